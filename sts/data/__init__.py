@@ -1,0 +1,1 @@
+"""Sentence pairs: their readers, the declared data sets and the training protocols."""

@@ -1,0 +1,1 @@
+"""Lexical resources: fetched, verified, cached and loaded."""

@@ -1,0 +1,20 @@
+"""Checksums of files and of settings."""
+
+import hashlib
+import json
+from pathlib import Path
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def json_sha256(content: object) -> str:
+    """A checksum of JSON-like content that does not depend on the order of its keys."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def text_key(*texts: str) -> bytes:
+    """A short key for one or more texts, which no other split of the same characters shares."""
+    return hashlib.blake2b(json.dumps(texts).encode(), digest_size=16).digest()

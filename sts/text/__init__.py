@@ -1,0 +1,1 @@
+"""From raw strings to analysed sentences."""

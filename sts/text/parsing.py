@@ -1,0 +1,94 @@
+"""Lemmas, tags, dependencies and entities from spaCy, cached so that a text is parsed once."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+from sts.resources.fetch import checksum, fetch
+from sts.support.digests import text_key
+from sts.support.settings import cache_dir
+from sts.support.store import BlobStore
+from sts.text.words import STOP_WORDS
+
+PARSER_RESOURCE = "spacy"
+_FORMAT_VERSION = 1
+
+
+class Token(NamedTuple):
+    text: str
+    lemma: str
+    """Lower-cased."""
+    pos: str
+    """Universal part of speech, such as `NOUN`."""
+    tag: str
+    """Penn Treebank tag, such as `NNS`."""
+    dep: str
+    head: int
+    """Position of the governing token. A root, of which each sentence has one, points at itself."""
+    entity: str
+    """Such as `PERSON`; empty outside a named entity."""
+    starts_entity: bool
+
+    @property
+    def is_word(self) -> bool:
+        return any(character.isalnum() for character in self.text)
+
+    @property
+    def is_content(self) -> bool:
+        return self.is_word and self.lemma not in STOP_WORDS and self.tag != "POS"
+
+
+Parse: TypeAlias = tuple[Token, ...]
+
+
+def parse_texts(texts: Iterable[str]) -> dict[str, Parse]:
+    """The parse of each distinct normalised text."""
+    keys = {text: text_key(text) for text in texts}
+    store = _store()
+    stored = store.get(keys.values())
+    if missing := sorted((text for text, key in keys.items() if key not in stored), key=len):
+        documents = _pipeline().pipe(missing, batch_size=64)
+        fresh = {
+            keys[text]: _encode(document) for text, document in zip(missing, documents, strict=True)
+        }
+        store.put(fresh)
+        stored |= fresh
+    return {text: tuple(map(Token._make, json.loads(stored[key]))) for text, key in keys.items()}
+
+
+def unparsed(texts: Iterable[str]) -> list[str]:
+    """The distinct texts that the cache does not hold yet."""
+    keys = {text: text_key(text) for text in texts}
+    stored = _store().get(keys.values())
+    return [text for text, key in keys.items() if key not in stored]
+
+
+def _store() -> BlobStore:
+    name = f"{checksum(PARSER_RESOURCE)[:16]}-v{_FORMAT_VERSION}.sqlite"
+    return BlobStore(cache_dir() / "parses" / name)
+
+
+@cache
+def _pipeline() -> Any:
+    folder = fetch(PARSER_RESOURCE)
+    import spacy
+
+    return spacy.load(folder)
+
+
+def _encode(document: Any) -> bytes:
+    tokens = [
+        Token(
+            text=token.text,
+            lemma=token.lemma_.casefold(),
+            pos=token.pos_,
+            tag=token.tag_,
+            dep=token.dep_,
+            head=token.head.i,
+            entity=token.ent_type_,
+            starts_entity=token.ent_iob_ == "B",
+        )
+        for token in document
+    ]
+    return json.dumps(tokens, separators=(",", ":")).encode()

@@ -1,0 +1,57 @@
+"""A text with its analyses, each made on first use and then kept."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+from sts.text.normalise import normalise
+from sts.text.parsing import Parse, parse_texts
+from sts.text.words import split_words, stem, without_stop_words
+
+# Part of every feature's cache key. Raise it when a change in this package changes any analysis.
+ANALYSIS_VERSION = 1
+
+
+class Sentence:
+    def __init__(self, raw: str) -> None:
+        self.raw = raw
+        self.text = normalise(raw)
+
+    def __repr__(self) -> str:
+        return f"Sentence({self.raw!r})"
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """Lower-cased, without punctuation. Empty only for an empty text."""
+        return split_words(self.text)
+
+    @cached_property
+    def stems(self) -> tuple[str, ...]:
+        return tuple(map(stem, self.words))
+
+    @cached_property
+    def content_words(self) -> tuple[str, ...]:
+        """The words that are not stop words; there may be none."""
+        return without_stop_words(self.words)
+
+    @cached_property
+    def content_stems(self) -> tuple[str, ...]:
+        return tuple(map(stem, self.content_words))
+
+    @cached_property
+    def tokens(self) -> Parse:
+        """spaCy's tokens, punctuation included. A group that reads them sets `needs_parse`."""
+        return parse_texts([self.text])[self.text]
+
+
+SentencePair: TypeAlias = tuple[Sentence, Sentence]
+
+
+def analyse(pairs: Sequence[tuple[str, str]], parse: bool = False) -> list[SentencePair]:
+    """Turn pairs of strings into pairs of sentences, one object for each distinct string."""
+    sentences = {raw: Sentence(raw) for raw in {raw for pair in pairs for raw in pair}}
+    if parse:
+        parses = parse_texts([sentence.text for sentence in sentences.values()])
+        for sentence in sentences.values():
+            sentence.tokens = parses[sentence.text]
+    return [(sentences[first], sentences[second]) for first, second in pairs]
