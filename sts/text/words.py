@@ -26,11 +26,11 @@ _INITIALISM = regex.compile(r"\b(?:\p{L}\.){2,}")
 NEGATORS = frozenset(
     "no not never none nobody nothing nowhere neither nor without".split()  # noqa: SIM905
 )
-# Function words only. The negators are left out, since they turn a sentence's meaning round.
+# Function words only. Left out are the negators, which turn a meaning round, and "us" (U.S.).
 STOP_WORDS = frozenset(
     """
     a an the this that these those some any each every such other another both either all
-    i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his
+    i me my mine myself we our ours ourselves you your yours yourself yourselves he him his
     himself she her hers herself it its itself they them their theirs themselves
     what which who whom whose when where why how there here
     am is are was were be been being have has had having do does did doing
