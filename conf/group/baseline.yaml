@@ -1,0 +1,2 @@
+# The official SemEval baseline: the cosine of the two sets of raw tokens.
+_target_: sts.features.baseline.TokenCosine

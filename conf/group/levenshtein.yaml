@@ -1,0 +1,2 @@
+# Edit distance over characters, as a similarity.
+_target_: sts.features.strings.LevenshteinSimilarity

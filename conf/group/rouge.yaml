@@ -1,0 +1,5 @@
+# Shared words, word pairs, skip-bigrams and weighted common subsequence.
+_target_: sts.features.rouge.Rouge
+stem: true
+keep_stop_words: true
+exponent: 2.0

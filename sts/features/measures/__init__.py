@@ -1,0 +1,1 @@
+"""Plain algorithms behind the feature groups."""

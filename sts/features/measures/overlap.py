@@ -1,0 +1,45 @@
+"""N-grams, and the usual ways to compare two collections of them. Nothing to compare gives 0."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence, Set
+from typing import TypeVar
+
+import numpy as np
+
+from sts.support.arrays import Ints
+
+Item = TypeVar("Item", bound=Hashable)
+
+
+def ngrams(items: Sequence[Item], size: int) -> Iterator[tuple[Item, ...]]:
+    return zip(*[items[start:] for start in range(size)], strict=False)
+
+
+def shared_count(first: Counter[Item], second: Counter[Item]) -> int:
+    """The size of the intersection of two multisets."""
+    return sum([min(first[item], second[item]) for item in first.keys() & second.keys()])
+
+
+def dice(shared: float, first_size: float, second_size: float) -> float:
+    """The harmonic mean of precision and recall."""
+    return 2 * shared / (first_size + second_size) if shared else 0.0
+
+
+def jaccard(first: Set[Item], second: Set[Item]) -> float:
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared) if shared else 0.0
+
+
+def containment(first: Set[Item], second: Set[Item]) -> float:
+    """The share of the smaller set that is also in the larger."""
+    shared = len(first & second)
+    return shared / min(len(first), len(second)) if shared else 0.0
+
+
+def as_numbers(first: Sequence[Item], second: Sequence[Item]) -> tuple[Ints, Ints]:
+    """Both sequences for compiled code: equal items get equal numbers, counted from 0."""
+    numbers: dict[Item, int] = {}
+    joined = np.array(
+        [numbers.setdefault(item, len(numbers)) for item in (*first, *second)], dtype=np.int64
+    )
+    return joined[: len(first)], joined[len(first) :]

@@ -1,0 +1,23 @@
+import pytest
+
+from sts.features.lemma import LemmaOverlap
+from tests.features.random_texts import assert_is_a_similarity
+
+pytestmark = pytest.mark.real
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("The children wrote letters.", "The child writes a letter!", 1),
+        ("The mice were sleeping.", "A mouse is eating some cheese.", 2 / 4),
+        ("?!", "+++", 0),
+        ("?!", "!?", 1),
+    ],
+)
+def test_share_of_the_smaller_set_of_lemmas(first, second, expected):
+    assert LemmaOverlap().transform([(first, second)]).item() == pytest.approx(expected)
+
+
+def test_properties():
+    assert_is_a_similarity(LemmaOverlap())

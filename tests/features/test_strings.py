@@ -1,0 +1,57 @@
+import pytest
+
+from sts.features.strings import (
+    LevenshteinSimilarity,
+    StringMeasures,
+    longest_common_substring,
+    monge_elkan,
+)
+from tests.features.random_texts import assert_is_a_similarity, letter_pairs
+
+
+def measure(first, second):
+    group = StringMeasures()
+    return dict(zip(group.columns(), group.transform([(first, second)])[0], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "jaro", "jaro_winkler"),
+    [
+        ("MARTHA", "MARHTA", 0.944444, 0.961111),
+        ("DWAYNE", "DUANE", 0.822222, 0.84),
+        ("DIXON", "DICKSONX", 0.766667, 0.813333),
+        ("frog", "fog", 0.916667, 0.925),
+        ("fly", "ant", 0, 0),
+    ],
+)
+def test_jaro_reference_values(first, second, jaro, jaro_winkler):
+    values = measure(first, second)
+    assert (values["jaro"], values["jaro_winkler"]) == pytest.approx((jaro, jaro_winkler), abs=1e-6)
+
+
+def test_examples_of_the_thesis():
+    values = measure("ACBEFM", "BEFTMAC")
+    assert values["longest_common_substring"] == pytest.approx(3 / 6)
+    assert values["longest_common_subsequence"] == pytest.approx(4 / 6)
+    assert monge_elkan(["Lenovo", "inc."], ["Lenovo", "corp."]) == pytest.approx((1 + 1 / 5) / 2)
+
+
+def test_monge_elkan_counts_repeats_and_averages_both_directions():
+    assert monge_elkan(["ab", "ab", "xy"], ["ab"]) == pytest.approx((2 / 3 + 1) / 2)
+
+
+def test_longest_common_substring_against_brute_force():
+    for first, second in letter_pairs(300, 12):
+        spans = [(start, end) for end in range(len(first) + 1) for start in range(end + 1)]
+        expected = max(end - start for start, end in spans if first[start:end] in second)
+        assert longest_common_substring(first, second) == expected
+
+
+def test_levenshtein_is_scaled_by_the_longer_text():
+    value = LevenshteinSimilarity().transform([("kitten", "sitting")]).item()
+    assert value == pytest.approx(1 - 3 / 7)
+
+
+@pytest.mark.parametrize("group", [StringMeasures(), LevenshteinSimilarity()], ids=repr)
+def test_properties(group):
+    assert_is_a_similarity(group)
