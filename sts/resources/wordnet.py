@@ -1,0 +1,173 @@
+"""WordNet 3.0 on memory-mapped arrays, so that each worker has it in a fraction of a second."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from sts.resources.derived import derived
+from sts.resources.fetch import checksum, fetch
+from sts.resources.wordnet_database import (
+    FORMAT_VERSION,
+    PARTS_OF_SPEECH,
+    RELATIONS,
+    compile_database,
+)
+from sts.support.arrays import Ints
+
+WORDNET_RESOURCE = "wordnet"
+# WordNet's part of speech for each universal one that it covers.
+WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "a", "ADV": "r"}
+
+# Morphy's rules of detachment, as `ending>replacement`.
+_DETACHMENTS = {
+    pos: [tuple(rule.split(">")) for rule in rules.split()]
+    for pos, rules in {
+        "n": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
+        "v": "s> ies>y es>e es> ed>e ed> ing>e ing>",
+        "a": "er> est> er>e est>e",
+        "r": "",
+    }.items()
+}
+_RELATION_FAMILIES = {
+    family: tuple(f"{kind}_{family}" for kind in ("member", "substance", "part"))
+    for family in ("holonym", "meronym")
+}
+_EXAMPLE = re.compile(r'"([^"]*)"')
+
+
+class WordNet:
+    """Synsets are the integers below `len(wordnet)`; parts of speech are "n", "v", "a" and "r".
+
+    Words may be inflected and in any case. Multi-word lemmas are accepted with spaces or
+    underscores, and returned with underscores.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        def load(name: str) -> Ints:
+            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+        self.pos_codes = load("pos")
+        """Each synset's position in `PARTS_OF_SPEECH`."""
+        self.offsets = load("offsets")
+        """Each synset's offset in its database file, by which other resources name it."""
+        self._texts, self._text_starts = load("texts"), load("texts_starts")
+        self._pointers = load("pointers").reshape(-1, 4)
+        self._pointer_starts = load("pointers_starts") // 4
+        self._senses, self._sense_starts = load("senses"), load("senses_starts")
+        lemmas = (folder / "lemmas.txt").read_text(encoding="utf-8").split()
+        self._lemma_rows = dict(zip(lemmas, range(len(lemmas)), strict=True))
+        self._exceptions = json.loads((folder / "exceptions.json").read_bytes())
+
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+    def base_forms(self, word: str, pos: str | None = None) -> tuple[str, ...]:
+        """The lemmas that a word may be a form of, itself first if it is one."""
+        return tuple(dict.fromkeys(lemma for lemma, _ in self._look_up(word, pos)))
+
+    def synsets(self, word: str, pos: str | None = None) -> tuple[int, ...]:
+        """The word's senses: by part of speech, then base form, then most frequent first."""
+        return tuple(dict.fromkeys(synset for _, synset in self._look_up(word, pos)))
+
+    def pos(self, synset: int) -> str:
+        return PARTS_OF_SPEECH[self.pos_codes[synset]]
+
+    def lemma_names(self, synset: int) -> tuple[str, ...]:
+        """In WordNet's own case, such as `Abraham_Lincoln`."""
+        return tuple(self._text(synset)[0].split())
+
+    def definition(self, synset: int) -> str:
+        return _EXAMPLE.sub("", self._text(synset)[1]).strip("; ")
+
+    def examples(self, synset: int) -> tuple[str, ...]:
+        return tuple(_EXAMPLE.findall(self._text(synset)[1]))
+
+    def related(self, synset: int, *relations: str) -> tuple[int, ...]:
+        """The synsets one link away by any of the relations.
+
+        They are named in `RELATIONS` ("hypernym", "similar_to" and so on); "holonym" and "meronym"
+        stand for all three kinds of each. A link between two words counts for their synsets.
+        """
+        codes = _relation_codes(relations)
+        pointers = self._pointers_of(synset)
+        return tuple(dict.fromkeys(target for code, target, _, _ in pointers if code in codes))
+
+    def links(self, *relations: str) -> tuple[Ints, Ints]:
+        """The source and target of every link by any of the relations, ordered by source."""
+        sources = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self._pointer_starts))
+        chosen = np.isin(self._pointers[:, 0], list(_relation_codes(relations)))
+        return sources[chosen], self._pointers[chosen, 1]
+
+    def antonyms(self, word: str, pos: str | None = None) -> frozenset[str]:
+        """The lower-cased direct antonyms of any sense of the word."""
+        return self._linked_words(word, pos, ("antonym",))
+
+    def derivations(self, word: str, pos: str | None = None) -> frozenset[str]:
+        """Lower-cased derivationally related forms and pertainyms.
+
+        Pertainyms point one way only: from `solar` to `sun`, and from `quickly` to `quick`.
+        """
+        return self._linked_words(word, pos, ("derivation", "pertainym"))
+
+    def _look_up(self, word: str, pos: str | None) -> Iterable[tuple[str, int]]:
+        if pos is not None and pos not in PARTS_OF_SPEECH:
+            raise ValueError(f"The part of speech is {pos!r}, not one of {PARTS_OF_SPEECH}.")
+        word = word.lower().replace(" ", "_")
+        for part in (pos,) if pos else PARTS_OF_SPEECH:
+            bases = self._exceptions[part].get(word) or [
+                word.removesuffix(ending) + replacement
+                for ending, replacement in _DETACHMENTS[part]
+                if word.endswith(ending)
+            ]
+            for lemma in dict.fromkeys([word, *bases]):
+                if (row := self._lemma_rows.get(lemma)) is not None:
+                    senses = self._senses[self._sense_starts[row] : self._sense_starts[row + 1]]
+                    of_part = self.pos_codes[senses] == PARTS_OF_SPEECH.index(part)
+                    yield from ((lemma, synset) for synset in senses[of_part].tolist())
+
+    def _linked_words(
+        self, word: str, pos: str | None, relations: tuple[str, ...]
+    ) -> frozenset[str]:
+        codes = _relation_codes(relations)
+        return frozenset(
+            self.lemma_names(target)[target_word - 1].lower()
+            for lemma, synset in self._look_up(word, pos)
+            for code, target, source_word, target_word in self._pointers_of(synset)
+            if code in codes
+            and source_word
+            and self.lemma_names(synset)[source_word - 1].lower() == lemma
+        )
+
+    def _pointers_of(self, synset: int) -> list[list[int]]:
+        start, stop = self._pointer_starts[synset : synset + 2]
+        return self._pointers[start:stop].tolist()
+
+    def _text(self, synset: int) -> list[str]:
+        start, stop = self._text_starts[synset : synset + 2]
+        return self._texts[start:stop].tobytes().decode().split("|", 1)
+
+
+@cache
+def _relation_codes(relations: tuple[str, ...]) -> frozenset[int]:
+    names = [name for given in relations for name in _RELATION_FAMILIES.get(given, (given,))]
+    if not names or not set(names) <= set(RELATIONS):
+        known = ", ".join((*RELATIONS, *_RELATION_FAMILIES))
+        raise ValueError(f"The relations are {relations}; choose from {known}.")
+    return frozenset(map(RELATIONS.index, names))
+
+
+def wordnet_key() -> dict[str, object]:
+    """What anything built on synset numbers depends on, for its `derived` key."""
+    return {"wordnet": checksum(WORDNET_RESOURCE), "wordnet_format": FORMAT_VERSION}
+
+
+@cache
+def load_wordnet() -> WordNet:
+    def build(folder: Path) -> None:
+        compile_database(fetch(WORDNET_RESOURCE), folder)
+
+    return WordNet(derived("wordnet", wordnet_key(), build))
