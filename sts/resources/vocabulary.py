@@ -1,0 +1,57 @@
+"""From stems to row numbers, with nothing to parse on loading."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sts.support.arrays import Ints
+
+UNKNOWN = -1
+
+
+def map_array(folder: Path, name: str) -> NDArray[Any]:
+    """A stored array, memory-mapped, as a plain array: `numpy.memmap` is slow to index."""
+    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+
+def stem_hash(stem: str) -> int:
+    """64 bits, so that even among ten million stems a collision is a chance in 370,000."""
+    return int.from_bytes(hashlib.blake2b(stem.encode(), digest_size=8).digest(), signed=True)
+
+
+def save_vocabulary(folder: Path, hashes: Ints) -> None:
+    """Store the vocabulary whose row `i` is the stem with hash `hashes[i]`."""
+    order = np.argsort(hashes)
+    np.save(folder / "stem_hashes.npy", hashes[order])
+    np.save(folder / "stem_rows.npy", order.astype(np.int32))
+
+
+class Vocabulary:
+    def __init__(self, folder: Path) -> None:
+        self._sorted_hashes = map_array(folder, "stem_hashes")
+        self._rows = map_array(folder, "stem_rows")
+        self._row = lru_cache(maxsize=200_000)(self._search)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def rows(self, stems: Iterable[str]) -> Ints:
+        """The row of each stem, or `UNKNOWN`."""
+        return np.fromiter(map(self._row, stems), dtype=np.int64)
+
+    def hashes(self) -> Ints:
+        """The hash of each row's stem."""
+        hashes = np.empty(len(self), dtype=np.int64)
+        hashes[self._rows] = self._sorted_hashes
+        return hashes
+
+    def _search(self, stem: str) -> int:
+        wanted = stem_hash(stem)
+        position = self._sorted_hashes.searchsorted(wanted)
+        found = position < len(self) and self._sorted_hashes[position] == wanted
+        return int(self._rows[position]) if found else UNKNOWN
