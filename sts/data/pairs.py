@@ -44,6 +44,8 @@ class PairSet:
     scale: Scale = SEMEVAL_SCALE
     semeval_output: str | None = None
     """The file name under which the task expected a system's scores for this set."""
+    groups: tuple[str, ...] | None = None
+    """Pairs of one group, such as the answers to one question, belong in one fold."""
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -56,10 +58,17 @@ class PairSet:
     def select(self, keep: Mask) -> Self:
         if keep.all():
             return self
-        pairs = tuple(self.pairs[position] for position in np.flatnonzero(keep))
+        positions = np.flatnonzero(keep)
+        pairs = tuple(self.pairs[position] for position in positions)
+        groups = self.groups and tuple(self.groups[position] for position in positions)
         # A SemEval output file has a line for every input line, which a part cannot give.
         return replace(
-            self, pairs=pairs, gold=self.gold[keep], rows=self.rows[keep], semeval_output=None
+            self,
+            pairs=pairs,
+            gold=self.gold[keep],
+            rows=self.rows[keep],
+            semeval_output=None,
+            groups=groups,
         )
 
     def scored(self) -> Self:

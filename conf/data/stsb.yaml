@@ -1,0 +1,5 @@
+# The STS Benchmark. It trains on its own split alone, as the yearly sets hold its test pairs.
+name: stsb
+train: [stsb/train]
+test: [stsb/test]
+protocol: pooled

@@ -1,0 +1,88 @@
+"""Turns references (named sets, collections and paths) into sets of pairs."""
+
+import difflib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sts.data.dataset import DataSet
+from sts.data.declarations import DATA_SETS, WITHHELD
+from sts.data.layout import Layout
+from sts.data.pairs import PairSet
+from sts.resources.fetch import Listing, is_cached, obtain
+from sts.support.errors import DataError
+
+_SAMPLE_FOLDER = Path(__file__).with_name("sample")
+
+
+def load_sets(references: Sequence[str], layout: Layout = Layout()) -> tuple[PairSet, ...]:  # noqa: B008
+    """The sets in the order given. `layout` describes the files among them, not the named sets."""
+    sets: list[PairSet] = []
+    for reference in map(str, references):
+        if declared := _declared(reference):
+            sets.extend(map(_load_declared, declared))
+        else:
+            raise DataError(_explain_unknown(reference))
+    return tuple(sets)
+
+
+def list_sets() -> list[Listing]:
+    """Every named set. `load_sets` fetches one."""
+    return [
+        Listing(name, "built in and model-labelled; never a result", "as this package", True)
+        if isinstance(files := data_set.files, str)
+        else Listing(
+            name, f"{files.description} ({data_set.citation})", files.licence, is_cached(files)
+        )
+        for name, data_set in DATA_SETS.items()
+    ]
+
+
+def _declared(reference: str) -> list[DataSet]:
+    return [each for each in DATA_SETS.values() if reference in (each.reference, each.collection)]
+
+
+def _explain_unknown(reference: str) -> str:
+    if reference in WITHHELD:
+        return f"{reference} {WITHHELD[reference]}"
+    collections = list(dict.fromkeys(each.collection for each in DATA_SETS.values()))
+    known = {name.casefold(): name for name in (*collections, *DATA_SETS)}
+    folded = reference.casefold()
+    close = [name for name in known if name.endswith(f"/{folded}")]
+    close = close or difflib.get_close_matches(folded, known, n=2, cutoff=0.75)
+    advice = (
+        f"Did you mean {' or '.join(known[name] for name in close)}?"
+        if close
+        else f"The named collections are {', '.join(collections)}."
+    )
+    return f"{reference} is neither a file nor a named data set. {advice}"
+
+
+def _load_declared(data_set: DataSet) -> PairSet:
+    if isinstance(data_set.files, str):
+        paths = [_SAMPLE_FOLDER / data_set.files]
+    else:
+        folder = obtain(data_set.files)
+        paths = [folder / file.name for file in data_set.files.files]
+    skipped = int(data_set.has_header)
+    rows = [line.split("\t") for line in _lines(paths[0])[skipped:]]
+    if data_set.gold_cell is None:
+        gold = _lines(paths[1])
+    else:
+        gold = [cells[data_set.gold_cell] for cells in rows]
+    first, second = data_set.text_cells
+    return PairSet(
+        name=data_set.name,
+        source=data_set.reference,
+        pairs=tuple((cells[first], cells[second]) for cells in rows),
+        gold=np.array([float(score.strip() or "nan") for score in gold]),
+        rows=np.arange(len(rows)) + 1 + skipped,
+        scale=data_set.scale,
+        semeval_output=data_set.semeval_output,
+    )
+
+
+def _lines(path: Path) -> list[str]:
+    # Not splitlines(), which also breaks at control characters that some sentences hold.
+    return path.read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")

@@ -1,0 +1,29 @@
+"""Finds the pairs that a test set shares with training data."""
+
+import unicodedata
+from collections.abc import Iterable
+
+import regex
+
+from sts.data.pairs import Pair
+
+# Marks are kept, as many scripts write their vowels with them.
+_NOT_OF_A_WORD = regex.compile(r"[^\p{L}\p{N}\p{M}]+|\p{Variation_Selector}")
+
+
+def pair_key(pair: Pair) -> Pair:
+    """Equal for pairs that differ only in order, case, spacing and punctuation."""
+    first, second = sorted(map(_text_key, pair))
+    return first, second
+
+
+def count_overlap(test_pairs: Iterable[Pair], train_pairs: Iterable[Pair]) -> int:
+    """How many test pairs, repeats included, also occur among the training pairs."""
+    seen = set(map(pair_key, train_pairs))
+    return sum(pair_key(pair) in seen for pair in test_pairs)
+
+
+def _text_key(text: str) -> str:
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    # A text of symbols alone has nothing else to be known by.
+    return _NOT_OF_A_WORD.sub("", folded) or "".join(folded.split())
