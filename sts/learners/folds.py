@@ -1,0 +1,55 @@
+"""Cross-validation folds that keep related rows together."""
+
+import heapq
+import logging
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sts.support.arrays import Floats, Ints
+from sts.support.errors import ConfigError, DataError
+
+log = logging.getLogger(__name__)
+
+
+def fold_ids(groups: ArrayLike, n_folds: int, seed: int) -> Ints:
+    """The fold of each row, from 0. Rows with equal `groups` share one, and sizes are balanced."""
+    if n_folds < 2:
+        raise ConfigError(f"Cross-validation needs at least 2 folds, not {n_folds}.")
+    _, group_of_row, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
+    if len(sizes) < n_folds:
+        raise DataError(
+            f"Cannot make {n_folds} folds from {len(sizes)} distinct rows or groups of rows. "
+            "Use fewer folds or more data."
+        )
+    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    fold_of_group = np.empty(len(sizes), dtype=np.int64)
+    loads = [(0, fold) for fold in range(n_folds)]
+    for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
+        load, fold = loads[0]
+        fold_of_group[group] = fold
+        heapq.heapreplace(loads, (load + int(sizes[group]), fold))
+    return fold_of_group[group_of_row]
+
+
+def inner_folds(table: Floats, groups: ArrayLike | None, n_folds: int, seed: int) -> Ints | None:
+    """Folds for a learner's own use: fewer on a tiny table, None if no row can be held out.
+
+    Without `groups`, identical rows stay together.
+    """
+    if groups is None:
+        groups = np.unique(table, axis=0, return_inverse=True)[1].ravel()
+    ids = np.asarray(groups)
+    if ids.shape != (len(table),):
+        raise DataError(f"groups has shape {ids.shape}, but the table has {len(table)} rows.")
+    distinct = len(np.unique(ids))
+    if distinct < n_folds:
+        log.warning("%d distinct rows or groups are too few for %d folds.", distinct, n_folds)
+    return fold_ids(ids, min(n_folds, distinct), seed) if distinct > 1 else None
+
+
+def seed_of(random_state: object) -> int:
+    """An integer seed from anything that scikit-learn takes as a `random_state`."""
+    from sklearn.utils import check_random_state
+
+    return int(check_random_state(random_state).randint(2**31 - 1))

@@ -1,0 +1,158 @@
+"""An SVR on the subset of the columns with the best cross-validated correlation."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sts.learners.arguments import choice, count
+from sts.learners.base import FlatKernelMixin, Learner
+from sts.learners.folds import inner_folds, seed_of
+from sts.learners.kernel import row_blocks
+from sts.learners.phase_one import cross_fit
+from sts.learners.scaling import Scaling
+from sts.learners.solver import Settings
+from sts.learners.state import export_learner, restore_learner
+from sts.learners.subsets import SubsetPlan, units
+from sts.learners.svr import SupportVectorRegressor
+from sts.support.arrays import Floats, Ints, Mask, State
+from sts.support.errors import ConfigError
+
+
+class FeatureSelectionRegressor(FlatKernelMixin, Learner):
+    """Tries every subset (`search="exhaustive"`), or adds columns while that helps ("forward").
+
+    `subsets_` holds the subsets tried and `scores_` the Pearson r of their pooled held-out
+    predictions, NaN where it is undefined. `selected_` lists the winner's columns, or all columns
+    if no subset has a score.
+    """
+
+    _stored: ClassVar[Mapping[str, type]] = {
+        "subsets_": np.ndarray,
+        "scores_": np.ndarray,
+        "selected_": np.ndarray,
+    }
+
+    def __init__(
+        self,
+        search: str = "exhaustive",
+        folds: int = 5,
+        C: float = 1.0,
+        gamma: float = 0.01,
+        epsilon: float = 0.001,
+        subsets_of: str = "columns",
+        max_subset_size: int | None = None,
+        n_subsets: int | None = None,
+        subset_limit: int = 4095,
+        n_jobs: int | None = -1,
+        random_state: int | None = 0,
+    ) -> None:
+        self.search = search
+        self.folds = folds
+        self.C = C
+        self.gamma = gamma
+        self.epsilon = epsilon
+        self.subsets_of = subsets_of
+        self.max_subset_size = max_subset_size
+        self.n_subsets = n_subsets
+        self.subset_limit = subset_limit
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def check_columns(self, n_columns: int, column_groups: Sequence[str] | None = None) -> None:
+        """Refuse a table with too many subsets for an exhaustive search."""
+        self._plan(n_columns, column_groups)
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        column_groups: Sequence[str] | None = None,
+    ) -> Self:
+        settings = Settings.checked(self.C, self.gamma, self.epsilon)
+        n_folds, seed = count("folds", self.folds, least=2), seed_of(self.random_state)
+        table, target = self._training_table(X, y)
+        plan = self._plan(table.shape[1], column_groups)
+        score = partial(
+            _cross_validate,
+            Scaling.minmax(table).apply(table),
+            Scaling.minmax(target).apply(target),
+            settings,
+            inner_folds(table, groups, n_folds, seed),
+            self.n_jobs,
+        )
+        if self.search == "forward":
+            self.subsets_, self.scores_ = _search_forward(plan, score)
+        else:
+            self.subsets_ = plan.subsets(seed)
+            self.scores_ = score(self.subsets_)
+        if np.isnan(self.scores_).all():
+            self.selected_ = np.arange(table.shape[1])
+        else:
+            self.selected_ = np.flatnonzero(self.subsets_[np.nanargmax(self.scores_)])
+        self.svr_ = SupportVectorRegressor(self.C, self.gamma, self.epsilon)
+        self.svr_.fit(table[:, self.selected_], target)
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        table = self._table(X)
+        return self.svr_.predict(table[:, self.selected_])
+
+    def fitted_state(self) -> State:
+        return super().fitted_state() | {"svr_": export_learner(self.svr_)}
+
+    def load_fitted_state(self, state: State) -> None:
+        super().load_fitted_state(state)
+        self.svr_ = restore_learner(state["svr_"])
+
+    def _plan(self, n_columns: int, column_groups: Sequence[str] | None) -> SubsetPlan:
+        choice("search", self.search, ("exhaustive", "forward"))
+        parts = units(self.subsets_of, n_columns, column_groups)
+        plan = SubsetPlan(parts, self.max_subset_size, self.n_subsets, self.subset_limit)
+        if self.search == "exhaustive":
+            plan.check(" learner.search=forward has no limit.")
+        elif self.n_subsets is not None:
+            raise ConfigError("learner.n_subsets applies only to learner.search=exhaustive.")
+        return plan
+
+
+def _search_forward(plan: SubsetPlan, score: Callable[[Mask], Floats]) -> tuple[Mask, Floats]:
+    chosen, remaining = np.zeros_like(plan.units[0]), plan.units
+    tried, scores, best = [], [], -np.inf
+    for _ in range(plan.largest_size()):
+        tried.append(remaining | chosen)
+        scores.append(score(tried[-1]))
+        if not (scores[-1] > best).any():
+            break
+        winner = np.nanargmax(scores[-1])
+        chosen, best = tried[-1][winner], scores[-1][winner]
+        remaining = np.delete(remaining, winner, axis=0)
+    return np.concatenate(tried), np.concatenate(scores)
+
+
+def _cross_validate(
+    table: Floats,
+    y: Floats,
+    settings: Settings,
+    folds: Ints | None,
+    n_jobs: int | None,
+    subsets: Mask,
+) -> Floats:
+    scores = np.full(len(subsets), np.nan)
+    if folds is None or not np.ptp(y):
+        return scores
+    held_out = np.empty((len(table), len(subsets)), dtype=np.float32)
+    for _models in cross_fit(table, y, subsets, settings, folds, n_jobs, held_out):
+        pass
+    direction = (y - y.mean()) / np.linalg.norm(y - y.mean())
+    for block in row_blocks(len(subsets), len(table)):
+        centred = held_out[:, block] - held_out[:, block].mean(axis=0, dtype=np.float64)
+        norms = np.linalg.norm(centred, axis=0)
+        products = np.einsum("i,ij->j", direction, centred)
+        np.divide(products, norms, out=scores[block], where=norms > 0)
+    # Constant columns predict each fold's median, whose correlation is an artefact of the folds.
+    scores[~subsets[:, np.ptp(table, axis=0) > 0].any(axis=1)] = np.nan
+    return scores

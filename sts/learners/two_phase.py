@@ -1,0 +1,180 @@
+"""Two-phase learning (Shareghi 2013): an SVR on the predictions of one SVR per column subset."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
+
+from sts.learners.arguments import choice, count
+from sts.learners.base import FlatKernelMixin, Learner
+from sts.learners.folds import inner_folds, seed_of
+from sts.learners.kernel import Expansion, row_blocks
+from sts.learners.phase_one import SubsetModels, cross_fit, fit_subsets
+from sts.learners.phase_two import solve_wide
+from sts.learners.scaling import Scaling
+from sts.learners.solver import Settings
+from sts.learners.subsets import SubsetPlan, units
+from sts.support.arrays import Floats, Ints, Mask, State
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _PhaseTwo:
+    """Phase two, with each support vector as the short input row that it was predicted from."""
+
+    inputs: Floats
+    folds: Ints
+    weights: Floats
+    intercept: float
+    gamma: float
+
+
+class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
+    """Phase one fits an SVR to each subset of the columns; phase two, one to their predictions.
+
+    Phase two trains on predictions for phase one's own training rows, as in the thesis, or with
+    `out_of_fold` on held-out ones. A `phase_two_` argument left at None takes phase one's value.
+    `subsets_` has a row for each subset; `n_fallbacks_` counts those that libsvm solved.
+    """
+
+    _stored: ClassVar[Mapping[str, type]] = {
+        "column_scaling_": Scaling,
+        "target_scaling_": Scaling,
+        "prediction_scaling_": Scaling,
+        "phase_one_": SubsetModels,
+        "phase_two_": _PhaseTwo,
+    }
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        gamma: float = 0.01,
+        epsilon: float = 0.001,
+        phase_two_C: float | None = None,
+        phase_two_gamma: float | None = None,
+        phase_two_epsilon: float | None = None,
+        out_of_fold: bool = False,
+        folds: int = 5,
+        subsets_of: str = "columns",
+        max_subset_size: int | None = None,
+        n_subsets: int | None = None,
+        subset_limit: int = 4095,
+        n_jobs: int | None = -1,
+        random_state: int | None = 0,
+    ) -> None:
+        self.C = C
+        self.gamma = gamma
+        self.epsilon = epsilon
+        self.phase_two_C = phase_two_C
+        self.phase_two_gamma = phase_two_gamma
+        self.phase_two_epsilon = phase_two_epsilon
+        self.out_of_fold = out_of_fold
+        self.folds = folds
+        self.subsets_of = subsets_of
+        self.max_subset_size = max_subset_size
+        self.n_subsets = n_subsets
+        self.subset_limit = subset_limit
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    @property
+    def subsets_(self) -> Mask:
+        return self.phase_one_.subsets
+
+    @property
+    def n_fallbacks_(self) -> int:
+        return self.phase_one_.n_fallbacks
+
+    def check_columns(self, n_columns: int, column_groups: Sequence[str] | None = None) -> None:
+        """Refuse a table with too many subsets."""
+        self._plan(n_columns, column_groups)
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        column_groups: Sequence[str] | None = None,
+    ) -> Self:
+        first, second = self._settings()
+        choice("out_of_fold", self.out_of_fold, (True, False))
+        n_folds, seed = count("folds", self.folds, least=2), seed_of(self.random_state)
+        table, target = self._training_table(X, y)
+        subsets = self._plan(table.shape[1], column_groups).subsets(seed)
+        self.column_scaling_, self.target_scaling_ = Scaling.minmax(table), Scaling.minmax(target)
+        table, target = self.column_scaling_.apply(table), self.target_scaling_.apply(target)
+
+        folds = inner_folds(table, groups, n_folds, seed) if self.out_of_fold else None
+        predictions = np.empty((len(table), len(subsets)), dtype=np.float32)
+        self.fold_models_: list[SubsetModels] = []
+        if folds is not None:
+            self.fold_models_ += cross_fit(
+                table, target, subsets, first, folds, self.n_jobs, predictions
+            )
+        fitted = predictions if folds is None else None
+        self.phase_one_ = fit_subsets(table, target, subsets, first, self.n_jobs, fitted)
+        if self.n_fallbacks_:
+            log.info("%d of %d subsets needed libsvm.", self.n_fallbacks_, len(subsets))
+
+        self.prediction_scaling_ = Scaling.minmax(predictions)
+        solution = solve_wide(predictions, self.prediction_scaling_, target, second, seed)
+        self.phase_two_ = _PhaseTwo(
+            inputs=table[solution.rows],
+            folds=np.zeros_like(solution.rows) if folds is None else folds[solution.rows],
+            weights=solution.weights,
+            intercept=solution.intercept,
+            gamma=second.gamma,
+        )
+        self._expand_phase_two()
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Phase one's predictions on the target's scale, one column for each subset."""
+        table = self._table(X)
+        scaled = self.phase_one_.predict(self.column_scaling_.apply(table), self.n_jobs)
+        return self.target_scaling_.invert(scaled)
+
+    def predict(self, X: ArrayLike) -> Floats:
+        table = self._table(X)
+        scaled = np.empty(len(table))
+        for rows in row_blocks(len(table), len(self.subsets_)):
+            first = self.phase_one_.predict(self.column_scaling_.apply(table[rows]), self.n_jobs)
+            scaled[rows] = self.expansion_(self.prediction_scaling_.apply(first))
+        return self.target_scaling_.invert(scaled)
+
+    def fitted_state(self) -> State:
+        state = super().fitted_state()
+        return state | {"fold_models_": [dict(vars(models)) for models in self.fold_models_]}
+
+    def load_fitted_state(self, state: State) -> None:
+        super().load_fitted_state(state)
+        self.fold_models_ = [SubsetModels(**models) for models in state["fold_models_"]]
+        self._expand_phase_two()
+
+    def _expand_phase_two(self) -> None:
+        second = self.phase_two_
+        points = np.empty((len(second.inputs), len(self.subsets_)))
+        for fold, models in enumerate(self.fold_models_ or [self.phase_one_]):
+            rows = second.folds == fold
+            points[rows] = models.predict(second.inputs[rows], self.n_jobs)
+        points = self.prediction_scaling_.apply(points)
+        self.expansion_ = Expansion(points, second.weights, second.intercept, second.gamma)
+
+    def _settings(self) -> tuple[Settings, Settings]:
+        return Settings.checked(self.C, self.gamma, self.epsilon), Settings.checked(
+            self.C if self.phase_two_C is None else self.phase_two_C,
+            self.gamma if self.phase_two_gamma is None else self.phase_two_gamma,
+            self.epsilon if self.phase_two_epsilon is None else self.phase_two_epsilon,
+            prefix="phase_two_",
+        )
+
+    def _plan(self, n_columns: int, column_groups: Sequence[str] | None) -> SubsetPlan:
+        parts = units(self.subsets_of, n_columns, column_groups)
+        plan = SubsetPlan(parts, self.max_subset_size, self.n_subsets, self.subset_limit)
+        plan.check()
+        return plan
