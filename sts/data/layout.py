@@ -73,6 +73,9 @@ def parse_scale(given: object) -> Scale:
     return Scale(low, high)
 
 
+DEFAULT_LAYOUT = Layout()
+
+
 def option(field: str) -> str:
     """How a message names the two ways to set a field of `Layout`."""
     return f"--{field.replace('_', '-')} (data.{field} in a run)"

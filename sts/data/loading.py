@@ -8,20 +8,24 @@ import numpy as np
 
 from sts.data.dataset import DataSet
 from sts.data.declarations import DATA_SETS, WITHHELD
-from sts.data.layout import Layout
+from sts.data.formats.opening import input_paths
+from sts.data.layout import DEFAULT_LAYOUT, Layout
 from sts.data.pairs import PairSet
+from sts.data.reading import read_pairs
 from sts.resources.fetch import Listing, is_cached, obtain
 from sts.support.errors import DataError
 
 _SAMPLE_FOLDER = Path(__file__).with_name("sample")
 
 
-def load_sets(references: Sequence[str], layout: Layout = Layout()) -> tuple[PairSet, ...]:  # noqa: B008
+def load_sets(references: Sequence[str], layout: Layout = DEFAULT_LAYOUT) -> tuple[PairSet, ...]:
     """The sets in the order given. `layout` describes the files among them, not the named sets."""
     sets: list[PairSet] = []
     for reference in map(str, references):
         if declared := _declared(reference):
             sets.extend(map(_load_declared, declared))
+        elif reference == "-" or input_paths(reference)[0].exists():
+            sets.append(read_pairs(reference, layout))
         else:
             raise DataError(_explain_unknown(reference))
     return tuple(sets)

@@ -1,0 +1,100 @@
+"""Files with one item a line: plain text, line-aligned files, SemEval's files and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from sts.data.formats.decoding import TextFile
+from sts.data.formats.delimited import tab_records
+from sts.data.formats.grid import Absent, Grid, Record
+from sts.support.errors import DataError
+
+SEMEVAL_NAME = re.compile(r"(?P<prefix>STS\d*)\.input\.(?P<set>.+)\.txt", re.IGNORECASE)
+
+_PAIR_NAMES = ("text_a", "text_b", "score")
+
+
+def semeval_name(path: Path, kind: str) -> str | None:
+    """The name of the `gs` or `output` file that goes with a SemEval input file."""
+    match = SEMEVAL_NAME.fullmatch(path.name)
+    return f"{match['prefix']}.{kind}.{match['set']}.txt" if match else None
+
+
+def read_text(file: TextFile, has_header: bool) -> Grid:
+    def records() -> Iterator[Record]:
+        return ((number, [line.rstrip("\r\n")]) for number, line in enumerate(file.lines(), 1))
+
+    return Grid("text", records, None if has_header else ("text",))
+
+
+def read_aligned(files: Sequence[TextFile]) -> Grid:
+    """Two files of texts and perhaps a third of scores, whose nth lines belong together."""
+
+    def records() -> Iterator[Record]:
+        return _side_by_side(files, [read_text(file, False).records() for file in files])
+
+    return Grid("aligned", records, _PAIR_NAMES[: len(files)])
+
+
+def read_semeval(file: TextFile, gold: TextFile | None) -> Grid:
+    def pairs() -> Iterator[Record]:
+        for number, cells in tab_records(file):
+            if len(cells) == 1 and cells[0].strip():
+                raise DataError(f"{file.name}, line {number}: no tab separates two texts.")
+            # Further cells are notes on the source, which the task forbids systems to use.
+            yield number, [*cells, ""][:2]
+
+    def records() -> Iterator[Record]:
+        if gold is None:
+            return _side_by_side([file], [pairs()])
+        return _side_by_side([file, gold], [pairs(), read_text(gold, False).records()])
+
+    return Grid("semeval", records, _PAIR_NAMES[: 3 if gold else 2])
+
+
+def read_jsonl(file: TextFile) -> Grid:
+    names = tuple({key: None for _, content in _objects(file) for key in content})
+
+    def records() -> Iterator[Record]:
+        for number, content in _objects(file):
+            yield number, [content.get(name, Absent.KEY) for name in names]
+
+    return Grid("jsonl", records, names)
+
+
+def _side_by_side(files: Sequence[TextFile], parts: list[Iterator[Record]]) -> Iterator[Record]:
+    """Blank rows count, to keep the alignment, except at the very end."""
+    written = 0
+    for number, row in enumerate(zip_longest(*parts), 1):
+        cells = [cell for record in row if record for cell in record[1]]
+        if not "".join(cells).strip():
+            continue
+        if None in row:
+            raise DataError(
+                f"{files[row.index(None)].name} has no line {number}, but must have as many lines "
+                f"as {next(f.name for f, record in zip(files, row, strict=True) if record)}."
+            )
+        yield from ((blank, [""] * len(cells)) for blank in range(written + 1, number))
+        yield number, cells
+        written = number
+
+
+def _objects(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(file.lines(), 1):
+        if not line.strip():
+            continue
+        try:
+            content = json.loads(line)
+            if "\\ud" in line.lower():
+                json.dumps(content, ensure_ascii=False).encode()  # Refuses half a surrogate pair.
+            if not isinstance(content, dict):
+                raise ValueError(f"it is a {type(content).__name__}")
+        except (ValueError, RecursionError) as error:
+            raise DataError(
+                f"{file.name}, line {number}: JSON Lines needs one whole JSON object on each line "
+                f"({getattr(error, 'msg', error)})."
+            ) from error
+        yield number, content

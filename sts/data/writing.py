@@ -1,0 +1,159 @@
+"""Writes rows in the format of a file's ending, whole or not at all."""
+
+import csv
+import json
+import math
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sts.data.formats.grid import Absent, Cell, as_text, is_number
+from sts.data.formats.opening import ENDINGS
+from sts.data.formats.parquet import write_parquet
+from sts.data.formats.workbook import write_workbook
+from sts.data.table import Table
+from sts.support.errors import ConfigError, DataError
+from sts.support.files import atomic_file
+
+_FORMULA_START = re.compile(r"\s*[=+\-@]")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,15})?", re.ASCII)
+
+
+def write_table(
+    target: str | Path | None,
+    names: Sequence[str],
+    rows: Iterable[Sequence[Cell]],
+    like: Table | None = None,
+) -> None:
+    """Stream `rows` to a file, or to standard output if `target` is None or `-`.
+
+    Where each row starts with the cells of a row of a table, pass that as `like` to keep its
+    conventions. A repeated name gets a number, so a new column never replaces one of the user's.
+    """
+    rows = ([_native(cell) for cell in row] for row in rows)
+    if target is None or str(target) == "-":
+        format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
+        with tempfile.TemporaryDirectory(prefix="sts-") as folder:
+            _write(Path(folder, "output"), format, names, rows, like, "utf-8")
+            with Path(folder, "output").open(encoding="utf-8", newline="") as written:
+                shutil.copyfileobj(written, sys.stdout)
+        return
+    path = Path(target).expanduser()
+    format = output_format(path)
+    # Excel takes a CSV file for UTF-8 only if it has a byte-order mark.
+    encoding = "utf-8-sig" if like and like.grid.from_spreadsheet else "utf-8"
+    try:
+        with atomic_file(path) as staging:
+            staging.touch()  # Fails before the first row is computed.
+            _write(staging, format, names, rows, like, encoding)
+    except OSError as error:
+        raise DataError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def output_format(target: Path) -> str:
+    """Call it before long work, to refuse an impossible target at once."""
+    format = {**ENDINGS, ".txt": "tsv"}.get(target.suffix.lower())
+    if format is None or target.is_dir():
+        raise ConfigError(f"The output {target} must be a file that ends in {', '.join(ENDINGS)}.")
+    return format
+
+
+def _write(
+    path: Path,
+    format: str,
+    names: Sequence[str],
+    rows: Iterable[list[Cell]],
+    like: Table | None,
+    encoding: str,
+) -> None:
+    distinct = _distinct(names)
+    if format == "jsonl":
+        _write_jsonl(path, distinct, rows)
+    elif format == "parquet":
+        write_parquet(path, distinct, rows, like.grid.arrow_types if like else {})
+    else:
+        # These formats allow blank and repeated names, so the user's own are given back as read.
+        own = [column.name for column in like.columns] if like else []
+        header = [[*own, *distinct[len(own) :]]] if not like or like.has_header else []
+        if format == "xlsx":
+            write_workbook(path, header, (_with_numbers(row, like) for row in rows))
+        else:
+            _write_delimited(path, format, header, rows, like, encoding)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    taken: list[str] = []
+    for name in names:
+        numbered = (f"{name}_{number}" for number in range(2, len(names) + 2))
+        free = (each for each in numbered if each not in taken and each not in names)
+        taken.append(next(free) if name in taken else name)
+    return taken
+
+
+def _native(cell: Cell) -> Cell:
+    if isinstance(cell, np.generic):
+        # By way of its shortest spelling, or a 32-bit 0.1 would become 0.10000000149011612.
+        cell = float(str(cell)) if isinstance(cell, np.floating) else cell.item()
+    return None if isinstance(cell, float) and math.isnan(cell) else cell
+
+
+def _with_numbers(row: list[Cell], like: Table | None) -> list[Cell]:
+    """A CSV file's -3 is a number in a workbook. Its 007, and any of its texts, stay text."""
+    if like and like.grid.format not in ("jsonl", "parquet", "xlsx"):
+        for position, cell in enumerate(row[: len(like.columns)]):
+            if position not in like.text_columns and _PLAIN_NUMBER.fullmatch(as_text(cell)):
+                row[position] = json.loads(cell)
+    return row
+
+
+def _write_jsonl(path: Path, names: Sequence[str], rows: Iterable[list[Cell]]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as output:
+        for row in rows:
+            content = {
+                n: cell for n, cell in zip(names, row, strict=True) if cell is not Absent.KEY
+            }
+            output.write(json.dumps(content, ensure_ascii=False, default=str) + "\n")
+
+
+def _write_delimited(
+    path: Path,
+    format: str,
+    header: list[list[str]],
+    rows: Iterable[list[Cell]],
+    like: Table | None,
+    encoding: str,
+) -> None:
+    own_delimiter = like.grid.delimiter if like and like.grid.format == "csv" else None
+    delimiter = "\t" if format == "tsv" else own_delimiter or ","
+    decimal = _decimal_mark(like) if like else "."
+
+    def spell(cell: Cell) -> str:
+        text = as_text(cell)
+        if isinstance(cell, float):
+            return text.replace(".", decimal)
+        # The apostrophe makes a spreadsheet show the text, where it would run it as a formula.
+        return f"'{text}" if _FORMULA_START.match(text) and not is_number(text) else text
+
+    with path.open("w", encoding=encoding, newline="") as output:
+        plain = csv.writer(output, delimiter=delimiter, lineterminator="\n")
+        quoting = csv.writer(
+            output, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL
+        )
+        for part in (header, rows):
+            for row in part:
+                cells = list(map(spell, row))
+                # The csv module quotes a lone carriage return only if lines end with one.
+                (quoting if "\r" in "".join(cells) else plain).writerow(cells)
+
+
+def _decimal_mark(table: Table) -> str:
+    """That of the table's own numbers. Without any, semicolons stand for decimal commas."""
+    if table.layout.decimal or not table.grid.delimiter:
+        return table.layout.decimal or "."
+    numbers = "".join(v for column in table.columns if column.is_numeric for v in column.values)
+    return "," if table.grid.delimiter == ";" and "." not in numbers else "."
