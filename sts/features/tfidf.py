@@ -1,0 +1,37 @@
+"""The cosine of two texts' tf-idf vectors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sts.features.corpus_group import CorpusGroup, cosine, term_frequencies
+from sts.features.options import require_choice, require_flags
+from sts.resources.concepts import TF_SCALES
+from sts.resources.corpora import Corpus
+from sts.resources.term_index import load_term_index
+from sts.support.arrays import Floats
+from sts.text.sentence import SentencePair
+
+
+class TfIdf(CorpusGroup):
+    source = "Salton and McGill 1986"
+
+    def __init__(
+        self, corpus: Corpus = "wikipedia", tf: str = "log", keep_stop_words: bool = True
+    ) -> None:
+        self.corpus = corpus
+        self.tf = tf
+        self.keep_stop_words = keep_stop_words
+
+    def columns(self) -> Sequence[str]:
+        return ("tfidf",)
+
+    def prepare(self) -> None:
+        require_choice("tfidf.tf", self.tf, TF_SCALES)
+        require_flags("tfidf", keep_stop_words=self.keep_stop_words)
+        load_term_index(self.corpus)
+
+    def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
+        index = load_term_index(self.corpus)
+        counted = (term_frequencies(pair, self.tf, self.keep_stop_words) for pair in pairs)
+        return np.array([cosine(*(tf.T * index.idf(stems))) for stems, tf in counted])
