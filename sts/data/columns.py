@@ -116,7 +116,8 @@ def _numbered_pair(columns: Sequence[Profile]) -> list[Profile]:
     for column in columns:
         words = name_words(column.name)
         sides = [_SIDES[word] for word in words if word in _SIDES]
-        if len(sides) == 1 and (column.is_prose or column.is_named_for(TEXT_WORDS)):
+        is_text = column.is_prose or column.is_named_for(TEXT_WORDS) or words in (["a"], ["b"])
+        if len(sides) == 1 and is_text:
             by_stem[tuple(word for word in words if word not in _SIDES)].append((sides[0], column))
     pairs = [dict(found) for found in by_stem.values() if len(found) == len(dict(found)) == 2]
     return [pairs[0][0], pairs[0][1]] if len(pairs) == 1 else []

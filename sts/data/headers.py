@@ -63,10 +63,13 @@ def find_header(head: Sequence[Record], layout: Layout, texts: int, name: str) -
         for position, count in enumerate(filled[:_MOST_TITLE_ROWS])
         if count > max(filled[:position], default=0) and count >= min(texts, max(filled))
     ]
-    for position in reversed(candidates):
-        known = [is_known_name(c) or tuple(name_words(c)) in given for c in rows[position] if c]
-        if sum(known) * 2 >= len(known) and not any(map(is_number, rows[position])):
-            return position
+    known = {
+        position: sum(is_known_name(c) or tuple(name_words(c)) in given for c in rows[position])
+        for position in candidates
+        if not any(map(is_number, rows[position]))
+    }
+    if named := [position for position in known if known[position] * 2 >= filled[position]]:
+        return max(named, key=known.__getitem__)
     first = next((each for each in candidates if filled[each] >= median(filled[each:])), 0)
     verdict = layout.header or _is_header(rows[first], rows[first + 1 :], bool(given))
     if verdict is None:
@@ -82,15 +85,17 @@ def _is_header(row: list[str], below: list[list[str]], names_given: bool) -> boo
         return True
     if any(map(is_score, row)):
         return False
+    has_sentence = any(len(cell.split()) > 3 or _ends_a_sentence(cell) for cell in row)
     longer_below = False
     for position, cell in enumerate(row):
         column = [cells[position] for cells in below if position < len(cells) and cells[position]]
         if not column or is_missing(cell):
             continue
         if sum(map(is_score, column)) > 0.8 * len(column):
-            return True  # A word above numbers.
+            # A word above numbers names them. Beside sentences, it may be a mistyped score.
+            return None if has_sentence else True
         longer_below |= median(len(text.split()) for text in column) >= len(cell.split()) + 3
-    if any(len(cell.split()) > 3 or _ends_a_sentence(cell) for cell in row):
+    if has_sentence:
         return False
     return True if longer_below else None
 

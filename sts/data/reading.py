@@ -54,6 +54,7 @@ def _gold(table: Table, rows: list[Row]) -> tuple[Floats, Scale]:
         check_scale(gold, lines, declared, table.name)
     else:
         refuse_stray_score(gold, lines, table.name)
+        _refuse_total(gold, rows, table.name)
     scale = declared or infer_scale(gold)
     unscored = int(np.isnan(gold).sum())
     log.info(
@@ -65,6 +66,16 @@ def _gold(table: Table, rows: list[Row]) -> tuple[Floats, Scale]:
         f"; {unscored:,} of {len(rows):,} pairs have none" if unscored else "",
     )
     return gold, scale
+
+
+def _refuse_total(gold: Floats, rows: list[Row], name: str) -> None:
+    """A spreadsheet's closing sum would pass for a pair, and widen the scale."""
+    lacks_text = not all(map(str.strip, rows[-1].texts))
+    if lacks_text and len(rows) > 1 and gold[-1] > infer_scale(gold[:-1]).high:
+        raise DataError(
+            f"{name}, line {rows[-1].line}: this looks like a total, with a score of {gold[-1]:g} "
+            f"and an empty text. Remove it, or declare the scale with {option('scale')}."
+        )
 
 
 def _groups(table: Table, rows: list[Row]) -> tuple[str, ...] | None:

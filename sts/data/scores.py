@@ -30,7 +30,8 @@ def is_missing(text: str) -> bool:
 
 
 def is_score(text: str) -> bool:
-    return is_number(text) or text.strip().casefold() in _TRUTHS
+    # A lone y or n is read as a score, but is too often a name to be the sign of one.
+    return is_number(text) or text.strip().casefold() in ("yes", "no", "true", "false")
 
 
 def parse_scores(

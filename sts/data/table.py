@@ -105,9 +105,10 @@ class Table:
         width = len(self.columns)
         too_long = len(cells) > width and not all(map(is_blank, cells[width:]))
         if too_long or (self.grid.delimiter and len(cells) <= max(self.text_columns)):
+            advice = " A text that holds the delimiter needs quotes."
             raise DataError(
-                f"{self.name}, line {line}: {len(cells)} cells where the table has {width}. "
-                + ("A text that holds the delimiter needs quotes." if self.grid.delimiter else "")
+                f"{self.name}, line {line}: {len(cells)} cell(s) where the table has {width}."
+                + (advice if too_long and self.grid.delimiter else "")
             )
         padded = (*cells[:width], *[None] * (width - len(cells)))
         return Row(line, padded, tuple(self._text(line, padded, at) for at in self.text_columns))

@@ -4,7 +4,6 @@ import csv
 import json
 import math
 import re
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -40,8 +39,7 @@ def write_table(
         format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
         with tempfile.TemporaryDirectory(prefix="sts-") as folder:
             _write(Path(folder, "output"), format, names, rows, like, "utf-8")
-            with Path(folder, "output").open(encoding="utf-8", newline="") as written:
-                shutil.copyfileobj(written, sys.stdout)
+            _print(Path(folder, "output"))
         return
     path = Path(target).expanduser()
     format = output_format(path)
@@ -61,6 +59,17 @@ def output_format(target: Path) -> str:
     if format is None or target.is_dir():
         raise ConfigError(f"The output {target} must be a file that ends in {', '.join(ENDINGS)}.")
     return format
+
+
+def _print(path: Path) -> None:
+    """As UTF-8 whatever the locale, except to a stream that takes only text, as in a notebook."""
+    sys.stdout.flush()
+    with path.open("rb") as written:
+        if hasattr(sys.stdout, "buffer"):
+            sys.stdout.buffer.writelines(written)
+        else:
+            sys.stdout.writelines(line.decode() for line in written)
+    sys.stdout.flush()
 
 
 def _write(

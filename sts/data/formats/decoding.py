@@ -41,7 +41,9 @@ class TextFile:
                 encoding=self.encoding, errors="surrogateescape", newline=self.newline
             ) as stream:
                 for number, line in enumerate(stream, 1):
-                    if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
+                    if "\0" in line:
+                        raise self._undecodable(f"line {number}, which holds a NUL character")
+                    if not line.isascii() and _UNDECODED.search(line):
                         raise self._undecodable(f"line {number}")
                     # Files that were joined end to end have marks in the middle too.
                     yield line.removeprefix("\ufeff")

@@ -104,6 +104,6 @@ def _quoted_records(file: TextFile, delimiter: str) -> Iterator[Record]:
 
 def _is_spaced(file: TextFile, delimiter: str) -> bool:
     """Whether it is typed as `a, b, c`, where the spaces are no part of the cells."""
-    unquoted = (re.sub(r'"[^"]*"', "_", line) for line in islice(file.lines(), 20))
+    unquoted = (re.sub(r'"[^"]*"', " ", line) for line in islice(file.lines(), 20))
     rows = [line for line in unquoted if delimiter in line]
     return delimiter != "\t" and not any(re.search(rf"{re.escape(delimiter)}\S", r) for r in rows)

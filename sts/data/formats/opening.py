@@ -87,7 +87,7 @@ def _rereadable(path: Path, resources: ExitStack) -> Path:
 def _open_one(path: Path, name: str, layout: Layout, texts: int, resources: ExitStack) -> Grid:
     format = layout.format or _format_by_signature(path, name)
     if format == "xlsx":
-        return read_workbook(path, name, layout.sheet, resources)
+        return read_workbook(path, name, layout.sheet, texts, resources)
     if format == "parquet":
         return read_parquet(path, name)
     file = open_text(path, name, layout.encoding)

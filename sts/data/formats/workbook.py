@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import datetime
+import logging
 import math
 import re
 import warnings
@@ -15,6 +16,8 @@ from sts.data.formats.grid import Cell, Grid, Record, as_text, is_blank
 from sts.data.layout import option
 from sts.support.errors import DataError
 
+log = logging.getLogger(__name__)
+
 _MOST_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
 _LARGEST_EXACT = 10**15
@@ -22,7 +25,9 @@ _LARGEST_EXACT = 10**15
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def read_workbook(path: Path, name: str, sheet: str | int | None, resources: ExitStack) -> Grid:
+def read_workbook(
+    path: Path, name: str, sheet: str | int | None, texts: int, resources: ExitStack
+) -> Grid:
     """The workbook stays open until `resources` is closed."""
     import openpyxl
 
@@ -37,11 +42,14 @@ def read_workbook(path: Path, name: str, sheet: str | int | None, resources: Exi
 
     try:
         values, formulas = load(data_only=True), load(data_only=False)
-        title = _choose_sheet(values, name, sheet)
+        title = _choose_sheet(values, name, sheet, texts)
     except DataError:
         raise
     except Exception as error:  # Damage surfaces as whatever the zip or XML parser raises.
         raise _unreadable(name, error) from error
+
+    if len(values.worksheets) > 1:
+        log.info("%s: reading the sheet %r.", name, title)
 
     def records() -> Iterator[Record]:
         try:
@@ -97,14 +105,15 @@ def _cell(computed: Any, typed: Any) -> Cell:
     return unescape(value) if isinstance(value, str) else value
 
 
-def _choose_sheet(book: Any, name: str, wanted: str | int | None) -> str:
+def _choose_sheet(book: Any, name: str, wanted: str | int | None, texts: int) -> str:
+    """Unless told, the one visible sheet that is wide enough for the texts."""
     titles = [sheet.title for sheet in book.worksheets]
     if wanted is None:
         choices = [
             sheet.title
             for sheet in book.worksheets
             if sheet.sheet_state == "visible"
-            and any(not is_blank(cell) for row in sheet.values for cell in row)
+            and any(sum(not is_blank(cell) for cell in row) >= texts for row in sheet.values)
         ]
         if len(choices) > 1:
             raise DataError(

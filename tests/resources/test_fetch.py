@@ -1,0 +1,196 @@
+# ruff: noqa: F401, F811 (fixtures are imported by name)
+import hashlib
+import io
+import json
+import lzma
+import tarfile
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from sts.resources import download
+from sts.resources.fetch import checksum, fetch, is_cached, list_resources, obtain
+from sts.resources.resource import PinnedFile, Resource, Source
+from sts.resources.wikiextractor import articles, build_corpus
+from sts.support.errors import ResourceError
+from tests.resources.loopback import needs_mirror, only_loopback, server
+
+CONTENT = b"sofa couch settee\n" * 50
+
+
+def sha256(content):
+    return hashlib.sha256(content).hexdigest()
+
+
+def declare(server, served="words.txt", member=None, mirrored="resources/words.txt.xz"):
+    upstream = Source(f"{server.url}/{served}", member)
+    file = PinnedFile("words.txt", sha256(CONTENT), Source(mirrored), upstream)
+    return Resource("words", "a word list", "CC0", (file,))
+
+
+def stored(folder):
+    return [path.name for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"]
+
+
+def zipped(members):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def tarred(members):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:xz", preset=0) as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return packed.getvalue()
+
+
+@pytest.fixture
+def mirrored(server, tmp_path, monkeypatch):
+    path = tmp_path / "mirror/resources/words.txt.xz"
+    path.parent.mkdir(parents=True)
+    monkeypatch.setenv("STS_MIRROR", str(tmp_path / "mirror"))
+    return path
+
+
+def test_concurrent_fetches_download_once(server):
+    server.files["words.txt"] = CONTENT
+    resource = declare(server)
+    assert not is_cached(resource)
+    with ThreadPoolExecutor(4) as pool:
+        (folder,) = set(pool.map(obtain, [resource] * 4))
+    assert (folder / "words.txt").read_bytes() == CONTENT
+    assert is_cached(resource)
+    assert server.requests.total() == 1
+
+
+def test_the_mirror_comes_before_the_network(server, mirrored):
+    mirrored.write_bytes(lzma.compress(CONTENT))
+    assert (obtain(declare(server)) / "words.txt").read_bytes() == CONTENT
+    assert not server.requests
+
+
+@pytest.mark.parametrize("damaged", [lzma.compress(CONTENT)[:-30], lzma.compress(b"other"), None])
+def test_a_faulty_mirror_is_reported_and_passed_over(server, mirrored, caplog, damaged):
+    if damaged:
+        mirrored.write_bytes(damaged)
+    server.files["words.txt"] = CONTENT
+    assert (obtain(declare(server)) / "words.txt").read_bytes() == CONTENT
+    assert str(mirrored) in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [("truncated", "cut short"), ("corrupt", "SHA-256"), ("busy", "503"), ("stalled", "timed out")],
+)
+def test_a_lasting_fault_leaves_nothing_behind(server, empty_cache, monkeypatch, fault, reason):
+    if fault == "stalled":
+        monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.1)
+    server.files["words.txt"], server.faults = CONTENT, [fault] * 3
+    with pytest.raises(ResourceError, match=reason):
+        obtain(declare(server))
+    assert stored(empty_cache) == []
+
+
+def test_passing_faults_are_retried(server):
+    server.files["words.txt"], server.faults = CONTENT, ["busy", "truncated"]
+    assert (obtain(declare(server)) / "words.txt").read_bytes() == CONTENT
+
+
+def test_a_missing_file_is_asked_for_once_and_the_error_says_what_to_do(server, empty_cache):
+    advice = r"(?s)Cannot get words.*404.*STS_MIRROR.*resources/words.txt.xz.*sts fetch words"
+    with pytest.raises(ResourceError, match=advice):
+        obtain(declare(server))
+    assert server.requests.total() == 1
+    assert stored(empty_cache) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"), [("a.zip", zipped), ("a.whl", zipped), ("a.tar.xz", tarred)]
+)
+def test_only_declared_members_leave_an_archive(server, tmp_path, name, pack):
+    strays = {"../../stray": b"x", str(tmp_path / "stray"): b"x"}
+    server.files[name] = pack({**strays, "inner/words.txt": CONTENT})
+    obtain(declare(server, name, "inner/words.txt"))
+    assert sorted(stored(tmp_path)) == [".manifest.json", "words.txt"]
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"), [(zipped({"other": CONTENT}), "lacks words.txt"), (b"<html>", "damaged")]
+)
+def test_a_wrong_archive_is_refused(server, body, reason):
+    server.files["a.zip"] = body
+    with pytest.raises(ResourceError, match=reason):
+        obtain(declare(server, "a.zip", "words.txt"))
+
+
+def test_listing_and_checksums_fetch_nothing(empty_cache):
+    listed = list_resources()
+    assert len({checksum(entry.name) for entry in listed}) == 6
+    assert not any(entry.cached for entry in listed)
+    assert not empty_cache.exists()
+    with pytest.raises(ResourceError, match="Choose from: wordnet"):
+        fetch("wordnett")
+
+
+def document(number, title, *paragraphs):
+    opening = (
+        f'<doc id="{number}" url="http://en.wikipedia.org/wiki?curid={number}" title="{title}">'
+    )
+    return "\n".join([opening, title, "", *paragraphs, "", "</doc>", ""])
+
+
+def words(count):
+    return " ".join(["word"] * count)
+
+
+def test_articles_are_dropped_under_100_words_and_cut_at_1000():
+    source = (
+        document(1, "Stub", words(99))
+        + document(2, '"Salt" & pepper', f" {words(98)} ", "", "Café\u2028culture.")
+        + document(3, "Long", words(999), "Reached.", "Beyond.")
+    )
+    assert list(articles(io.StringIO(source))) == [
+        {"id": 2, "title": '"Salt" & pepper', "text": f"{words(98)}\nCafé\u2028culture."},
+        {"id": 3, "title": "Long", "text": f"{words(999)}\nReached."},
+    ]
+
+
+def test_the_corpus_is_assembled_from_verified_parts(server, empty_cache):
+    server.files = {f"AA/wiki_0{n}": document(n, "Zürich", words(100)).encode() for n in range(3)}
+    parts = {path: sha256(content) for path, content in server.files.items()}
+    corpus = replace(declare(server), assemble=partial(build_corpus, server.url, parts, "corpus"))
+
+    server.faults = [None, None, *["corrupt"] * 3]
+    with pytest.raises(ResourceError, match=r"wiki_02.*SHA-256"):
+        obtain(corpus)
+    assert stored(empty_cache) == []
+
+    lines = (obtain(corpus) / "corpus").read_text(encoding="utf-8").splitlines()
+    assert [json.loads(line)["id"] for line in lines] == [0, 1, 2]
+    assert sorted(stored(empty_cache)) == [".manifest.json", "corpus"]
+
+
+@pytest.mark.real
+@needs_mirror
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("wordnet", "data.noun"),
+        ("wordnet_ic", "ic-bnc.dat"),
+        ("spacy", "ner/model"),
+        ("roget", "10681-body.txt"),
+        ("ppdb", ""),
+        ("wikipedia", ""),
+    ],
+)
+def test_the_mirror_matches_the_pinned_checksums(name, file):
+    assert (fetch(name) / file).is_file()
