@@ -1,13 +1,9 @@
 """Pivoted Cholesky factor of an RBF kernel matrix that is never formed."""
 
 import numpy as np
-from numba import njit
 
+from sts.learners.vectors import add_combination, compiled, inner, largest
 from sts.support.arrays import Floats, Ints
-
-# Reordering sums is what lets the compiler use SIMD; results still repeat from run to run.
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-inner = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @inner
@@ -23,20 +19,6 @@ def _exp_of_minus(values: Floats, gamma: float) -> None:
         values[i] = e + 1
 
 
-@inner
-def add_combination(out: Floats, rows: Floats, weights: Floats, count: int) -> None:
-    """out += weights[:count] @ rows[:count, :len(out)], four rows at a time."""
-    for k in range(0, count - 3, 4):
-        r0, r1, r2, r3 = rows[k], rows[k + 1], rows[k + 2], rows[k + 3]
-        w0, w1, w2, w3 = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
-        for i in range(len(out)):
-            out[i] += w0 * r0[i] + w1 * r1[i] + w2 * r2[i] + w3 * r3[i]
-    for k in range(count - count % 4, count):
-        r0, w0 = rows[k], weights[k]
-        for i in range(len(out)):
-            out[i] += w0 * r0[i]
-
-
 @compiled
 def factorise(
     columns: Floats, gamma: float, tolerance: float, factor: Floats, pivots: Ints
@@ -49,7 +31,7 @@ def factorise(
     residual, weights = np.empty(n), np.empty(len(pivots))
     for i in range(n):
         residual[i] = 1.0
-    pivot, largest = 0, 1.0
+    pivot, worst = 0, 1.0
     for rank in range(len(pivots)):
         pivots[rank] = pivot
         row = factor[rank]
@@ -63,16 +45,16 @@ def factorise(
         for k in range(rank):
             weights[k] = -factor[k, pivot]
         add_combination(row, factor, weights, rank)
-        scale = 1 / np.sqrt(largest)
+        scale = 1 / np.sqrt(worst)
         for i in range(n):
             row[i] *= scale
             residual[i] -= row[i] * row[i]
-        largest = 0.0
-        for i in range(n):
-            if residual[i] > largest:
-                pivot, largest = i, residual[i]
-        if largest <= tolerance:
+        worst = largest(residual)
+        if worst <= tolerance:
             return rank + 1, True
+        pivot = 0
+        while residual[pivot] < worst:
+            pivot += 1
     return len(pivots), False
 
 

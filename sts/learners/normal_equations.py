@@ -2,20 +2,12 @@
 
 import numpy as np
 
-from sts.learners.cholesky import inner
+from sts.learners.vectors import dot, inner
 from sts.support.arrays import Floats
 
 # The Gram matrix is summed in tiles of TILE x TILE cells, over blocks of rows that fit the cache.
 TILE = 3
 BLOCK = 512
-
-
-@inner
-def dot(left: Floats, right: Floats, length: int) -> float:
-    total = 0.0
-    for i in range(length):
-        total += left[i] * right[i]
-    return total
 
 
 @inner

@@ -1,7 +1,7 @@
 """One SVR for each of many subsets of the columns, fitted in parallel and held in a few arrays."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -99,7 +99,7 @@ def fit_subsets(
         starts=np.cumsum([0, *(len(solution.rows) for solution in solutions)]),
         intercepts=np.array([solution.intercept for solution in solutions]),
         gamma=settings.gamma,
-        n_fallbacks=sum(not solution.low_rank for solution in solutions),
+        n_fallbacks=sum(solution.solver == "libsvm" for solution in solutions),
     )
 
 
@@ -131,9 +131,9 @@ def _fit_chunk(
     for subset, values in zip(subsets, fitted, strict=True):
         part = table[:, subset]
         solved = solve_low_rank(part, y, settings)
-        solution = solved[0] if solved else solve_libsvm(part, y, settings, precompute=False)
+        solution = solved[0] if solved else solve_libsvm(part, y, settings)
         if not len(solution.rows):
-            solution = Solution(np.zeros(1, dtype=int), np.zeros(1), solution.intercept, False)
+            solution = replace(solution, rows=np.zeros(1, dtype=int), weights=np.zeros(1))
         solutions.append(solution)
         if want_fitted:
             values[:] = solved[1] if solved else solution.expansion(part, settings.gamma)(part)

@@ -31,7 +31,9 @@ class Scaling:
         )
 
     def apply(self, values: Floats) -> Floats:
-        return (values - self.offset) / self.span
+        scaled = values - self.offset
+        scaled /= self.span
+        return scaled
 
     def invert(self, scaled: Floats) -> Floats:
         return scaled * self.span + self.offset

@@ -1,4 +1,4 @@
-"""One RBF support vector regression, by the cheaper of two solvers that agree."""
+"""One RBF support vector regression, by the cheapest of three solvers that agree."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +11,10 @@ from sts.support.arrays import Floats, Ints
 
 MOST_KERNEL_ROWS = 6000  # a kernel matrix of 288 MB
 _MOST_FACTOR_CELLS = 2**25
-_LIBSVM_TOLERANCE = 1e-4
+_LIBSVM_TOLERANCE = 1e-5
+# From this C, and up to this size, factorising the whole kernel matrix beats libsvm.
+_LEAST_DENSE_C = 8
+_MOST_DENSE_ROWS = 4000
 
 
 @dataclass(frozen=True)
@@ -38,20 +41,20 @@ class Solution:
     rows: Ints
     weights: Floats
     intercept: float
-    low_rank: bool
+    solver: str
 
     def expansion(self, table: Floats, gamma: float) -> Expansion:
         return Expansion(table[self.rows], self.weights, self.intercept, gamma)
 
 
 def solve_low_rank(table: Floats, y: Floats, settings: Settings) -> tuple[Solution, Floats] | None:
-    """The solution and its fitted values, or None where libsvm is the better choice."""
-    from sts.learners import cholesky, interior_point
+    """The solution and its fitted values, or None where the rank is too high to pay off."""
+    from sts.learners import cholesky, linear_svr
 
     n = len(table)
     pivots = np.empty(_affordable_rank(n, settings.C), dtype=np.int64)
     # Only the rows that the factor reaches are ever touched, and so take memory.
-    workspace = np.empty((interior_point.design_rows(len(pivots)), n))
+    workspace = np.empty((linear_svr.design_rows(len(pivots)), n))
     factor = workspace[1:]
     rank, accurate = cholesky.factorise(
         np.require(table.T, requirements="CW"),
@@ -62,30 +65,51 @@ def solve_low_rank(table: Floats, y: Floats, settings: Settings) -> tuple[Soluti
     )
     if not accurate:
         return None
-    solved = interior_point.solve(workspace, rank, y, settings.C, settings.epsilon)
+    solved = linear_svr.solve(workspace, rank, y, settings.C, settings.epsilon)
     if solved is None:
         return None
     weights, intercept, fitted = solved
     cholesky.to_pivot_weights(factor, pivots, weights)
-    return Solution(pivots[:rank].copy(), weights, intercept, low_rank=True), fitted
+    return Solution(pivots[:rank].copy(), weights, intercept, "low_rank"), fitted
 
 
-def solve_libsvm(table: Floats, y: Floats, settings: Settings, precompute: bool) -> Solution:
+def solve_full_rank(table: Floats, y: Floats, settings: Settings) -> Solution:
+    """Through the whole kernel matrix, which one matrix product gives, if that is small enough."""
+    if len(table) > MOST_KERNEL_ROWS:
+        return solve_libsvm(table, y, settings)
+    kernel = rbf(table, table, settings.gamma)
+    if _suits_dense(len(table), settings.C):
+        from sts.learners import dense_svr
+
+        if solved := dense_svr.solve(kernel, y, settings.C, settings.epsilon):
+            return Solution(np.arange(len(table)), *solved, "dense")
+    return solve_libsvm(kernel, y, settings, "precomputed")
+
+
+def solve_libsvm(table: Floats, y: Floats, settings: Settings, kernel: str = "rbf") -> Solution:
     from sklearn.svm import SVR
 
-    svr = SVR(C=settings.C, gamma=settings.gamma, epsilon=settings.epsilon, tol=_LIBSVM_TOLERANCE)
-    if precompute:
-        svr.set_params(kernel="precomputed").fit(rbf(table, table, settings.gamma), y)
-    else:
-        svr.fit(table, y)
-    return Solution(svr.support_, svr.dual_coef_[0], float(svr.intercept_[0]), low_rank=False)
+    svr = SVR(kernel=kernel, tol=_LIBSVM_TOLERANCE, **vars(settings)).fit(table, y)
+    return Solution(svr.support_, svr.dual_coef_[0], float(svr.intercept_[0]), "libsvm")
+
+
+def _suits_dense(n: int, C: float) -> bool:
+    return C >= _LEAST_DENSE_C and n <= _MOST_DENSE_ROWS
 
 
 def _tolerance(n: int, settings: Settings) -> float:
-    """What the factor may leave out: the error sums n such terms with multipliers of ±C."""
-    return float(np.clip(5e-5 / (settings.C * np.sqrt(n)), 1e-13, 1e-5))
+    """What the factor may leave out of a kernel value.
+
+    A prediction's error sums n such terms with multipliers of up to C, and grows outside the
+    training range the faster, the narrower the kernel is.
+    """
+    tolerance = min(1e-5, 5e-5 / (settings.C * np.sqrt(n))) / (1 + min(settings.gamma, 1e3)) ** 3
+    return max(float(tolerance), 1e-13)
 
 
 def _affordable_rank(n: int, C: float) -> int:
     """The rank at which n * rank^2 work costs as much as libsvm's n^2, which grows with C."""
-    return max(1, min(n, int(8 * np.sqrt(n) * max(1.0, C) ** 0.3), _MOST_FACTOR_CELLS // n))
+    rank = int(8 * np.sqrt(n) * max(1.0, C) ** 0.3)
+    if _suits_dense(n, C):
+        rank = min(rank, max(n // 3, 200))
+    return max(1, min(rank, n, _MOST_FACTOR_CELLS // n))

@@ -29,7 +29,7 @@ _registered: dict[str, type] = {}
 def storable(kind: str) -> Callable[[Class], Class]:
     """Class decorator for an estimator with `fitted_state()` and `load_fitted_state(state)`.
 
-    A program that has not imported the class finds it by an `sts.learners` entry point of that name.
+    Where the class is not imported, an `sts.learners` entry point named `kind` finds it.
     """
     if kind in _BUILT_IN:
         raise ConfigError(f"The learner kind {kind!r} is built in; choose another name.")

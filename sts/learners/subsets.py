@@ -20,7 +20,7 @@ def units(subsets_of: str, n_columns: int, column_groups: Sequence[str] | None) 
         return np.eye(n_columns, dtype=bool)
     if column_groups is None or len(column_groups) != n_columns:
         raise ConfigError(
-            f"learner.subsets_of=groups needs column_groups: a name for each of {n_columns} columns."
+            f"learner.subsets_of=groups needs column_groups, with {n_columns} names: one a column."
         )
     return np.array(
         [[own == name for own in column_groups] for name in dict.fromkeys(column_groups)]

@@ -10,7 +10,7 @@ from sts.learners.arguments import choice
 from sts.learners.base import FlatKernelMixin, Learner
 from sts.learners.kernel import Expansion
 from sts.learners.scaling import Scaling
-from sts.learners.solver import MOST_KERNEL_ROWS, Settings, solve_libsvm, solve_low_rank
+from sts.learners.solver import Settings, solve_full_rank, solve_low_rank
 from sts.support.arrays import Floats
 
 
@@ -19,7 +19,7 @@ class SupportVectorRegressor(FlatKernelMixin, Learner):
 
     `C` and `epsilon` act on the target scaled to [0, 1]. `scaling` ("minmax" or "standard") is for
     the columns. With `relative_gamma`, `gamma` is divided by the scaled columns' total variance, so
-    that one value suits any number of them. `solver_` tells "low_rank" from "libsvm".
+    that one value suits any number of them. `solver_` is "low_rank", "dense" or "libsvm".
     """
 
     _stored: ClassVar[Mapping[str, type]] = {
@@ -53,12 +53,10 @@ class SupportVectorRegressor(FlatKernelMixin, Learner):
         table, target = self.column_scaling_.apply(table), self.target_scaling_.apply(target)
         if self.relative_gamma and (variance := float(table.var(axis=0).sum())) > 1e-12:
             settings = replace(settings, gamma=settings.gamma / variance)
-        if solved := solve_low_rank(table, target, settings):
-            solution = solved[0]
-        else:
-            solution = solve_libsvm(table, target, settings, len(table) <= MOST_KERNEL_ROWS)
+        solved = solve_low_rank(table, target, settings)
+        solution = solved[0] if solved else solve_full_rank(table, target, settings)
         self.expansion_ = solution.expansion(table, settings.gamma)
-        self.solver_ = "low_rank" if solution.low_rank else "libsvm"
+        self.solver_ = solution.solver
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
