@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
 from sts.resources.derived import derived
 from sts.resources.fetch import checksum, fetch
+from sts.resources.vocabulary import map_array
 from sts.resources.wordnet_database import (
     FORMAT_VERSION,
     PARTS_OF_SPEECH,
@@ -17,6 +19,9 @@ from sts.resources.wordnet_database import (
     compile_database,
 )
 from sts.support.arrays import Ints
+
+# The synsets of one word.
+Senses: TypeAlias = tuple[int, ...]
 
 WORDNET_RESOURCE = "wordnet"
 # WordNet's part of speech for each universal one that it covers.
@@ -47,9 +52,7 @@ class WordNet:
     """
 
     def __init__(self, folder: Path) -> None:
-        def load(name: str) -> Ints:
-            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
-
+        load = partial(map_array, folder)
         self.pos_codes = load("pos")
         """Each synset's position in `PARTS_OF_SPEECH`."""
         self.offsets = load("offsets")
@@ -69,7 +72,7 @@ class WordNet:
         """The lemmas that a word may be a form of, itself first if it is one."""
         return tuple(dict.fromkeys(lemma for lemma, _ in self._look_up(word, pos)))
 
-    def synsets(self, word: str, pos: str | None = None) -> tuple[int, ...]:
+    def synsets(self, word: str, pos: str | None = None) -> Senses:
         """The word's senses: by part of speech, then base form, then most frequent first."""
         return tuple(dict.fromkeys(synset for _, synset in self._look_up(word, pos)))
 

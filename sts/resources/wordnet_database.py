@@ -67,8 +67,8 @@ def compile_database(source: Path, folder: Path) -> None:
         pointers.append(links)
     np.save(folder / "pos.npy", np.array([PARTS_OF_SPEECH.index(pos) for pos, _ in ids], np.int8))
     np.save(folder / "offsets.npy", np.array([int(offset) for _, offset in ids], np.int32))
-    _save_ragged(folder, "texts", texts, np.uint8)
-    _save_ragged(folder, "pointers", pointers, np.int32)
+    save_ragged(folder, "texts", texts, np.uint8)
+    save_ragged(folder, "pointers", pointers, np.int32)
     _compile_index(source, folder, ids)
     exceptions = {
         pos: {form: bases for form, *bases in map(str.split, _lines(source / f"{ending}.exc"))}
@@ -104,9 +104,9 @@ def _compile_index(source: Path, folder: Path, ids: _SynsetIds) -> None:
         for lemma, pos, count, *rest in map(str.split, _lines(source / f"index.{ending}")):
             senses.setdefault(lemma, []).extend(ids[pos, offset] for offset in rest[-int(count) :])
     (folder / "lemmas.txt").write_text(" ".join(senses), encoding="utf-8")
-    _save_ragged(folder, "senses", list(senses.values()), np.int32)
+    save_ragged(folder, "senses", list(senses.values()), np.int32)
 
 
-def _save_ragged(folder: Path, name: str, rows: Sequence[Sequence[int]], dtype: type) -> None:
+def save_ragged(folder: Path, name: str, rows: Sequence[Sequence[int]], dtype: type) -> None:
     np.save(folder / f"{name}.npy", np.fromiter(chain.from_iterable(rows), dtype))
     np.save(folder / f"{name}_starts.npy", np.cumsum([0, *map(len, rows)], dtype=np.int32))
