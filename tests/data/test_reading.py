@@ -200,6 +200,11 @@ def test_one_column_of_text(saved, name, content, texts):
         assert len(table) == len(texts)
 
 
+def test_commas_in_plain_text_do_not_make_pairs(saved):
+    with pytest.raises(DataError, match="Cannot find two columns"):
+        read_pairs(saved("A cat sat, then left.\nA dog ran, then slept.\n", "notes.txt"))
+
+
 def test_odd_rows_are_reported(saved, caplog):
     found = read_pairs(saved(CLEAN + "\n,A dog.,1\nA cat.,A dog.\n"))
     assert found.rows.tolist() == [2, 3, 5, 6]

@@ -126,11 +126,12 @@ def _delimiter(file: TextFile, format: str | None, layout: Layout, texts: int) -
     if layout.delimiter or layout.format == "tsv":
         return layout.delimiter or "\t"
     sniffed = sniff_delimiter(file)
-    if sniffed and texts == 1 and sniffed != "\t" and not layout.columns:
-        # Sentences have commas too, so only a header shows that these separate columns.
+    if sniffed and sniffed != "\t" and not layout.columns:
+        # Sentences have commas too, so where these may be prose, only a header shows columns.
         cells = _first_line(file).split(sniffed)
-        if not format and not any(map(is_known_name, cells)):
+        may_be_prose = texts == 1 or all(cell.startswith(" ") for cell in cells[1:])
+        if not format and may_be_prose and len(cells) > 1 and not any(map(is_known_name, cells)):
             return None
-        if format == "tsv" and len(cells) == 1:
-            return "\t"
+        if texts == 1 and len(cells) == 1 and format != "csv":
+            return "\t" if format else None
     return sniffed or {"csv": ",", "tsv": "\t"}.get(format or "")
