@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from sts.features.group import SimilarityGroup
 from sts.features.measures.overlap import containment
-from sts.features.parsed import ParsedGroup
 from sts.text.sentence import Sentence
 
 
-class LemmaOverlap(ParsedGroup):
+class LemmaOverlap(SimilarityGroup):
     source = "Shareghi 2013"
+    needs_parse = True
 
     def columns(self) -> Sequence[str]:
         return ("lemma_overlap",)
