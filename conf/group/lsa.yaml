@@ -1,0 +1,5 @@
+# Cosine along the leading singular vectors of a corpus's tf-idf matrix.
+_target_: sts.features.latent.Lsa
+corpus: wikipedia
+max_words: null
+dimensions: 300

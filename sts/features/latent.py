@@ -1,0 +1,115 @@
+"""The cosine of two texts that are folded into a space of latent topics."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sts.features.corpus_group import CorpusGroup, cosine, count_stems, require_limit
+from sts.features.options import require_integer, require_number
+from sts.resources.corpora import Corpus
+from sts.resources.lsa import load_lsa
+from sts.resources.plsa import load_plsa
+from sts.resources.word_space import DocumentSpace
+from sts.resources.wtmf import WtmfSettings, load_wtmf
+from sts.support.arrays import Floats
+from sts.text.sentence import SentencePair
+
+_MOST_DIMENSIONS = 2000
+_MOST_ITERATIONS = 10_000
+
+
+class _LatentGroup(CorpusGroup):
+    def space(self) -> DocumentSpace:
+        """Check the arguments, and load the space that they describe."""
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        self.space()
+
+    def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
+        space = self.space()
+        return np.array(
+            [cosine(*(space.embed(*count_stems(side)) for side in pair)) for pair in pairs]
+        )
+
+
+class Wtmf(_LatentGroup):
+    source = "Guo and Diab 2012"
+
+    def __init__(
+        self,
+        corpus: Corpus = "wordnet",
+        max_words: int | None = None,
+        dimensions: int = 100,
+        missing_weight: float = 0.01,
+        regularisation: float = 20.0,
+        iterations: int = 20,
+    ) -> None:
+        self.corpus = corpus
+        self.max_words = max_words
+        self.dimensions = dimensions
+        self.missing_weight = missing_weight
+        self.regularisation = regularisation
+        self.iterations = iterations
+
+    def columns(self) -> Sequence[str]:
+        return ("wtmf",)
+
+    def space(self) -> DocumentSpace:
+        require_limit("wtmf.max_words", self.max_words)
+        require_integer("wtmf.dimensions", self.dimensions, 1, _MOST_DIMENSIONS)
+        require_number("wtmf.missing_weight", self.missing_weight, 0, 1)
+        require_number("wtmf.regularisation", self.regularisation, 0.01, 1000)
+        require_integer("wtmf.iterations", self.iterations, 1, _MOST_ITERATIONS)
+        settings = WtmfSettings(
+            max_words=self.max_words,
+            dimensions=self.dimensions,
+            missing_weight=float(self.missing_weight),
+            regularisation=float(self.regularisation),
+            iterations=self.iterations,
+        )
+        return load_wtmf(self.corpus, settings)
+
+
+class Lsa(_LatentGroup):
+    source = "Landauer, Foltz and Laham 1998"
+
+    def __init__(
+        self, corpus: Corpus = "wikipedia", max_words: int | None = None, dimensions: int = 300
+    ) -> None:
+        self.corpus = corpus
+        self.max_words = max_words
+        self.dimensions = dimensions
+
+    def columns(self) -> Sequence[str]:
+        return ("lsa",)
+
+    def space(self) -> DocumentSpace:
+        require_limit("lsa.max_words", self.max_words)
+        require_integer("lsa.dimensions", self.dimensions, 1, _MOST_DIMENSIONS)
+        return load_lsa(self.corpus, self.max_words, self.dimensions)
+
+
+class Plsa(_LatentGroup):
+    source = "Hofmann 1999"
+
+    def __init__(
+        self,
+        corpus: Corpus = "wikipedia",
+        max_words: int | None = None,
+        topics: int = 128,
+        iterations: int = 50,
+    ) -> None:
+        self.corpus = corpus
+        self.max_words = max_words
+        self.topics = topics
+        self.iterations = iterations
+
+    def columns(self) -> Sequence[str]:
+        return ("plsa",)
+
+    def space(self) -> DocumentSpace:
+        require_limit("plsa.max_words", self.max_words)
+        require_integer("plsa.topics", self.topics, 2, _MOST_DIMENSIONS)
+        require_integer("plsa.iterations", self.iterations, 1, _MOST_ITERATIONS)
+        return load_plsa(self.corpus, self.max_words, self.topics, self.iterations)
