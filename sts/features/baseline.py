@@ -1,12 +1,12 @@
 """The token cosine that the SemEval organisers used as their baseline."""
 
-import math
 import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from sts.features.group import FeatureGroup
+from sts.features.measures.overlap import set_cosine
 from sts.support.arrays import Floats
 from sts.text.sentence import SentencePair
 
@@ -18,7 +18,7 @@ def token_cosine(first: str, second: str) -> float:
     first_tokens, second_tokens = _tokens(first), _tokens(second)
     if not first_tokens or not second_tokens:
         return float(first_tokens == second_tokens)
-    return len(first_tokens & second_tokens) / math.sqrt(len(first_tokens) * len(second_tokens))
+    return set_cosine(first_tokens, second_tokens)
 
 
 def _tokens(text: str) -> set[str]:

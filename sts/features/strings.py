@@ -9,18 +9,9 @@ from rapidfuzz.process import cdist
 
 from sts.features.best_match import best_match
 from sts.features.group import SimilarityGroup
+from sts.features.measures.overlap import dice
+from sts.features.options import require_integer
 from sts.text.sentence import Sentence
-
-
-def longest_common_substring(first: str, second: str) -> int:
-    """Its length. A window over `first` grows while `second` holds it, and otherwise slides."""
-    start = length = 0
-    while start + length < len(first):
-        if first[start : start + length + 1] in second:
-            length += 1
-        else:
-            start += 1
-    return length
 
 
 def monge_elkan(first: Sequence[str], second: Sequence[str]) -> float:
@@ -49,7 +40,9 @@ class StringMeasures(SimilarityGroup):
         )
 
     def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
-        shorter, longer = sorted((first.text, second.text), key=lambda text: (len(text), text))
+        from sts.features.measures.common_substrings import longest_common_substring
+
+        shorter, longer = _in_order(first.text, second.text)
         return (
             Jaro.similarity(shorter, longer),
             JaroWinkler.similarity(shorter, longer),
@@ -57,6 +50,26 @@ class StringMeasures(SimilarityGroup):
             LCSseq.similarity(shorter, longer) / len(shorter),
             monge_elkan(first.words, second.words),
         )
+
+
+class GreedyStringTiling(SimilarityGroup):
+    source = "Wise 1996"
+
+    def __init__(self, min_length: int = 3) -> None:
+        self.min_length = min_length
+
+    def columns(self) -> Sequence[str]:
+        return ("greedy_string_tiling",)
+
+    def prepare(self) -> None:
+        require_integer("tiling.min_length", self.min_length, 1, 1000)
+
+    def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
+        from sts.features.measures.common_substrings import tiled_length
+
+        shorter, longer = _in_order(" ".join(first.words), " ".join(second.words))
+        covered = tiled_length(shorter, longer, min(self.min_length, len(longer)))
+        return (dice(covered, len(shorter), len(longer)),)
 
 
 class LevenshteinSimilarity(SimilarityGroup):
@@ -67,3 +80,8 @@ class LevenshteinSimilarity(SimilarityGroup):
 
     def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
         return (Levenshtein.normalized_similarity(first.text, second.text),)
+
+
+def _in_order(first: str, second: str) -> list[str]:
+    """The shorter first. Greedy matching breaks ties by position, so the order must be fixed."""
+    return sorted((first, second), key=lambda text: (len(text), text))

@@ -1,12 +1,13 @@
 import pytest
 
 from sts.features.strings import (
+    GreedyStringTiling,
     LevenshteinSimilarity,
     StringMeasures,
-    longest_common_substring,
     monge_elkan,
 )
-from tests.features.random_texts import assert_is_a_similarity, letter_pairs
+from sts.support.errors import ConfigError
+from tests.features.random_texts import assert_is_a_similarity
 
 
 def measure(first, second):
@@ -40,11 +41,17 @@ def test_monge_elkan_counts_repeats_and_averages_both_directions():
     assert monge_elkan(["ab", "ab", "xy"], ["ab"]) == pytest.approx((2 / 3 + 1) / 2)
 
 
-def test_longest_common_substring_against_brute_force():
-    for first, second in letter_pairs(300, 12):
-        spans = [(start, end) for end in range(len(first) + 1) for start in range(end + 1)]
-        expected = max(end - start for start, end in spans if first[start:end] in second)
-        assert longest_common_substring(first, second) == expected
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [("north south", "South, north!", 10 / 11), ("ab", "AB", 1), ("ab cd", "cd ab", 0)],
+)
+def test_tiling_finds_moved_text(first, second, expected):
+    assert GreedyStringTiling().transform([(first, second)]).item() == pytest.approx(expected)
+
+
+def test_tiles_cannot_be_empty():
+    with pytest.raises(ConfigError, match="min_length"):
+        GreedyStringTiling(min_length=0).prepare()
 
 
 def test_levenshtein_is_scaled_by_the_longer_text():
@@ -52,6 +59,8 @@ def test_levenshtein_is_scaled_by_the_longer_text():
     assert value == pytest.approx(1 - 3 / 7)
 
 
-@pytest.mark.parametrize("group", [StringMeasures(), LevenshteinSimilarity()], ids=repr)
+@pytest.mark.parametrize(
+    "group", [StringMeasures(), GreedyStringTiling(), LevenshteinSimilarity()], ids=repr
+)
 def test_properties(group):
     assert_is_a_similarity(group)

@@ -1,5 +1,6 @@
 """N-grams, and the usual ways to compare two collections of them. Nothing to compare gives 0."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence, Set
 from typing import TypeVar
@@ -28,6 +29,11 @@ def dice(shared: float, first_size: float, second_size: float) -> float:
 def jaccard(first: Set[Item], second: Set[Item]) -> float:
     shared = len(first & second)
     return shared / (len(first) + len(second) - shared) if shared else 0.0
+
+
+def set_cosine(first: Set[Item], second: Set[Item]) -> float:
+    shared = len(first & second)
+    return shared / math.sqrt(len(first) * len(second)) if shared else 0.0
 
 
 def containment(first: Set[Item], second: Set[Item]) -> float:

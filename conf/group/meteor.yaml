@@ -1,0 +1,4 @@
+# One-to-one word alignment by form, stem, synonym and paraphrase.
+_target_: sts.features.meteor.Meteor
+stages: [exact, stem, synonym, paraphrase]
+parameters: adequacy

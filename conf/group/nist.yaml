@@ -1,0 +1,2 @@
+# Shared word n-grams up to 5, weighted by their information.
+_target_: sts.features.translation.Nist

@@ -1,0 +1,4 @@
+# Fragments that the two dependency trees share.
+_target_: sts.features.structure.PartialTreeKernel
+decay: 0.4
+depth_decay: 0.4

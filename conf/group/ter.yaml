@@ -1,0 +1,2 @@
+# One minus the rate of word edits, where moving a phrase is one edit.
+_target_: sts.features.translation.Ter

@@ -1,0 +1,85 @@
+"""The longest common substring and greedy string tiling, compiled."""
+
+import numpy as np
+from numba import njit
+
+from sts.support.arrays import Ints, Mask
+
+
+def longest_common_substring(first: str, second: str) -> int:
+    """Its length."""
+    return _longest_run(_code_points(first), _code_points(second))
+
+
+def tiled_length(first: str, second: str, min_length: int) -> int:
+    """How many characters of either text greedy string tiling covers (Wise 1996).
+
+    The longest common substring that overlaps no tile becomes a tile, again and again, down to
+    `min_length`. Of equally long ones the earliest in `first` goes first, then in `second`.
+    """
+    return _tile(_code_points(first), _code_points(second), min_length)
+
+
+def _code_points(text: str) -> Ints:
+    return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), dtype=np.int32)
+
+
+@njit(cache=True, nogil=True)
+def _extend_runs(character: int, text: Ints, previous: Ints, runs: Ints) -> int:
+    """One row of the table of common suffixes' lengths; returns its greatest."""
+    longest = np.int32(0)
+    for position in range(len(text)):
+        run = np.int32((previous[position] + 1) * (text[position] == character))
+        runs[position + 1] = run
+        longest = max(longest, run)
+    return int(longest)
+
+
+@njit(cache=True, nogil=True)
+def _longest_run(first: Ints, second: Ints) -> int:
+    previous, runs = np.zeros(len(second) + 1, np.int32), np.zeros(len(second) + 1, np.int32)
+    longest = 0
+    for character in first:
+        longest = max(longest, _extend_runs(character, second, previous, runs))
+        previous, runs = runs, previous
+    return longest
+
+
+@njit(cache=True, nogil=True)
+def _tile(first: Ints, second: Ints, min_length: int) -> int:
+    covered = 0
+    while True:
+        length = _longest_run(first, second)
+        if length < min_length:
+            return covered
+        first_tiled, second_tiled = np.zeros(len(first), np.bool_), np.zeros(len(second), np.bool_)
+        previous, runs = np.zeros(len(second) + 1, np.int32), np.zeros(len(second) + 1, np.int32)
+        for end in range(1, len(first) + 1):
+            longest = _extend_runs(first[end - 1], second, previous, runs)
+            if longest == length and _is_free(first_tiled, end, length):
+                for other_end in range(length, len(second) + 1):
+                    if runs[other_end] == length and _is_free(second_tiled, other_end, length):
+                        first_tiled[end - length : end] = True
+                        second_tiled[other_end - length : other_end] = True
+                        covered += length
+                        break
+            previous, runs = runs, previous
+        first, second = _cut_out(first, first_tiled, -1), _cut_out(second, second_tiled, -2)
+
+
+@njit(cache=True, nogil=True)
+def _is_free(tiled: Mask, end: int, length: int) -> bool:
+    # The tiles of one round are equally long, so one that overlaps covers an end.
+    return not (tiled[end - length] or tiled[end - 1])
+
+
+@njit(cache=True, nogil=True)
+def _cut_out(text: Ints, tiled: Mask, barrier: int) -> Ints:
+    """Shrink each tiled stretch to one character that matches nothing in the other text."""
+    rest, size = np.empty_like(text), 0
+    for position in range(len(text)):
+        character = barrier if tiled[position] else text[position]
+        if character != barrier or (size and rest[size - 1] != barrier):
+            rest[size] = character
+            size += 1
+    return rest[:size]
