@@ -1,6 +1,7 @@
 """Words are alike if they occur together, or among the same words."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -66,12 +67,12 @@ class _AssociationGroup(CorpusGroup):
         return np.array(values)
 
 
+@dataclass(eq=False, repr=False)
 class Pmi(_AssociationGroup):
     source = "Turney 2001"
 
-    def __init__(self, corpus: Corpus = "wikipedia", window: int = 5) -> None:
-        self.corpus = corpus
-        self.window = window
+    corpus: Corpus = "wikipedia"
+    window: int = 5
 
     def columns(self) -> Sequence[str]:
         return ("pmi",)
@@ -81,16 +82,14 @@ class Pmi(_AssociationGroup):
         return load_cooccurrence(self.corpus, self.window)
 
 
+@dataclass(eq=False, repr=False)
 class SocPmi(_AssociationGroup):
     source = "Islam and Inkpen 2006"
 
-    def __init__(
-        self, corpus: Corpus = "wikipedia", window: int = 5, delta: float = 6.5, gamma: float = 3.0
-    ) -> None:
-        self.corpus = corpus
-        self.window = window
-        self.delta = delta
-        self.gamma = gamma
+    corpus: Corpus = "wikipedia"
+    window: int = 5
+    delta: float = 6.5
+    gamma: float = 3.0
 
     def columns(self) -> Sequence[str]:
         return ("soc_pmi",)
@@ -102,15 +101,13 @@ class SocPmi(_AssociationGroup):
         return load_soc_pmi(self.corpus, self.window, float(self.delta), float(self.gamma))
 
 
+@dataclass(eq=False, repr=False)
 class WordVectors(CorpusGroup):
     source = "Levy, Goldberg and Dagan 2015"
 
-    def __init__(
-        self, corpus: Corpus = DEFAULT_CORPUS, window: int = 2, dimensions: int = 300
-    ) -> None:
-        self.corpus = corpus
-        self.window = window
-        self.dimensions = dimensions
+    corpus: Corpus = DEFAULT_CORPUS
+    window: int = 2
+    dimensions: int = 300
 
     def columns(self) -> Sequence[str]:
         return ("word_vectors_centroid", "word_vectors_best_match")

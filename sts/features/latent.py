@@ -1,6 +1,7 @@
 """The cosine of two texts that are folded into a space of latent topics."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,24 +34,16 @@ class _LatentGroup(CorpusGroup):
         )
 
 
+@dataclass(eq=False, repr=False)
 class Wtmf(_LatentGroup):
     source = "Guo and Diab 2012"
 
-    def __init__(
-        self,
-        corpus: Corpus = "wordnet",
-        max_words: int | None = None,
-        dimensions: int = 100,
-        missing_weight: float = 0.01,
-        regularisation: float = 20.0,
-        iterations: int = 20,
-    ) -> None:
-        self.corpus = corpus
-        self.max_words = max_words
-        self.dimensions = dimensions
-        self.missing_weight = missing_weight
-        self.regularisation = regularisation
-        self.iterations = iterations
+    corpus: Corpus = "wordnet"
+    max_words: int | None = None
+    dimensions: int = 100
+    missing_weight: float = 0.01
+    regularisation: float = 20.0
+    iterations: int = 20
 
     def columns(self) -> Sequence[str]:
         return ("wtmf",)
@@ -71,15 +64,13 @@ class Wtmf(_LatentGroup):
         return load_wtmf(self.corpus, settings)
 
 
+@dataclass(eq=False, repr=False)
 class Lsa(_LatentGroup):
     source = "Landauer, Foltz and Laham 1998"
 
-    def __init__(
-        self, corpus: Corpus = "wikipedia", max_words: int | None = None, dimensions: int = 300
-    ) -> None:
-        self.corpus = corpus
-        self.max_words = max_words
-        self.dimensions = dimensions
+    corpus: Corpus = "wikipedia"
+    max_words: int | None = None
+    dimensions: int = 300
 
     def columns(self) -> Sequence[str]:
         return ("lsa",)
@@ -90,20 +81,14 @@ class Lsa(_LatentGroup):
         return load_lsa(self.corpus, self.max_words, self.dimensions)
 
 
+@dataclass(eq=False, repr=False)
 class Plsa(_LatentGroup):
     source = "Hofmann 1999"
 
-    def __init__(
-        self,
-        corpus: Corpus = "wikipedia",
-        max_words: int | None = None,
-        topics: int = 128,
-        iterations: int = 50,
-    ) -> None:
-        self.corpus = corpus
-        self.max_words = max_words
-        self.topics = topics
-        self.iterations = iterations
+    corpus: Corpus = "wikipedia"
+    max_words: int | None = None
+    topics: int = 128
+    iterations: int = 50
 
     def columns(self) -> Sequence[str]:
         return ("plsa",)

@@ -1,6 +1,7 @@
 """The cosine of two texts' tf-idf vectors."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,15 +14,13 @@ from sts.support.arrays import Floats
 from sts.text.sentence import SentencePair
 
 
+@dataclass(eq=False, repr=False)
 class TfIdf(CorpusGroup):
     source = "Salton and McGill 1986"
 
-    def __init__(
-        self, corpus: Corpus = "wikipedia", tf: str = "log", keep_stop_words: bool = True
-    ) -> None:
-        self.corpus = corpus
-        self.tf = tf
-        self.keep_stop_words = keep_stop_words
+    corpus: Corpus = "wikipedia"
+    tf: str = "log"
+    keep_stop_words: bool = True
 
     def columns(self) -> Sequence[str]:
         return ("tfidf",)

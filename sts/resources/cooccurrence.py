@@ -42,12 +42,13 @@ class Cooccurrence:
         """Normalised PMI (Bouma 2009) of each row with each, or 0 where that is negative."""
         joint = np.zeros((len(first_rows), len(second_rows)))
         starts, columns, counts = self.counts.indptr, self.counts.indices, self.counts.data
-        wanted = second_rows.astype(columns.dtype)
+        order = np.argsort(second_rows)  # Searching is quicker for keys in order.
+        wanted = second_rows[order].astype(columns.dtype)
         for position, row in enumerate(first_rows):
             start, end = starts[row], starts[row + 1]
             if start < end:
                 cells = start + columns[start : end - 1].searchsorted(wanted)
-                joint[position] = counts[cells] * (columns[cells] == wanted)
+                joint[position, order] = counts[cells] * (columns[cells] == wanted)
         seen = joint > 0
         expected = np.outer(self.totals[first_rows], self.totals[second_rows])[seen] / self._total
         joint[seen] = np.log(joint[seen] / expected) / np.log(self._total / joint[seen])

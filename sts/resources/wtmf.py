@@ -4,7 +4,8 @@ It minimises sum W * (X - Q Pᵀ)² + regularisation * (|P|² + |Q|²). X holds 
 document's words; W is 1 for a word that is present, and `missing_weight` for one that is not.
 """
 
-from dataclasses import asdict, dataclass
+import logging
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,11 @@ import numpy as np
 from sts.resources.corpora import Corpus
 from sts.resources.token_stream import from_corpus
 from sts.resources.vocabulary import map_array
-from sts.resources.word_space import SEED, DocumentSpace, count_documents
+from sts.resources.word_space import SEED, DocumentSpace, count_documents, truncated_svd
 from sts.support.arrays import Floats, Ints
 from sts.support.progress import track
+
+log = logging.getLogger(__name__)
 
 _FORMAT_VERSION = 1
 _CELLS_PER_BATCH = 4_000
@@ -51,9 +54,10 @@ def load_wtmf(corpus: Corpus, settings: WtmfSettings | None = None) -> WtmfSpace
         documents = count_documents(corpus, chosen.max_words)
         tf_idf = documents.counts
         tf_idf.data *= documents.idf[tf_idf.indices]
-        words = factorise(tf_idf, chosen)
+        scaled = _scaled_to_corpus(chosen, tf_idf)
+        words = factorise(tf_idf, scaled)
         documents.save_space(folder, words)
-        np.save(folder / "whitener.npy", _whitener(words, chosen))
+        np.save(folder / "whitener.npy", _whitener(words, scaled))
         np.save(folder / "missing_weight.npy", chosen.missing_weight)
 
     key = {"format": _FORMAT_VERSION, **asdict(chosen)}
@@ -90,6 +94,22 @@ def best_factors(matrix: Any, fixed: Floats, settings: WtmfSettings) -> Floats:
             present = whitened[matrix.indices[cells]]
             solved[rows] = _solve(present, matrix.data[cells], settings.missing_weight)
     return solved @ whitener.T
+
+
+def _scaled_to_corpus(settings: WtmfSettings, tf_idf: Any) -> WtmfSettings:
+    """A dimension whose singular value is below the regularisation would shrink to nothing.
+
+    On some hundred short documents that is every dimension, so the regularisation gives way.
+    """
+    limit = float(truncated_svd(tf_idf, settings.dimensions)[1][-1]) / 2
+    if settings.regularisation <= limit:
+        return settings
+    log.warning(
+        "The corpus is too small for a WTMF regularisation of %g; using %.2g.",
+        settings.regularisation,
+        limit,
+    )
+    return replace(settings, regularisation=limit)
 
 
 def _whitener(fixed: Floats, settings: WtmfSettings) -> Floats:

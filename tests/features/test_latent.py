@@ -65,6 +65,12 @@ def test_wtmf_trains_to_a_fixed_point_and_folds_in_by_the_published_formula(corp
     assert group.transform([PAIR])[0, 0] == pytest.approx(cosine(*folded), abs=1e-5)
 
 
+def test_wtmf_does_not_collapse_on_a_small_corpus(corpus, empty_cache, caplog):
+    words = stored_vectors(Wtmf(corpus, dimensions=10, regularisation=1000))
+    assert np.linalg.matrix_rank(words, tol=0.1) == 10
+    assert "too small for a WTMF regularisation of 1000" in caplog.text
+
+
 def test_word_vectors_are_unit_rows_and_zeros_when_unknown(corpus):
     vectors = Wtmf(corpus, dimensions=3).space().lookup(["lava", "zxqv"])
     assert np.linalg.norm(vectors, axis=1) == pytest.approx([1, 0])
@@ -117,7 +123,7 @@ def test_training_is_seeded(corpus, tmp_path, monkeypatch, kind, settings):
 
 @pytest.mark.parametrize("kind", [Wtmf, Lsa, Plsa])
 def test_more_dimensions_than_words_and_a_document_of_stop_words(tmp_path, kind):
-    corpus = write_corpus(tmp_path, [*DOCUMENTS[:20], "of the"])
+    corpus = write_corpus(tmp_path, [*DOCUMENTS, "of the"])
     assert 0 < kind(corpus).transform([("lava song", "lava nurse")])[0, 0] < 1
 
 
