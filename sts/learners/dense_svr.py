@@ -7,6 +7,7 @@ LAPACK takes nearly all of the time, so the rest is plain numpy.
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
+from sts.learners.tube import best_shift
 from sts.support.arrays import Floats
 
 _MOST_ITERATIONS = 60
@@ -18,8 +19,8 @@ _TURNS = _SIGNS[:, :, None]  # a multiplier, and its room below C
 
 def solve(kernel: Floats, y: Floats, C: float, epsilon: float) -> tuple[Floats, float] | None:
     """Each row's weight and the intercept, or None if the method does not converge."""
-    n, intercept = len(y), float(y.mean())
-    beyond = _SIGNS * (y - intercept) - epsilon
+    n = len(y)
+    beyond = _SIGNS * (y - y.mean()) - epsilon
     loss = np.maximum(beyond, 0) + 1
     # Complementary pairs: (alpha, room) and (slack, loss), each for both sides of every row.
     dual, primal = np.full((2, 2, n), C / 2), np.array([loss - beyond, loss])
@@ -27,7 +28,7 @@ def solve(kernel: Floats, y: Floats, C: float, epsilon: float) -> tuple[Floats, 
     for _ in range(_MOST_ITERATIONS):
         weights, gap = dual[0, 0] - dual[0, 1], float((dual * primal).sum())
         if gap <= _FINAL_GAP * min(C, 10) * n:
-            return weights, intercept
+            return weights, best_shift(y - kernel @ weights, epsilon)
         gain = 1 / (primal / dual).sum(axis=0)
         ridge = 1 / gain.sum(axis=0)
         np.copyto(system, kernel)
@@ -52,5 +53,4 @@ def solve(kernel: Floats, y: Floats, C: float, epsilon: float) -> tuple[Floats, 
             aim = (shrink**3 * gap / (4 * n) - d_dual * d_primal) / dual
         dual += length * d_dual
         primal += length * d_primal
-        intercept += float(length * d_intercept)
     return None

@@ -4,6 +4,7 @@ import numpy as np
 
 from sts.learners.interior_point import iterate, start
 from sts.learners.normal_equations import TILE
+from sts.learners.tube import best_shift, side_of_tube
 from sts.support.arrays import Floats
 
 # Duality gaps, per row and unit of C.
@@ -29,10 +30,7 @@ def solve(
     if solved is None:
         return None
     w, residual = solved
-    # A range of intercepts may be optimal. Like libsvm, take its middle.
-    edges = np.concatenate([residual - epsilon, residual + epsilon])
-    edges.partition(len(y))
-    shift = float(edges[: len(y)].max() + edges[len(y)]) / 2
+    shift = best_shift(residual, epsilon)
     if not np.isfinite(shift):
         return None
     return w[1 : rank + 1], float(w[0]) + shift, y - residual + shift
@@ -51,18 +49,13 @@ def _minimise(design: Floats, y: Floats, C: float, epsilon: float) -> tuple[Floa
         near = np.flatnonzero(~settled)
         if not 0 < len(near) < len(y) / 2:
             continue
-        side = _side(residual, epsilon) * settled
+        side = side_of_tube(residual, epsilon) * settled
         outside, final = C * np.einsum("ki,i->k", design, side), w.copy()
         if iterate(design.take(near, 1), sides.take(near, 2), final, outside, _FINAL_GAP * unit):
             residual = y - np.einsum("k,ki->i", final, design)
             # If every settled row kept its side, this is the optimum for all rows.
-            if np.array_equal(_side(residual, epsilon) * settled, side):
+            if np.array_equal(side_of_tube(residual, epsilon) * settled, side):
                 return final, residual
     if not iterate(design, sides, w, nothing, _FINAL_GAP * unit):
         return None
     return w, y - np.einsum("k,ki->i", w, design)
-
-
-def _side(residual: Floats, epsilon: float) -> Floats:
-    """1 above the tube, -1 below it and 0 inside."""
-    return np.sign(residual) * (np.abs(residual) > epsilon)

@@ -57,7 +57,7 @@ def solve_low_rank(table: Floats, y: Floats, settings: Settings) -> tuple[Soluti
     workspace = np.empty((linear_svr.design_rows(len(pivots)), n))
     factor = workspace[1:]
     rank, accurate = cholesky.factorise(
-        np.require(table.T, requirements="CW"),
+        table.T.copy(),
         settings.gamma,
         _tolerance(n, settings),
         factor,

@@ -1,7 +1,6 @@
 """Fitted learners as plain data. A state names its learner by kind, never by import path."""
 
 from collections.abc import Callable, Iterable, Mapping
-from importlib.metadata import entry_points
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,7 +12,6 @@ from sts.support.errors import ConfigError, FormatError
 Class = TypeVar("Class", bound=type)
 
 _FORMAT = 1
-_ENTRY_POINTS = "sts.learners"
 _BUILT_IN = {
     "pass_through": "PassThroughRegressor",
     "svr": "SupportVectorRegressor",
@@ -27,10 +25,7 @@ _registered: dict[str, type] = {}
 
 
 def storable(kind: str) -> Callable[[Class], Class]:
-    """Class decorator for an estimator with `fitted_state()` and `load_fitted_state(state)`.
-
-    Where the class is not imported, an `sts.learners` entry point named `kind` finds it.
-    """
+    """Class decorator for an estimator with `fitted_state()` and `load_fitted_state(state)`."""
     if kind in _BUILT_IN:
         raise ConfigError(f"The learner kind {kind!r} is built in; choose another name.")
 
@@ -78,11 +73,9 @@ def _class_of(kind: str) -> type:
         return getattr(sts.learners, _BUILT_IN[kind])
     if kind in _registered:
         return _registered[kind]
-    for entry_point in entry_points(group=_ENTRY_POINTS, name=kind):
-        return entry_point.load()
     raise FormatError(
-        f"The stored learner is of the unknown kind {kind!r}. Upgrade sts, or install and import "
-        "the package that defines it."
+        f"The stored learner is of the unknown kind {kind!r}. Upgrade sts, or name the module "
+        "that defines it in STS_PLUGINS."
     )
 
 

@@ -162,8 +162,8 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         for fold, models in enumerate(self.fold_models_ or [self.phase_one_]):
             rows = second.folds == fold
             points[rows] = models.predict(second.inputs[rows], self.n_jobs)
-        points = self.prediction_scaling_.apply(points)
-        self.expansion_ = Expansion(points, second.weights, second.intercept, second.gamma)
+        scaled = self.prediction_scaling_.apply(points)
+        self.expansion_ = Expansion(scaled, second.weights, second.intercept, second.gamma)
 
     def _settings(self) -> tuple[Settings, Settings]:
         return Settings.checked(self.C, self.gamma, self.epsilon), Settings.checked(

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR
+
+from sts.learners import SupportVectorRegressor
+from sts.learners.solver import Settings, solve_full_rank, solve_low_rank
+from tests.learners.tables import similarities, smoreg
+
+
+@pytest.mark.parametrize("C", [0.01, 1, 100])
+@pytest.mark.parametrize("gamma", [0.0001, 0.01, 1, 10])
+@pytest.mark.parametrize("n_columns", [1, 3, 11])
+def test_agrees_with_libsvm_inside_and_outside_the_training_range(C, gamma, n_columns):
+    table, gold = similarities(300, n_columns)
+    unseen = np.vstack([table, similarities(200, n_columns, seed=1)[0] * 1.3 - 0.15])
+    predicted = SupportVectorRegressor(C, gamma).fit(table, gold).predict(unseen)
+    difference = np.abs(predicted - smoreg(table, gold, unseen, C, gamma))
+    assert difference[:300].max() < 0.01
+    # In this corner libsvm's single-precision kernel shows; the next test has an exact reference.
+    assert difference.max() < (0.02 if (C, gamma) == (100, 10) else 0.01)
+
+
+def test_low_rank_and_dense_solvers_agree_where_libsvm_is_inexact():
+    table, gold = similarities(300, 1)
+    settings, unseen = Settings(100.0, 10.0, 0.001), np.linspace(-0.15, 1.15, 50)[:, None]
+    low_rank = solve_low_rank(table, gold / 5, settings)[0].expansion(table, settings.gamma)
+    dense = solve_full_rank(table, gold / 5, settings).expansion(table, settings.gamma)
+    np.testing.assert_allclose(5 * low_rank(unseen), 5 * dense(unseen), atol=0.002)
+
+
+@pytest.mark.parametrize("epsilon", [0, 0.1, 0.3, 0.6])
+@pytest.mark.parametrize(("n_rows", "C", "gamma"), [(6, 1, 0.01), (1500, 1, 0.1), (250, 20, 5)])
+def test_agrees_with_libsvm_for_any_tube(epsilon, n_rows, C, gamma):
+    table, gold = similarities(n_rows, 4)
+    predicted = SupportVectorRegressor(C, gamma, epsilon).fit(table, gold).predict(table)
+    np.testing.assert_allclose(predicted, smoreg(table, gold, table, C, gamma, epsilon), atol=0.01)
+
+
+def test_agrees_with_libsvm_on_repeated_rows_and_yes_no_labels():
+    table, gold = similarities(600, 2)
+    table, gold = table.round(1), 5.0 * (gold > 2.5)
+    predicted = SupportVectorRegressor().fit(table, gold).predict(table)
+    np.testing.assert_allclose(predicted, smoreg(table, gold, table), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("C", "gamma", "solver"), [(1, 0.01, "low_rank"), (1, 10, "libsvm"), (100, 10, "dense")]
+)
+def test_solver_follows_rank_and_c(C, gamma, solver):
+    assert SupportVectorRegressor(C, gamma).fit(*similarities(400, 6)).solver_ == solver
+
+
+def test_relative_gamma_on_standardised_columns_is_scikit_learns_scale():
+    table, gold = similarities(200, 30)
+    ours = SupportVectorRegressor(gamma=1, scaling="standard", relative_gamma=True)
+    scaled = StandardScaler().fit_transform(table)
+    expected = SVR(C=5, epsilon=0.005, gamma="scale", tol=1e-6).fit(scaled, gold).predict(scaled)
+    np.testing.assert_allclose(ours.fit(table, gold).predict(table), expected, atol=0.01)
