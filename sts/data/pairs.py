@@ -55,6 +55,11 @@ class PairSet:
         """Of the texts and scores, so the same in every file format."""
         return json_sha256([self.pairs, self.gold.tolist()])
 
+    @property
+    def is_yes_no(self) -> bool:
+        """Whether the labels are 0 and 1, both, and nothing else."""
+        return self.scale == UNIT_SCALE and set(self.scored().gold.tolist()) == {0.0, 1.0}
+
     def select(self, keep: Mask) -> Self:
         if keep.all():
             return self

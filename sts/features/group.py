@@ -28,6 +28,8 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
     """Whether `compute` reads `Sentence.tokens`, which are then parsed in batches beforehand."""
     reads_raw_text: ClassVar[bool] = False
     """Whether `compute` reads `Sentence.raw`, and so tells apart texts that normalise alike."""
+    uses_threads: ClassVar[bool] = False
+    """Whether `compute` fills all cores by itself, and so needs no worker processes."""
     learns: ClassVar[bool] = False
     """Whether `fit` learns from the training pairs. Such a group is refitted in every fold, is
     not cached, and implements `export_state` and `restore_state`."""

@@ -23,3 +23,8 @@ def mirror_dir() -> Path | None:
     if not mirror.is_dir():
         raise ConfigError(f"STS_MIRROR is {configured}, which is not a folder.")
     return mirror
+
+
+def plugin_modules() -> list[str]:
+    """The user's own modules, whose feature groups and learners a saved model may use."""
+    return os.environ.get("STS_PLUGINS", "").replace(",", " ").split()

@@ -11,7 +11,7 @@ from sts.support.settings import cache_dir
 from sts.support.store import BlobStore
 from sts.text.words import STOP_WORDS
 
-PARSER_RESOURCE = "spacy"
+_PARSER = "spacy"
 _FORMAT_VERSION = 1
 
 
@@ -42,6 +42,10 @@ class Token(NamedTuple):
 Parse: TypeAlias = tuple[Token, ...]
 
 
+def parser_resources() -> dict[str, str]:
+    return {_PARSER: checksum(_PARSER)}
+
+
 def parse_texts(texts: Iterable[str]) -> dict[str, Parse]:
     """The parse of each distinct normalised text."""
     keys = {text: text_key(text) for text in texts}
@@ -65,13 +69,13 @@ def unparsed(texts: Iterable[str]) -> list[str]:
 
 
 def _store() -> BlobStore:
-    name = f"{checksum(PARSER_RESOURCE)[:16]}-v{_FORMAT_VERSION}.sqlite"
+    name = f"{checksum(_PARSER)[:16]}-v{_FORMAT_VERSION}.sqlite"
     return BlobStore(cache_dir() / "parses" / name)
 
 
 @cache
 def _pipeline() -> Any:
-    folder = fetch(PARSER_RESOURCE)
+    folder = fetch(_PARSER)
     import spacy
 
     return spacy.load(folder)

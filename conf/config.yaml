@@ -1,0 +1,42 @@
+defaults:
+  - _self_
+  - feature_groups # The settings in group/*.yaml, as group.<name>.<setting>.
+  - launch
+  - data: sample
+  - learner: standard
+  - features: basic
+  - experiment: null
+  - sweep: null
+  - override hydra/hydra_logging: none
+  - override hydra/job_logging: none
+
+name: null # Of the run; by default made of the choices and overrides.
+evaluate: test # test, cv (cross-validation on the training pairs alone) or both.
+folds: 5
+seed: 0
+workers: -1 # One for each core.
+cache: true # Keep features between runs.
+published: auto # The published system to show beside this one, or null.
+
+data:
+  predict_unscored: true # false saves time on 2015 and 2016, but writes no SemEval output files.
+  max_characters: 10000
+  # How to read paths in data.train and data.test; null is found from the file.
+  columns: null
+  label: null
+  scale: null
+  group: null
+  format: null
+  delimiter: null
+  encoding: null
+  header: null
+  sheet: null
+  decimal: null
+
+features:
+  drop: [] # Groups or columns to leave out.
+
+tracking:
+  enabled: true
+  experiment: sts
+  parent: null # The id of a parent run; multiruns and sweeps make their own.

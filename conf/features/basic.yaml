@@ -1,0 +1,2 @@
+# Measures of the surface text, which need no download.
+groups: [string, rouge]

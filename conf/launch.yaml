@@ -1,0 +1,23 @@
+# @package hydra
+# Where runs are written. The id keeps apart two commands that start in the same second.
+run:
+  dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${launch_id:}
+sweep:
+  dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${launch_id:}
+callbacks:
+  multirun:
+    _target_: sts.cli.run.MultirunWatcher
+help:
+  template: |
+    Train and evaluate a system, tracked in MLflow.
+
+    usage: sts run [-m] [--config-dir DIR] [--cfg job] [KEY=VALUE ...]
+
+      sts run data=sts2012 features=thesis learner=two_phase
+      sts run -m data=sts2012 features=thesis learner=standard,two_phase
+      sts run data=sts2012 features=thesis sweep=svr
+
+    Choices:
+
+    $APP_CONFIG_GROUPS
+    `sts run --cfg job` prints every key with its value.

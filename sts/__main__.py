@@ -1,0 +1,6 @@
+import sys
+
+from sts.cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,20 @@
+"""How figures are written, the same in the terminal, the report and the docs."""
+
+import math
+
+from sts.evaluation.correlation import Interval
+
+
+def figure(value: float | None, signed: bool = False) -> str:
+    """Three decimals. None is a figure that does not apply, NaN one that is undefined."""
+    if value is None:
+        return ""
+    if math.isnan(value):
+        return "undefined"
+    return f"{value:+.3f}" if signed else f"{value:.3f}"
+
+
+def interval(bounds: Interval, signed: bool = False) -> str:
+    if math.isnan(bounds.low):
+        return "undefined"
+    return f"[{figure(bounds.low, signed)}, {figure(bounds.high, signed)}]"

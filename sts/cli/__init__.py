@@ -1,0 +1,1 @@
+"""The `sts` command: one subcommand a module, each with a `main(arguments)`."""

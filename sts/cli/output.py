@@ -1,0 +1,49 @@
+"""Results on standard output."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], title: str = "", text_columns: int = 1
+) -> None:
+    """The first `text_columns` columns are aligned left, and the others, being figures, right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, name in enumerate(header):
+        table.add_column(
+            Text(name), justify="left" if position < text_columns else "right", overflow="fold"
+        )
+    for row in rows:
+        # As Text, so that brackets in a user's words are not taken for markup.
+        table.add_row(*map(Text, row))
+    # Into a file or a pipe, nothing is wrapped.
+    console = Console(width=None if sys.stdout.isatty() else 400, highlight=False)
+    with console.capture() as captured:
+        if title:
+            console.print(Text(title, style="bold"))
+        console.print(table)
+    # In one piece, so that parallel jobs' tables do not mix.
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def print_json(content: object) -> None:
+    """Undefined numbers become null."""
+    print(json.dumps(_without_nan(content), indent=2))
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_nan(item) for item in value]
+    return value

@@ -1,0 +1,54 @@
+"""What `sts run` prints about a finished run."""
+
+from sts.analysis.results import result_rows
+from sts.analysis.wording import figure, interval
+from sts.cli.output import print_table
+from sts.evaluation.published import PUBLISHED
+from sts.runner.record import RunRecord
+
+_OTHER_METRICS = {
+    "pearson/pooled": "pooled r (ALL)",
+    "pearson/pooled_normalised": "normalised (ALLnrm)",
+    "spearman/pooled": "pooled Spearman",
+    "cv/pearson": "cross-validated r",
+}
+
+
+def print_summary(record: RunRecord) -> None:
+    rows = result_rows(record)
+    has_published = any(row.published is not None for row in rows)
+    if rows:
+        header = ["test set", "pairs", "Pearson r", "95% interval", "published"]
+        width = len(header) if has_published else -1
+        cells = [
+            [
+                row.dataset.replace("weighted_mean", "weighted mean"),
+                f"{row.pairs:,}",
+                figure(row.pearson),
+                interval(row.interval),
+                figure(row.published),
+            ][:width]
+            for row in rows
+        ]
+        print_table(header[:width], cells, title=record.name)
+    else:
+        print(record.name)
+    print("\n".join(_notes(record, has_published)), end="\n\n", flush=True)
+
+
+def _notes(record: RunRecord, has_published: bool) -> list[str]:
+    values = record.metrics.values
+    labels = _OTHER_METRICS | {
+        name: name.replace("/", " on ") for name in values if name.startswith(("accuracy/", "f1/"))
+    }
+    notes = [
+        ", ".join(f"{label} {figure(values[n])}" for n, label in labels.items() if n in values)
+    ]
+    if record.published and has_published:
+        notes.append(f"Published: {PUBLISHED[record.published].title}.")
+    notes += [f"{name} is undefined: {why}." for name, why in record.metrics.undefined.items()]
+    if overlaps := [f"{each.name} {each.overlap}" for each in record.test_sets if each.overlap]:
+        notes.append(f"Test pairs that are also training pairs: {', '.join(overlaps)}.")
+    if any(each.source.startswith("sample") for each in record.test_sets):
+        notes.append("The sample is model-labelled: for trying things out, not a result to cite.")
+    return notes

@@ -1,0 +1,1 @@
+"""Correlations with the gold scores, their intervals, and tests between systems."""

@@ -1,0 +1,82 @@
+"""Pearson's r as others published it, by test set."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+_SETS = {
+    "sts2012": ("MSRpar", "MSRvid", "SMTeuroparl", "OnWN", "SMTnews"),
+    "sts2013": ("FNWN", "headlines", "OnWN"),
+    "sts2014": ("deft-forum", "deft-news", "headlines", "images", "OnWN", "tweet-news"),
+    "sts2015": ("answers-forums", "answers-students", "belief", "headlines", "images"),
+    "sts2016": ("answer-answer", "headlines", "plagiarism", "postediting", "question-question"),
+}
+
+
+@dataclass(frozen=True)
+class PublishedSystem:
+    title: str
+    pearson: Mapping[str, float]
+    """By the set's source, such as `sts2012/MSRpar`."""
+
+    def weighted_mean(self, sizes: Mapping[str, int]) -> float | None:
+        """Over exactly the sets in `sizes`, so that it compares with ours; None if one lacks."""
+        if not sizes or not sizes.keys() <= self.pearson.keys():
+            return None
+        return sum(self.pearson[name] * size for name, size in sizes.items()) / sum(sizes.values())
+
+
+def _system(title: str, **years: tuple[float, ...]) -> PublishedSystem:
+    figures = {
+        f"{year}/{name}": r
+        for year, row in years.items()
+        for name, r in zip(_SETS[year], row, strict=True)
+    }
+    return PublishedSystem(title, figures)
+
+
+# Shareghi (2013), Tables 11 and 15; Vo and Popescu, Tables 2 to 5, also for DKPro and the winners.
+PUBLISHED = {
+    "token_cosine": _system(
+        "Token cosine, the organisers' baseline",
+        sts2012=(0.4334, 0.2996, 0.4542, 0.5864, 0.3908),
+        sts2013=(0.2146, 0.5399, 0.2828),
+        sts2014=(0.3531, 0.5957, 0.5104, 0.5134, 0.4058, 0.6539),
+        sts2015=(0.4453, 0.6647, 0.6517, 0.5312, 0.6039),
+        sts2016=(0.4113, 0.5407, 0.6960, 0.8262, 0.0384),
+    ),
+    "thesis_standard": _system(
+        "Shareghi (2013), standard",
+        sts2012=(0.65, 0.87, 0.51, 0.66, 0.36),
+        sts2013=(0.3793, 0.6774, 0.7667),
+    ),
+    "thesis_feature_selection": _system(
+        "Shareghi (2013), feature selection", sts2012=(0.59, 0.87, 0.52, 0.67, 0.40)
+    ),
+    "thesis_two_phase": _system(
+        "Shareghi (2013), two-phase",
+        sts2012=(0.67, 0.89, 0.56, 0.72, 0.43),
+        sts2013=(0.3793, 0.6921, 0.7367),
+    ),
+    "thesis_run3": _system("Shareghi (2013), run 3", sts2013=(0.4158, 0.5276, 0.6495)),
+    "multilayer": _system(
+        "Vo and Popescu",
+        sts2012=(0.748, 0.894, 0.458, 0.755, 0.505),
+        sts2013=(0.450, 0.732, 0.843),
+        sts2014=(0.508, 0.762, 0.765, 0.818, 0.896, 0.749),
+        sts2015=(0.713, 0.744, 0.733, 0.808, 0.858),
+    ),
+    "dkpro": _system(
+        "DKPro",
+        sts2012=(0.62, 0.808, 0.376, 0.657, 0.462),
+        sts2013=(0.385, 0.706, 0.784),
+        sts2014=(0.452, 0.713, 0.697, 0.777, 0.819, 0.722),
+        sts2015=(0.696, 0.712, 0.699, 0.766, 0.808),
+    ),
+    "winner": _system(
+        "The year's SemEval winner",
+        sts2012=(0.683, 0.874, 0.528, 0.664, 0.494),
+        sts2013=(0.582, 0.764, 0.753),
+        sts2014=(0.483, 0.766, 0.765, 0.821, 0.859, 0.764),
+        sts2015=(0.739, 0.773, 0.749, 0.825, 0.864),
+    ),
+}

@@ -1,0 +1,55 @@
+"""Predictions beside gold scores: the table that runs store, and its evaluated part by set."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sts.data.overlap import pair_key
+from sts.data.pairs import PairSet
+from sts.support.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredSet:
+    """The pairs of one set that have a gold score."""
+
+    name: str
+    gold: Floats
+    predictions: Floats
+    pair_ids: Ints
+    """From 0, and equal for repeats of a pair, which a bootstrap draws together."""
+
+    def __len__(self) -> int:
+        return len(self.gold)
+
+
+def prediction_table(name: str, pair_set: PairSet, predictions: Floats) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "dataset": name,
+            "row": pair_set.rows,
+            "gold": pair_set.gold,
+            "prediction": predictions,
+            "text_a": [first for first, _ in pair_set.pairs],
+            "text_b": [second for _, second in pair_set.pairs],
+        }
+    )
+
+
+def scored_sets(table: pd.DataFrame) -> Sequence[ScoredSet]:
+    """Split a table of `prediction_table`'s columns by set, leaving out unscored pairs."""
+    sets = []
+    for name, rows in table.groupby("dataset", sort=False):
+        scored = rows[rows["gold"].notna()]
+        pairs = zip(scored["text_a"].tolist(), scored["text_b"].tolist(), strict=True)
+        gold, predictions = scored["gold"].to_numpy(), scored["prediction"].to_numpy()
+        sets.append(ScoredSet(name, gold, predictions, numbered(map(pair_key, pairs))))
+    return sets
+
+
+def numbered(keys: Iterable[Hashable]) -> Ints:
+    """A number from 0 for each key, the same for equal keys."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)

@@ -1,0 +1,131 @@
+"""A model's folder: a JSON manifest and a file of arrays. Loading runs none of its content."""
+
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sts.data.pairs import Scale
+from sts.features.feature_set import FeatureSet
+from sts.features.group import FeatureGroup
+from sts.learners.state import export_learner, restore_learner
+from sts.model.model import Model
+from sts.model.packing import pack, unpack
+from sts.support.digests import file_sha256, json_sha256
+from sts.support.errors import ConfigError, FormatError, StsError
+from sts.support.files import atomic_folder, write_json
+from sts.support.formats import read_manifest
+from sts.support.settings import plugin_modules
+from sts.support.version import __version__
+from sts.text.sentence import ANALYSIS_VERSION
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+_ARRAYS = "arrays.npz"
+
+
+def check_destination(folder: Path) -> None:
+    """Saving replaces the folder, so it must hold nothing but, at most, an earlier model."""
+    if folder.exists() and not folder.is_dir():
+        raise StsError(f"Cannot save a model as {folder}: it is a file.")
+    if others := sorted({path.name for path in folder.glob("*")} - {MANIFEST, _ARRAYS}):
+        raise StsError(
+            f"Cannot save a model in {folder}: it holds other files, such as {others[0]}."
+        )
+
+
+def save_model(model: Model, folder: Path) -> None:
+    check_destination(folder)
+    content = {
+        "format_version": FORMAT_VERSION,
+        "sts_version": __version__,
+        "scale": model.scale,
+        "threshold": model.threshold,
+        "max_characters": model.max_characters,
+        "analysis_version": ANALYSIS_VERSION,
+        "groups": [_describe(name, group) for name, group in model.features.groups.items()],
+        "dropped_columns": sorted(model.features.dropped_columns),
+        "columns": model.features.columns,
+        "resources": model.features.resources(),
+        "training": model.training,
+        "learner": export_learner(model.learner),
+    }
+    arrays: dict[str, NDArray[Any]] = {}
+    manifest = pack(content, arrays)
+    with atomic_folder(folder.resolve()) as staging:
+        np.savez_compressed(staging / _ARRAYS, allow_pickle=False, **arrays)
+        manifest["arrays_sha256"] = file_sha256(staging / _ARRAYS)
+        write_json(staging / MANIFEST, manifest | {"sha256": json_sha256(manifest)})
+
+
+def load_model(folder: Path) -> Model:
+    manifest = read_manifest(folder / MANIFEST, "model", FORMAT_VERSION)
+    if manifest.pop("sha256", None) != json_sha256(manifest):
+        raise FormatError(f"{folder / MANIFEST} is damaged or was edited: its checksum is wrong.")
+    arrays_file = folder / _ARRAYS
+    if not arrays_file.is_file() or file_sha256(arrays_file) != manifest["arrays_sha256"]:
+        raise FormatError(f"{arrays_file} is missing or damaged. Copy the model folder again.")
+    with np.load(arrays_file, allow_pickle=False) as arrays:
+        content = unpack(manifest, arrays)
+
+    for module_name in plugin_modules():
+        try:
+            importlib.import_module(module_name)
+        except ImportError as error:
+            raise ConfigError(f"STS_PLUGINS lists {module_name}: {error}.") from error
+    if content["analysis_version"] != ANALYSIS_VERSION:
+        raise FormatError(f"The model in {folder} analyses text as another release of sts does.")
+    groups = {entry["name"]: _restore(entry, folder) for entry in content["groups"]}
+    features = FeatureSet(groups, frozenset(content["dropped_columns"]))
+    current = features.resources()
+    if changed := [name for name, old in content["resources"].items() if current.get(name) != old]:
+        raise FormatError(
+            f"The model in {folder} was trained with another version of {', '.join(changed)}, "
+            "and would give other scores with this one."
+        )
+    return Model(
+        features=features,
+        learner=restore_learner(content["learner"]),
+        scale=Scale(*content["scale"]),
+        threshold=content["threshold"],
+        max_characters=content["max_characters"],
+        training=content["training"],
+    )
+
+
+def _describe(name: str, group: FeatureGroup) -> dict[str, Any]:
+    return {
+        "name": name,
+        "class": f"{type(group).__module__}.{type(group).__name__}",
+        "version": group.version,
+        "parameters": group.get_params(deep=False),
+        "state": group.export_state(),
+    }
+
+
+def _restore(entry: dict[str, Any], folder: Path) -> FeatureGroup:
+    module_name, _, class_name = entry["class"].rpartition(".")
+    # Importing runs code, so a manifest gets no module but ours and those the user has imported.
+    if not module_name.startswith("sts.features.") and module_name not in sys.modules:
+        raise FormatError(
+            f"The model in {folder} uses the feature group {entry['class']}, which is not part of "
+            f"sts. If you trust it, import {module_name} before loading the model, or list it in "
+            "the environment variable STS_PLUGINS."
+        )
+    try:
+        kind = getattr(importlib.import_module(module_name), class_name)
+    except (ImportError, AttributeError):
+        kind = None
+    if not (isinstance(kind, type) and issubclass(kind, FeatureGroup)):
+        raise FormatError(f"The model in {folder} uses an unknown feature group, {entry['class']}.")
+    if kind.version != entry["version"]:
+        raise FormatError(
+            f"The model in {folder} needs version {entry['version']} of the feature group "
+            f"{entry['name']}, and the installed one is version {kind.version}."
+        )
+    group = kind(**entry["parameters"])
+    group.restore_state(entry["state"])
+    return group

@@ -1,0 +1,173 @@
+"""The one function that owns a run."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sts.data.overlap import count_overlap
+from sts.data.pairs import PairSet
+from sts.evaluation.decisions import accuracy, f1, most_accurate_threshold
+from sts.evaluation.metrics import Metrics, evaluate, weighted_mean
+from sts.evaluation.scored_set import prediction_table, scored_sets
+from sts.model.model import Model
+from sts.runner.fitting import fit_model, predict_out_of_fold
+from sts.runner.protocol import POOLED, Assignment
+from sts.runner.provenance import code_version
+from sts.runner.record import RunRecord, SetSummary
+from sts.runner.run_data import RunData
+from sts.runner.spec import RunSpec
+from sts.support.arrays import Floats
+
+
+def run(spec: RunSpec) -> RunRecord:
+    """Extract features, cross-validate if asked, then fit the protocol's models and test them."""
+    seconds: dict[str, float] = {}
+    with _timed(seconds, "features"):
+        data = RunData.prepare(spec)
+
+    metrics = Metrics()
+    out_of_fold = predictions = test_features = None
+    models: dict[str, Model] = {}
+    with _timed(seconds, "learner"):
+        held_out = _cross_validate(spec, data)
+        if spec.evaluate != "cv":
+            models = {
+                assignment.model: _final_model(spec, data, assignment, held_out)
+                for assignment in data.assignments
+            }
+            if data.test:
+                predictions, test_features = _predict_test_sets(data, models)
+
+    if predictions is not None:
+        metrics = evaluate(scored_sets(predictions), spec.seed)
+        _add_decision_metrics(metrics, data, models, predictions)
+    if held_out:
+        out_of_fold = _out_of_fold_table(data, held_out)
+        metrics.add("cv/pearson", *weighted_mean(scored_sets(out_of_fold)))
+    for stage, elapsed in seconds.items():
+        metrics.add(f"seconds/{stage}", elapsed)
+
+    return RunRecord(
+        name=spec.name,
+        config=spec.config,
+        code_version=code_version(),
+        resources=spec.features.resources(),
+        published=spec.published,
+        train_sets=tuple(_summary(name, pair_set) for name, pair_set in data.train.items()),
+        test_sets=tuple(_test_summary(name, data) for name in data.test),
+        metrics=metrics,
+        column_groups=dict(zip(spec.features.columns, spec.features.column_groups, strict=True)),
+        predictions=predictions,
+        test_features=test_features,
+        out_of_fold=out_of_fold,
+        models=models,
+    )
+
+
+class FeatureTable(NamedTuple):
+    values: Floats
+    gold: Floats
+
+
+def feature_tables(spec: RunSpec) -> tuple[FeatureTable, FeatureTable]:
+    """The features of the scored training pairs and test pairs, for work on learners alone."""
+    data = RunData.prepare(replace(spec, test=tuple(each.scored() for each in spec.test)))
+    training = data.training_rows(data.assignments[-1])
+    features = spec.features.fit(training.extracted.pairs, training.gold)
+    test_values = np.concatenate([features.table(data.test_features[name]) for name in data.test])
+    test_gold = np.concatenate([pair_set.gold for pair_set in data.test.values()])
+    return (
+        FeatureTable(features.table(training.extracted), training.gold),
+        FeatureTable(test_values, test_gold),
+    )
+
+
+def _cross_validate(spec: RunSpec, data: RunData) -> dict[Assignment, Floats]:
+    # A yes/no threshold is chosen on predictions for unseen pairs, so it needs the folds too.
+    if not (spec.cross_validates or data.learns_yes_no):
+        return {}
+    return {
+        assignment: predict_out_of_fold(spec, data.training_rows(assignment))
+        for assignment in data.assignments
+        if assignment.test or assignment.model == POOLED
+    }
+
+
+def _final_model(
+    spec: RunSpec, data: RunData, assignment: Assignment, held_out: dict[Assignment, Floats]
+) -> Model:
+    training = data.training_rows(assignment)
+    threshold = None
+    if data.learns_yes_no:
+        threshold = most_accurate_threshold(training.gold == data.scale.high, held_out[assignment])
+    trained_on = {data.train[name].source: data.train[name].checksum for name in assignment.train}
+    provenance = {"sets": trained_on, "pairs": len(training.gold), "config": spec.config}
+    return replace(fit_model(spec, training), threshold=threshold, training=provenance)
+
+
+def _predict_test_sets(
+    data: RunData, models: dict[str, Model]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    predictions, tables = [], []
+    for name, pair_set in data.test.items():
+        model = models[data.assignment_for(name).model]
+        table = model.features.table(data.test_features[name])
+        scores = model.scale.convert(model.score_table(pair_set.pairs, table), to=pair_set.scale)
+        predictions.append(prediction_table(name, pair_set, scores))
+        tables.append(pd.DataFrame(table, columns=model.features.columns))
+    return pd.concat(predictions, ignore_index=True), pd.concat(tables, ignore_index=True)
+
+
+def _out_of_fold_table(data: RunData, held_out: dict[Assignment, Floats]) -> pd.DataFrame:
+    tables = []
+    for assignment, scores in held_out.items():
+        prefix = f"{POOLED}." if assignment.model == POOLED and len(held_out) > 1 else ""
+        ends = np.cumsum([len(data.train[name]) for name in assignment.train])
+        for name, part in zip(assignment.train, np.split(scores, ends[:-1]), strict=True):
+            pair_set = data.train[name]
+            on_own_scale = data.scale.convert(part, to=pair_set.scale)
+            tables.append(prediction_table(prefix + name, pair_set, on_own_scale))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _add_decision_metrics(
+    metrics: Metrics, data: RunData, models: dict[str, Model], predictions: pd.DataFrame
+) -> None:
+    for scored in scored_sets(predictions):
+        pair_set, model = data.test[scored.name], models[data.assignment_for(scored.name).model]
+        if model.threshold is not None and pair_set.is_yes_no:
+            is_yes = scored.gold == pair_set.scale.high
+            said_yes = pair_set.scale.convert(scored.predictions, model.scale) >= model.threshold
+            metrics.add(f"accuracy/{scored.name}", accuracy(is_yes, said_yes))
+            metrics.add(f"f1/{scored.name}", f1(is_yes, said_yes))
+
+
+def _summary(name: str, pair_set: PairSet) -> SetSummary:
+    return SetSummary(
+        name=name,
+        source=pair_set.source,
+        checksum=pair_set.checksum,
+        scale=pair_set.scale,
+        pairs=len(pair_set),
+        scored_pairs=len(pair_set.scored()),
+        semeval_output=pair_set.semeval_output,
+    )
+
+
+def _test_summary(name: str, data: RunData) -> SetSummary:
+    assignment = data.assignment_for(name)
+    seen = [pair for train_name in assignment.train for pair in data.train[train_name].pairs]
+    overlap = count_overlap(data.test[name].scored().pairs, seen)
+    return replace(_summary(name, data.test[name]), model=assignment.model, overlap=overlap)
+
+
+@contextmanager
+def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    seconds[stage] = time.perf_counter() - start

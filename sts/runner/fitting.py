@@ -1,0 +1,84 @@
+"""Fitting one model, and cross-validating it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import has_fit_parameter
+
+from sts.data.overlap import pair_key
+from sts.data.pairs import PairSet, Scale
+from sts.evaluation.scored_set import numbered
+from sts.features.feature_set import Extracted
+from sts.learners.folds import fold_ids
+from sts.model.model import Model
+from sts.runner.spec import RunSpec
+from sts.support.arrays import Floats, Ints
+from sts.support.progress import track
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    extracted: Extracted
+    gold: Floats
+    scale: Scale
+    fold_groups: Ints
+    """Rows with the same number are never parted by a fold."""
+
+    def take(self, rows: Ints) -> "TrainingRows":
+        return TrainingRows(
+            self.extracted.take(rows), self.gold[rows], self.scale, self.fold_groups[rows]
+        )
+
+
+def fold_groups(sets: Sequence[PairSet]) -> Ints:
+    """A number for each pair, shared by its repeats and by the pairs of the user's same group."""
+    pair_ids = numbered(pair_key(pair) for pair_set in sets for pair in pair_set.pairs)
+    if all(pair_set.groups is None for pair_set in sets):
+        return pair_ids
+    group_ids = numbered(
+        label for pair_set in sets for label in pair_set.groups or map(pair_key, pair_set.pairs)
+    )
+    # A pair that is repeated in two groups ties them together.
+    size = len(pair_ids)
+    links = coo_array((np.ones(size), (pair_ids, size + group_ids)), shape=(2 * size, 2 * size))
+    return numbered(connected_components(links, directed=False)[1][pair_ids].tolist())
+
+
+def fit_model(spec: RunSpec, training: TrainingRows) -> Model:
+    features = spec.features.fit(training.extracted.pairs, training.gold)
+    learner = _seeded_learner(spec)
+    offered = {"groups": training.fold_groups, "column_groups": features.column_groups}
+    accepted = {name: value for name, value in offered.items() if has_fit_parameter(learner, name)}
+    table, gold = features.table(training.extracted), training.gold
+    if not len(gold):
+        # Only a pass-through gets here, and all that it takes from `fit` is the table's width.
+        table, gold = np.zeros((1, table.shape[1])), np.zeros(1)
+    learner.fit(table, gold, **accepted)
+    return Model(features, learner, training.scale, max_characters=spec.max_characters)
+
+
+def predict_out_of_fold(spec: RunSpec, training: TrainingRows) -> Floats:
+    """Each training pair's score from a model that saw neither it nor a repeat of it."""
+    folds = fold_ids(training.fold_groups, spec.folds, spec.seed)
+    predictions = np.empty(len(folds))
+    for fold in track(range(spec.folds), "Cross-validating", spec.folds):
+        model = fit_model(spec, training.take(np.flatnonzero(folds != fold)))
+        held_out = training.extracted.take(np.flatnonzero(folds == fold))
+        table = model.features.table(held_out)
+        predictions[folds == fold] = model.score_table(held_out.pairs, table)
+    return predictions
+
+
+def _seeded_learner(spec: RunSpec) -> BaseEstimator:
+    learner = clone(spec.learner)
+    run_wide: dict[str, Any] = {"random_state": spec.seed, "n_jobs": spec.workers}
+    # Nested estimators' parameters are named like `svr__random_state`.
+    own_names = {name: name.rpartition("__")[2] for name in learner.get_params()}
+    return learner.set_params(
+        **{name: run_wide[own] for name, own in own_names.items() if own in run_wide}
+    )

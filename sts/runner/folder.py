@@ -1,0 +1,145 @@
+"""A run's record as a folder, and back."""
+
+import json
+import logging
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+
+from sts.data.pairs import Scale
+from sts.evaluation.metrics import Metrics
+from sts.learners.state import can_export
+from sts.model.model import Model
+from sts.model.storage import MANIFEST, load_model, save_model
+from sts.runner.protocol import POOLED
+from sts.runner.record import RunRecord, SetSummary
+from sts.support.errors import FormatError
+from sts.support.files import atomic_file, write_json, write_text
+from sts.support.formats import read_manifest
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+RUN_MANIFEST = "run.json"
+_TABLES = ("predictions", "test_features", "out_of_fold")
+
+
+def model_folder(run_folder: Path, model: str = POOLED) -> Path:
+    return run_folder / "model" if model == POOLED else run_folder / "models" / model
+
+
+def save_record(record: RunRecord, folder: Path) -> list[Path]:
+    """Write the record, and return the files and folders that hold it."""
+    # The manifest goes first and comes back last: a folder that has one is complete.
+    (folder / RUN_MANIFEST).unlink(missing_ok=True)
+    written = []
+    tables = [name for name in _TABLES if getattr(record, name) is not None]
+    for name in tables:
+        written.append(folder / "tables" / f"{name}.parquet")
+        with atomic_file(written[-1]) as staging:
+            getattr(record, name).to_parquet(staging, index=False)
+    for name, text in _text_files(record):
+        written.append(folder / name)
+        write_text(written[-1], text)
+
+    models = [name for name, model in record.models.items() if can_export(model.learner)]
+    if len(models) < len(record.models):
+        log.warning("No model is saved: sts cannot store this learner without pickle.")
+    for name in models:
+        written.append(model_folder(folder, name))
+        save_model(record.models[name], written[-1])
+
+    values = record.metrics.values
+    metrics = {name: None if math.isnan(value) else value for name, value in values.items()}
+    write_json(folder / "metrics.json", metrics)
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "name": record.name,
+        "code_version": record.code_version,
+        "published": record.published,
+        "train_sets": [asdict(summary) for summary in record.train_sets],
+        "test_sets": [asdict(summary) for summary in record.test_sets],
+        "resources": record.resources,
+        "column_groups": record.column_groups,
+        "undefined": record.metrics.undefined,
+        "tables": tables,
+        "models": models,
+        "config": record.config,
+    }
+    write_json(folder / RUN_MANIFEST, manifest)
+    return [*written, folder / "metrics.json", folder / RUN_MANIFEST]
+
+
+def load_record(folder: Path) -> RunRecord:
+    manifest = read_manifest(folder / RUN_MANIFEST, "run", FORMAT_VERSION)
+    try:
+        stored = json.loads((folder / "metrics.json").read_bytes())
+        values = {name: math.nan if value is None else value for name, value in stored.items()}
+        tables = {
+            name: pd.read_parquet(folder / "tables" / f"{name}.parquet")
+            for name in manifest["tables"]
+        }
+        train_sets, test_sets = (
+            tuple(
+                SetSummary(**entry | {"scale": Scale(*entry["scale"])}) for entry in manifest[key]
+            )
+            for key in ("train_sets", "test_sets")
+        )
+        return RunRecord(
+            name=manifest["name"],
+            config=manifest["config"],
+            code_version=manifest["code_version"],
+            resources=manifest["resources"],
+            published=manifest["published"],
+            train_sets=train_sets,
+            test_sets=test_sets,
+            metrics=Metrics(values, manifest["undefined"]),
+            column_groups=manifest["column_groups"],
+            predictions=tables.get("predictions"),
+            test_features=tables.get("test_features"),
+            out_of_fold=tables.get("out_of_fold"),
+            models=_StoredModels({name: model_folder(folder, name) for name in manifest["models"]}),
+        )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise FormatError(f"The run in {folder} is damaged: {error!r}.") from error
+
+
+def has_model(run_folder: Path) -> bool:
+    return (model_folder(run_folder) / MANIFEST).is_file()
+
+
+def _text_files(record: RunRecord) -> Iterator[tuple[str, str]]:
+    if record.predictions is None:
+        return
+    columns = ["dataset", "row", "gold", "prediction"]
+    yield (
+        "predictions.tsv",
+        record.predictions[columns].to_csv(sep="\t", index=False, lineterminator="\n"),
+    )
+    official = [summary.semeval_output for summary in record.test_sets]
+    for summary in record.test_sets:
+        if summary.semeval_output:
+            # Sets of two years can share a file name.
+            unique = official.count(summary.semeval_output) == 1
+            name = summary.semeval_output if unique else f"STS.output.{summary.name}.txt"
+            scores = record.predictions["prediction"][record.predictions["dataset"] == summary.name]
+            yield f"semeval/{name}", "".join(f"{score:.6f}\n" for score in scores)
+
+
+class _StoredModels(Mapping[str, Model]):
+    """Loads a model only when asked, so that reading a run needs none of its feature groups."""
+
+    def __init__(self, folders: dict[str, Path]) -> None:
+        self._folders = folders
+
+    def __getitem__(self, name: str) -> Model:
+        return load_model(self._folders[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._folders)
+
+    def __len__(self) -> int:
+        return len(self._folders)

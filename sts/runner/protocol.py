@@ -1,0 +1,53 @@
+"""Which training sets serve which test sets, and what the sets are called within a run."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sts.data.pairs import PairSet
+from sts.evaluation.metrics import AGGREGATES
+from sts.runner.spec import Protocol
+
+POOLED = "pooled"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One model of a run, with the names of the sets that it learns from and is tested on."""
+
+    model: str
+    train: tuple[str, ...]
+    test: tuple[str, ...]
+
+
+def name_sets(sets: Sequence[PairSet]) -> dict[str, PairSet]:
+    """Each set under a distinct name that can be part of a metric's name or a file's."""
+    counts = Counter(pair_set.name for pair_set in sets)
+    named: dict[str, PairSet] = {}
+    for pair_set in sets:
+        name = pair_set.name
+        if counts[name] > 1:
+            name = ".".join(re.split(r"[/\\]", pair_set.source)[-2:])
+        name = base = re.sub(r"[^\w.-]+", "_", name).strip(".")[:100] or "set"
+        copy = 1
+        while name in named or name in AGGREGATES:
+            copy += 1
+            name = f"{base}_{copy}"
+        named[name] = pair_set
+    return named
+
+
+def assign(
+    train: dict[str, PairSet], test: dict[str, PairSet], protocol: Protocol
+) -> list[Assignment]:
+    """The run's models. The last learns from every training set, even if it serves no test set."""
+    assignments = []
+    if protocol == "per_set":
+        for name, test_set in test.items():
+            own = tuple(key for key, train_set in train.items() if train_set.name == test_set.name)
+            if 0 < len(own) < len(train):
+                assignments.append(Assignment(name, own, (name,)))
+    served = {assignment.model for assignment in assignments}
+    rest = tuple(name for name in test if name not in served)
+    return [*assignments, Assignment(POOLED, tuple(train), rest)]

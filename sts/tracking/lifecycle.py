@@ -1,0 +1,101 @@
+"""Starting runs, and making sure that each ends with a status that tells the truth."""
+
+import getpass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+from filelock import FileLock
+from mlflow.entities import Run
+
+from sts.support.files import write_text
+from sts.support.launch import Launch
+from sts.tracking.store import Store
+
+FORMAT_VERSION = 1
+FORMAT_TAG = "sts.format_version"
+KIND_TAG = "sts.kind"
+_LAUNCH_TAG = "sts.launch"
+_HOST_TAG = "sts.host"
+_PROCESS_TAG = "sts.process"
+
+
+def start_run(
+    store: Store,
+    experiment: str,
+    name: str,
+    *,
+    kind: str = "run",
+    parent: str | None = None,
+    tags: Mapping[str, str] | None = None,
+) -> str:
+    """Create a running run and return its id."""
+    launch = Launch.current()
+    all_tags = {
+        FORMAT_TAG: str(FORMAT_VERSION),
+        KIND_TAG: kind,
+        _LAUNCH_TAG: launch.id,
+        _HOST_TAG: launch.host,
+        _PROCESS_TAG: str(launch.process),
+        "mlflow.user": _user(),
+        "mlflow.source.name": "sts",
+        **({"mlflow.parentRunId": parent} if parent else {}),
+        **(tags or {}),
+    }
+    experiment_id = store.experiment_id(experiment)
+    return store.client.create_run(experiment_id, tags=all_tags, run_name=name).info.run_id
+
+
+@contextmanager
+def ending(store: Store, run_id: str) -> Iterator[str]:
+    """End the run as finished, failed or killed, according to how the block ends."""
+    try:
+        yield run_id
+    except BaseException as error:
+        if isinstance(error, Exception):
+            store.client.set_tag(run_id, "sts.error", f"{type(error).__name__}: {error}"[:2000])
+        store.client.set_terminated(run_id, status_after(error))
+        raise
+    store.client.set_terminated(run_id, status_after(None))
+
+
+def status_after(error: BaseException | None) -> str:
+    if error is None:
+        return "FINISHED"
+    return "FAILED" if isinstance(error, Exception) else "KILLED"
+
+
+def multirun_parent(store: Store, experiment: str, name: str, folder: Path) -> str:
+    """The id of a multirun's parent. The first job creates it, and the others find it on disk."""
+    marker = folder / f".parent-{Launch.current().id}"
+    with FileLock(f"{marker}.lock"):
+        if not marker.exists():
+            write_text(marker, start_run(store, experiment, name, kind="multirun"))
+        return marker.read_text(encoding="utf-8")
+
+
+def end_launch(store: Store, error: BaseException | None) -> None:
+    """End what a command left running: its parent, and jobs that were stopped from outside."""
+    for run in _running(store, _LAUNCH_TAG, Launch.current().id):
+        store.client.set_terminated(run.info.run_id, status_after(error))
+
+
+def mark_abandoned_runs(store: Store) -> None:
+    """A process that is killed outright cannot say so; the next one on its machine does."""
+    for run in _running(store, _HOST_TAG, Launch.current().host):
+        if not psutil.pid_exists(int(run.data.tags[_PROCESS_TAG])):
+            store.client.set_terminated(run.info.run_id, "KILLED")
+
+
+def _running(store: Store, tag: str, value: str) -> list[Run]:
+    experiments = [experiment.experiment_id for experiment in store.client.search_experiments()]
+    query = f"attributes.status = 'RUNNING' and tags.`{tag}` = '{value}'"
+    return store.client.search_runs(experiments, query)
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "unknown"
