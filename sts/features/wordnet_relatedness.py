@@ -16,7 +16,7 @@ from sts.text.words import split_words
 class _RelatednessGroup(WordNetGroup):
     """For measures that search or read far more of WordNet for each word."""
 
-    most_words = 60
+    most_words = 50
 
     def _relate(self, first: Sequence[Senses], second: Sequence[Senses]) -> Floats:
         """Scores in [0, 1] between words that all have senses."""

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from functools import cache, partial
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import TypeAlias
 
@@ -57,6 +58,8 @@ class WordNet:
         """Each synset's position in `PARTS_OF_SPEECH`."""
         self.offsets = load("offsets")
         """Each synset's offset in its database file, by which other resources name it."""
+        bounds = pairwise([0, *np.bincount(self.pos_codes).cumsum()])
+        self._synsets_by_pos = dict(zip(PARTS_OF_SPEECH, starmap(range, bounds), strict=True))
         self._texts, self._text_starts = load("texts"), load("texts_starts")
         self._pointers = load("pointers").reshape(-1, 4)
         self._pointer_starts = load("pointers_starts") // 4
@@ -121,6 +124,7 @@ class WordNet:
             raise ValueError(f"The part of speech is {pos!r}, not one of {PARTS_OF_SPEECH}.")
         word = word.lower().replace(" ", "_")
         for part in (pos,) if pos else PARTS_OF_SPEECH:
+            of_part = self._synsets_by_pos[part]
             bases = self._exceptions[part].get(word) or [
                 word.removesuffix(ending) + replacement
                 for ending, replacement in _DETACHMENTS[part]
@@ -129,8 +133,7 @@ class WordNet:
             for lemma in dict.fromkeys([word, *bases]):
                 if (row := self._lemma_rows.get(lemma)) is not None:
                     senses = self._senses[self._sense_starts[row] : self._sense_starts[row + 1]]
-                    of_part = self.pos_codes[senses] == PARTS_OF_SPEECH.index(part)
-                    yield from ((lemma, synset) for synset in senses[of_part].tolist())
+                    yield from ((lemma, sense) for sense in senses.tolist() if sense in of_part)
 
     def _linked_words(
         self, word: str, pos: str | None, relations: tuple[str, ...]

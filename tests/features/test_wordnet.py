@@ -57,6 +57,15 @@ def test_words_score_as_their_best_senses_in_nltk(pos):
     assert ours(pos, "path") == pytest.approx(path)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "published"),
+    [("woman", "lady", 0.35), ("play", "enjoy", 0.09), ("violin", "guitar", 0.25)],
+)
+def test_jiang_conrath_gives_table_9_of_the_thesis(first, second, published):
+    score = word_similarities([(first, "")], [(second, "")], "jiang_conrath")
+    assert score[0, 0] == pytest.approx(published, abs=0.01)
+
+
 def test_leacock_chodorow_is_nltks_over_its_top_score():
     top = math.log(2 * 13)
     expected = best_of_senses("v", lambda pair: pair[0].lch_similarity(pair[1]) / top)

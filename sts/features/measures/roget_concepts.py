@@ -76,7 +76,8 @@ def concept_vector(
     distinct, positions = np.unique(np.concatenate(nodes).ravel(), return_inverse=True)
     kept = words if keep_stop_words else [token for token in words if token.is_content] or words
     lemmas = Counter(token.lemma for token in kept)
-    return ConceptVector(distinct, np.bincount(positions, weights.ravel()), lemmas, density[0])
+    totals = np.bincount(positions, weights.ravel()).astype(float)
+    return ConceptVector(distinct, totals, lemmas, density[0])
 
 
 def _terms(words: Sequence[Token], keep_stop_words: bool) -> Iterator[tuple[str, str | None, int]]:

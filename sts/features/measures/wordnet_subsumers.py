@@ -63,17 +63,33 @@ def _profiles(words: Sequence[Senses], corpus: str | None) -> tuple[Ints, Ints, 
 def _profile(senses: Senses, corpus: str | None) -> tuple[Ints, Floats]:
     """The sorted subsumers, each with its least gap: in links, or in a corpus's content."""
     taxonomy = load_taxonomy()
-    content = load_information_content(corpus)[0] if corpus else None
-    nearest: dict[int, float] = {}
+    depths, _ = load_information_content(corpus) if corpus else _depths_and_ceilings()
+    rows = taxonomy.starts, taxonomy.subsumers, taxonomy.steps
+    return _merge_senses(np.array(senses, np.int32), *rows, depths, not corpus)
+
+
+@njit(cache=True, nogil=True)
+def _merge_senses(
+    senses: Ints, starts: Ints, subsumers: Ints, steps: Ints, depths: Floats, in_links: bool
+) -> tuple[Ints, Floats]:
+    """An insertion sort, as the lists are short and Numba takes seconds to compile its own."""
+    room = 0
     for sense in senses:
-        row = slice(taxonomy.starts[sense], taxonomy.starts[sense + 1])
-        above = taxonomy.subsumers[row]
-        gaps = taxonomy.steps[row] if content is None else content[sense] - content[above]
-        for subsumer, gap in zip(above.tolist(), gaps.tolist(), strict=True):
-            if gap < nearest.get(subsumer, math.inf):
-                nearest[subsumer] = gap
-    ordered = sorted(nearest)
-    return np.array(ordered, np.int32), np.array([nearest[node] for node in ordered], float)
+        room += starts[sense + 1] - starts[sense]
+    nodes, gaps, size = np.empty(room, np.int32), np.empty(room), 0
+    for sense in senses:
+        for cell in range(starts[sense], starts[sense + 1]):
+            node, place = subsumers[cell], 0
+            while place < size and nodes[place] < node:
+                place += 1
+            if place == size or nodes[place] != node:
+                for later in range(size, place, -1):
+                    nodes[later], gaps[later] = nodes[later - 1], gaps[later - 1]
+                nodes[place], gaps[place] = node, math.inf
+                size += 1
+            gap = steps[cell] if in_links else depths[sense] - depths[node]
+            gaps[place] = min(gaps[place], gap)
+    return nodes[:size], gaps[:size]
 
 
 @njit(cache=True, nogil=True)
