@@ -4,7 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sts.features.group import SimilarityGroup
-from sts.features.measures.word_alignment import STAGES, Match, align, count_chunks
+from sts.features.measures.word_alignment import (
+    STAGES,
+    Match,
+    align,
+    aligned_positions,
+    count_chunks,
+)
 from sts.features.options import require_choice, require_list
 from sts.resources.fetch import checksum, fetch
 from sts.resources.ppdb import PPDB_RESOURCE
@@ -65,7 +71,7 @@ def meteor(
     parameters: Parameters,
     stages: Sequence[str] = STAGES,
 ) -> MeteorScore:
-    matches = align(reference, candidate, stages)
+    matches = aligned_positions(reference, candidate, stages)
     if not matches:
         return MeteorScore(0.0, 0.0, 1.0, parameters)
     chunks = count_chunks(matches)
@@ -75,18 +81,20 @@ def meteor(
         and len(matches) == len(reference) == len(candidate)
     ):
         chunks = 0
-    return MeteorScore(
-        precision=_coverage(candidate, {j: stage for _, j, stage in matches}, parameters),
-        recall=_coverage(reference, {i: stage for i, _, stage in matches}, parameters),
-        fragmentation=chunks / len(matches),
-        parameters=parameters,
-    )
+    content, function = parameters.delta, 1 - parameters.delta
+    credits = parameters.stage_weights
+    in_reference = in_candidate = 0.0
+    for row, column, stage in matches:
+        in_reference += credits[stage] * (function if reference[row] in STOP_WORDS else content)
+        in_candidate += credits[stage] * (function if candidate[column] in STOP_WORDS else content)
+    precision = in_candidate / _weighted_length(candidate, content)
+    recall = in_reference / _weighted_length(reference, content)
+    return MeteorScore(precision, recall, chunks / len(matches), parameters)
 
 
-def _coverage(words: Sequence[str], stages: Mapping[int, str], parameters: Parameters) -> float:
-    delta, credit = parameters.delta, parameters.stage_weights
-    weights = [1 - delta if word in STOP_WORDS else delta for word in words]
-    return sum([weights[place] * credit[stage] for place, stage in stages.items()]) / sum(weights)
+def _weighted_length(words: Sequence[str], delta: float) -> float:
+    function_words = sum(map(STOP_WORDS.__contains__, words))
+    return delta * (len(words) - function_words) + (1 - delta) * function_words
 
 
 class Meteor(SimilarityGroup):

@@ -1,7 +1,6 @@
 """ROUGE (Lin 2004). The balanced F-measure is the same whichever text is the reference."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -32,7 +31,9 @@ class RougeScore(NamedTuple):
 
 
 def rouge_n(reference: Sequence[str], candidate: Sequence[str], size: int) -> RougeScore:
-    return _compare(Counter(ngrams(reference, size)), Counter(ngrams(candidate, size)))
+    if size == 1:
+        return _compare(reference, candidate)
+    return _compare(list(ngrams(reference, size)), list(ngrams(candidate, size)))
 
 
 def rouge_su(reference: Sequence[str], candidate: Sequence[str], max_gap: int = 4) -> RougeScore:
@@ -48,15 +49,13 @@ def rouge_w(reference: Sequence[str], candidate: Sequence[str], exponent: float)
     return RougeScore(worth ** (1 / exponent), len(reference), len(candidate))
 
 
-def _skip_grams(words: Sequence[str], max_gap: int) -> Counter[tuple[str, ...]]:
+def _skip_grams(words: Sequence[str], max_gap: int) -> list[Hashable]:
     pairs = [zip(words, words[gap + 1 :], strict=False) for gap in range(max_gap + 1)]
-    return Counter(chain(ngrams(words, 1), *pairs))
+    return list(chain(words, *pairs))
 
 
-def _compare(
-    reference: Counter[tuple[str, ...]], candidate: Counter[tuple[str, ...]]
-) -> RougeScore:
-    return RougeScore(shared_count(reference, candidate), reference.total(), candidate.total())
+def _compare(reference: Sequence[Hashable], candidate: Sequence[Hashable]) -> RougeScore:
+    return RougeScore(shared_count(reference, candidate), len(reference), len(candidate))
 
 
 class Rouge(SimilarityGroup):

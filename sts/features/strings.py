@@ -67,7 +67,7 @@ class GreedyStringTiling(SimilarityGroup):
     def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
         from sts.features.measures.common_substrings import tiled_length
 
-        shorter, longer = _in_order(" ".join(first.words), " ".join(second.words))
+        shorter, longer = _in_order(first.text.casefold(), second.text.casefold())
         covered = tiled_length(shorter, longer, min(self.min_length, len(longer)))
         return (dice(covered, len(shorter), len(longer)),)
 

@@ -43,7 +43,7 @@ def test_monge_elkan_counts_repeats_and_averages_both_directions():
 
 @pytest.mark.parametrize(
     ("first", "second", "expected"),
-    [("north south", "South, north!", 10 / 11), ("ab", "AB", 1), ("ab cd", "cd ab", 0)],
+    [("north south", "South, north!", 20 / 24), ("ab", "AB", 1), ("ab cd", "cd ab", 0)],
 )
 def test_tiling_finds_moved_text(first, second, expected):
     assert GreedyStringTiling().transform([(first, second)]).item() == pytest.approx(expected)

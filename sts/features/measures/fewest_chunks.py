@@ -4,129 +4,151 @@ A link is two matches that are neighbours in both texts. Chunks are matches minu
 search is for the most links. That is NP-hard, hence the limits below.
 """
 
-import math
-from collections.abc import Iterator, Sequence
-from operator import itemgetter
-from typing import TypeAlias
-
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+from numba import njit
 
-from sts.support.arrays import Floats
+from sts.support.arrays import Ints
 
-Cell: TypeAlias = tuple[int, int]
-"""A position in the first text and one in the second."""
-Candidates: TypeAlias = Sequence[Sequence[int]]
-"""For each stage and each word of the first text, its possible partners as a set of bits."""
-_Trail: TypeAlias = "tuple[Cell, _Trail] | None"
-
-_MAX_EXACT_WORDS = 128
+MAX_WORDS = 128
 _MAX_BRANCHES = 300
-_BEAM_WIDTH = 4
+# Whole numbers keep the sums exact. All distances, which only break ties, are below half a link.
+_HALF_LINK = MAX_WORDS**2
+_LINK = 2 * _HALF_LINK
+_FAR = 1 << 62
 
 
-def align_positions(candidates: Candidates, second_length: int) -> dict[Cell, int]:
-    """The chosen matches, each with the number of its stage."""
-    if max(len(candidates[0]), second_length) > _MAX_EXACT_WORDS:
-        return beam_search(candidates)
-    stages: dict[Cell, int] = {}
-    earlier = [0] * len(candidates[0])
-    for stage, partners in enumerate(candidates):
-        for row, bits in enumerate(partners):
-            if fresh := bits & ~earlier[row]:
-                earlier[row] |= fresh
-                while fresh:
-                    column = fresh.bit_length() - 1
-                    stages[row, column] = stage
-                    fresh ^= 1 << column
-    if len({row for row, _ in stages}) == len({column for _, column in stages}) == len(stages):
-        return stages
-    # A match outweighs all matches of later stages, and all links, put together.
-    base = min(len(earlier), second_length) + 1
-    worth = {cell: base ** (len(candidates) - stage) for cell, stage in stages.items()}
-    return {cell: stages[cell] for cell in _branch_and_bound(worth, (len(earlier), second_length))}
+@njit(cache=True, nogil=True)
+def fewest_chunks(first: Ints, second: Ints, relations: Ints, stages: int) -> Ints:
+    """For each word of `first`, its partner's position and their stage; -1 twice if it has none.
+
+    Words are numbers, and `relations` is a flat list of triples: a word of `first`, a word of
+    `second` that it may match, and the stage at which it may.
+    """
+    rows, columns = len(first), len(second)
+    # Both tables have a blank border, so that every match has neighbours to look at.
+    worth, stage_of = (
+        np.zeros((rows + 2, columns + 2), np.int64),
+        np.zeros((rows, columns), np.int64),
+    )
+    for start in range(0, len(relations), 3):
+        stage = relations[start + 2]
+        # A match outweighs all matches of later stages, and all links, put together.
+        value = _LINK
+        for _ in range(stages - stage):
+            value *= MAX_WORDS + 1
+        for row in range(rows):
+            if first[row] == relations[start]:
+                for column in range(columns):
+                    if (
+                        second[column] == relations[start + 1]
+                        and value > worth[row + 1, column + 1]
+                    ):
+                        worth[row + 1, column + 1], stage_of[row, column] = value, stage
+    partners, matches = _branch_and_bound(worth), np.zeros((2, rows), np.int64)
+    for row in range(rows):
+        matches[0, row] = column = partners[row + 1] - 1
+        matches[1, row] = stage_of[row, column] if column >= 0 else -1
+    return matches
 
 
-def _branch_and_bound(worth: dict[Cell, int], shape: Cell) -> set[Cell]:
-    """The matches of the greatest worth, where each link adds 1.
+@njit(cache=True, nogil=True)
+def _branch_and_bound(worth: Ints) -> Ints:
+    """Each row's column, or 0, for the greatest sum of worth and links.
 
     Paying each match half of every link that it could be in leaves an assignment problem, whose
     optimum is an upper bound. Where half a link was paid in vain, one branch gives the link up and
     the other insists on it.
     """
-    links = {(row, column) for row, column in worth if (row + 1, column + 1) in worth}
-    weights = np.zeros(shape)
-    for (row, column), value in worth.items():
-        halves = ((row, column) in links) + ((row - 1, column - 1) in links)
-        # Nearer partners win ties; the sum of these terms stays below a quarter.
-        weights[row, column] = value + halves / 2 - abs(row - column) / (2 * _MAX_EXACT_WORDS) ** 2
-    best: set[Cell] = set()
-    best_value = 0
+    rows, columns = worth.shape
+    weights, links = np.zeros((rows, columns), np.int64), np.zeros((rows, columns), np.int64)
+    for row in range(1, rows - 1):
+        for column in range(1, columns - 1):
+            if worth[row, column]:
+                links[row, column] = worth[row + 1, column + 1] > 0
+                halves = links[row, column] + links[row - 1, column - 1]
+                weights[row, column] = worth[row, column] + halves * _HALF_LINK - abs(row - column)
+    best, best_value = np.zeros(rows, np.int64), 0
     branches = [(weights, links)]
     for _ in range(_MAX_BRANCHES):
+        weights, links = branches.pop()
+        partners = _assign(weights)
+        value = bound = open_row = open_column = 0
+        for row in range(1, rows - 1):
+            column = partners[row]
+            if column:
+                is_linked = partners[row + 1] == column + 1
+                value += worth[row, column] + is_linked * _LINK
+                bound += weights[row, column] + abs(row - column)
+                if links[row, column] and not is_linked:
+                    open_row, open_column = row, column
+                elif links[row - 1, column - 1] and partners[row - 1] != column - 1:
+                    open_row, open_column = row - 1, column - 1
+        if value > best_value:
+            best, best_value = partners, value
+        if bound >= best_value + _LINK:
+            ends = (open_row, open_column), (open_row + 1, open_column + 1)
+            if weights[ends[0]] and weights[ends[1]]:
+                branches.append((_insist(weights, open_row, open_column), links.copy()))
+            links[open_row, open_column] = 0
+            for end in ends:
+                weights[end] = max(weights[end] - _HALF_LINK, 0)
+            branches.append((weights, links))
         if not branches:
             break
-        weights, links = branches.pop()
-        rows, columns = linear_sum_assignment(weights, maximize=True)
-        paid = weights[rows, columns].tolist()
-        cells = zip(rows.tolist(), columns.tolist(), paid, strict=True)
-        chosen = {(row, column) for row, column, weight in cells if weight}
-        value = sum([worth[i, j] + ((i + 1, j + 1) in chosen) for i, j in chosen])
-        if value > best_value:
-            best, best_value = chosen, value
-        if math.floor(sum(paid) + 0.3) > best_value:
-            branches.extend(_split(weights, links, chosen))
     return best
 
 
-def _split(
-    weights: Floats, links: set[Cell], chosen: set[Cell]
-) -> Iterator[tuple[Floats, set[Cell]]]:
-    link = min((i, j) for i, j in links if ((i, j) in chosen) != ((i + 1, j + 1) in chosen))
-    ends = [end for end in (link, (link[0] + 1, link[1] + 1)) if weights[end]]
-    if len(ends) == 2:
-        insisted = weights.copy()
-        for row, column in ends:
-            insisted[row, :] = insisted[:, column] = 0
-            insisted[row, column] = weights[row, column]
-        yield insisted, links
-    given_up = weights.copy()
-    for end in ends:
-        given_up[end] -= 0.5
-    yield given_up, links - {link}
+@njit(cache=True, nogil=True)
+def _insist(weights: Ints, link_row: int, link_column: int) -> Ints:
+    """The weights without the rivals of a link's two matches."""
+    kept = weights.copy()
+    for row in range(kept.shape[0]):
+        for column in range(kept.shape[1]):
+            down, across = row - link_row, column - link_column
+            if down != across and (0 <= down <= 1 or 0 <= across <= 1):
+                kept[row, column] = 0
+    return kept
 
 
-def beam_search(candidates: Candidates) -> dict[Cell, int]:
-    """A good alignment in time that grows with the length: left to right, a stage at a time."""
-    stages: dict[Cell, int] = {}
-    partner: dict[int, int] = {}
-    taken = 0
-    for stage, partners in enumerate(candidates):
-        # Each path holds its matches and links so far, the columns it has taken, and its cells.
-        beam: list[tuple[tuple[int, int], int, _Trail]] = [((0, 0), taken, None)]
-        for row, bits in enumerate(partners):
-            if row in partner or not bits & ~taken:
-                continue
-            starts_link = partners[row + 1] >> 1 if row + 1 < len(partners) else 0
-            extended = []
-            for (matches, links), used, trail in beam:
-                if not (free := bits & ~used):
-                    extended.append(((matches, links), used, trail))
-                    continue
-                before = trail[0][1] if trail and trail[0][0] == row - 1 else partner.get(row - 1)
-                linking = [] if before is None else [before + 1]
-                linking += [partner[row + 1] - 1] if partner.get(row + 1) else []
-                options = {column for column in linking if free >> column & 1}
-                for column in sorted(options | {_lowest_bit(free & starts_link or free)}):
-                    score = (matches + 1, links + linking.count(column))
-                    extended.append((score, used | 1 << column, ((row, column), trail)))
-            beam = sorted(extended, key=itemgetter(0), reverse=True)[:_BEAM_WIDTH]
-        _, taken, trail = beam[0]
-        while trail:
-            (row, column), trail = trail
-            partner[row], stages[row, column] = column, stage
-    return stages
+@njit(cache=True, nogil=True)
+def _assign(weights: Ints) -> Ints:
+    """Each row's column, or 0, in the heaviest matching: the Hungarian method.
 
-
-def _lowest_bit(bits: int) -> int:
-    return (bits & -bits).bit_length() - 1
+    SciPy's cannot be called from compiled code, and a call from Python costs more than the search.
+    """
+    rows, columns = weights.shape
+    # Each row may fall back on a spare column of weight 0. Column 0 holds the row being added.
+    width = columns + rows
+    row_prices, partners = np.zeros(rows, np.int64), np.zeros(rows, np.int64)
+    state = np.zeros((5, width), np.int64)
+    prices, owners, slack, came_from, reached = state[0], state[1], state[2], state[3], state[4]
+    for newcomer in range(1, rows - 1):
+        owners[0], column = newcomer, 0
+        for other in range(width):
+            slack[other], reached[other] = _FAR, 0
+        while owners[column]:
+            reached[column], row = 1, owners[column]
+            step, nearest = _FAR, 0
+            for other in range(1, columns + newcomer):
+                if not reached[other]:
+                    weight = weights[row, other] if other < columns else 0
+                    if weight or other == columns + row - 1:
+                        gap = -weight - row_prices[row] - prices[other]
+                        if gap < slack[other]:
+                            slack[other], came_from[other] = gap, column
+                    if slack[other] < step:
+                        step, nearest = slack[other], other
+            for other in range(columns + newcomer):
+                if reached[other]:
+                    row_prices[owners[other]] += step
+                    prices[other] -= step
+                else:
+                    slack[other] -= step
+            column = nearest
+        while column:
+            owners[column] = owners[came_from[column]]
+            column = came_from[column]
+    for column in range(1, columns):
+        if owners[column]:
+            partners[owners[column]] = column
+    return partners

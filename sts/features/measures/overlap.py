@@ -16,9 +16,17 @@ def ngrams(items: Sequence[Item], size: int) -> Iterator[tuple[Item, ...]]:
     return zip(*[items[start:] for start in range(size)], strict=False)
 
 
-def shared_count(first: Counter[Item], second: Counter[Item]) -> int:
+def shared_count(first: Sequence[Item], second: Sequence[Item]) -> int:
     """The size of the intersection of two multisets."""
-    return sum([min(first[item], second[item]) for item in first.keys() & second.keys()])
+    distinct = set(first)
+    if len(distinct) == len(first):
+        return len(distinct.intersection(second))
+    unmatched, shared = Counter(first), 0
+    for item in filter(distinct.__contains__, second):
+        if unmatched[item]:
+            unmatched[item] -= 1
+            shared += 1
+    return shared
 
 
 def dice(shared: float, first_size: float, second_size: float) -> float:

@@ -1,8 +1,10 @@
 import random
 
+import numpy as np
 import pytest
 
-from sts.features.measures.fewest_chunks import align_positions, beam_search
+from sts.features.measures.alignment_beam import beam_search
+from sts.features.measures.fewest_chunks import fewest_chunks
 from sts.features.measures.word_alignment import Match, align, count_chunks
 from tests.features.random_texts import letter_pairs
 
@@ -46,10 +48,30 @@ def test_repeated_words_against_brute_force():
         assert quality(align(first, second, ["exact"]), ["exact"]) == best
 
 
+def test_words_and_stems_against_brute_force():
+    forms = dict(zip("abcde", ["cat", "cats", "run", "runs", "running"], strict=True))
+    for pair in letter_pairs(150, 6, "abcde"):
+        first, second = ([forms[letter] for letter in text] for text in pair)
+        candidates = [
+            [sum(1 << j for j, b in enumerate(second) if same(a, b)) for a in first]
+            for same in (str.__eq__, lambda a, b: a != b and a[:3] == b[:3])
+        ]
+        best = max(quality(matches, range(2)) for matches in every_alignment(candidates))
+        assert quality(align(first, second, ["exact", "stem"]), ["exact", "stem"]) == best
+
+
 def test_any_relation_in_three_stages_against_brute_force():
     for seed in range(200):
         candidates, columns = random_candidates(seed, 3)
-        chosen = align_positions(candidates, columns)
+        rows = len(candidates[0])
+        relations = [
+            (row, column, stage)
+            for stage, row, column in np.ndindex(3, rows, columns)
+            if candidates[stage][row] >> column & 1
+        ]
+        flat = np.array(relations, np.int64).ravel()
+        found = fewest_chunks(np.arange(rows), np.arange(columns), flat, 3).T.tolist()
+        chosen = {(row, column): stage for row, (column, stage) in enumerate(found) if column >= 0}
         assert_is_an_alignment(chosen, candidates)
         best = max(quality(matches, range(3)) for matches in every_alignment(candidates))
         assert quality([(*cell, stage) for cell, stage in chosen.items()], range(3)) == best
