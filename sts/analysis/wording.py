@@ -18,3 +18,8 @@ def interval(bounds: Interval, signed: bool = False) -> str:
     if math.isnan(bounds.low):
         return "undefined"
     return f"[{figure(bounds.low, signed)}, {figure(bounds.high, signed)}]"
+
+
+def rate(per_second: float | None) -> str:
+    """Two significant digits, which is all that a timing is good for."""
+    return "" if per_second is None else f"{float(f'{per_second:.2g}'):,.0f}"

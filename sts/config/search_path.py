@@ -41,11 +41,14 @@ def register_configs(user_dir: Path | None = None) -> None:
 
 def group_settings(user_dir: Path | None = None) -> dict[str, dict[str, Any]]:
     """The content of each `group/<name>.yaml`, by name."""
-    settings = {}
-    for folder in filter(None, (CONFIG_DIR, user_dir)):
-        for path in sorted((folder / "group").glob("*.yaml")):
-            settings[path.stem] = _read_group_file(path)
-    return settings
+    return {name: _read_group_file(path) for name, path in config_files("group", user_dir).items()}
+
+
+def config_files(config_group: str, user_dir: Path | None = None) -> dict[str, Path]:
+    """The file behind each choice of a config group."""
+    folders = filter(None, (CONFIG_DIR, user_dir))
+    paths = (path for folder in folders for path in sorted((folder / config_group).glob("*.yaml")))
+    return {path.stem: path for path in paths}
 
 
 def _read_group_file(path: Path) -> dict[str, Any]:

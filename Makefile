@@ -1,0 +1,45 @@
+PYTHON ?= python3
+EXTRAS ?= dev
+BIN := .venv/bin
+INSTALLED := .venv/installed-$(EXTRAS)
+
+ifneq ($(wildcard ../shared),)
+export STS_MIRROR ?= $(abspath ../shared)
+endif
+
+.PHONY: run test lint format reproduce bench install constraints
+
+run: $(INSTALLED)
+	$(BIN)/sts run $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+reproduce: $(INSTALLED)
+	$(BIN)/python -m experiments.reproduce $(ARGS)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m experiments.phase_one
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
+	touch $@
+
+# Needs uv. Its lock file holds URLs, so only the exported versions are kept.
+constraints:
+	uv lock
+	uv export --quiet --frozen --extra dev --no-hashes --no-emit-project --no-header \
+		--no-annotate --output-file constraints.txt

@@ -1,0 +1,50 @@
+"""`sts fetch`: download data and resources ahead of use."""
+
+import argparse
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="sts fetch",
+        description="Put data and resources in the cache, so that later commands work offline.",
+    )
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="a resource (wordnet), data set (sts2012) or feature preset (thesis), whose indexes "
+        "are built too; default: every lexical resource and data set",
+    )
+    names = parser.parse_args(arguments).names
+
+    from sts.config.search_path import config_files
+    from sts.data.loading import list_sets, load_sets
+    from sts.resources.fetch import fetch, list_resources
+    from sts.support.errors import ConfigError
+    from sts.support.settings import cache_dir
+
+    resources = [listing.name for listing in list_resources()]
+    sets = [listing.name for listing in list_sets()]
+    collections = list(dict.fromkeys(name.partition("/")[0] for name in sets))
+    presets = list(config_files("features"))
+    if unknown := set(names) - {*resources, *sets, *collections, *presets}:
+        known = ", ".join([*resources, *collections, *presets])
+        raise ConfigError(f"Nothing is called {min(unknown)}. Choose from: {known}.")
+    for name in names or [*resources, *collections]:
+        if name in resources:
+            fetch(name)
+        elif name in presets:
+            _prepare_preset(name)
+        else:
+            load_sets([name])
+        print(f"{name}: ready", flush=True)
+    print(f"The cache is {cache_dir()}")
+
+
+def _prepare_preset(name: str) -> None:
+    from sts.config import load_spec
+
+    for group in load_spec([f"features={name}"]).features.groups.values():
+        # One pair reaches everything that the group loads, the parser included.
+        if not group.learns:
+            group.transform([("One sentence.", "Another sentence.")])
