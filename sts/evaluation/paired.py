@@ -1,0 +1,68 @@
+"""The paired bootstrap: systems on the same pairs, each resampled with the same draws."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sts.evaluation.bootstrap import RESAMPLES, percentile_interval, resampled_correlations
+from sts.evaluation.correlation import Interval, pearson, why_undefined
+from sts.evaluation.metrics import WEIGHTED_MEAN, weighted_mean
+from sts.evaluation.scored_set import ScoredSet, numbered
+from sts.support.arrays import Floats
+
+# Two systems that differ by less than this differ by rounding alone.
+_NOISE = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A correlation, or a difference between two, with its value in each resample."""
+
+    value: float
+    samples: Floats
+    undefined: str | None = None
+    """Why `value` is NaN."""
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        both = np.append(self.samples - other.samples, self.value - other.value)
+        both[np.abs(both) < _NOISE] = 0.0
+        return Estimate(float(both[-1]), both[:-1], self.undefined or other.undefined)
+
+    @property
+    def interval(self) -> Interval:
+        return percentile_interval(self.samples)
+
+    @property
+    def p(self) -> float:
+        """Two-sided, against zero. Never below 2 / (resamples + 1)."""
+        defined = self.samples[~np.isnan(self.samples)]
+        if not len(defined):
+            return math.nan
+        rarer_side = int(min((defined <= 0).sum(), (defined >= 0).sum()))
+        return min(1.0, 2 * (rarer_side + 1) / (len(defined) + 1))
+
+
+def estimates(
+    sets: Sequence[ScoredSet], seed: int = 0, resamples: int = RESAMPLES
+) -> dict[str, Estimate]:
+    """One system's r on each set, then its weighted mean, by name."""
+    # Under `per_set` a training set is cross-validated twice, alone and pooled. Drawing the two
+    # apart would count its pairs as twice the evidence.
+    streams = numbered((each.gold.tobytes(), each.pair_ids.tobytes()) for each in sets)
+    seeds = np.random.SeedSequence(seed).generate_state(len(sets)).tolist()
+    nothing = np.full(resamples, np.nan)
+    found = {}
+    for scored, stream in zip(sets, streams, strict=True):
+        if reason := why_undefined(scored.gold, scored.predictions):
+            found[scored.name] = Estimate(math.nan, nothing, reason)
+        else:
+            samples = resampled_correlations([scored], seeds[stream], resamples)[:, 0]
+            found[scored.name] = Estimate(pearson(scored.gold, scored.predictions), samples)
+
+    mean, reason = weighted_mean(sets)
+    sizes = {each.name: len(each) for each in sets if not found[each.name].undefined}
+    rows = [found[name].samples for name in sizes]
+    samples = nothing if reason else np.average(rows, 0, list(sizes.values()))
+    return found | {WEIGHTED_MEAN: Estimate(mean, samples, reason)}
