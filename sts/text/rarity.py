@@ -1,0 +1,31 @@
+"""How much a word tells, from the English frequencies that the wordfreq package ships."""
+
+import math
+from functools import cache
+from importlib import metadata
+
+_MOST_INFORMATION = 7.0
+_RARE_FROM = 5.0  # Ten in a million words.
+
+
+def information(word: str) -> float:
+    """-log10 of a lower-cased word's frequency: 1.3 for `the`, and 7 for the rarest or unknown."""
+    frequency = _frequencies().get(word)
+    return min(-math.log10(frequency), _MOST_INFORMATION) if frequency else _MOST_INFORMATION
+
+
+def is_rare(word: str) -> bool:
+    return information(word) >= _RARE_FROM
+
+
+def rarity_resources() -> dict[str, str]:
+    """The frequencies change only with the package's major and minor version."""
+    return {"wordfreq": ".".join(metadata.version("wordfreq").split(".")[:2])}
+
+
+@cache
+def _frequencies() -> dict[str, float]:
+    from wordfreq import get_frequency_dict
+
+    # The small list ends at one in a million, and loads in a tenth of the large one's time.
+    return get_frequency_dict("en", "small")
