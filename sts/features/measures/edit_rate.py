@@ -63,7 +63,7 @@ def _errors(words: list[int], target: list[int]) -> tuple[list[bool], list[bool]
     wrong: list[bool] = []
     missing: list[bool] = []
     insertion_points = [0]
-    for operation, start, stop, place, end in Levenshtein.opcodes(words, target):
+    for operation, start, stop, place, end in Levenshtein.opcodes(words, target).as_list():
         wrong += [operation != "equal"] * (stop - start)
         missing += [operation != "equal"] * (end - place)
         insertion_points += [min(start + step + 1, stop) for step in range(end - place)]

@@ -12,6 +12,8 @@ from sts.support.arrays import Floats, Ints
 # A label's first 128 nodes meet only the other tree's first 128, and so on. That is a relabelling,
 # so the result is still a kernel, and its cost no longer grows with the square of the length.
 _BLOCK = 128
+# Likewise, a sequence of children lies within one block of 256.
+_CHILD_BLOCK = 256
 # The count of fragments is exponential in a node's width.
 _CEILING = 1e100
 
@@ -89,7 +91,8 @@ def _kernel(
             sequences = 0.0
             for place in range(starts[node], starts[node + 1]):
                 child, diagonal, in_row = children[place], 0.0, 0.0
-                for column in range(width):
+                first_column = (place - starts[node]) // _CHILD_BLOCK * _CHILD_BLOCK
+                for column in range(first_column, min(first_column + _CHILD_BLOCK, width)):
                     partner, ending_here = other_children[offset + column], 0.0
                     rank = other_ranks[partner] - blocks[child] * _BLOCK
                     if labels[child] == other_labels[partner] and 0 <= rank < _BLOCK:
