@@ -8,7 +8,7 @@ from sts.support.version import __version__
 if TYPE_CHECKING:
     from sts.model.model import Model
     from sts.support.errors import StsError
-    from sts.tracking.lookup import load_runs
+    from sts.tracking.lookup_frame import load_runs
 
 __all__ = ["Model", "StsError", "__version__", "load_runs"]
 
@@ -16,7 +16,7 @@ __all__ = ["Model", "StsError", "__version__", "load_runs"]
 _MODULES = {
     "Model": "sts.model.model",
     "StsError": "sts.support.errors",
-    "load_runs": "sts.tracking.lookup",
+    "load_runs": "sts.tracking.lookup_frame",
 }
 
 

@@ -138,7 +138,7 @@ def _read_number(words: list[str], start: int) -> tuple[float | None, int]:
 
 
 def _has_room(group: float, addition: float, total: float) -> bool:
-    """Whether the words go on with one number (twenty five), and do not start another (two five)."""
+    """Whether the word goes on with one number (twenty five) or starts another (two five)."""
     if group % 100 == 0:
         return bool(group or total)
     return group % 100 >= 20 and group % 10 == 0 and addition < 10

@@ -1,0 +1,49 @@
+"""Common opposites, for use where WordNet may not be downloaded."""
+
+from functools import cache
+from pathlib import Path
+
+from sts.text.words import stem
+
+_LIST = Path(__file__).with_name("opposites.txt")
+_DENYING_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "mis", "anti")
+_OPPOSED_PREFIXES = (
+    ("in", "ex"), ("im", "ex"), ("in", "de"), ("en", "de"), ("en", "dis"), ("in", "out"),
+    ("up", "down"), ("over", "under"), ("pre", "post"), ("max", "min"), ("hyper", "hypo"),
+)  # fmt: skip
+_SHORTEST_ROOT = 4
+
+
+def opposite_stems(word: str) -> set[str]:
+    """Stems that a lower-cased word is opposed to, by the list or by an affix. Many of the latter
+    are no words, which is harmless where they are only looked for in another sentence."""
+    found = {word.removeprefix(prefix) for prefix in _DENYING_PREFIXES}
+    for pair in _OPPOSED_PREFIXES:
+        for mine, theirs in (pair, pair[::-1]):
+            if word.startswith(mine) and len(word) - len(mine) >= _SHORTEST_ROOT:
+                found.add(theirs + word.removeprefix(mine))
+    if word.endswith("less"):
+        found.add(word.removesuffix("less") + "ful")
+    by_affix = {stem(other) for other in found if other != word and len(other) >= _SHORTEST_ROOT}
+    return (by_affix | _listed_by_stem().get(stem(word), set())) - {stem(word)}
+
+
+@cache
+def listed_opposites() -> dict[str, list[str]]:
+    """Each listed word's opposites, the most direct first."""
+    opposites: dict[str, list[str]] = {}
+    for line in _LIST.read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            left, right = (side.split() for side in line.split("|"))
+            for mine, theirs in ((left, right), (right, left)):
+                for word in mine:
+                    opposites.setdefault(word, []).extend(theirs)
+    return opposites
+
+
+@cache
+def _listed_by_stem() -> dict[str, set[str]]:
+    by_stem: dict[str, set[str]] = {}
+    for word, others in listed_opposites().items():
+        by_stem.setdefault(stem(word), set()).update(map(stem, others))
+    return by_stem
