@@ -20,7 +20,7 @@ from sts.support.progress import track
 
 log = logging.getLogger(__name__)
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _CELLS_PER_BATCH = 4_000
 
 
