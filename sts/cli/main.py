@@ -12,6 +12,11 @@ from sts.support.errors import StsError
 from sts.support.version import __version__
 
 COMMANDS = {
+    "score": "score two texts, or every row of a file",
+    "explain": "show why two texts get their score",
+    "train": "fit a model to your own labelled pairs",
+    "dedupe": "find the texts of a file that say the same",
+    "search": "find the texts of a file that best match a query",
     "run": "train and evaluate a system, with Hydra overrides",
     "ablate": "measure each feature and group alone, and left out",
     "features": "write the feature table to a file",

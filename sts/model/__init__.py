@@ -1,1 +1,4 @@
 """A trained model, and its folder on disk."""
+
+READY_MODELS = ("fast", "best", "basic")
+DEFAULT_MODEL = "fast"

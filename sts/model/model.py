@@ -1,7 +1,9 @@
 """Features, a learner and a scale: everything that turns two texts into a score."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,10 @@ from sts.features.extraction import Extractor
 from sts.features.feature_set import FeatureSet
 from sts.learners import PassThroughRegressor
 from sts.support.arrays import Floats
-from sts.support.errors import DataError
+from sts.support.errors import ConfigError, DataError
 from sts.text.normalise import normalise
+
+IDENTICAL, EMPTY = "identical texts", "empty text"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,30 +30,63 @@ class Model:
     max_characters: int = 10_000
     training: dict[str, Any] = field(default_factory=dict)
     """How the model came about: the run's config and the checksums of its training sets."""
+    background: Floats | None = None
+    """The features of a few typical training pairs, against which a score is explained."""
+    residuals: Floats | None = None
+    """The absolute errors of cross-validation in rising order, if the run cross-validated."""
 
     def predict(self, pairs: Iterable[Pair], *, workers: int = -1) -> Floats:
         """The score of each pair of texts, within `scale`."""
         checked = self._checked(pairs)
         if not checked:
             return np.empty(0)
-        # New texts rarely come twice, and are not the cache's to keep.
-        extracted = self.features.extract(checked, Extractor(workers, cache=False))
-        return self.score_table(checked, self.features.table(extracted))
+        return self.score_table(checked, self._table(checked, workers))
+
+    def interval(self, scores: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
+        """Conformal bounds: on pairs like the training pairs, `level` of them hold the label."""
+        if not 0 < level < 1:
+            raise ConfigError(f"An interval's level lies between 0 and 1, and {level:g} does not.")
+        if self.residuals is None:
+            raise ConfigError(
+                "This model has no intervals, as it was not cross-validated. Train it with "
+                "`sts train`, or with `sts run evaluate=both`."
+            )
+        rank = math.ceil((len(self.residuals) + 1) * level)
+        margin = float(self.residuals[rank - 1]) if rank <= len(self.residuals) else math.inf
+        scores = np.asarray(scores, dtype=float)
+        return np.clip(scores - margin, *self.scale), np.clip(scores + margin, *self.scale)
+
+    def save(self, folder: str | Path) -> None:
+        """Write a folder for `sts.load`. It may replace an earlier model, and nothing else."""
+        from sts.model.storage import save_model
+
+        save_model(self, Path(folder).expanduser())
 
     def score_table(self, pairs: Sequence[Pair], table: Floats) -> Floats:
         """As `predict`, for pairs whose features are at hand."""
+        scores = np.clip(self._unclipped(table), *self.scale)
+        for position, pair in enumerate(pairs):
+            if rule := self._rule(pair):
+                scores[position] = self.scale.high if rule == IDENTICAL else self.scale.low
+        return scores
+
+    def _table(self, pairs: Sequence[Pair], workers: int) -> Floats:
+        # New texts rarely come twice, and are not the cache's to keep.
+        return self.features.table(self.features.extract(pairs, Extractor(workers, cache=False)))
+
+    def _unclipped(self, table: Floats) -> Floats:
         scores = np.asarray(self.learner.predict(table), dtype=float)
         if isinstance(self.learner, PassThroughRegressor):
-            scores = UNIT_SCALE.convert(scores, to=self.scale)
-        scores = np.clip(scores, *self.scale)
-        sees_raw = all(group.reads_raw_text for group in self.features.groups.values())
-        for position, pair in enumerate(pairs):
-            first, second = pair if sees_raw else map(normalise, pair)
-            if first == second:
-                scores[position] = self.scale.high
-            elif not first or not second:
-                scores[position] = self.scale.low
+            return UNIT_SCALE.convert(scores, to=self.scale)
         return scores
+
+    def _rule(self, pair: Pair) -> str | None:
+        """What settles this pair's score whatever the learner says, if anything does."""
+        sees_raw = all(group.reads_raw_text for group in self.features.groups.values())
+        first, second = pair if sees_raw else map(normalise, pair)
+        if first == second:
+            return IDENTICAL
+        return None if first and second else EMPTY
 
     def _checked(self, pairs: Iterable[Pair]) -> list[Pair]:
         checked = []

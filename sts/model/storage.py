@@ -51,6 +51,8 @@ def save_model(model: Model, folder: Path) -> None:
         "columns": model.features.columns,
         "resources": model.features.resources(),
         "training": model.training,
+        "background": model.background,
+        "residuals": model.residuals,
         "learner": export_learner(model.learner),
     }
     arrays: dict[str, NDArray[Any]] = {}
@@ -93,6 +95,8 @@ def load_model(folder: Path) -> Model:
         threshold=content["threshold"],
         max_characters=content["max_characters"],
         training=content["training"],
+        background=content["background"],
+        residuals=content["residuals"],
     )
 
 

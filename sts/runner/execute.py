@@ -15,6 +15,8 @@ from sts.evaluation.decisions import accuracy, f1, most_accurate_threshold
 from sts.evaluation.metrics import Metrics, evaluate, weighted_mean
 from sts.evaluation.scored_set import prediction_table, scored_sets
 from sts.model.model import Model
+from sts.model.packing import without_folders
+from sts.model.shapley import typical_rows
 from sts.runner.fitting import fit_model, predict_out_of_fold
 from sts.runner.protocol import POOLED, Assignment
 from sts.runner.provenance import code_version
@@ -107,7 +109,16 @@ def _final_model(
         threshold = most_accurate_threshold(training.gold == data.scale.high, held_out[assignment])
     trained_on = {data.train[name].source: data.train[name].checksum for name in assignment.train}
     provenance = {"sets": trained_on, "pairs": len(training.gold), "config": spec.config}
-    return replace(fit_model(spec, training), threshold=threshold, training=provenance)
+    model = fit_model(spec, training)
+    typical = training.extracted.take(typical_rows(training.gold))
+    scores = held_out.get(assignment)
+    return replace(
+        model,
+        threshold=threshold,
+        training=without_folders(provenance),
+        background=model.features.table(typical) if typical.pairs else None,
+        residuals=None if scores is None else np.sort(abs(training.gold - scores)),
+    )
 
 
 def _predict_test_sets(
