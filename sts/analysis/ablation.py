@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from sts.analysis.comparison_pairs import Basis
+from sts.analysis.comparison_result import Basis
 from sts.evaluation.correlation import Interval
 from sts.support.errors import FormatError
 from sts.support.files import write_json

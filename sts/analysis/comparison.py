@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from sts.analysis.comparison_pairs import Basis, aligned_sets, common_basis
-from sts.analysis.comparison_result import Comparison, Contrast, Difference
+from sts.analysis.comparison_pairs import aligned_sets, common_basis
+from sts.analysis.comparison_result import Basis, Comparison, Contrast, Difference
 from sts.evaluation.correlation import Interval, pearson
 from sts.evaluation.metrics import WEIGHTED_MEAN, evaluable
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.scored_set import ScoredSet
 from sts.evaluation.significance import TESTS, holm, is_same_system, zou_interval
-from sts.evaluation.standing import Standing, pair_counts, standings
+from sts.evaluation.standing import pair_counts, standings
 from sts.runner.record import RunRecord
 from sts.support.errors import ConfigError
 from sts.support.progress import track
@@ -77,7 +77,9 @@ def compare(
         resamples=resamples,
         family_size=sum(not math.isnan(p) for p in p_values),
         standings={
-            system.name: _standings(system, record, basis)
+            system.name: standings(
+                system.sets, system.estimates, record.metrics if basis == "test" else None
+            )
             for system, record in zip(systems, records, strict=True)
         },
         contrasts=tuple(contrasts),
@@ -132,11 +134,3 @@ def _differences(first: _System, second: _System, test: str) -> list[Difference]
             )
         )
     return rows
-
-
-def _standings(system: _System, record: RunRecord, basis: Basis) -> tuple[Standing, ...]:
-    *rows, mean = standings(system.sets, system.estimates)
-    if basis == "test":
-        # The run's own interval, so that no two tables give different ones.
-        mean = replace(mean, interval=record.metrics.interval(WEIGHTED_MEAN))
-    return (*rows, mean)

@@ -1,16 +1,16 @@
 """Makes sure that runs were scored on the same pairs, without which no test between them holds."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from sts.analysis.comparison_result import Basis
 from sts.evaluation.scored_set import ScoredSet, scored_sets
 from sts.runner.record import RunRecord
 from sts.support.errors import ConfigError, DataError
 
-Basis = Literal["test", "cv"]
+__all__ = ["Basis", "aligned_sets", "common_basis", "scores_of"]
 
 
 def common_basis(records: Sequence[RunRecord]) -> Basis:

@@ -1,17 +1,19 @@
 """What a comparison found, in figures and in words."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
-from sts.analysis.comparison_pairs import Basis
 from sts.analysis.wording import figure, interval
 from sts.evaluation.correlation import Interval
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.standing import Standing
 
+Basis = Literal["test", "cv"]
+"""What runs are scored on: the test sets, or their out-of-fold predictions."""
+
 LEVEL = 0.05
-TEST_TITLES = {"williams": "Williams' test", "steiger": "Steiger's test"}
+_TEST_TITLES = {"williams": "Williams' test", "steiger": "Steiger's test"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +93,7 @@ class Contrast:
         bounds = each.bootstrap if better == self.first else Interval(-high, -low)
         evidence = (
             f"by {figure(abs(each.difference))} {interval(bounds)} "
-            f"(corrected {p_statement(each.p_holm)})"
+            f"(corrected {_p_statement(each.p_holm)})"
         )
         if each.holds:
             return f"{better} is better than {worse} {where}, {evidence}."
@@ -123,7 +125,7 @@ class Comparison:
         return (
             f"Pearson's r on {pairs}, with 95% intervals. A difference holds if p < {LEVEL} after "
             f"Holm's correction over the {family} tested here. For a set, p is the larger of those "
-            f"from {TEST_TITLES[self.test]} and from a paired bootstrap ({self.resamples:,} "
+            f"from {_TEST_TITLES[self.test]} and from a paired bootstrap ({self.resamples:,} "
             "resamples of distinct pairs); the weighted mean has only the bootstrap. The "
             "intervals are not corrected."
         )
@@ -134,9 +136,7 @@ def p_value(p: float | None) -> str:
     return "<0.001" if p is not None and p < 0.001 else figure(p)
 
 
-def p_statement(p: float) -> str:
-    if math.isnan(p):
-        return "p undefined"
+def _p_statement(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {figure(p)}"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sts.evaluation.correlation import Interval, fisher_interval
-from sts.evaluation.metrics import WEIGHTED_MEAN, evaluable
+from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, evaluable
 from sts.evaluation.paired import Estimate
 from sts.evaluation.scored_set import ScoredSet
 from sts.evaluation.significance import against_zero
@@ -22,13 +22,18 @@ class Standing:
     undefined: str | None
 
 
-def standings(sets: Sequence[ScoredSet], found: Mapping[str, Estimate]) -> tuple[Standing, ...]:
-    """A row for each set, then the weighted mean. `found` is `estimates(sets)`."""
+def standings(
+    sets: Sequence[ScoredSet], found: Mapping[str, Estimate], metrics: Metrics | None = None
+) -> tuple[Standing, ...]:
+    """A row for each set, then the weighted mean. `found` is `estimates(sets)`.
+
+    Given the sets' `metrics`, the mean keeps its interval from there, so that all tables agree.
+    """
     rows = []
     for name, n in pair_counts(sets).items():
         r = found[name]
         if name == WEIGHTED_MEAN:
-            interval, p = r.interval, r.p
+            interval, p = metrics.interval(name) if metrics else r.interval, r.p
         else:
             interval, p = fisher_interval(r.value, n), against_zero(r.value, n).p
         rows.append(Standing(name, n, r.value, interval, p, r.undefined))

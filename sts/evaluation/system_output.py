@@ -1,0 +1,152 @@
+"""Sets any system's SemEval output files beside their gold scores."""
+
+import logging
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sts.data.declarations import DATA_SETS, WITHHELD
+from sts.data.formats.decoding import open_text
+from sts.data.loading import load_sets
+from sts.data.overlap import pair_key
+from sts.data.pairs import SEMEVAL_SCALE, Pair, Scale
+from sts.evaluation.score_file import read_scores
+from sts.evaluation.scored_set import ScoredSet, numbered
+from sts.support.arrays import Floats
+from sts.support.errors import DataError
+
+log = logging.getLogger(__name__)
+
+_FILE_NAME = re.compile(
+    r"(?P<prefix>STS\d*)\.(?P<kind>gs|output)\.(?P<stem>(surprise\.)?(?P<set>.+))\.txt", re.I
+)
+_JOINED = "all"  # STS.gs.ALL.txt repeats the five sets of 2012.
+
+
+@dataclass(frozen=True)
+class _Gold:
+    name: str
+    source: str
+    scores: Floats
+    pairs: tuple[Pair, ...] | None
+    scale: Scale = SEMEVAL_SCALE
+
+
+@dataclass(frozen=True)
+class SystemOutput:
+    sets: list[ScoredSet]
+    missing: list[str]
+    """The gold sets for which there is no output file."""
+
+
+def read_system_output(gold: str, predictions: Path) -> SystemOutput:
+    """`gold` is a file, a folder or a named set or collection; `predictions` a file or folder."""
+    if not predictions.exists():
+        raise DataError(f"{predictions} does not exist.")
+    golds = _golds(gold, joined_output=not predictions.is_dir())
+    if predictions.is_dir():
+        outputs = _files(predictions, "output")
+    else:
+        key = next(iter(golds)) if len(golds) == 1 else _set_name(predictions).casefold()
+        outputs = {key: predictions}
+        if _FILE_NAME.fullmatch(predictions.name) and _set_name(predictions).casefold() != key:
+            log.warning("%s is named for another set than %s.", predictions, golds[key].source)
+
+    matched = [key for key in golds if key in outputs]
+    if not matched:
+        raise DataError(
+            f"No output fits a gold set: {predictions} has "
+            f"{', '.join(map(_set_name, outputs.values()))}, and {gold} has "
+            f"{', '.join(each.name for each in golds.values())}."
+        )
+    if matched == [_JOINED]:
+        return SystemOutput([_scored(golds[_JOINED], outputs[_JOINED])], [])
+    if len(golds) > 1:
+        for key in sorted(outputs.keys() - golds.keys() - {_JOINED}):
+            log.warning("%s is left out: %s has no gold scores for it.", outputs[key], gold)
+    return SystemOutput(
+        [_scored(golds[key], outputs[key]) for key in matched if key != _JOINED],
+        [each.name for key, each in golds.items() if key not in (*outputs, _JOINED)],
+    )
+
+
+def _golds(reference: str, joined_output: bool) -> dict[str, _Gold]:
+    path = Path(reference)
+    is_named = reference in WITHHELD or any(
+        reference in (each.reference, each.collection) for each in DATA_SETS.values()
+    )
+    if is_named or not path.exists():
+        found = [
+            _Gold(each.name, each.source, each.gold, each.pairs, each.scale)
+            for each in load_sets([reference])
+        ]
+    elif path.is_dir():
+        found = [_gold_file(each) for each in _files(path, "gs").values()]
+    elif _set_name(path).casefold() == _JOINED and not joined_output:
+        return _golds(str(path.absolute().parent), joined_output)
+    else:
+        found = [_gold_file(path)]
+    return {each.name.casefold(): each for each in found}
+
+
+def _files(folder: Path, kind: str) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir(), key=lambda each: each.name.casefold()):
+        name = _FILE_NAME.fullmatch(path.name)
+        if not name or name["kind"].lower() != kind:
+            continue
+        if (other := files.setdefault(name["set"].casefold(), path)) != path:
+            raise DataError(f"{folder} has two files for one set: {other.name}, {path.name}.")
+    if not files:
+        raise DataError(f"{folder} has no file named like STS.{kind}.SET.txt.")
+    return files
+
+
+def _set_name(path: Path) -> str:
+    name = _FILE_NAME.fullmatch(path.name)
+    return name["set"] if name else path.stem
+
+
+def _gold_file(path: Path) -> _Gold:
+    return _Gold(_set_name(path), str(path), read_scores(path), _pairs_beside(path))
+
+
+def _pairs_beside(gold: Path) -> tuple[Pair, ...] | None:
+    """The texts, where they are at hand, tell the bootstrap which pairs repeat."""
+    name = _FILE_NAME.fullmatch(gold.name)
+    path = name and gold.with_name(f"{name['prefix']}.input.{name['stem']}.txt")
+    if not path or not path.is_file():
+        return None
+    rows = (f"{line}\t".split("\t") for line in open_text(path, str(path), None).lines())
+    return tuple((cells[0], cells[1]) for cells in rows)
+
+
+def _scored(gold: _Gold, path: Path) -> ScoredSet:
+    lines = np.flatnonzero(~np.isnan(gold.scores))
+    predictions = _on_scored_lines(gold, read_scores(path), path)
+    if len(blank := lines[np.isnan(predictions)]):
+        raise DataError(f"{path}, line {blank[0] + 1}: no score for a pair that has a gold score.")
+    if outside := int(((predictions < gold.scale.low) | (predictions > gold.scale.high)).sum()):
+        log.info("%s: %d scores lie outside %s, and count as they are.", path, outside, gold.scale)
+    pair_ids = np.arange(len(lines))
+    if gold.pairs and len(gold.pairs) > lines.max(initial=0):
+        pair_ids = numbered(pair_key(gold.pairs[line]) for line in lines)
+    return ScoredSet(gold.name, gold.scores[lines], predictions, pair_ids)
+
+
+def _on_scored_lines(gold: _Gold, scores: Floats, path: Path) -> Floats:
+    """Blank lines at the end of a gold file are pairs, so a short output is never let through."""
+    is_scored, given = ~np.isnan(gold.scores), np.flatnonzero(~np.isnan(scores))
+    filled = int(given.max(initial=-1)) + 1
+    if filled <= len(is_scored) <= len(scores):
+        return scores[: len(is_scored)][is_scored]
+    if filled == len(given) == is_scored.sum():
+        if not is_scored[:filled].all():
+            log.info("%s has a line for each scored pair alone, and is read so.", path)
+        return scores[:filled]
+    raise DataError(
+        f"{path} has {filled:,} lines, but {gold.source} has {len(is_scored):,}. "
+        "An output file needs one line for each line of the gold file."
+    )
