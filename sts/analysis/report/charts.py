@@ -1,0 +1,157 @@
+"""The report's charts, as SVG images that the page carries within it."""
+
+import base64
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sts.analysis.report.page import Chart
+from sts.analysis.table import one_line
+from sts.evaluation.correlation import Interval
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_WIDTH = 10.0
+# After Okabe and Ito, which stay apart for colour-blind readers. Markers differ too.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
+_MARKERS = "os^vP"
+_STYLE = {
+    # Text stays text, so that the browser finds a font for any script.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "sts",
+    "font.family": "sans-serif",
+    "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 10,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#9aa3af",
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "grid.color": "#dfe3e9",
+    "legend.frameon": False,
+}
+
+
+class Point(NamedTuple):
+    value: float
+    interval: Interval
+    published: float | None = None
+
+
+Series = Mapping[str, Mapping[str, Point]]
+"""By system, then by row."""
+
+
+def chart(description: str, draw: Callable[[], "Figure"], caption: str = "") -> Chart:
+    """Drawing and saving both happen under the style, which keeps a `$` from starting a formula."""
+    from matplotlib import rc_context
+
+    image = io.BytesIO()
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        draw().savefig(image, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    encoded = base64.b64encode(image.getvalue()).decode()
+    return Chart(description, f"data:image/svg+xml;base64,{encoded}", caption)
+
+
+def forest(
+    series: Series,
+    rows: Sequence[str],
+    axis: str,
+    *,
+    reference: float | None = None,
+    marks: tuple[str, Mapping[str, float]] | None = None,
+) -> "Figure":
+    """A band for each row, and in it a point with its interval for each system.
+
+    `reference` is a line through all rows; `marks` is a name and a value for some of the rows.
+    """
+    legend_rows = math.ceil((len(series) + 2) / 3) if len(series) > 1 or marks else 0
+    figure = _figure(0.7 + len(rows) * (0.13 + 0.13 * len(series)) + 0.25 * legend_rows)
+    axes = figure.add_subplot()
+    legend = []
+    for number, (name, points) in enumerate(series.items()):
+        colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
+        offset = (number + 1) / (len(series) + 1) - 0.5
+        for row, point in points.items():
+            y = rows.index(row) + offset
+            axes.plot(point.interval, (y, y), color=colour, linewidth=1.6)
+            axes.plot(point.value, y, marker, color=colour, markersize=5.5)
+            if point.published is not None:
+                axes.plot(point.published, y, "D", color=colour, markersize=5, mfc="white")
+        legend.append((axes.plot([], [], marker=marker, color=colour)[0], name))
+    if any(each.published is not None for points in series.values() for each in points.values()):
+        diamond = axes.plot([], [], "D", color="#566070", markersize=5, mfc="white")[0]
+        legend.append((diamond, "its published counterpart"))
+    if marks:
+        for row, value in marks[1].items():
+            y = rows.index(row)
+            line = axes.plot((value, value), (y - 0.42, y + 0.42), ":", color="#333333", zorder=1)
+        legend.append((line[0], marks[0]))
+    if reference is not None:
+        axes.axvline(reference, color="#566070", linewidth=1, zorder=1)
+    _bands(axes, rows)
+    axes.set_xlabel(axis)
+    if len(legend) > 1:
+        _legend(figure, legend)
+    return figure
+
+
+def bars(
+    panels: Mapping[str, Mapping[str, Sequence[float]]], groups: Sequence[str], x: str, y: str
+) -> "Figure":
+    """A panel for each key, with a bar for each series in each group. NaN draws none."""
+    columns = min(len(panels), 3)
+    rows = math.ceil(len(panels) / columns)
+    figure = _figure(0.9 + 2.3 * rows)
+    for position, (title, series) in enumerate(panels.items(), start=1):
+        axes = figure.add_subplot(rows, columns, position)
+        width, legend = 0.8 / len(series), []
+        for number, (name, heights) in enumerate(series.items()):
+            places = np.arange(len(groups)) + (number + 0.5) * width - 0.4
+            colour, hatch = _COLOURS[number % len(_COLOURS)], "//" * (number // len(_COLOURS))
+            legend.append((axes.bar(places, heights, width, color=colour, hatch=hatch), name))
+        axes.axhline(0, color="#566070", linewidth=0.8)
+        axes.set_xticks(range(len(groups)), [_label(each, 16) for each in groups])
+        axes.set_title(_label(title, 40))
+        axes.set_xlabel(x)
+        axes.set_ylabel("" if (position - 1) % columns else y)
+        axes.grid(axis="y")
+    _legend(figure, legend)
+    return figure
+
+
+def _figure(height: float) -> "Figure":
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(_WIDTH, height), layout="constrained")
+
+
+def _bands(axes: "Axes", rows: Sequence[str]) -> None:
+    for position in range(0, len(rows), 2):
+        axes.axhspan(position - 0.5, position + 0.5, color="#f4f6f9", linewidth=0, zorder=0)
+    axes.set_yticks(range(len(rows)), [_label(row, 45) for row in rows])
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+
+
+def _legend(figure: "Figure", entries: Sequence[tuple[object, str]]) -> None:
+    labels = [_label(name, 60) for _, name in entries]
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    columns = min(130 // (longest + 8), 3 if len(labels) in (5, 6) else 4)
+    figure.legend([each for each, _ in entries], labels, loc="outside upper center", ncols=columns)
+
+
+def _label(text: str, width: int) -> str:
+    return textwrap.fill(one_line(text), width, max_lines=3, placeholder="…")

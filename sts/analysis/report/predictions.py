@@ -1,0 +1,140 @@
+"""The sections that look at single pairs."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from sts.analysis.cohorts import Cohort
+from sts.analysis.comparison_pairs import scores_of
+from sts.analysis.error_tags import TAGS, tag_pair
+from sts.analysis.errors import ErrorAnalysis
+from sts.analysis.plots import scatter_figure
+from sts.analysis.report.charts import bars, chart
+from sts.analysis.report.page import Block, Folded, Heading
+from sts.analysis.table import Cell, Column, Table, percent, two_places
+from sts.evaluation.correlation import pearson
+from sts.runner.protocol import POOLED
+from sts.runner.record import RunRecord
+
+_WORST_PAIRS = 10
+_SHOWN_CASES = 15
+_PANELS_IN_A_ROW = 6
+_CLASSES = range(6)
+_PAIR_HEADER: tuple[str | Column, ...] = (
+    *("set", "row", "first text", "second text"),
+    *(Column(name, two_places) for name in ("gold", "prediction")),
+    "differ in",
+)
+_PAIR_FIELDS = ["dataset", "row", "text_a", "text_b", "gold", "prediction"]
+
+
+def predictions(record: RunRecord) -> Iterator[Block]:
+    table = scores_of(record, "cv" if record.predictions is None else "test")
+    table = table[table["gold"].notna()]
+    if table.empty:
+        return
+    yield Heading(record.name)
+    yield chart(
+        f"Predictions of {record.name} against the gold scores",
+        partial(scatter_figure, record, _PANELS_IN_A_ROW),
+    )
+    sets = record.train_sets if record.predictions is None else record.test_sets
+    spans = {each.name: each.scale.high - each.scale.low for each in sets}
+    # A pair that two models cross-validated is listed for the first of them alone.
+    own = [name if name in spans else name.removeprefix(f"{POOLED}.") for name in table["dataset"]]
+    table = table.assign(dataset=own).drop_duplicates(["dataset", "row"])
+    distance = (table["gold"] - table["prediction"]).abs() / table["dataset"].map(spans)
+    worst = table.loc[distance.nlargest(_WORST_PAIRS).index, _PAIR_FIELDS]
+    rows = [[*row, ", ".join(tag_pair(row[2], row[3]))] for row in worst.itertuples(index=False)]
+    title = f"Worst pairs of {record.name}"
+    yield Folded(f"Its {len(rows)} worst pairs", [Table(title, _PAIR_HEADER, rows)])
+
+
+def errors(analysis: ErrorAnalysis) -> Iterator[Block]:
+    name, pairs, cases, models = analysis.name, analysis.pairs, analysis.cases, analysis.wrong
+    yield Heading(name)
+    yield (
+        f"{len(cases):,} of {len(pairs):,} training pairs are errors for at least "
+        f"{analysis.threshold} of the {models.shape[1]} models, each a cross-validated "
+        f"{type(analysis.learner).__name__}."
+    )
+    if len(cases):
+        yield _tags(analysis)
+        fields = cases[["errors", *_PAIR_FIELDS, "tags"]].itertuples(index=False)
+        listed = Table(
+            f"Error cases of {name}",
+            ["models", *_PAIR_HEADER],
+            [[*row, ", ".join(tags)] for *row, tags in fields],
+            "The prediction is that of the model with all features.",
+        )
+        yield (
+            listed if len(cases) <= _SHOWN_CASES else Folded(f"The {len(cases):,} cases", [listed])
+        )
+    thresholds = range(1, models.shape[1] + 1)
+    by_threshold = Table(
+        f"Cases by threshold for {name}",
+        ["threshold", "cases"],
+        [[least, int((pairs["errors"] >= least).sum())] for least in thresholds],
+    )
+    by_model = Table(
+        f"Errors by model for {name}",
+        ["model", "errors", Column("share of pairs", "{:.1%}".format)],
+        [[model, int(wrong.sum()), float(wrong.mean())] for model, wrong in models.items()],
+    )
+    yield Folded("Errors by model and by threshold", [by_model, by_threshold])
+
+
+def word_pairs(cohort: Cohort) -> Iterator[Block]:
+    from sts.analysis.word_pairs import MOST_WORDS, THRESHOLDS, gold_classes, similar_word_pairs
+
+    record = cohort.records[0]
+    table = scores_of(record, cohort.basis).dropna(subset="gold")
+    panels: dict[str, dict[str, list[float]]] = {}
+    rows: list[list[Cell]] = []
+    for each in record.test_sets if cohort.basis == "test" else record.train_sets:
+        own = table[table["dataset"] == each.name]
+        own = table[table["dataset"] == f"{POOLED}.{each.name}"] if own.empty else own
+        if own.empty:
+            continue
+        gold = own["gold"].to_numpy()
+        counts = similar_word_pairs(list(zip(own["text_a"], own["text_b"], strict=True)))
+        classes = gold_classes(gold, each.scale)
+        panels[each.name] = counts.groupby(classes).mean().reindex(_CLASSES).to_dict("list")
+        sizes = np.bincount(classes, minlength=len(_CLASSES)).tolist()
+        rows.append([each.name, "sentence pairs", *sizes, None])
+        for measure, means in panels[each.name].items():
+            shown = [mean if size else None for mean, size in zip(means, sizes, strict=True)]
+            rows.append([each.name, measure, *shown, pearson(gold, counts[measure].to_numpy())])
+    if not rows:
+        return
+    limits = ", ".join(f"{measure} {least}" for measure, least in THRESHOLDS.items())
+    note = (
+        "The mean number of pairs of similar content words in a pair of texts: by Lin's measure in "
+        "WordNet, the cosine of Wikipedia concepts, or the longest common substring as a share of "
+        f"the longer word. Words are similar from: {limits}. A text's first {MOST_WORDS} distinct "
+        "words count. Class 0 is gold scores in [0, 1) on the 0-5 scale, and class 5 is 5 alone."
+    )
+    title = f"Similar word pairs by gold class in {cohort.title}"
+    labels = list(map(str, _CLASSES))
+    yield chart(title, partial(bars, panels, labels, "gold class", "similar word pairs"), note)
+    header = ["set", "measure", *(Column(f"class {n}", two_places) for n in labels), "r with gold"]
+    yield Folded("As a table", [Table(title, header, rows, note)])
+
+
+def _tags(analysis: ErrorAnalysis) -> Table:
+    rows: list[list[Cell]] = []
+    for tag in (*TAGS, None):
+        in_cases, in_all = (
+            sum(tag in tags if tag else not tags for tags in table["tags"])
+            for table in (analysis.cases, analysis.pairs)
+        )
+        shares = in_cases / len(analysis.cases), in_all / len(analysis.pairs)
+        rows.append([tag or "none of these", in_cases, *shares])
+    return Table(
+        f"Kinds of error case for {analysis.name}",
+        ["the texts differ in", "cases", Column("of cases", percent), Column("of all", percent)],
+        rows,
+        "By rule, and a pair can have several tags. A tag points to a cause only where it is "
+        "commoner in the cases than in all training pairs.",
+    )

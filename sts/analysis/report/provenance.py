@@ -1,0 +1,72 @@
+"""The section on where the figures come from."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sts.analysis.ablation import Ablation
+from sts.analysis.report.page import Block, Folded
+from sts.analysis.table import Table
+from sts.runner.record import RunRecord
+
+_DIGEST = 12
+
+_NOT_SETTINGS = ("name", "choices", "tracking")
+
+
+def provenance(records: Sequence[RunRecord], ablations: Sequence[Ablation]) -> Iterator[Block]:
+    everything: list[RunRecord | Ablation] = [*records, *ablations]
+    yield Table(
+        "Code and choices",
+        ["run", "code", "data", "features", "learner", "seed"],
+        [
+            [
+                each.name,
+                _short_version(each.code_version),
+                *map(each.config.get("choices", {}).get, ("data", "features", "learner")),
+                each.config.get("seed"),
+            ]
+            for each in everything
+        ],
+        "The code is the release and the commit; dirty means that it had uncommitted changes.",
+    )
+    if records:
+        yield _sets(records)
+    if resources := {item: None for record in records for item in record.resources.items()}:
+        rows = [[name, checksum[:_DIGEST]] for name, checksum in resources]
+        yield Folded("Resources", [Table("Resources", ["resource", "checksum"], rows)])
+    for each in everything:
+        settings = {key: value for key, value in each.config.items() if key not in _NOT_SETTINGS}
+        if settings:
+            table = Table(f"Settings of {each.name}", ["setting", "value"], [*_flat(settings)])
+            yield Folded(table.title, [table])
+
+
+def _sets(records: Sequence[RunRecord]) -> Table:
+    rows = dict.fromkeys(
+        (role, s.source, s.checksum[:_DIGEST], str(s.scale), s.scored_pairs, s.overlap)
+        for record in records
+        for role, sets in (("train", record.train_sets), ("test", record.test_sets))
+        for s in sets
+    )
+    return Table(
+        "Data",
+        ["use", "set", "checksum", "scale", "scored pairs", "also in training"],
+        list(rows),
+        "A test pair is also in training if its model learned from the same two texts, in either "
+        "order and ignoring case and punctuation.",
+    )
+
+
+def _short_version(version: str) -> str:
+    return re.sub(r"(?<=\+)([0-9a-f]{12})[0-9a-f]+", r"\1", version)
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{key}.")
+        elif value is not None:
+            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            yield f"{prefix}{key}", shown
