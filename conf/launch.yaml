@@ -3,7 +3,7 @@
 run:
   dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${launch_id:}
 sweep:
-  dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${launch_id:}
+  dir: ${hydra.run.dir}
 callbacks:
   multirun:
     _target_: sts.cli.run.MultirunWatcher

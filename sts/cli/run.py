@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,15 +36,24 @@ def main(arguments: list[str]) -> None:
     flags = [each for each in rest if each not in overrides]
     Launch.begin()
     launch = hydra.main(str(CONFIG_DIR), "config", version_base=HYDRA_VERSION_BASE)(_task)
-    with _as_hydra_command([*flags, *overrides]), config_errors(), _ending_launch():
+    with (
+        _as_hydra_command([*flags, *_first_sweep(overrides), *overrides]),
+        config_errors(),
+        _ending_launch(),
+    ):
         launch()
 
 
-def _task(config: DictConfig) -> float | None:
+def _first_sweep(overrides: list[str]) -> list[str]:
+    """Hydra skips a list of choices when it picks its sweeper, so `sweep=a,b` needs `sweep=a`."""
+    return [each.partition(",")[0] for each in overrides if re.fullmatch(r"sweep=\w+,.+", each)]
+
+
+def _task(config: DictConfig) -> None:
     # Imported here, so that `--help` and a mistyped override need not wait for it.
     from sts.cli.run_job import run_job
 
-    return run_job(config)
+    run_job(config)
 
 
 @contextmanager

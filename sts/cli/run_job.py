@@ -1,16 +1,20 @@
-"""One job of `sts run`, in whichever process the launcher chose."""
+"""The work of `sts run`: one job, in whichever process the launcher chose, or a sweep."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
-from hydra.types import RunMode
+from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from sts.cli.logs import log_to_stderr
 from sts.cli.run_summary import print_summary
 from sts.config.spec import build_spec
+from sts.support.errors import StsError
+from sts.sweeps.launcher import LauncherJobs
 from sts.tracking.lifecycle import mark_abandoned_runs, multirun_parent
 from sts.tracking.runs import Destination, run_and_save
 from sts.tracking.store import open_store
@@ -18,25 +22,75 @@ from sts.tracking.store import open_store
 log = logging.getLogger(__name__)
 
 
-def run_job(config: DictConfig) -> float | None:
-    """Run and report. Returns the cross-validated r, if there is one: a sweep's objective."""
+def run_job(config: DictConfig) -> None:
+    """Run and report."""
     log_to_stderr()
     hydra: Any = HydraConfig.get()
-    spec = build_spec(config, hydra)
     folder = Path(hydra.runtime.output_dir)
-    record, run_id = run_and_save(spec, folder, _destination(config.tracking, hydra))
+    if config.get("sweep") is not None:
+        # Hydra chose its own sweeper or none, as for a list of experiments that hold sweeps.
+        _run_study(config, hydra, folder)
+        return
+    spec = build_spec(config, hydra)
+    grouped = hydra.mode == RunMode.MULTIRUN
+    record, run_id = run_and_save(spec, folder, _destination(config.tracking, hydra, grouped))
     print_summary(record)
+    _log_saved(folder, run_id)
+
+
+def run_studies(command: DictConfig, grid: Sequence[Sequence[str]], context: HydraContext) -> None:
+    """A study for each list of overrides. As with Hydra's jobs, a failure stops no other."""
+    configs = [context.config_loader.load_sweep_config(command, list(each)) for each in grid]
+    root = Path(command.hydra.sweep.dir).absolute()
+    failures = []
+    for number, config in enumerate(configs):
+        HydraConfig.instance().set_config(config)  # For `${hydra:...}`.
+        folder = root / str(number) if len(grid) > 1 else root
+        try:
+            _run_study(config, config.hydra, folder, LauncherJobs(command, context))
+        except StsError as error:
+            if len(grid) == 1:
+                raise
+            failures.append(f"{' '.join(grid[number])}: {error}")
+    if failures:
+        raise StsError("\n".join([f"{len(failures)} of {len(grid)} studies failed.", *failures]))
+
+
+def _run_study(
+    config: DictConfig, hydra: DictConfig, folder: Path, jobs: LauncherJobs | None = None
+) -> None:
+    # Imported here, so that a plain run need not wait for Optuna.
+    from sts.sweeps.overrides import sweep_name
+    from sts.sweeps.settings import SweepSettings
+    from sts.sweeps.tuning import tune
+
+    spec, typed = build_spec(config, hydra), list(hydra.overrides.task)
+    settings = SweepSettings.from_config(spec.config.get("sweep"))
+    if not config.name:
+        name = sweep_name(spec.config["choices"], typed)
+        spec = replace(spec, name=name, config={**spec.config, "name": name})
+    executor = None if jobs is None or jobs.is_basic else jobs
+    if executor and not settings.parallel:
+        settings = replace(settings, parallel=executor.at_a_time)
+    destination = _destination(config.tracking, hydra, grouped=False)
+    result = tune(spec, settings, folder, destination, executor=executor, typed=typed)
+    print_summary(result.record)
+    print(f"Trial {result.trial} is the best of {result.trials}. To repeat it:")
+    print(f"sts run {result.overrides}", end="\n\n", flush=True)
+    _log_saved(folder, result.run_id)
+
+
+def _log_saved(folder: Path, run_id: str | None) -> None:
     log.info("Saved in %s%s", folder, f" and as MLflow run {run_id}" if run_id else "")
-    return record.metrics.values.get("cv/pearson")
 
 
-def _destination(tracking: DictConfig, hydra: DictConfig) -> Destination | None:
+def _destination(tracking: DictConfig, hydra: DictConfig, grouped: bool) -> Destination | None:
     if not tracking.enabled:
         return None
     store = open_store()
     mark_abandoned_runs(store)
     experiment, parent = str(tracking.experiment), tracking.parent
-    if parent is None and hydra.mode == RunMode.MULTIRUN:
+    if parent is None and grouped:
         folder = Path(hydra.sweep.dir)
         # Hydra has saved the command as it was typed, lists of values and all.
         typed = OmegaConf.load(folder / "multirun.yaml").hydra.overrides.task

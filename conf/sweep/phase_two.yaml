@@ -1,0 +1,9 @@
+# @package _global_
+# Phase two of two_phase. Phase one keeps its values.
+defaults: [both_phases]
+
+sweep:
+  space:
+    C: null
+    gamma: null
+    epsilon: null

@@ -1,0 +1,156 @@
+"""Is two-phase learning better than its rivals? `python -m experiments.two_phase_study`.
+
+The thesis's two-phase learner meets a tuned SVR, out-of-fold two-phase and tuned LightGBM on the
+same features. Tuning sees only each year's training pairs. Finished runs and trials are kept, so
+the same command goes on after an interruption.
+"""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sts.analysis.comparison import Comparison, Contrast, compare
+from sts.analysis.comparison_result import LEVEL, p_value
+from sts.analysis.wording import figure, interval
+from sts.cli.logs import log_to_stderr
+from sts.config import load_spec
+from sts.runner import RunRecord
+from sts.runner.folder import RUN_MANIFEST, load_record
+from sts.support.digests import json_sha256
+from sts.support.errors import StsError
+from sts.sweeps.settings import SweepSettings
+from sts.sweeps.tuning import tune
+from sts.tracking.runs import Destination, run_and_save
+from sts.tracking.store import open_store
+
+log = logging.getLogger("sts.two_phase_study")
+
+YEARS = [f"sts{year}" for year in range(2012, 2017)]
+EXPERIMENT = "two_phase_study"
+SEED = 0
+COLUMNS = (
+    "Data",
+    "Learner",
+    "Weighted mean r",
+    "Two-phase less this",
+    "95% interval",
+    "Holm p",
+    "Two-phase is better on",
+    "Two-phase is worse on",
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = _parser().parse_args(arguments)
+    log_to_stderr()
+    comparisons = {}
+    for data in options.data:
+        shared = [f"data={data}", f"features={options.features}", "data.predict_unscored=false"]
+        records = [
+            _record(f"{data}-{name}", [*shared, *own, f"seed={SEED}"], options)
+            for name, own in _systems(options).items()
+        ]
+        named = [
+            replace(record, name=name)
+            for name, record in zip(_systems(options), records, strict=True)
+        ]
+        comparisons[data] = compare(named, seed=SEED)
+    print(table(comparisons), _method(options, comparisons), sep="\n\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    add = parser.add_argument
+    add("--data", nargs="+", default=YEARS, help="choices of data")
+    add("--features", default="thesis", help="choice of features")
+    add("--trials", type=int, default=20, help="for each tuned learner and year")
+    add("--folds", type=int, default=3, help="of a trial's cross-validation")
+    add("--tuning-pairs", type=int, default=2000, help="size of the sample that trials use")
+    add("--highest-c", type=float, default=10, help="the SVR's; libsvm's time grows with it")
+    add("--inner-folds", type=int, default=3, help="of out-of-fold two-phase")
+    add("--parallel", type=int, default=2, help="trials at a time")
+    add("--output", type=Path, default=Path("outputs", EXPERIMENT), help="folder for the runs")
+    return parser
+
+
+def _systems(options: argparse.Namespace) -> dict[str, list[str]]:
+    """Each system's overrides. The first is compared with the others."""
+    budget = [
+        f"folds={options.folds}",
+        f"sweep.trials={options.trials}",
+        f"sweep.max_pairs={options.tuning_pairs}",
+        f"sweep.parallel={options.parallel}",
+    ]
+    out_of_fold = ["learner.out_of_fold=true", f"learner.folds={options.inner_folds}"]
+    return {
+        "two-phase": ["learner=two_phase"],
+        "tuned SVR": ["sweep=svr", f"sweep.space.C.high={options.highest_c}", *budget],
+        "out-of-fold two-phase": ["learner=two_phase", *out_of_fold],
+        "tuned LightGBM": ["sweep=lightgbm", *budget],
+    }
+
+
+def _record(name: str, overrides: list[str], options: argparse.Namespace) -> RunRecord:
+    name = name.replace(" ", "-")
+    spec = load_spec([*overrides, f"name={name}"])
+    folder = options.output / f"{name}-{json_sha256(spec.config)[:8]}"
+    if (folder / RUN_MANIFEST).is_file():
+        log.info("Using the finished run in %s", folder)
+        return load_record(folder)
+    log.info("Running %s", name)
+    destination = Destination(open_store(), EXPERIMENT)
+    if "sweep" not in spec.config:
+        return run_and_save(spec, folder, destination)[0]
+    settings = SweepSettings.from_config(spec.config["sweep"])
+    return tune(spec, settings, folder, destination, typed=overrides).record
+
+
+def table(comparisons: dict[str, Comparison]) -> str:
+    rows = [list(COLUMNS), ["---", "---", *["---:"] * 4, "---", "---"]]
+    for data, comparison in comparisons.items():
+        first = comparison.contrasts[0]
+        rows.append([data, first.first, figure(first.mean.first), *[""] * 5])
+        rows += [["", *_cells(contrast)] for contrast in comparison.contrasts]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _cells(contrast: Contrast) -> list[str]:
+    mean = contrast.mean
+    change = figure(mean.difference, signed=True)
+    holding = [each for each in contrast.differences[:-1] if each.holds]
+    return [
+        contrast.second,
+        figure(mean.second),
+        f"**{change}**" if mean.holds else change,
+        interval(mean.bootstrap, signed=True),
+        p_value(mean.p_holm),
+        ", ".join(each.dataset for each in holding if each.difference > 0),
+        ", ".join(each.dataset for each in holding if each.difference < 0),
+    ]
+
+
+def _method(options: argparse.Namespace, comparisons: dict[str, Comparison]) -> str:
+    sizes = ", ".join(f"{data} {each.family_size}" for data, each in comparisons.items())
+    return (
+        f"All learners use `features={options.features}`. Both two-phase learners have the "
+        f"thesis's settings, untuned; the out-of-fold one has {options.inner_folds} inner folds. "
+        f"The SVR (C up to {options.highest_c:g}) and LightGBM each had {options.trials} trials of "
+        f"{options.folds}-fold cross-validation on a seeded sample of at most "
+        f"{options.tuning_pairs:,} training pairs, and were then fitted to all training pairs. "
+        f"A difference is bold, and a set is listed, if p < {LEVEL} after Holm's correction over "
+        f"that year's differences in all sets and means ({sizes}). The intervals come from a "
+        "paired bootstrap and are not corrected."
+    )
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except StsError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

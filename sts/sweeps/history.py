@@ -1,0 +1,64 @@
+"""A study's trials as a table and as plots."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from optuna import Study
+from optuna.importance import get_param_importances
+
+from sts.support.files import atomic_file, write_text
+from sts.sweeps.objective import OBJECTIVE
+from sts.sweeps.search import ERROR, finished_trials
+
+
+def save_history(study: Study, folder: Path) -> list[Path]:
+    """Write the table and the plots, and return their paths."""
+    table = pd.DataFrame(
+        {
+            "trial": each.number,
+            OBJECTIVE: each.value,
+            **each.params,
+            ERROR: each.user_attrs.get(ERROR),
+        }
+        for each in finished_trials(study)
+    )
+    written = [folder / "trials.tsv"]
+    write_text(written[0], table.to_csv(sep="\t", index=False, lineterminator="\n"))
+    for name, figure in (("history", _history(table)), ("importance", _importance(study, table))):
+        written.append(folder / f"{name}.png")
+        with atomic_file(written[-1]) as staging:
+            figure.savefig(staging, dpi=100)
+    return written
+
+
+def _history(table: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.add_subplot(xlabel="trial", ylabel="cross-validated r")
+    numbers, scores = table["trial"], table[OBJECTIVE]
+    axes.plot(numbers, scores, "o", markersize=4, alpha=0.6, label="trial")
+    axes.step(numbers, np.fmax.accumulate(scores), where="post", label="best so far")
+    if len(failed := numbers[scores.isna()]):
+        on_the_floor = axes.get_xaxis_transform()
+        axes.plot(failed, [0.02] * len(failed), "rx", transform=on_the_floor, label="no score")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend()
+    return figure
+
+
+def _importance(study: Study, table: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.add_subplot(xlabel="importance for reaching the best trials (PED-ANOVA)")
+    if table[OBJECTIVE].nunique() < 2:
+        axes.text(0.5, 0.5, "This takes two trials with different scores.", ha="center")
+        axes.set_axis_off()
+        return figure
+    with warnings.catch_warnings(action="ignore"):  # Optuna warns about a short study.
+        shares = get_param_importances(study)
+    axes.bar_label(axes.barh(list(shares), list(shares.values())), fmt="%.2f", padding=3)
+    axes.margins(x=0.1)
+    axes.invert_yaxis()
+    return figure

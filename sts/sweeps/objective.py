@@ -1,0 +1,79 @@
+"""What a trial measures: cross-validated r on training pairs whose features are already known."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sts.data.pairs import Pair, PairSet
+from sts.features.extraction import Extractor
+from sts.features.feature_set import Extracted, FeatureSet
+from sts.runner import RunSpec, run
+from sts.runner.run_data import RunData
+from sts.support.errors import StsError
+from sts.sweeps.space import Values, with_values
+
+OBJECTIVE = "cv/pearson"
+
+
+class Outcome(NamedTuple):
+    metrics: dict[str, float]
+    error: str | None = None
+    """Why the trial has no score."""
+
+
+def score(spec: RunSpec, values: Values) -> Outcome:
+    """One trial. Whatever goes wrong in it is its result, and not the sweep's end."""
+    try:
+        metrics = run(with_values(spec, values)).metrics
+    except StsError as error:
+        return Outcome({}, str(error))
+    except Exception as error:
+        return Outcome({}, f"{type(error).__name__}: {error}")
+    if math.isfinite(metrics.values[OBJECTIVE]):
+        return Outcome(metrics.values)
+    reason = metrics.undefined.get(OBJECTIVE, "the predictions are not all numbers")
+    return Outcome(metrics.values, f"r is undefined: {reason}.")
+
+
+def tuning_spec(spec: RunSpec, max_pairs: int | None) -> RunSpec:
+    """Trials get the test sets empty: the protocol needs their names, and nothing needs more."""
+    train = tuple(pair_set.scored() if max_pairs else pair_set for pair_set in spec.train)
+    total = sum(map(len, train))
+    if max_pairs and total > max_pairs:
+        keep = np.random.default_rng(spec.seed).permutation(total) < max_pairs
+        parts = np.split(keep, np.cumsum([len(pair_set) for pair_set in train])[:-1])
+        train = tuple(
+            each.select(part) for each, part in zip(train, parts, strict=True) if part.any()
+        )
+    config = {**spec.config, "evaluate": "cv"}
+    return replace(
+        spec, train=train, test=tuple(map(_emptied, spec.test)), evaluate="cv", config=config
+    )
+
+
+def extract_once(spec: RunSpec) -> FeatureSet:
+    """The spec's features, holding the values of its pairs, whether or not a cache is in use."""
+    known = RunData.prepare(spec).extracted
+    features = spec.features
+    return _KnownFeatures(features.groups, features.dropped_columns, features.layers, known=known)
+
+
+@dataclass(frozen=True)
+class _KnownFeatures(FeatureSet):
+    known: Extracted = field(kw_only=True, repr=False)
+
+    def extract(self, pairs: Sequence[Pair], extractor: Extractor) -> Extracted:
+        have = self.known
+        if new := sorted(set(pairs) - set(have.pairs)):
+            added = super().extract(new, extractor).blocks
+            blocks = {name: np.vstack([block, added[name]]) for name, block in have.blocks.items()}
+            have = Extracted([*have.pairs, *new], blocks)
+        row_of = {pair: row for row, pair in enumerate(have.pairs)}
+        return have.take(np.array([row_of[pair] for pair in pairs], dtype=int))
+
+
+def _emptied(pair_set: PairSet) -> PairSet:
+    return pair_set.select(np.zeros(len(pair_set), dtype=bool))

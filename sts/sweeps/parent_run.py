@@ -1,0 +1,75 @@
+"""A sweep in MLflow: a parent run that stands for the winner, with a child for each trial."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from optuna import Study
+from optuna.trial import FrozenTrial
+
+from sts.runner import RunRecord, RunSpec
+from sts.runner.folder import model_folder
+from sts.sweeps.objective import Outcome
+from sts.sweeps.space import describe
+from sts.sweeps.storage import study_id
+from sts.tracking.lifecycle import KIND_TAG, ending, start_run
+from sts.tracking.models import log_model
+from sts.tracking.runs import Destination, log_metrics, log_path, log_spec
+from sts.tracking.store import Store
+
+_STUDY_TAG = "sts.study"
+_STUDY_ID_TAG = "sts.study_id"
+_LONGEST_TAG = 2_000
+
+
+@dataclass(frozen=True)
+class ParentRun:
+    store: Store
+    experiment: str
+    id: str
+    tags: dict[str, str]
+
+    def log_trial(self, spec: RunSpec, trial: FrozenTrial, outcome: Outcome) -> None:
+        """Settings and metrics only."""
+        name = f"trial {trial.number}: {describe(trial.params)}"
+        tags = self.tags | ({"sts.error": outcome.error[:_LONGEST_TAG]} if outcome.error else {})
+        child = start_run(
+            self.store, self.experiment, name, kind="trial", parent=self.id, tags=tags
+        )
+        log_spec(self.store, child, replace(spec, test=()))
+        log_metrics(self.store, child, outcome.metrics)
+        self.store.client.set_terminated(child, "FAILED" if outcome.error else "FINISHED")
+
+    def log_winner(self, spec: RunSpec, trial: FrozenTrial, overrides: str) -> None:
+        log_spec(self.store, self.id, spec)
+        self.store.client.set_tag(self.id, "sts.best_trial", trial.number)
+        self.store.client.set_tag(self.id, "sts.best_overrides", overrides[:_LONGEST_TAG])
+
+    def log_results(self, record: RunRecord, written: Sequence[Path], folder: Path) -> None:
+        overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
+        log_metrics(self.store, self.id, overlaps | record.metrics.values)
+        for path in written:
+            log_path(self.store, self.id, path, folder)
+        if (model := model_folder(folder)) in written:
+            log_model(self.store, self.id, model)
+
+
+@contextmanager
+def parent_run(
+    destination: Destination | None, name: str, study: Study
+) -> Iterator[ParentRun | None]:
+    """Each command gets a new parent, since MLflow cannot change a run's settings to those of a
+    new winner. The study's earlier trials move under it."""
+    if destination is None:
+        yield None
+        return
+    store, experiment = destination.store, destination.experiment
+    tags = {_STUDY_TAG: study.study_name, _STUDY_ID_TAG: study_id(study)}
+    run_id = start_run(store, experiment, name, kind="sweep", parent=destination.parent, tags=tags)
+    with ending(store, run_id):
+        query = f"tags.`{KIND_TAG}` = 'trial' and tags.`{_STUDY_ID_TAG}` = '{study_id(study)}'"
+        experiments = [store.experiment_id(experiment)]
+        for child in store.client.search_runs(experiments, query, max_results=50_000):
+            store.client.set_tag(child.info.run_id, "mlflow.parentRunId", run_id)
+        yield ParentRun(store, experiment, run_id, tags)

@@ -1,0 +1,111 @@
+"""One sweep from end to end: the trials, then one run of the winner."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import yaml
+from joblib import effective_n_jobs
+from optuna import Study
+from optuna.trial import FrozenTrial
+
+from sts.analysis.plots import save_scatter
+from sts.runner import RunRecord, RunSpec, run
+from sts.runner.folder import save_record
+from sts.support.files import write_text
+from sts.support.parallel import Executor, InProcess, Processes
+from sts.sweeps.fingerprint import fingerprint
+from sts.sweeps.history import save_history
+from sts.sweeps.objective import OBJECTIVE, Outcome, extract_once, score, tuning_spec
+from sts.sweeps.overrides import winning_overrides
+from sts.sweeps.parent_run import parent_run
+from sts.sweeps.search import finished_trials, search, winner
+from sts.sweeps.settings import SweepSettings
+from sts.sweeps.space import Space, Values, with_values
+from sts.sweeps.storage import open_study
+from sts.tracking.runs import Destination
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepResult:
+    record: RunRecord
+    """Of the winner, refitted on all training pairs and tested."""
+    values: Values
+    overrides: str
+    """Repeats the winner's run when pasted after `sts run`."""
+    trial: int
+    trials: int
+    run_id: str | None
+
+
+def tune(
+    spec: RunSpec,
+    settings: SweepSettings,
+    folder: Path,
+    destination: Destination | None = None,
+    *,
+    executor: Executor | None = None,
+    typed: Sequence[str] = (),
+) -> SweepResult:
+    """Bring the study up to `settings.trials`, and leave the winner's run in `folder`.
+
+    `executor` runs the trials in place of local processes. `typed` are the overrides behind `spec`.
+    """
+    space = Space.parse(settings.space, spec.learner)
+    # Without the storage's URL, which may hold a password.
+    recorded = {key: value for key, value in asdict(settings).items() if key != "storage"}
+    spec = replace(spec, config={**spec.config, "sweep": recorded})
+    tuning = tuning_spec(spec, settings.max_pairs)
+    with (
+        open_study(settings.storage, settings.study, fingerprint(tuning, space)) as study,
+        parent_run(destination, spec.name, study) as parent,
+    ):
+        features = extract_once(tuning)
+        tuning = replace(tuning, features=features)
+        for trial, outcome in _run_trials(study, space, tuning, settings, executor):
+            if parent:
+                parent.log_trial(with_values(tuning, space.fixed | trial.params), trial, outcome)
+
+        best = winner(study)
+        values = {key: best.params[key] for key in space.distributions} | space.fixed
+        overrides = shlex.join(winning_overrides(typed, spec, values))
+        final = with_values(replace(spec, features=features), values)
+        if parent:
+            parent.log_winner(final, best, overrides)
+        record = run(final)
+        record.metrics.values.setdefault(OBJECTIVE, best.values[0])
+        written = save_history(study, folder) + _save_winner(record, overrides, folder)
+        if parent:
+            parent.log_results(record, written, folder)
+        return SweepResult(
+            record=record,
+            values=values,
+            overrides=overrides,
+            trial=best.number,
+            trials=len(finished_trials(study)),
+            run_id=parent.id if parent else None,
+        )
+
+
+def _run_trials(
+    study: Study, space: Space, spec: RunSpec, settings: SweepSettings, executor: Executor | None
+) -> Iterator[tuple[FrozenTrial, Outcome]]:
+    batch = settings.parallel or 1
+    executor = executor or (Processes(batch) if batch > 1 else InProcess())
+    # Trials share the cores. joblib shares the threads of BLAS and OpenMP likewise.
+    spec = replace(spec, workers=max(1, effective_n_jobs(spec.workers) // batch))
+    score_all = partial(executor.map, partial(score, spec))
+    return search(study, space, score_all, total=settings.trials, batch=batch, seed=spec.seed)
+
+
+def _save_winner(record: RunRecord, overrides: str, folder: Path) -> list[Path]:
+    config = yaml.safe_dump(dict(record.config), sort_keys=False, allow_unicode=True)
+    texts = {folder / "config.yaml": config, folder / "best_overrides.txt": overrides + "\n"}
+    for path, text in texts.items():
+        write_text(path, text)
+    plots = [] if record.predictions is None else [folder / "scatter.png"]
+    for path in plots:
+        save_scatter(record, path)
+    return [*texts, *plots, *save_record(record, folder)]

@@ -1,0 +1,69 @@
+import pytest
+
+from sts.config import load_spec
+from sts.learners import SupportVectorRegressor
+from sts.support.errors import ConfigError
+from sts.sweeps.overrides import winning_overrides
+from sts.sweeps.settings import SweepSettings
+from sts.sweeps.space import Space, with_values
+
+THESIS = {"C": 1.0, "gamma": 0.01, "epsilon": 0.001}
+PHASE_TWO = {f"phase_two_{key}": value for key, value in THESIS.items()}
+
+
+@pytest.mark.parametrize(
+    ("overrides", "start", "fixed"),
+    [
+        ("sweep=svr learner=feature_selection", THESIS, {}),
+        ("sweep=svr learner=two_phase", THESIS, {}),
+        ("sweep=svr learner=ensemble", {"svr.C": 0.3, "svr.gamma": 0.5, "svr.epsilon": 0.05}, {}),
+        ("sweep=both_phases", THESIS | PHASE_TWO, {}),
+        ("sweep=phase_one", THESIS, PHASE_TWO),
+        ("sweep=phase_two", PHASE_TWO, {}),
+        (
+            "sweep=svr sweep.space.C.low=3 sweep.space.gamma=null sweep.space.epsilon=0.1",
+            {"C": 3.0},
+            {"epsilon": 0.1},
+        ),
+    ],
+)
+def test_a_sweep_starts_at_the_learners_values_and_can_be_pasted(overrides, start, fixed):
+    spec = load_spec(overrides.split())
+    space = Space.parse(SweepSettings.from_config(spec.config["sweep"]).space, spec.learner)
+    assert (space.start, space.fixed) == (start, fixed)
+    assert space.distributions.keys() == start.keys()
+
+    values = dict.fromkeys(start, 2e-5) | fixed
+    pasted = load_spec(winning_overrides(overrides.split(), spec, values))
+    assert "sweep" not in pasted.config
+    assert repr(pasted.learner) == repr(with_values(spec, values).learner)
+
+
+@pytest.mark.parametrize(("choice", "prefix"), [([], ""), (["learner=ensemble"], "lightgbm.")])
+def test_the_lightgbm_space_holds_the_defaults(choice, prefix):
+    spec = load_spec(["sweep=lightgbm", *choice])
+    space = Space.parse(spec.config["sweep"]["space"], spec.learner)
+    assert f"{prefix}num_leaves" in space.start
+    assert space.start.keys() == space.distributions.keys()
+    assert with_values(spec, space.start).config == spec.config
+
+
+@pytest.mark.parametrize(
+    ("node", "message"),
+    [
+        ({"trails": 3}, "no key sweep.trails"),
+        ({"trials": 0}, "sweep.trials is 0"),
+        ({"parallel": "many"}, "sweep.parallel"),
+        ({"space": {"C": 1}}, "nothing to tune"),
+        ({"space": {"c": [1]}}, "no setting of SupportVectorRegressor"),
+        ({"space": {"C": []}}, "sweep.space.C"),
+        ({"space": {"C": [[1, 2]]}}, "only numbers"),
+        ({"space": {"C": {"low": 1, "hi": 2}}}, "has `low` and `high`"),
+        ({"space": {"C": {"low": 1, "high": "ten"}}}, "finite numbers"),
+        ({"space": {"C": {"low": 2, "high": 1}}}, "sweep.space.C"),
+        ({"space": {"C": {"low": 0, "high": 1, "log": True}}}, "sweep.space.C"),
+    ],
+)
+def test_a_mistake_is_named(node, message):
+    with pytest.raises(ConfigError, match=message):
+        Space.parse(SweepSettings.from_config(node).space, SupportVectorRegressor())
