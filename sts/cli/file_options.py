@@ -3,17 +3,21 @@
 import argparse
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+import sts
 from sts.model import DEFAULT_MODEL
-from sts.support.errors import StsError
+from sts.support.errors import DataError, ResourceError, StsError
 
 if TYPE_CHECKING:
     from sts.data.layout import Layout
+    from sts.model.model import Model
 
-_CONFIG_KEY = re.compile(r" \(data\.\w+ in a run\)")
+_CONFIG_KEY = re.compile(
+    r" \(data\.\w+ in a run\)| or give the model's folder as the group's `model`"
+)
 
 
 def add_model_option(parser: argparse.ArgumentParser, role: str = "the model") -> None:
@@ -33,13 +37,36 @@ def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False)
         add("--label", metavar="COLUMN", help="the column of scores, or of yes and no")
         add("--scale", metavar="LOW-HIGH", help="the range of the scores, such as 0-10")
         add("--group", metavar="COLUMN", help="rows that share this value stay in one fold")
-    add("--max-characters", type=at_least(1), metavar="N", help="the longest text (10,000)")
+    add_length_option(parser)
     add("--format", help="csv, tsv, jsonl, xlsx, parquet, semeval or text")
     add("--delimiter", metavar="CHARACTER", help="one character, or tab")
     add("--encoding", help="such as utf-8 or cp1252")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the file has one")
     add("--sheet", help="of a workbook, by name or position from 1")
     add("--decimal", metavar="MARK", help="point or comma")
+
+
+def add_length_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--max-characters",
+        type=at_least(1),
+        default=10_000,
+        metavar="N",
+        help="the longest text allowed (default: %(default)s)",
+    )
+
+
+def model_from(options: argparse.Namespace, texts: Iterable[str] = ()) -> "Model":
+    """The model of `--model` under `--max-characters`, which `texts` must keep to."""
+    from dataclasses import replace
+
+    limit = options.max_characters
+    if (longest := max(map(len, texts), default=0)) > limit:
+        raise DataError(
+            f"A text has {longest:,} characters. Shorten it, or raise --max-characters from "
+            f"{limit:,}."
+        )
+    return replace(sts.load(options.model), max_characters=limit)
 
 
 def layout_from(options: argparse.Namespace) -> "Layout":
@@ -82,7 +109,10 @@ def speaking_of_flags() -> Iterator[None]:
     try:
         yield
     except StsError as error:
-        error.args = (_CONFIG_KEY.sub("", str(error)),)
+        message = _CONFIG_KEY.sub("", str(error))
+        if isinstance(error, ResourceError) and "download" in message:
+            message += " `--model basic` needs no download."
+        error.args = (message,)
         raise
     finally:
         for handler in handlers:

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sts.learners.adapted import AdaptedRegressor
     from sts.learners.boosted import BoostedRegressor
     from sts.learners.ensemble import EnsembleRegressor
     from sts.learners.linear import LinearRegressor
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from sts.learners.two_phase import TwoPhaseRegressor
 
 __all__ = [
+    "AdaptedRegressor",
     "BoostedRegressor",
     "EnsembleRegressor",
     "FeatureSelectionRegressor",
@@ -23,6 +25,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "AdaptedRegressor": "adapted",
     "BoostedRegressor": "boosted",
     "EnsembleRegressor": "ensemble",
     "FeatureSelectionRegressor": "selection",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
+from sklearn.frozen import FrozenEstimator
 
 import sts.learners
 from sts.support.arrays import State
@@ -20,6 +21,7 @@ _BUILT_IN = {
     "linear": "LinearRegressor",
     "boosted": "BoostedRegressor",
     "ensemble": "EnsembleRegressor",
+    "adapted": "AdaptedRegressor",
 }
 _registered: dict[str, type] = {}
 
@@ -80,6 +82,8 @@ def _class_of(kind: str) -> type:
 
 
 def _describe(learner: Any) -> State:
+    if isinstance(learner, FrozenEstimator):
+        return {"frozen": export_learner(learner.estimator)}
     kind = _kind_of(learner)
     if kind is None:
         raise ConfigError(
@@ -93,6 +97,8 @@ def _describe(learner: Any) -> State:
 
 
 def _construct(description: State) -> Any:
+    if "frozen" in description:
+        return FrozenEstimator(restore_learner(description["frozen"]))
     parts = {name: _construct(part) for name, part in description["parts"].items()}
     return _class_of(description["kind"])(**description["arguments"], **parts)
 

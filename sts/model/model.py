@@ -13,9 +13,12 @@ from sts.data.pairs import UNIT_SCALE, Pair, Scale
 from sts.features.extraction import Extractor
 from sts.features.feature_set import FeatureSet
 from sts.learners import PassThroughRegressor
+from sts.model.explanation import Explanation
+from sts.model.shapley import shapley_values
 from sts.support.arrays import Floats
 from sts.support.errors import ConfigError, DataError
 from sts.text.normalise import normalise
+from sts.text.sentence import Sentence
 
 IDENTICAL, EMPTY = "identical texts", "empty text"
 
@@ -55,6 +58,33 @@ class Model:
         margin = float(self.residuals[rank - 1]) if rank <= len(self.residuals) else math.inf
         scores = np.asarray(scores, dtype=float)
         return np.clip(scores - margin, *self.scale), np.clip(scores + margin, *self.scale)
+
+    def explain(self, first: str, second: str) -> Explanation:
+        """The score, the terms that add up to it, the matched words and the details that differ."""
+        from sts.model.alignment import align_words
+        from sts.text.differences import differences
+
+        (pair,) = self._checked([(first, second)])
+        table = self._table([pair], workers=1)
+        score = float(self.score_table([pair], table)[0])
+        # A measure that is used as it is has no training pairs, and starts from nothing shared.
+        background = np.zeros_like(table) if self.background is None else self.background
+        baseline, contributions = shapley_values(
+            self._unclipped, table[0], background, self.features.column_groups
+        )
+        beyond = score - float(self._unclipped(table)[0])
+        sentences = Sentence(first), Sentence(second)
+        return Explanation(
+            texts=pair,
+            score=score,
+            scale=self.scale,
+            decision=None if self.threshold is None else score >= self.threshold,
+            baseline=baseline,
+            contributions=dict(sorted(contributions.items(), key=lambda item: -abs(item[1]))),
+            adjustments={self._rule(pair) or "clipping": beyond} if beyond else {},
+            alignment=align_words(self.features, *sentences),
+            differences=differences(*sentences),
+        )
 
     def save(self, folder: str | Path) -> None:
         """Write a folder for `sts.load`. It may replace an earlier model, and nothing else."""

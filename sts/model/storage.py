@@ -1,6 +1,7 @@
 """A model's folder: a JSON manifest and a file of arrays. Loading runs none of its content."""
 
 import importlib
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,18 @@ def check_destination(folder: Path) -> None:
         raise StsError(
             f"Cannot save a model in {folder}: it holds other files, such as {others[0]}."
         )
+    manifest = folder / MANIFEST
+    if manifest.exists() and not (folder / _ARRAYS).exists() and not _is_ours(manifest):
+        raise StsError(f"Cannot save a model in {folder}: its {MANIFEST} is not a model's.")
+    if folder.resolve() == Path.cwd():
+        raise StsError("Cannot save a model as the working directory. Name a folder within it.")
+    above = next(parent for parent in folder.resolve().parents if parent.exists())
+    if not above.is_dir() or not os.access(above, os.W_OK | os.X_OK):
+        raise StsError(f"Cannot save a model in {folder}: {above} is not a writable folder.")
+
+
+def _is_ours(manifest: Path) -> bool:
+    return b'"arrays_sha256"' in manifest.read_bytes()
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -48,6 +61,7 @@ def save_model(model: Model, folder: Path) -> None:
         "analysis_version": ANALYSIS_VERSION,
         "groups": [_describe(name, group) for name, group in model.features.groups.items()],
         "dropped_columns": sorted(model.features.dropped_columns),
+        "layers": model.features.layers,
         "columns": model.features.columns,
         "resources": model.features.resources(),
         "training": model.training,
@@ -81,7 +95,7 @@ def load_model(folder: Path) -> Model:
     if content["analysis_version"] != ANALYSIS_VERSION:
         raise FormatError(f"The model in {folder} analyses text as another release of sts does.")
     groups = {entry["name"]: _restore(entry, folder) for entry in content["groups"]}
-    features = FeatureSet(groups, frozenset(content["dropped_columns"]))
+    features = FeatureSet(groups, frozenset(content["dropped_columns"]), content["layers"])
     current = features.resources()
     if changed := [name for name, old in content["resources"].items() if current.get(name) != old]:
         raise FormatError(

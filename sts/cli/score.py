@@ -1,0 +1,197 @@
+"""`sts score`: score two texts, or every row of a file."""
+
+import argparse
+import json
+import logging
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sts.cli.file_options import (
+    add_file_options,
+    add_model_option,
+    at_least,
+    layout_from,
+    model_from,
+    speaking_of_flags,
+)
+from sts.support.errors import ConfigError
+
+if TYPE_CHECKING:
+    from sts.data.table import Table
+    from sts.model.scoring import Scorer
+
+log = logging.getLogger(__name__)
+
+_USUAL_LEVEL = "0.9"
+_LEVEL = re.compile(r"(\d+\.?\d*|\.\d+)%?")
+_EXAMPLES = """examples:
+  sts score "The cat sleeps." "A cat is asleep."
+  sts score --input pairs.xlsx --output scored.xlsx
+  sts score --input answers.csv --columns answer --reference "Plants make sugar from light."
+"""
+
+
+def main(arguments: list[str]) -> None:
+    options = _parser().parse_intermixed_args(_with_level(arguments))
+    _check(options)
+    with speaking_of_flags():
+        if options.input is None:
+            _score_texts(options)
+        else:
+            _score_file(options)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="sts score",
+        usage="sts score [OPTIONS] TEXT TEXT\n       sts score [OPTIONS] --input FILE",
+        description="Score how alike texts are in meaning: with a ready model, from 0 to 5.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("texts", nargs="*", metavar="TEXT", help="two texts, or one with --reference")
+    add_model_option(parser)
+    add("--input", metavar="FILE", help="score each row; - is standard input")
+    add(
+        "--output", metavar="FILE", help="csv, tsv, xlsx, jsonl or parquet; default: print the rows"
+    )
+    add(
+        "--reference",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="score one column against this text; if repeated, the best match counts",
+    )
+    add(
+        "--interval",
+        nargs="?",
+        type=_level,
+        metavar="LEVEL",
+        help=f"add bounds that hold this share of people's scores (default: {_USUAL_LEVEL})",
+    )
+    add("--json", action="store_true", help="print JSON")
+    add("--workers", type=at_least(1), default=-1, metavar="N", help="default: one for each core")
+    add_file_options(parser)
+    return parser
+
+
+def _with_level(arguments: list[str]) -> list[str]:
+    """Left to itself, argparse would take the text after a bare `--interval` for the level."""
+    filled = list(arguments)
+    for position, (argument, following) in enumerate(
+        zip(arguments, [*arguments, ""][1:], strict=True)
+    ):
+        if argument == "--":
+            break
+        is_flag = len(argument) > len("--in") and "--interval".startswith(argument)
+        if is_flag and not _LEVEL.fullmatch(following):
+            filled[position] = f"--interval={_USUAL_LEVEL}"
+    return filled
+
+
+def _level(text: str) -> float:
+    level = float(text.removesuffix("%")) if _LEVEL.fullmatch(text) else 0.0
+    level /= 100 if text.endswith("%") or level >= 50 else 1
+    if not 0 < level < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a level such as 0.9 or 90%")
+    return level
+
+
+def _check(options: argparse.Namespace) -> None:
+    if not all(map(str.strip, options.reference)):
+        raise ConfigError("A --reference is blank.")
+    if options.input is not None:
+        if options.texts:
+            raise ConfigError(
+                f"Give texts or --input, not both: {options.texts[0]!r} is left over."
+            )
+        if options.json and options.output not in (None, "-"):
+            raise ConfigError("--json prints. For JSON in a file, end --output in .jsonl instead.")
+    elif len(options.texts) != (1 if options.reference else 2):
+        raise ConfigError(
+            "Give two texts, each in quotes; one text and --reference; or a file as --input FILE."
+        )
+    elif options.output or options.columns:
+        raise ConfigError("--output and --columns go with --input.")
+
+
+def _scorer(options: argparse.Namespace) -> "Scorer":
+    model = model_from(options, [*options.texts, *options.reference])
+
+    from sts.model.scoring import Scorer
+
+    return Scorer(model, options.reference, options.interval, options.workers)
+
+
+def _score_texts(options: argparse.Namespace) -> None:
+    scorer = _scorer(options)
+    (values,) = scorer.results([options.texts], 1)
+    result = dict(zip(scorer.names, values, strict=True))
+    if options.json:
+        print(json.dumps(result | {"scale": scorer.model.scale}))
+        return
+    # Standard output holds numbers alone, for scripts.
+    print(*(f"{value:.4f}" for value in values if isinstance(value, float)), sep="\t", flush=True)
+    if "decision" in result:
+        log.info("Decision: %s (yes from %.4f)", result["decision"], scorer.model.threshold)
+    if "best_reference" in result:
+        log.info("Best reference: %s", result["best_reference"])
+
+
+def _score_file(options: argparse.Namespace) -> None:
+    from sts.data.table import open_table
+    from sts.data.writing import write_table
+
+    _check_output(options.output, options.input)
+    with open_table(options.input, layout_from(options), 1 if options.reference else 2) as table:
+        scorer = _scorer(options)
+        if taken := [name for name in scorer.names if name in table.names]:
+            message = "%s has a column %s, which is kept. The new one gets a number after its name."
+            log.warning(message, table.name, " and a column ".join(taken))
+        names, rows = (*table.names, *scorer.names), _scored_rows(table, scorer)
+        if options.json:
+            _print_as_json(names, rows, table)
+        else:
+            write_table(options.output, names, rows, like=table)
+        where = "" if options.output in (None, "-") else f" into {options.output}"
+        log.info(
+            "Scored %s row(s) on the scale %s%s.", f"{len(table):,}", scorer.model.scale, where
+        )
+
+
+def _check_output(output: str | None, source: str) -> None:
+    from sts.data.formats.opening import input_paths
+    from sts.data.writing import output_format
+
+    if output is not None and output != "-":
+        path = Path(output).expanduser()
+        output_format(path)
+        # Formatting, formulas and other sheets would be lost for good.
+        if path.exists() and any(p.exists() and p.samefile(path) for p in input_paths(source)):
+            raise ConfigError(f"--output would replace the input, {output}. Choose another name.")
+
+
+def _scored_rows(table: "Table", scorer: "Scorer") -> Iterable[Sequence[Any]]:
+    from itertools import tee
+
+    rows, ahead = tee(table)
+    results = scorer.results((row.texts for row in ahead), len(table))
+    return ((*row.cells, *result) for result, row in zip(results, rows, strict=True))
+
+
+def _print_as_json(names: Sequence[str], rows: Iterable[Sequence[Any]], table: "Table") -> None:
+    """One array, made from JSON Lines on disk, so that it needs no more memory than they do."""
+    import tempfile
+
+    from sts.data.writing import write_table
+
+    with tempfile.TemporaryDirectory(prefix="sts-") as folder:
+        path = Path(folder, "rows.jsonl")
+        write_table(path, names, rows, like=table)
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines):
+                print(",\n" if number else "[\n", json.dumps(json.loads(line)), sep="", end="")
+    print("\n]")

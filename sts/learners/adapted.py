@@ -1,0 +1,134 @@
+"""A trained regressor carried over to new labels, of which there may be few."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from sts.learners.base import Learner
+from sts.learners.folds import inner_folds, seed_of
+from sts.learners.kernel import Expansion, rbf, row_blocks
+from sts.learners.linear import LinearRegressor
+from sts.learners.scaling import Scaling
+from sts.learners.state import export_learner, restore_learner
+from sts.support.arrays import Floats, Ints, State
+
+_FOLDS = 5
+_LANDMARKS = 500
+_PENALTIES = (100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1)
+# Divided by the number of columns, which is their total variance.
+_GAMMA = 0.25
+# The best of several penalties is flattered by chance, so one standard error would be too few.
+_STANDARD_ERRORS = 1.5
+_JITTER = 1e-8
+
+
+class AdaptedRegressor(Learner):
+    """A line through `base`'s prediction, plus a kernel ridge correction from the columns.
+
+    Give a trained `base` as a `sklearn.frozen.FrozenEstimator`, which survives `clone`; any other
+    is fitted here. Its prediction is first clipped to `base_range`. Cross-validation picks the
+    correction's penalty, `penalty_`, by a lower bound on its gain over the line alone. If no gain
+    is certain enough, `penalty_` is None and rows keep the order that `base` gives them.
+    """
+
+    _stored: ClassVar[Mapping[str, type]] = {
+        "slope_": float,
+        "penalty_": float,
+        "scaling_": Scaling,
+        "correction_": Expansion,
+    }
+
+    def __init__(
+        self,
+        base: Any = None,
+        base_range: Sequence[float] | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.base = base
+        self.base_range = base_range
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        table, target = self._training_table(X, y)
+        seed = seed_of(self.random_state)
+        self.base_ = LinearRegressor() if self.base is None else clone(self.base)
+        self.base_.fit(table, target)
+        columns = self._with_start(table)
+        self.scaling_ = Scaling.standard(columns)
+        scaled, gamma = self.scaling_.apply(columns), _GAMMA / columns.shape[1]
+
+        # Nyström's approximation keeps the time linear in the rows, and the model small.
+        landmarks = np.random.default_rng(seed).permutation(np.unique(scaled, axis=0))[:_LANDMARKS]
+        values, vectors = np.linalg.eigh(rbf(landmarks, landmarks, gamma))
+        whitening = vectors[:, values > _JITTER] / np.sqrt(values[values > _JITTER])
+        blocks = row_blocks(len(table), len(landmarks))
+        basis = np.concatenate([rbf(scaled[rows], landmarks, gamma) @ whitening for rows in blocks])
+        design = np.column_stack([np.ones(len(table)), scaled[:, 0], basis])
+
+        labels = np.unique(table, axis=0, return_inverse=True)[1] if groups is None else groups
+        self.penalty_ = _choose_penalty(design, target, np.ravel(labels), seed)
+        weights = _solve(design.T @ design, design.T @ target, self.penalty_)
+        self.slope_ = float(weights[1])
+        kept = slice(0 if self.penalty_ is None else None)
+        self.correction_ = Expansion(
+            landmarks[kept], (whitening @ weights[2:])[kept], float(weights[0]), gamma
+        )
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        table = self._table(X)
+        scaled = self.scaling_.apply(self._with_start(table))
+        return self.slope_ * scaled[:, 0] + self.correction_(scaled)
+
+    def fitted_state(self) -> State:
+        state = super().fitted_state()
+        # A frozen base is stored with the arguments.
+        return state if self.base_ is self.base else state | {"base_": export_learner(self.base_)}
+
+    def load_fitted_state(self, state: State) -> None:
+        super().load_fitted_state(state)
+        self.base_ = restore_learner(state["base_"]) if "base_" in state else self.base
+
+    def _with_start(self, table: Floats) -> Floats:
+        start = self.base_.predict(table)
+        if self.base_range is not None:
+            start = np.clip(start, *self.base_range)
+        return np.column_stack([start, table])
+
+
+def _choose_penalty(design: Floats, target: Floats, groups: Any, seed: int) -> float | None:
+    group_ids = np.unique(groups, return_inverse=True)[1]
+    folds = inner_folds(design, group_ids, min(_FOLDS, group_ids.max() + 1), seed)
+    if folds is None:
+        return None
+    candidates = (None, *_PENALTIES)
+    gram, moments = design.T @ design, design.T @ target
+    errors = np.empty((len(candidates), len(target)))
+    for fold in np.unique(folds):
+        held, truth = design[folds == fold], target[folds == fold]
+        rest = gram - held.T @ held, moments - held.T @ truth
+        errors[:, folds == fold] = [
+            (held @ _solve(*rest, each) - truth) ** 2 for each in candidates
+        ]
+    gains = errors[0] - errors
+    bounds = [gain.sum() - _STANDARD_ERRORS * _error_of_sum(gain, group_ids) for gain in gains]
+    return candidates[int(np.argmax(bounds))]
+
+
+def _error_of_sum(values: Floats, group_ids: Ints) -> float:
+    """Rows of a group err together, but a few groups can also agree by chance."""
+    centred = values - values.mean()
+    by_group = np.bincount(group_ids, centred)
+    return float(np.sqrt(max(centred @ centred, by_group @ by_group)))
+
+
+def _solve(gram: Floats, moments: Floats, penalty: float | None) -> Floats:
+    """Ridge regression in which the first two weights, the line's, go unpenalised."""
+    size = 2 if penalty is None else len(gram)
+    ridge = np.diag([0.0, _JITTER, *[penalty] * (size - 2)])
+    weights = np.zeros(len(gram))
+    weights[:size] = np.linalg.solve(gram[:size, :size] + ridge, moments[:size])
+    return weights

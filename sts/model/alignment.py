@@ -1,0 +1,42 @@
+"""Which words of two texts answer each other, found with nothing but what a model uses anyway."""
+
+from collections.abc import Iterable, Sequence
+
+from sts.features.feature_set import FeatureSet
+from sts.features.meteor import Meteor
+from sts.features.soft_alignment import SoftAlignment
+from sts.model.explanation import AlignedWord, Alignment
+from sts.resources.ppdb import PPDB_RESOURCE
+from sts.resources.wordnet import WORDNET_RESOURCE
+from sts.text.sentence import Sentence
+
+_STAGE_NEEDS = {"synonym": WORDNET_RESOURCE, "paraphrase": PPDB_RESOURCE}
+
+
+def align_words(features: FeatureSet, first: Sentence, second: Sentence) -> Alignment:
+    for group in features.groups.values():
+        if isinstance(group, SoftAlignment) and first.text and second.text:
+            return _soft(group, first, second)
+    held = features.resources()
+    stages = ["exact", "stem", *(stage for stage, name in _STAGE_NEEDS.items() if name in held)]
+    matches = Meteor(stages).alignment(first, second) if first.words and second.words else []
+    return Alignment(
+        "meteor",
+        _one_to_one(first.words, matches),
+        _one_to_one(second.words, ((j, i, stage) for i, j, stage in matches)),
+    )
+
+
+def _soft(group: SoftAlignment, first: Sentence, second: Sentence) -> Alignment:
+    sides = (
+        [AlignedWord(each.word, each.partner_position, "soft", each.similarity) for each in side]
+        for side in group.align(first.raw, second.raw)
+    )
+    return Alignment("soft", *sides)
+
+
+def _one_to_one(words: Sequence[str], matches: Iterable[tuple[int, int, str]]) -> list[AlignedWord]:
+    aligned = [AlignedWord(word, None, None, 0.0) for word in words]
+    for own, partner, stage in matches:
+        aligned[own] = AlignedWord(words[own], partner, stage, 1.0)
+    return aligned

@@ -1,0 +1,67 @@
+"""Scores with all that goes with them, for any number of rows in bounded memory."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TypeAlias
+
+import numpy as np
+
+from sts.model.model import Model
+from sts.support.parallel import chunked
+from sts.support.progress import progress
+
+Result: TypeAlias = tuple[float | int | str, ...]
+
+# Enough for extraction to use its worker processes.
+_PAIRS_AT_ONCE = 4_000
+_DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A row is two texts; or one, which gets its best score with any of the `references`."""
+
+    model: Model
+    references: Sequence[str] = ()
+    level: float | None = None
+    """Of the interval, if one is wanted."""
+    workers: int = -1
+
+    def __post_init__(self) -> None:
+        if self.level is not None:
+            self.model.interval(np.empty(0), self.level)  # Fails now if the model has none.
+
+    @property
+    def names(self) -> list[str]:
+        """Of the values in each result."""
+        return [
+            "similarity",
+            *(() if self.level is None else ("similarity_low", "similarity_high")),
+            *(() if self.model.threshold is None else ("decision",)),
+            *(("best_reference",) if len(self.references) > 1 else ()),
+        ]
+
+    def results(self, rows: Iterable[Sequence[str]], count: int) -> Iterator[Result]:
+        size = max(1, _PAIRS_AT_ONCE // max(1, len(self.references)))
+        if count <= size:
+            # Extraction's own progress is the finer one.
+            yield from chain.from_iterable(map(self._score, chunked(rows, size)))
+            return
+        with progress("Scoring", count) as done:
+            for chunk in chunked(rows, size):
+                yield from self._score(chunk)
+                done(len(chunk))
+
+    def _score(self, rows: Sequence[Sequence[str]]) -> Iterator[Result]:
+        pairs = [(row[0], other) for row in rows for other in self.references or row[1:]]
+        candidates = self.model.predict(pairs, workers=self.workers).reshape(len(rows), -1)
+        scores = candidates.max(axis=1)
+        bounds = () if self.level is None else self.model.interval(scores, self.level)
+        # Adding zero turns -0.0 into 0.0.
+        columns = [(values.round(_DECIMALS) + 0.0).tolist() for values in (scores, *bounds)]
+        if self.model.threshold is not None:
+            columns.append(np.where(scores >= self.model.threshold, "yes", "no").tolist())
+        if len(self.references) > 1:
+            columns.append((candidates.argmax(axis=1) + 1).tolist())
+        return zip(*columns, strict=True)
