@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from sts.data.pairs import Pair
-from sts.support.arrays import Floats, State
+from sts.support.arrays import Floats, Ints, State
 from sts.text.sentence import Sentence, SentencePair, analyse
 
 
@@ -48,6 +48,13 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
     def prepare(self) -> None:
         """Check the arguments, and fetch or build what `compute` needs, before workers start."""
 
+    def trained_on(self) -> tuple[str, ...]:
+        """The labelled sets, such as `stsb/train`, that the group's pretrained model has seen."""
+        return ()
+
+    def precompute(self, pairs: Sequence[Pair]) -> None:
+        """For a group that learns: put in the cache the work on these pairs that needs no label."""
+
     def export_state(self) -> State:
         """What `fit` learned."""
         return {}
@@ -57,6 +64,12 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
 
     def fit(self, pairs: Sequence[Pair], gold: Floats | None = None) -> Self:
         return self
+
+    def fit_held_out(self, pairs: Sequence[Pair], gold: Floats, fold_groups: Ints) -> Floats | None:
+        """Fit. A group that learns from the labels also gives each pair's values from a fit without
+        the pairs of its fold group, lest the learner trust them more than they deserve."""
+        self.fit(pairs, gold)
+        return None
 
     def transform(self, pairs: Sequence[Pair]) -> Floats:
         self.prepare()

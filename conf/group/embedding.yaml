@@ -1,0 +1,8 @@
+# Cosine of MiniLM's sentence vectors.
+_target_: sts.features.embedding.Embedding
+model: Xenova/all-MiniLM-L6-v2
+name: minilm
+revision: null
+backend: auto
+onnx_file: null
+training_data: null

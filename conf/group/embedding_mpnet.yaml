@@ -1,0 +1,8 @@
+# Cosine of MPNet's sentence vectors.
+_target_: sts.features.embedding.Embedding
+model: sentence-transformers/all-mpnet-base-v2
+name: mpnet
+revision: null
+backend: auto
+onnx_file: null
+training_data: null

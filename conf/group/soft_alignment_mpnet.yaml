@@ -1,0 +1,8 @@
+# How well each word's contextual MPNet vector is matched in the other sentence.
+_target_: sts.features.soft_alignment.SoftAlignment
+model: sentence-transformers/all-mpnet-base-v2
+name: mpnet
+revision: null
+backend: auto
+onnx_file: null
+training_data: null

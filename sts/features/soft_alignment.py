@@ -1,0 +1,120 @@
+"""Word-by-word matching of contextual vectors, as in BERTScore, and signs of a small change."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NamedTuple
+
+import numpy as np
+
+from sts.features.embedding import SentenceEncoderGroup
+from sts.features.measures.contextual_words import ContextualWords, contextual_words
+from sts.resources.encoders.network import missing_layers
+from sts.resources.encoders.sentence_encoder import Encoded, sentence_encoder
+from sts.support.arrays import Floats, Mask
+from sts.text.normalise import normalise
+
+_EACH_LAYER = ("align_low", "align_high", "align_worst", "new_words", "roles")
+_MEASURES = (
+    *_EACH_LAYER,
+    *(f"mid_{measure}" for measure in _EACH_LAYER),
+    *("content_worst_low", "content_worst_high", "matched_low", "matched_high"),
+    *("same_word_worst", "same_word_mean", "word_order"),
+)
+# A word's best cosine counts as no match up to the first value, and as a full one from the second.
+_MATCH_RANGE = (0.3, 0.7)
+# A vector that has barely moved has no direction worth the name.
+_LEAST_SQUARED_MOVE = 1e-3
+
+
+class WordMatch(NamedTuple):
+    word: str
+    partner: str | None
+    """The closest word of the other text, if that has any."""
+    partner_position: int | None
+    similarity: float
+    weight: float
+    """The word's share of its text's weight."""
+
+
+class SoftAlignment(SentenceEncoderGroup):
+    source = "Zhang et al. 2020"
+
+    def columns(self) -> Sequence[str]:
+        return [f"{self.name}_{measure}" for measure in _MEASURES]
+
+    def resources(self) -> dict[str, str]:
+        return super().resources() | {"wordfreq": version("wordfreq")}
+
+    def compare(self, texts: tuple[str, str], first: Encoded, second: Encoded) -> Sequence[float]:
+        return _measure(self._words(texts[0], first), self._words(texts[1], second))
+
+    def align(self, first: str, second: str) -> tuple[list[WordMatch], list[WordMatch]]:
+        """For each of the two texts, its words in order with their best matches in the other."""
+        texts = [normalise(first), normalise(second)]
+        a, b = map(self._words, texts, sentence_encoder(self.choice()).encode(texts))
+        return best_matches(a, b), best_matches(b, a)
+
+    def _words(self, text: str, encoded: Encoded) -> ContextualWords:
+        if encoded.middle is None:
+            raise missing_layers(self.model)
+        return contextual_words(text, encoded.spans, encoded.last, encoded.middle)
+
+
+def best_matches(own: ContextualWords, other: ContextualWords) -> list[WordMatch]:
+    """By the last layer. The matches' weighted mean is one direction of the alignment score."""
+    shares = (own.weights / own.weights.sum()).tolist()
+    matches = []
+    for word, share, cosines in zip(own.words, shares, own.last @ other.last.T, strict=True):
+        if other.words:
+            best = int(cosines.argmax())
+            matches.append(WordMatch(word, other.words[best], best, float(cosines[best]), share))
+        else:
+            matches.append(WordMatch(word, None, None, 0.0, share))
+    return matches
+
+
+def _measure(a: ContextualWords, b: ContextualWords) -> list[float]:
+    if not a.words or not b.words:
+        return [0.0] * len(_MEASURES)
+    same = np.array(a.stems)[:, None] == np.array(b.stems)
+    same_content = same & a.is_content[:, None] & b.is_content
+    # Words that occur once on each side pair up beyond doubt, whatever the rounding of cosines.
+    rows, columns = np.nonzero(same_content & (same.sum(1) == 1)[:, None] & (same.sum(0) == 1))
+    is_new = np.concatenate([a.is_content & ~same.any(1), b.is_content & ~same.any(0)])
+
+    values = []
+    for own, other in ((a.last, b.last), (a.middle, b.middle)):
+        cosines = own @ other.T
+        forward, backward = cosines.max(axis=1), cosines.max(axis=0)
+        both = np.concatenate([forward, backward])
+        values += sorted([_weighted(forward, a), _weighted(backward, b)])
+        values += [both.min(), both[is_new].mean() if is_new.any() else 1.0]
+        values.append(_roles_kept(own[rows] - other[columns]))
+
+    cosines = a.last @ b.last.T
+    sides = ((cosines.max(axis=1), a), (cosines.max(axis=0), b))
+    values += sorted(best[text.is_content].min() for best, text in sides)
+    values += sorted(_weighted(np.interp(best, _MATCH_RANGE, (0, 1)), text) for best, text in sides)
+    values += _same_word_cosines(cosines, same_content)
+    earlier, later = np.triu_indices(len(columns), 1)
+    values.append(float(np.mean(columns[earlier] < columns[later])) if len(earlier) else 1.0)
+    return values
+
+
+def _weighted(values: Floats, text: ContextualWords) -> float:
+    return float(np.average(values, weights=text.weights))
+
+
+def _roles_kept(moves: Floats) -> float:
+    """Near 0 if two shared words moved in opposite directions, as when they trade roles."""
+    directions = moves / np.sqrt((moves**2).sum(axis=1, keepdims=True) + _LEAST_SQUARED_MOVE)
+    return 1.0 + float((directions @ directions.T).min(initial=0.0))
+
+
+def _same_word_cosines(cosines: Floats, same: Mask) -> list[float]:
+    """The lowest and the mean cosine of a word with itself in the other text."""
+    if not same.any():
+        return [0.0, 0.0]
+    own = np.where(same, cosines, -1.0)
+    best = np.concatenate([own.max(axis=1)[same.any(axis=1)], own.max(axis=0)[same.any(axis=0)]])
+    return [best.min(), best.mean()]

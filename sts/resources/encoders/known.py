@@ -1,0 +1,29 @@
+"""What is known about published models beyond what their own files say."""
+
+from fnmatch import fnmatchcase
+
+MINILM = "Xenova/all-MiniLM-L6-v2"
+NLI_MINILM = "cross-encoder/nli-MiniLM2-L6-H768"
+STSB_DISTILROBERTA = "cross-encoder/stsb-distilroberta-base"
+
+# Kept here and not in the group files, where a commit would outlive an override of the model.
+PINNED_COMMITS = {
+    MINILM: "751bff37182d3f1213fa05d7196b954e230abad9",
+    NLI_MINILM: "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
+    STSB_DISTILROBERTA: "6b71347df6e2b34246b53e06d6bce70ef67de368",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+}
+
+# This export lacks the file in which its original sets the window.
+WINDOWS = {MINILM: 256}
+
+# Publishers name a model after the STS Benchmark when they tuned it on the training split, and
+# exports and downloaded folders keep the name.
+_TRAINING_DATA = {"*stsb*": "stsb/train", "*sts-b*": "stsb/train"}
+
+
+def known_training_data(model: str) -> tuple[str, ...]:
+    """References to the labelled STS pairs that a model of this name was trained on."""
+    name = model.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
+    found = {data for pattern, data in _TRAINING_DATA.items() if fnmatchcase(name, pattern)}
+    return tuple(sorted(found))
