@@ -16,10 +16,12 @@ folds: 5
 seed: 0
 workers: -1 # One for each core.
 cache: true # Keep features between runs.
+allow_leak: false # Evaluate even on pairs that a pretrained model was trained on.
 published: auto # The published system to show beside this one, or null.
 
 data:
   predict_unscored: true # false saves time on 2015 and 2016, but writes no SemEval output files.
+  augment: 0.0 # The share of training pairs that are rewritten by rule into further ones.
   max_characters: 10000
   # How to read paths in data.train and data.test; null is found from the file.
   columns: null

@@ -1,2 +1,2 @@
-# Measures of the surface text, which need no download.
-groups: [string, rouge]
+# Weighted word overlap, ROUGE and contrasts found by rule, none of which needs a download.
+groups: [weighted_overlap, details, rouge]

@@ -2,10 +2,10 @@
 _target_: sts.learners.EnsembleRegressor
 svr:
   _target_: sts.learners.SupportVectorRegressor
-  C: 0.3
-  gamma: 0.5
+  C: 1.0
+  gamma: 2.0
   epsilon: 0.05
-  scaling: standard
+  scaling: minmax
   relative_gamma: true
 lightgbm:
   _target_: sts.learners.BoostedRegressor

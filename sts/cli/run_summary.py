@@ -4,6 +4,7 @@ from sts.analysis.results import result_rows
 from sts.analysis.wording import figure, interval
 from sts.cli.output import print_table
 from sts.evaluation.published import PUBLISHED
+from sts.runner.leaks import describe_leaks
 from sts.runner.record import RunRecord
 
 _OTHER_METRICS = {
@@ -49,6 +50,8 @@ def _notes(record: RunRecord, has_published: bool) -> list[str]:
     notes += [f"{name} is undefined: {why}." for name, why in record.metrics.undefined.items()]
     if overlaps := [f"{each.name} {each.overlap}" for each in record.test_sets if each.overlap]:
         notes.append(f"Test pairs that are also training pairs: {', '.join(overlaps)}.")
+    if record.leaks:
+        notes.append(f"Leaked: a pretrained model was trained on {describe_leaks(record.leaks)}.")
     if any(each.source.startswith("sample") for each in record.test_sets):
         notes.append("The sample is model-labelled: for trying things out, not a result to cite.")
     return notes

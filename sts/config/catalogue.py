@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
+from sts.config.features import build_features
 from sts.config.search_path import config_files, group_settings
-from sts.config.spec import build_group
-from sts.features.cache import group_resources
 
 # Written by experiments/feature_groups.py.
 MEASUREMENTS_FILE = Path(__file__).with_name("group_measurements.json")
@@ -36,15 +35,19 @@ def describe_groups(user_dir: Path | None = None) -> list[GroupEntry]:
     measured = json.loads(MEASUREMENTS_FILE.read_bytes())
     descriptions = describe_choices("group", user_dir)
     entries = []
-    for name, settings in group_settings(user_dir).items():
-        group, figures = build_group(name, settings), measured.get(name, {})
+    settings = group_settings(user_dir)
+    for name in settings:
+        features = build_features({"groups": [name], "drop": []}, settings)
+        figures = measured.get(name, {})
         entries.append(
             GroupEntry(
                 name=name,
                 description=descriptions[name],
-                source=group.source,
-                columns=list(group.columns()),
-                resources=list(group_resources(group)),
+                source=settings[name].get("source", "")
+                if features.layers
+                else features.groups[name].source,
+                columns=features.columns,
+                resources=list(features.resources()),
                 best_column=figures.get("best_column"),
                 pearson=figures.get("pearson"),
                 pairs_per_second=figures.get("pairs_per_second"),

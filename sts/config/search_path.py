@@ -56,6 +56,9 @@ def _read_group_file(path: Path) -> dict[str, Any]:
         content: Any = OmegaConf.to_container(OmegaConf.load(path))
     except (yaml.YAMLError, UnicodeError) as error:
         raise ConfigError(f"{path} is not valid YAML: {error}") from error
-    if not isinstance(content, dict) or "_target_" not in content:
-        raise ConfigError(f"{path} must name the group's class as `_target_: module.Class`.")
+    if not isinstance(content, dict) or not content.keys() & {"_target_", "members"}:
+        raise ConfigError(
+            f"{path} must name the group's class as `_target_: module.Class`, or list other "
+            "groups as `members: [...]`."
+        )
     return content

@@ -1,21 +1,18 @@
 """Builds the objects that a config names."""
 
-import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from hydra.errors import InstantiationException
-from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
+from sts.config.features import build_features
+from sts.config.values import as_list, build_object
 from sts.data.layout import Layout
 from sts.data.loading import load_sets
 from sts.evaluation.published import PUBLISHED
 from sts.features.feature_set import FeatureSet
-from sts.features.group import FeatureGroup
 from sts.runner.spec import RunSpec
-from sts.support.errors import ConfigError
 
 CHOICE_GROUPS = ("experiment", "data", "features", "learner", "sweep")
 # Overrides that change where or how fast a run goes, and not what it finds.
@@ -29,13 +26,18 @@ def build_spec(config: DictConfig, hydra: DictConfig) -> RunSpec:
     settings = _resolved(config)
     settings["name"] = str(settings["name"] or run_name(choices, hydra.overrides.task))
     features = build_features(settings["features"], settings["group"])
-    settings["group"] = {name: settings["group"][name] for name in features.groups}
+    used = dict.fromkeys([*features.layers.values(), *features.groups])
+    settings["group"] = {name: settings["group"][name] for name in used}
     settings["choices"] = choices
-    learner = _instantiate(settings["learner"], "learner")
+    return spec_from_settings(settings, features)
 
+
+def spec_from_settings(settings: Mapping[str, Any], features: FeatureSet) -> RunSpec:
+    """`settings` are resolved, as a run's record keeps them."""
+    learner, choices = build_object(settings["learner"], "learner"), settings["choices"]
     data = settings["data"]
     layout = Layout(**{field.name: data[field.name] for field in fields(Layout)})
-    train, test = (load_sets(_as_list(data[part]), layout) for part in ("train", "test"))
+    train, test = (load_sets(as_list(data[part]), layout) for part in ("train", "test"))
     if not data["predict_unscored"]:
         test = tuple(pair_set.scored() for pair_set in test)
     published = settings["published"]
@@ -46,6 +48,8 @@ def build_spec(config: DictConfig, hydra: DictConfig) -> RunSpec:
         features=features,
         learner=learner,
         protocol=data["protocol"],
+        augment=data["augment"],
+        allow_leak=settings["allow_leak"] is True,
         evaluate=settings["evaluate"],
         folds=settings["folds"],
         seed=settings["seed"],
@@ -55,31 +59,6 @@ def build_spec(config: DictConfig, hydra: DictConfig) -> RunSpec:
         published=_published_counterpart(choices) if published == "auto" else published,
         config=settings,
     )
-
-
-def build_features(choice: Mapping[str, Any], group_settings: Mapping[str, Any]) -> FeatureSet:
-    """`choice` is the `features` node. Dropping what belongs to a group not chosen does nothing,
-    so a preset's `drop` can stay while `groups` is overridden."""
-    names = _as_list(choice["groups"])
-    for name in names:
-        if name not in group_settings:
-            close = difflib.get_close_matches(name, group_settings, n=1)
-            advice = f"Did you mean {close[0]}?" if close else "`sts list` shows them."
-            raise ConfigError(f"There is no feature group {name}. {advice}")
-    features = FeatureSet({name: build_group(name, group_settings[name]) for name in names})
-    drop = _as_list(choice["drop"])
-    if foreign := set(drop) - {*features.groups, *features.columns}:
-        for name, settings in group_settings.items():
-            foreign -= {name, *build_group(name, settings).columns()}
-        drop = [name for name in drop if name in {*features.groups, *features.columns, *foreign}]
-    return features.without(drop)
-
-
-def build_group(name: str, settings: Mapping[str, Any]) -> FeatureGroup:
-    group = _instantiate(settings, f"group.{name}")
-    if not isinstance(group, FeatureGroup):
-        raise ConfigError(f"group.{name}._target_ must be a subclass of sts.features.FeatureGroup.")
-    return group
 
 
 def run_name(choices: Mapping[str, str | None], overrides: Sequence[str]) -> str:
@@ -111,15 +90,3 @@ def _resolved(config: DictConfig) -> dict[str, Any]:
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     settings: Any = OmegaConf.to_container(own, resolve=True)
     return settings
-
-
-def _instantiate(settings: Mapping[str, Any], key: str) -> Any:
-    try:
-        return instantiate(settings, _convert_="all")
-    except InstantiationException as error:
-        raise ConfigError(f"Cannot build {key}: {error.__cause__ or error}") from error
-
-
-def _as_list(value: object) -> list[str]:
-    values = value if isinstance(value, list) else [] if value is None else [value]
-    return [str(each) for each in values]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -28,11 +28,17 @@ class Extracted:
         blocks = {name: block[rows] for name, block in self.blocks.items()}
         return Extracted([self.pairs[row] for row in rows], blocks)
 
+    def followed_by(self, other: "Extracted") -> "Extracted":
+        blocks = {name: np.vstack([own, other.blocks[name]]) for name, own in self.blocks.items()}
+        return Extracted([*self.pairs, *other.pairs], blocks)
+
 
 @dataclass(frozen=True)
 class FeatureSet:
     groups: Mapping[str, FeatureGroup]
     dropped_columns: frozenset[str] = frozenset()
+    layers: Mapping[str, str] = field(default_factory=dict)
+    """For a group that was chosen as a member of a larger one, such as a layer, that one's name."""
 
     def __post_init__(self) -> None:
         if not self.columns:
@@ -56,7 +62,7 @@ class FeatureSet:
 
     @property
     def column_groups(self) -> list[str]:
-        return [name for name, _, _ in self._layout]
+        return [self.layers.get(name, name) for name, _, _ in self._layout]
 
     @property
     def learns(self) -> bool:
@@ -74,8 +80,8 @@ class FeatureSet:
         dropped = set(self.dropped_columns)
         every_column = [column for group in self.groups.values() for column in group.columns()]
         for name in names:
-            if name in self.groups:
-                dropped.update(self.groups[name].columns())
+            if members := [each for each in self.groups if name in (each, self.layers.get(each))]:
+                dropped.update(column for each in members for column in self.groups[each].columns())
             elif name in every_column:
                 dropped.add(name)
             else:
@@ -95,8 +101,14 @@ class FeatureSet:
         return replace(self, groups=groups, dropped_columns=dropped & remaining)
 
     def extract(self, pairs: Sequence[Pair], extractor: Extractor) -> Extracted:
-        fixed = {name: group for name, group in self.groups.items() if not group.learns}
-        return Extracted(pairs, extractor.extract(fixed, pairs))
+        ready = {name: group for name, group in self.groups.items() if not group.learns}
+        for name, group in self.groups.items():
+            if group.learns and extractor.cache:
+                group.precompute(pairs)
+            elif group.learns and group.uses_threads and group.__sklearn_is_fitted__():
+                # Chunk by chunk beside the others, with which it may share a forward pass.
+                ready[name] = group
+        return Extracted(pairs, extractor.extract(ready, pairs))
 
     def fit(self, pairs: Sequence[Pair], gold: Floats) -> Self:
         """A copy in which the groups that learn have learned from these pairs."""
@@ -106,10 +118,23 @@ class FeatureSet:
         }
         return replace(self, groups=groups)
 
+    def fit_table(
+        self, extracted: Extracted, gold: Floats, fold_groups: Ints
+    ) -> tuple[Self, Floats]:
+        """As `fit`, with the table to train a learner on, in which no row has seen its label."""
+        groups, blocks = dict(self.groups), dict(extracted.blocks)
+        for name in [name for name, group in groups.items() if group.learns]:
+            groups[name] = clone(groups[name])
+            held_out = groups[name].fit_held_out(extracted.pairs, gold, fold_groups)
+            if held_out is not None:
+                blocks[name] = held_out
+        fitted = replace(self, groups=groups)
+        return fitted, fitted.table(Extracted(extracted.pairs, blocks))
+
     def table(self, extracted: Extracted) -> Floats:
         """A row for each pair, and the values of `columns`."""
-        learned = {name: group for name, group in self.groups.items() if group.learns}
         blocks = dict(extracted.blocks)
+        learned = {name: g for name, g in self.groups.items() if g.learns and name not in blocks}
         if learned:
             blocks |= Extractor(workers=1, cache=False).extract(learned, extracted.pairs)
         return np.column_stack([blocks[name][:, position] for name, position, _ in self._layout])

@@ -24,7 +24,7 @@ class Roget(SimilarityGroup):
 
     def __init__(
         self,
-        method: str = "concept_vector",
+        method: str = "best_match",
         mean_level: float = 5.0,
         keep_stop_words: bool = False,
         idf_corpus: Corpus = "wikipedia",

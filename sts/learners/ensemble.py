@@ -17,7 +17,8 @@ from sts.support.arrays import Floats, State
 class EnsembleRegressor(Learner):
     """`svr_weight` times an SVR, plus the rest times LightGBM.
 
-    The default SVR has standardised columns and a width that suits any number of them.
+    The default SVR has a width that suits any number of columns. It scales them by their range,
+    since standardising a rare yes/no column puts its yeses far from every other row.
     `n_jobs` and `random_state` replace those of `lightgbm`.
     """
 
@@ -44,7 +45,7 @@ class EnsembleRegressor(Learner):
         number("svr_weight", self.svr_weight, most=1)
         table, target = self._training_table(X, y)
         svr = self.svr or SupportVectorRegressor(
-            C=0.3, gamma=0.5, epsilon=0.05, scaling="standard", relative_gamma=True
+            C=1.0, gamma=2.0, epsilon=0.05, relative_gamma=True
         )
         trees = clone(self.lightgbm or BoostedRegressor())
         trees.set_params(n_jobs=self.n_jobs, random_state=self.random_state)

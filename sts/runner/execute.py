@@ -18,6 +18,7 @@ from sts.model.model import Model
 from sts.model.packing import without_folders
 from sts.model.shapley import typical_rows
 from sts.runner.fitting import fit_model, predict_out_of_fold
+from sts.runner.leaks import find_leaks
 from sts.runner.protocol import POOLED, Assignment
 from sts.runner.provenance import code_version
 from sts.runner.record import RunRecord, SetSummary
@@ -28,6 +29,7 @@ from sts.support.arrays import Floats
 
 def run(spec: RunSpec) -> RunRecord:
     """Extract features, cross-validate if asked, then fit the protocol's models and test them."""
+    leaks = find_leaks(spec)
     seconds: dict[str, float] = {}
     with _timed(seconds, "features"):
         data = RunData.prepare(spec)
@@ -62,6 +64,7 @@ def run(spec: RunSpec) -> RunRecord:
         published=spec.published,
         train_sets=tuple(_summary(name, pair_set) for name, pair_set in data.train.items()),
         test_sets=tuple(_test_summary(name, data) for name in data.test),
+        leaks=leaks,
         metrics=metrics,
         column_groups=dict(zip(spec.features.columns, spec.features.column_groups, strict=True)),
         predictions=predictions,

@@ -28,10 +28,26 @@ class TrainingRows:
     scale: Scale
     fold_groups: Ints
     """Rows with the same number are never parted by a fold."""
+    rewrites: "TrainingRows | None" = None
+    """Pairs made by rule, with the fold groups of their originals. Learned from, never scored."""
 
     def take(self, rows: Ints) -> "TrainingRows":
+        groups, rewrites = self.fold_groups[rows], self.rewrites
+        if rewrites is not None:
+            rewrites = rewrites.take(np.flatnonzero(np.isin(rewrites.fold_groups, groups)))
         return TrainingRows(
-            self.extracted.take(rows), self.gold[rows], self.scale, self.fold_groups[rows]
+            self.extracted.take(rows), self.gold[rows], self.scale, groups, rewrites
+        )
+
+    def with_rewrites(self) -> "TrainingRows":
+        """The real rows and the rewrites as one table."""
+        if self.rewrites is None:
+            return self
+        return TrainingRows(
+            self.extracted.followed_by(self.rewrites.extracted),
+            np.concatenate([self.gold, self.rewrites.gold]),
+            self.scale,
+            np.concatenate([self.fold_groups, self.rewrites.fold_groups]),
         )
 
 
@@ -50,11 +66,12 @@ def fold_groups(sets: Sequence[PairSet]) -> Ints:
 
 
 def fit_model(spec: RunSpec, training: TrainingRows) -> Model:
-    features = spec.features.fit(training.extracted.pairs, training.gold)
+    training = training.with_rewrites()
+    gold = training.gold
+    features, table = spec.features.fit_table(training.extracted, gold, training.fold_groups)
     learner = _seeded_learner(spec)
     offered = {"groups": training.fold_groups, "column_groups": features.column_groups}
     accepted = {name: value for name, value in offered.items() if has_fit_parameter(learner, name)}
-    table, gold = features.table(training.extracted), training.gold
     if not len(gold):
         # Only a pass-through gets here, and all that it takes from `fit` is the table's width.
         table, gold = np.zeros((1, table.shape[1])), np.zeros(1)

@@ -1,7 +1,7 @@
 """What a run found."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -36,6 +36,8 @@ class RunRecord:
     published: str | None
     train_sets: tuple[SetSummary, ...]
     test_sets: tuple[SetSummary, ...]
+    leaks: dict[str, int] = field(default_factory=dict)
+    """By source, how many pairs of an evaluated set a pretrained model was trained on."""
     metrics: Metrics
     column_groups: Mapping[str, str]
     """The group of each feature column, in the table's order."""

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from sts.data.pairs import PairSet, Scale
+from sts.data.pairs import SEMEVAL_SCALE, PairSet, Scale
 from sts.features.extraction import Extractor
 from sts.features.feature_set import Extracted
 from sts.learners import PassThroughRegressor
+from sts.runner.augmentation import Rewrite, rewrite_set
 from sts.runner.fitting import TrainingRows, fold_groups
 from sts.runner.protocol import Assignment, assign, name_sets
 from sts.runner.spec import RunSpec
@@ -31,6 +32,9 @@ class RunData:
     extracted: Extracted
     train_rows: dict[str, Ints]
     test_features: dict[str, Extracted]
+    rewrites: dict[str, list[Rewrite]]
+    """By training set. `rewrite_rows` has their rows in `extracted`."""
+    rewrite_rows: dict[str, Ints]
 
     @classmethod
     def prepare(cls, spec: RunSpec) -> Self:
@@ -41,18 +45,23 @@ class RunData:
         if spec.evaluate == "cv":
             test = {}
 
+        rewrites = {name: rewrite_set(each, spec.augment) for name, each in train.items()}
         sets = [*train.values(), *test.values()]
-        pairs = [pair for pair_set in sets for pair in pair_set.pairs]
+        parts = [each.pairs for each in sets]
+        parts += [tuple(rewrite.pair for rewrite in made) for made in rewrites.values()]
+        pairs = [pair for part in parts for pair in part]
         extracted = spec.features.extract(pairs, Extractor(spec.workers, spec.cache))
-        rows = np.split(np.arange(len(pairs)), np.cumsum([len(each) for each in sets])[:-1])
+        rows = iter(np.split(np.arange(len(pairs)), np.cumsum([len(part) for part in parts])))
         return cls(
             train=train,
             test=test,
             assignments=assignments,
             scale=sets[0].scale,
             extracted=extracted,
-            train_rows=dict(zip(train, rows[: len(train)], strict=True)),
-            test_features=dict(zip(test, map(extracted.take, rows[len(train) :]), strict=True)),
+            train_rows={name: next(rows) for name in train},
+            test_features={name: extracted.take(next(rows)) for name in test},
+            rewrites=rewrites,
+            rewrite_rows={name: next(rows) for name in train},
         )
 
     @property
@@ -66,9 +75,26 @@ class RunData:
         sets = [self.train[name] for name in assignment.train]
         rows = np.array([row for name in assignment.train for row in self.train_rows[name]], int)
         gold = [pair_set.scale.convert(pair_set.gold, to=self.scale) for pair_set in sets]
+        groups = fold_groups(sets)
         return TrainingRows(
-            self.extracted.take(rows), np.concatenate([[], *gold]), self.scale, fold_groups(sets)
+            self.extracted.take(rows),
+            np.concatenate([[], *gold]),
+            self.scale,
+            groups,
+            self._rewritten_rows(assignment, groups),
         )
+
+    def _rewritten_rows(self, assignment: Assignment, groups: Ints) -> TrainingRows | None:
+        origins, scores, start = [], [], 0
+        for name in assignment.train:
+            origins += [start + rewrite.origin for rewrite in self.rewrites[name]]
+            scores += [rewrite.score for rewrite in self.rewrites[name]]
+            start += len(self.train[name])
+        if not origins:
+            return None
+        rows = np.concatenate([self.rewrite_rows[name] for name in assignment.train])
+        gold = SEMEVAL_SCALE.convert(np.array(scores), to=self.scale)
+        return TrainingRows(self.extracted.take(rows), gold, self.scale, groups[origins])
 
 
 def _needs_training(spec: RunSpec) -> bool:

@@ -26,6 +26,10 @@ class RunSpec:
     """`per_set`: a test set with a training set of its name uses only that one."""
     evaluate: Evaluation = "test"
     """`cv` cross-validates on the training pairs; it fits no final model and reads no test pair."""
+    augment: float = 0.0
+    """The share of training pairs whose sentences are rewritten by rule into further pairs."""
+    allow_leak: bool = False
+    """Evaluate even on pairs that a pretrained model was trained on."""
     folds: int = 5
     seed: int = 0
     workers: int = -1
@@ -43,6 +47,8 @@ class RunSpec:
             _check_choice("published", self.published, tuple(PUBLISHED))
         _check_whole_number("folds", self.folds, lowest=2)
         _check_whole_number("seed", self.seed, lowest=0)
+        if not isinstance(self.augment, int | float) or not 0 <= self.augment <= 1:
+            raise ConfigError(f"data.augment is {self.augment!r}; it must be a share from 0 to 1.")
         if self.workers != -1:
             _check_whole_number("workers", self.workers, lowest=1)
         if not self.train and not self.test:

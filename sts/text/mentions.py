@@ -24,7 +24,7 @@ _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 # Words that deny what follows them as `not` does.
 _IMPLICIT_NEGATORS = frozenset(
     """
-    hardly scarcely barely seldom rarely unable fail fails failed failing refuse refuses refused
+    non hardly scarcely barely seldom rarely unable fail fails failed failing refuse refuses refused
     refusing lack lacks lacked lacking deny denies denied avoid avoids avoided forbidden prohibited
     """.split()  # noqa: SIM905
 )

@@ -1,6 +1,7 @@
 """Lemmas, tags, dependencies and entities from spaCy, cached so that a text is parsed once."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
@@ -13,6 +14,7 @@ from sts.text.words import STOP_WORDS
 
 _PARSER = "spacy"
 _FORMAT_VERSION = 1
+_LONG_RUN = re.compile(r"\S{60}(?=\S{10})")
 
 
 class Token(NamedTuple):
@@ -52,7 +54,7 @@ def parse_texts(texts: Iterable[str]) -> dict[str, Parse]:
     store = _store()
     stored = store.get(keys.values())
     if missing := sorted((text for text, key in keys.items() if key not in stored), key=len):
-        documents = _pipeline().pipe(missing, batch_size=64)
+        documents = _pipeline().pipe(map(_with_short_runs, missing), batch_size=64)
         fresh = {
             keys[text]: _encode(document) for text, document in zip(missing, documents, strict=True)
         }
@@ -79,6 +81,11 @@ def _pipeline() -> Any:
     import spacy
 
     return spacy.load(folder)
+
+
+def _with_short_runs(text: str) -> str:
+    """spaCy's tokeniser takes quadratic time on a long run of symbols without a space."""
+    return _LONG_RUN.sub(r"\g<0> ", text)
 
 
 def _encode(document: Any) -> bytes:

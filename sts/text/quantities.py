@@ -20,7 +20,9 @@ _ORDINALS = _counting(
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
     start=1,
 )
-_OTHERS = {"half": 0.5, "twice": 2, "double": 2, "doubled": 2, "triple": 3, "tripled": 3}
+SPELLED_OUT = {int(value): word for word, value in _CARDINALS.items()}
+_OTHERS = {"dozens": 36, "hundreds": 300, "thousands": 3e3, "millions": 3e6, "billions": 3e9}
+_OTHERS |= {"half": 0.5, "twice": 2, "double": 2, "doubled": 2, "triple": 3, "tripled": 3}
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _MULTIPLIERS |= {"trillion": 1e12, "mln": 1e6, "bn": 1e9}
 

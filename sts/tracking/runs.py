@@ -13,6 +13,7 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunT
 from sts.analysis.plots import save_scatter
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.folder import model_folder, save_record
+from sts.runner.leaks import describe_leaks, find_leaks
 from sts.runner.provenance import code_version
 from sts.support.files import write_text
 from sts.tracking.lifecycle import ending, start_run
@@ -68,6 +69,8 @@ def log_spec(store: Store, run_id: str, spec: RunSpec) -> None:
     parameters += [Param(group, choice) for group, choice in chosen.items()]
     tags = {f"sts.resource.{name}": sha for name, sha in spec.features.resources().items()}
     tags["sts.code_version"] = code_version()
+    if spec.allow_leak and (leaks := find_leaks(spec)):
+        tags["sts.leak"] = describe_leaks(leaks)
     store.client.log_batch(
         run_id, params=parameters, tags=[RunTag(_safe_key(key), tag) for key, tag in tags.items()]
     )

@@ -47,14 +47,14 @@ def test_concept_cosine_follows_its_definition(mean_level):
 
     expected = dot(first, second) / (dot(first, first) * dot(second, second)) ** 0.5
     pair = ("The opinion polls surprised Zxqv.", "A survey will amaze Zxqv.")
-    assert Roget(mean_level=mean_level).transform([pair])[0, 0] == pytest.approx(expected)
+    assert Roget("concept_vector", mean_level=mean_level).transform([pair])[0, 0] == pytest.approx(expected)
 
 
 @pytest.mark.real
 def test_stop_words_count_only_when_kept():
     pair = ("He is very tired.", "She was tired.")
-    assert Roget().transform([pair])[0, 0] == pytest.approx(1)
-    assert Roget(keep_stop_words=True).transform([pair])[0, 0] < 0.95
+    assert Roget("concept_vector").transform([pair])[0, 0] == pytest.approx(1)
+    assert Roget("concept_vector", keep_stop_words=True).transform([pair])[0, 0] < 0.95
 
 
 @pytest.mark.real
@@ -64,7 +64,7 @@ def test_best_match_scales_the_distance(tmp_path):
     group = Roget(method="best_match", idf_corpus=str(corpus))
     assert group.transform([("the choice", "an election")])[0, 0] == 1 - 4 / 16
     assert str(corpus) in group.resources()
-    assert "wikipedia" not in Roget().resources()
+    assert "wikipedia" not in Roget("concept_vector").resources()
 
 
 @pytest.mark.parametrize("setting", [{"method": "mean"}, {"mean_level": 0}, {"keep_stop_words": 1}])

@@ -1,0 +1,8 @@
+# @package _global_
+# The best system that needs no download.
+defaults:
+  - override /learner: ensemble
+  - override /features: basic
+
+data:
+  augment: 0.03

@@ -1,0 +1,7 @@
+# @package _global_
+# The best system without a neural encoder.
+defaults:
+  - override /learner: ensemble
+  - override /features: lexical
+
+published: winner

@@ -1,0 +1,3 @@
+# Layer 3: METEOR.
+source: Vo and Popescu
+members: [meteor]

@@ -1,0 +1,51 @@
+"""Further training pairs, made by rule from training sentences.
+
+The STS sets hold few pairs that share nearly every word and still differ in meaning, so a model
+that sees only them takes "X sued Y" and "Y sued X" for paraphrases.
+"""
+
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sts.data.pairs import Pair, PairSet
+from sts.support.digests import text_key
+from sts.text.normalise import normalise
+from sts.text.rewriting import CHANGES, PARAPHRASES
+
+# By SemEval's guidelines: 2 shares details but is not equivalent, and 5 is the same meaning.
+_CHANGED_SCORE, _PARAPHRASE_SCORE = 2.2, 4.8
+# In a longer sentence, people take one changed detail for a minor difference.
+_MOST_WORDS = 15
+
+
+class Rewrite(NamedTuple):
+    origin: int
+    """The position in its set of the pair that it was made from."""
+    pair: Pair
+    score: float
+    """On 0-5."""
+
+
+def rewrite_set(pair_set: PairSet, share: float) -> list[Rewrite]:
+    """What becomes of a pair depends on its texts alone, so all runs share the cached features."""
+    made: dict[Pair, Rewrite] = {}
+    for origin, pair in enumerate(pair_set.pairs if share else ()):
+        for new_pair, score in _rewrites(pair, share):
+            made.setdefault(new_pair, Rewrite(origin, new_pair, score))
+    return list(made.values())
+
+
+def _rewrites(pair: Pair, share: float) -> Iterator[tuple[Pair, float]]:
+    chance = random.Random(text_key(*sorted(pair)))
+    sentence = normalise(chance.choice(sorted(pair)))
+    if len(sentence.split()) > _MOST_WORDS:
+        return
+    for rules, score in ((CHANGES, _CHANGED_SCORE), (PARAPHRASES, _PARAPHRASE_SCORE)):
+        for rule in rules:
+            # Both drawn every time, so that a larger share only adds to a smaller one's pairs.
+            draw, seed = chance.random(), chance.random()
+            if draw < share * rule.weight:
+                rewritten = rule.apply(sentence, random.Random(seed))
+                if rewritten and rewritten != sentence:
+                    yield (sentence, rewritten), score
