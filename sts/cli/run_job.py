@@ -28,7 +28,7 @@ def run_job(config: DictConfig) -> None:
     hydra: Any = HydraConfig.get()
     folder = Path(hydra.runtime.output_dir)
     if config.get("sweep") is not None:
-        # Hydra chose its own sweeper or none, as for a list of experiments that hold sweeps.
+        # A sweep whose file leaves out `base`, and so does not choose our sweeper.
         _run_study(config, hydra, folder)
         return
     spec = build_spec(config, hydra)

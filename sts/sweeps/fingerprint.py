@@ -25,6 +25,7 @@ def fingerprint(spec: RunSpec, space: Space) -> dict[str, str]:
         "training data": [
             [[each.checksum, each.scale, each.groups] for each in train.values()],
             [[list(train).index(name) for name in model.train] for model in models],
+            spec.augment,
         ],
         "features": [ANALYSIS_VERSION, spec.max_characters, spec.features.columns, groups],
         "learner": [_class_name(spec.learner), learner_settings(spec.learner)],

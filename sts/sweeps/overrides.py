@@ -28,8 +28,6 @@ def winning_overrides(typed: Sequence[str], spec: RunSpec, values: Values) -> li
         for each in typed
         if _key(each) not in replaced and _key(each).partition(".")[0] != "sweep"
     ]
-    if choices.get("experiment") and choices.get("sweep") and "sweep" not in map(_key, typed):
-        overrides.append("~sweep")
     if choices.get("learner"):
         overrides.append(f"learner={choices['learner']}")
     for key, value in values.items():
