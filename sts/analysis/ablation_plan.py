@@ -25,7 +25,10 @@ def plan_variants(
     groups: dict[str, set[str]] = {}
     for column, group in zip(features.columns, features.column_groups, strict=True):
         groups.setdefault(group, set()).add(column)
-    named = {name: _union(name, members, groups) for name, members in (unions or {}).items()}
+    # Where the groups are layers, a union can also name the smaller groups within them.
+    nameable = {name: set(group.columns()) for name, group in features.groups.items()} | groups
+    nameable = {name: columns & set(features.columns) for name, columns in nameable.items()}
+    named = {name: _union(name, members, nameable) for name, members in (unions or {}).items()}
     subjects: dict[Level, dict[str, set[str]]] = {
         "feature": {column: {column} for column in features.columns if "feature" in levels},
         "group": (groups if "group" in levels else {}) | named,

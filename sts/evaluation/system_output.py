@@ -14,7 +14,7 @@ from sts.data.overlap import pair_key
 from sts.data.pairs import SEMEVAL_SCALE, Pair, Scale
 from sts.evaluation.score_file import read_scores
 from sts.evaluation.scored_set import ScoredSet, numbered
-from sts.support.arrays import Floats
+from sts.support.arrays import Floats, Ints
 from sts.support.errors import DataError
 
 log = logging.getLogger(__name__)
@@ -130,7 +130,7 @@ def _scored(gold: _Gold, path: Path) -> ScoredSet:
         raise DataError(f"{path}, line {blank[0] + 1}: no score for a pair that has a gold score.")
     if outside := int(((predictions < gold.scale.low) | (predictions > gold.scale.high)).sum()):
         log.info("%s: %d scores lie outside %s, and count as they are.", path, outside, gold.scale)
-    pair_ids = np.arange(len(lines))
+    pair_ids: Ints = np.arange(len(lines))
     if gold.pairs and len(gold.pairs) > lines.max(initial=0):
         pair_ids = numbered(pair_key(gold.pairs[line]) for line in lines)
     return ScoredSet(gold.name, gold.scores[lines], predictions, pair_ids)
@@ -146,7 +146,9 @@ def _on_scored_lines(gold: _Gold, scores: Floats, path: Path) -> Floats:
         if not is_scored[:filled].all():
             log.info("%s has a line for each scored pair alone, and is read so.", path)
         return scores[:filled]
+    gaps = np.flatnonzero(np.isnan(scores[:filled]))
+    hint = f" (line {gaps[0] + 1} is blank)" if len(gaps) and is_scored.all() else ""
     raise DataError(
-        f"{path} has {filled:,} lines, but {gold.source} has {len(is_scored):,}. "
+        f"{path} has {filled:,} lines{hint}, but {gold.source} has {len(is_scored):,}. "
         "An output file needs one line for each line of the gold file."
     )

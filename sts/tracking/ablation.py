@@ -52,7 +52,7 @@ def _parameters(spec: RunSpec, variant: Variant) -> list[Param]:
 def _metrics(spec: RunSpec, variant: Variant) -> dict[str, float]:
     # A cross-validated r must not share a column with the test scores of other runs.
     prefix = "cv/" if spec.evaluate == "cv" else ""
-    metrics = {}
+    metrics: dict[str, float] = {}
     for effect in variant.effects:
         suffix = "" if prefix and effect.dataset == WEIGHTED_MEAN else f"/{effect.dataset}"
         values = {

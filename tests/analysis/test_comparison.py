@@ -1,0 +1,130 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sts.analysis.comparison import compare
+from sts.config import load_spec
+from sts.evaluation.metrics import evaluate
+from sts.evaluation.scored_set import scored_sets
+from sts.evaluation.significance import steiger, zou_interval
+from sts.runner import run
+from sts.support.errors import ConfigError, DataError
+
+
+@pytest.fixture(scope="module")
+def linear():
+    return replace(
+        run(load_spec(["learner=linear", "evaluate=both", "features.groups=[string,rouge]"])),
+        name="linear",
+    )
+
+
+def changed(record, name, table):
+    return replace(record, name=name, predictions=table, metrics=evaluate(scored_sets(table)))
+
+
+def noisy_gold(record, name, noise, seed=0):
+    table = record.predictions
+    errors = np.random.default_rng(seed).normal(0, noise, len(table))
+    return changed(record, name, table.assign(prediction=table["gold"] + errors))
+
+
+def test_a_clear_gain_holds_and_is_said(linear):
+    comparison = compare([linear, noisy_gold(linear, "oracle", 0.3)], test="steiger")
+    (contrast,) = comparison.contrasts
+    assert [each.holds for each in contrast.differences] == [True] * 4
+    assert comparison.family_size == 4
+    mean, sets = comparison.sentences()
+    assert mean.startswith("oracle is better than linear in the weighted mean, by 0.")
+    assert sets == "On captions, news and questions, oracle is better."
+
+    news = contrast.differences[1]
+    assert news.first == pytest.approx(linear.metrics.values["pearson/news"])
+    assert news.bootstrap.low < news.difference < news.bootstrap.high < 0
+    correlations = news.first, news.second, news.between, 45
+    assert (news.statistic, news.p_test) == steiger(*correlations)
+    assert news.zou == zou_interval(*correlations)
+    assert (contrast.mean.zou, contrast.mean.p_test) == (None, None)
+    assert comparison.standings["linear"][-1].interval == linear.metrics.interval("weighted_mean")
+    assert all(row.p_against_zero < 0.001 for row in comparison.standings["oracle"])
+
+
+def test_equally_good_runs_do_not_differ(linear):
+    comparison = compare([noisy_gold(linear, "a", 1, seed=1), noisy_gold(linear, "b", 1, seed=2)])
+    assert not any(each.holds for each in comparison.contrasts[0].differences)
+    assert all("may be chance" in sentence for sentence in comparison.sentences())
+
+
+def test_the_bootstrap_is_fine_enough_for_a_large_family(linear):
+    others = [noisy_gold(linear, str(seed), 0.3, seed) for seed in range(6)]
+    comparison = compare([linear, *others], all_pairs=True)
+    assert comparison.family_size == 21 * 4
+    assert all(contrast.mean.p_holm <= 0.005 for contrast in comparison.contrasts[:6])
+
+
+def test_rescaled_predictions_are_the_same_system(linear):
+    table = linear.predictions
+    rescaled = changed(linear, "tenths", table.assign(prediction=table["prediction"] / 10 + 1))
+    comparison = compare([linear, rescaled])
+    assert comparison.sentences() == ["linear and tenths make the same predictions."]
+    for each in comparison.contrasts[0].differences:
+        assert (each.difference, each.bootstrap, each.p_holm) == (0, (0, 0), 1)
+
+
+def test_an_undefined_r_is_explained_and_not_counted(linear):
+    table = noisy_gold(linear, "", 0.3).predictions
+    table.loc[table["dataset"] == "news", "prediction"] = 3.0
+    comparison = compare([linear, changed(linear, "flat", table)])
+    assert comparison.family_size == 2
+    assert math.isnan(comparison.contrasts[0].mean.difference)
+    assert "the predictions are constant on news" in comparison.sentences()[0]
+
+
+def test_one_set_is_one_hypothesis(linear):
+    records = [linear, noisy_gold(linear, "oracle", 1)]
+    records = [changed(each, each.name, each.predictions[:45]) for each in records]
+    comparison = compare(records)
+    only, mean = comparison.contrasts[0].differences
+    assert comparison.family_size == len(comparison.sentences()) == 1
+    assert only.p_holm == mean.p_holm == max(only.p_test, only.p_bootstrap)
+
+
+def test_the_order_of_sets_and_unscored_pairs_do_not_matter(linear):
+    table = linear.predictions
+    shuffled = table.iloc[[*range(90, 135), *range(90), 0]].reset_index(drop=True)
+    shuffled.loc[135, "gold"] = math.nan
+    assert compare([linear, changed(linear, "other", shuffled)]).contrasts[0].mean.identical
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda t: t[t["dataset"] != "news"], "only the first has news"),
+        (lambda t: t[1:], "captions has 45 scored pairs in the first and 44 in the second"),
+        (lambda t: t.assign(gold=t["gold"].mask(t.index == 46, 0.1)), "row 3 of news .* '0.1'"),
+        (lambda t: t.assign(text_b="x"), "row 2 of captions has the text"),
+    ],
+)
+def test_runs_on_different_pairs_are_refused(linear, change, message):
+    with pytest.raises(DataError, match=message):
+        compare([linear, changed(linear, "other", change(linear.predictions))])
+
+
+def test_cross_validated_runs(linear):
+    folded = run(load_spec(["learner=linear", "evaluate=cv", "features.groups=[string]"]))
+    comparison = compare([linear, folded])
+    gap = linear.metrics.values["cv/pearson"] - folded.metrics.values["cv/pearson"]
+    assert (comparison.on, comparison.contrasts[0].mean.difference) == ("cv", pytest.approx(gap))
+    with pytest.raises(DataError, match="only cross-validated"):
+        compare([replace(linear, out_of_fold=None), folded])
+    with pytest.raises(DataError, match="no test predictions"):
+        compare([linear, folded], on="test")
+
+
+def test_bad_requests(linear):
+    with pytest.raises(ConfigError, match="at least two"):
+        compare([linear])
+    with pytest.raises(ConfigError, match="both named linear"):
+        compare([linear, linear])
