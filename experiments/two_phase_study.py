@@ -48,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     log_to_stderr()
     comparisons = {}
     for data in options.data:
-        shared = [f"data={data}", f"features={options.features}", "data.predict_unscored=false"]
+        shared = [f"data={data}", *options.features, "data.predict_unscored=false"]
         records = [
             _record(f"{data}-{name}", [*shared, *own, f"seed={SEED}"], options)
             for name, own in _systems(options).items()
@@ -67,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("--data", nargs="+", default=YEARS, help="choices of data")
-    add("--features", default="thesis", help="choice of features")
+    add("--features", nargs="+", default=["features=thesis"], help="overrides that choose them")
     add("--trials", type=int, default=20, help="for each tuned learner and year")
     add("--folds", type=int, default=3, help="of a trial's cross-validation")
     add("--tuning-pairs", type=int, default=2000, help="size of the sample that trials use")
@@ -137,7 +137,7 @@ def _cells(contrast: Contrast) -> list[str]:
 def _method(options: argparse.Namespace, comparisons: dict[str, Comparison]) -> str:
     sizes = ", ".join(f"{data} {each.family_size}" for data, each in comparisons.items())
     return (
-        f"All learners use `features={options.features}`. Both two-phase learners have the "
+        f"All learners use `{' '.join(options.features)}`. Both two-phase learners have the "
         f"thesis's settings, untuned; the out-of-fold one has {options.inner_folds} inner folds. "
         f"The SVR (C up to {options.highest_c:g}) and LightGBM each had {options.trials} trials of "
         f"{options.folds}-fold cross-validation on a seeded sample of at most "

@@ -16,7 +16,11 @@ PHASE_TWO = {f"phase_two_{key}": value for key, value in THESIS.items()}
     [
         ("sweep=svr learner=feature_selection", THESIS, {}),
         ("sweep=svr learner=two_phase", THESIS, {}),
-        ("sweep=svr learner=ensemble", {"svr.C": 0.3, "svr.gamma": 0.5, "svr.epsilon": 0.05}, {}),
+        (
+            "sweep=svr learner=ensemble learner.svr.C=2 learner.svr.gamma=3 learner.svr.epsilon=0",
+            {"svr.C": 2, "svr.gamma": 3, "svr.epsilon": 0.001},
+            {},
+        ),
         ("sweep=both_phases", THESIS | PHASE_TWO, {}),
         ("sweep=phase_one", THESIS, PHASE_TWO),
         ("sweep=phase_two", PHASE_TWO, {}),

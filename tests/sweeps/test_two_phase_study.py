@@ -2,7 +2,8 @@ from experiments.two_phase_study import main
 
 
 def test_the_study_prints_its_table_and_budget_and_resumes(workspace, capsys):
-    arguments = ["--data", "sample", "--features", "basic", "--trials", "2", "--parallel", "1"]
+    arguments = ["--data", "sample", "--trials", "2", "--parallel", "1"]
+    arguments += ["--features", "features.groups=[rouge]"]
     main(arguments)
     first = capsys.readouterr()
     learners = [line.split("|")[2].strip() for line in first.out.splitlines()[2:6]]
