@@ -7,12 +7,14 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 
 from sts.config.features import build_features
+from sts.config.search_path import CONFIG_DIR
 from sts.config.values import as_list, build_object
 from sts.data.layout import Layout
 from sts.data.loading import load_sets
 from sts.evaluation.published import PUBLISHED
 from sts.features.feature_set import FeatureSet
 from sts.runner.spec import RunSpec
+from sts.support.errors import ConfigError
 
 CHOICE_GROUPS = ("experiment", "data", "features", "learner", "sweep")
 # Overrides that change where or how fast a run goes, and not what it finds.
@@ -24,6 +26,7 @@ def build_spec(config: DictConfig, hydra: DictConfig) -> RunSpec:
     """`hydra` is Hydra's own node, which knows the choices and overrides behind `config`."""
     choices = {group: hydra.runtime.choices.get(group) for group in CHOICE_GROUPS}
     settings = _resolved(config)
+    _refuse_unknown_keys(settings)
     settings["name"] = str(settings["name"] or run_name(choices, hydra.overrides.task))
     features = build_features(settings["features"], settings["group"])
     used = dict.fromkeys([*features.layers.values(), *features.groups])
@@ -84,6 +87,21 @@ def _published_counterpart(choices: Mapping[str, str | None]) -> str | None:
     if features == "baseline":
         return "token_cosine"
     return next((name for name in candidates if name in PUBLISHED), None)
+
+
+def _refuse_unknown_keys(settings: Mapping[str, Any]) -> None:
+    """Hydra accepts any key that is added with `+`, or in an experiment's file."""
+    declared: Any = OmegaConf.load(CONFIG_DIR / "config.yaml")
+    known = {
+        "": {*declared, *CHOICE_GROUPS, "group"},
+        "data": {*declared.data, "name", "train", "test", "protocol"},
+        "features": {*declared.features, "groups"},
+        "tracking": {*declared.tracking},
+    }
+    for node, keys in known.items():
+        if unknown := set(settings[node] if node else settings) - keys:
+            key = f"{node}.{min(unknown)}".lstrip(".")
+            raise ConfigError(f"There is no setting {key}. `sts run --cfg job` lists the keys.")
 
 
 def _resolved(config: DictConfig) -> dict[str, Any]:

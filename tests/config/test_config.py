@@ -1,0 +1,78 @@
+import pytest
+
+from sts.config import load_spec
+from sts.config.compose import compose_config
+from sts.config.search_path import config_files
+from sts.support.errors import ConfigError
+
+ON_THE_SAMPLE = ["data.train=[sample-train]", "data.test=[sample]"]
+CHOICES = [
+    f"{group}={name}"
+    for group in ("features", "learner", "experiment")
+    for name in config_files(group)
+]
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+def test_every_choice_builds(choice):
+    spec = load_spec([choice, *ON_THE_SAMPLE])
+    assert spec.features.columns
+    assert hasattr(spec.learner, "fit")
+
+
+@pytest.mark.parametrize("year", range(2013, 2018))
+def test_each_year_trains_on_earlier_years_only(year):
+    data = compose_config([f"data=sts{year}"]).data
+    assert list(data.train) == ["sts2012-train", *(f"sts{each}" for each in range(2012, year))]
+    assert list(data.test) == [f"sts{year}"]
+
+
+def test_the_thesis_keeps_eleven_of_its_fourteen_measures():
+    assert len(load_spec(["features=thesis"]).features.columns) == 11
+    assert len(load_spec(["features=thesis", "features.drop=[]"]).features.columns) == 14
+
+
+def test_groups_and_columns_are_chosen_and_dropped():
+    overrides = ["features=thesis", "features.groups=[rouge,roget]"]
+    assert load_spec(overrides).features.columns[-2:] == ["rouge_su4", "roget"]
+    features = load_spec([*overrides, "features.drop=[roget,rouge_2]"]).features
+    assert features.columns == ["rouge_1", "rouge_w", "rouge_su4"]
+    assert list(features.groups) == ["rouge"]
+
+
+def test_a_name_tells_the_choices_and_what_was_changed():
+    spec = load_spec(["learner=standard", "learner.C=3", "workers=1", "group.rouge.stem=false"])
+    assert spec.name == "sample-basic-standard,learner.C=3,group.rouge.stem=false"
+    assert spec.features.groups["rouge"].stem is False
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("learner=two_faced", "two_phase"),
+        ("learner.Cost=1", "learner.Cost"),
+        ("+learner.Cost=1", "Cost"),
+        ("+fold=3", "fold"),
+        ("+data.tests=[a]", "data.tests"),
+        ("features.groups=[rogue]", "Did you mean"),
+        ("features.drop=[rouge_9]", "Cannot drop rouge_9"),
+        ("features.groups=[]", "No feature is left"),
+        ("data.protocol=mixed", "pooled, per_set"),
+        ("folds=1", "folds is 1"),
+        ("data.augment=2", "from 0 to 1"),
+    ],
+)
+def test_mistakes_are_named(override, message):
+    with pytest.raises(ConfigError, match=message):
+        load_spec([override])
+
+
+def test_the_users_files_add_to_ours_and_win(tmp_path):
+    for name, content in {
+        "group/mine.yaml": "_target_: sts.features.strings.LevenshteinSimilarity",
+        "features/basic.yaml": "groups: [mine]",
+    }.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(content)
+    assert load_spec([], tmp_path).features.columns == ["levenshtein"]
+    assert "levenshtein" not in load_spec().features.columns
