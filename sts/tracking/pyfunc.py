@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from mlflow.exceptions import MlflowException
 
 from sts.model.model import Model
 from sts.model.storage import load_model
+from sts.support.errors import DataError
 
 
 @dataclass(frozen=True)
@@ -14,8 +16,22 @@ class _PairScorer:
     model: Model
 
     def predict(self, model_input: pd.DataFrame, params: object = None) -> pd.DataFrame:
-        pairs = zip(model_input["text_a"], model_input["text_b"], strict=True)
-        return pd.DataFrame({"similarity": self.model.predict(pairs)}, index=model_input.index)
+        try:
+            pairs = zip(_texts(model_input, "text_a"), _texts(model_input, "text_b"), strict=True)
+            scores = self.model.predict(pairs)
+        except DataError as error:
+            # The server passes on the message of no other kind of error.
+            raise MlflowException.invalid_parameter_value(str(error)) from error
+        return pd.DataFrame({"similarity": scores}, index=model_input.index)
+
+
+def _texts(frame: pd.DataFrame, column: str) -> list[str]:
+    if (missing := frame[column].isna().to_numpy()).any():
+        raise DataError(
+            f"Pair {missing.argmax() + 1} has no {column}. In CSV, pandas takes a blank and texts "
+            "such as NA for missing values: send those as JSON."
+        )
+    return frame[column].tolist()
 
 
 def _load_pyfunc(data_path: str) -> _PairScorer:
