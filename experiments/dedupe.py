@@ -1,0 +1,127 @@
+"""What `sts dedupe` misses, and what it costs: `python -m experiments.dedupe [--large]`.
+
+Recall is the share found of the duplicates that scoring every pair gives. The sentences are from
+sets on which the floors and the number of neighbours were not chosen, and no label is read.
+"""
+
+import argparse
+import csv
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+import sts
+from sts.data.declarations import DATA_SETS
+from sts.data.loading import load_sets
+from sts.retrieval.distinct import collapse_repeats
+from sts.retrieval.duplicates import Duplicates, find_duplicates
+
+METHODS = {"fast": ("embedding", "tfidf"), "basic": ("tfidf",)}
+THRESHOLDS = (3.0, 4.0)
+RECALL_SETS = ("sts2014/images", "sts2014/headlines", "sts2014/tweet-news", "sts2014/deft-forum")
+PAIRS_OF_EACH_SET = 40
+LARGE = 50_000
+LONGEST_SHORT_TEXT = 200
+
+
+def recall_texts() -> list[str]:
+    generator = random.Random(0)
+    samples = (generator.sample(each.pairs, PAIRS_OF_EACH_SET) for each in load_sets(RECALL_SETS))
+    return collapse_repeats(text for pairs in samples for pair in pairs for text in pair).texts
+
+
+def recall_rows(name: str, texts: list[str]) -> Iterator[str]:
+    model = sts.load(name)
+    full = find_duplicates(model, texts, threshold=min(THRESHOLDS), method="all")
+    for method in METHODS[name]:
+        for threshold in THRESHOLDS:
+            found = find_duplicates(model, texts, threshold=threshold, method=method)
+            wanted = links(full, threshold)
+            recall = len(wanted & links(found, threshold)) / len(wanted)
+            cluster = {text: n for n, members in enumerate(found.clusters) for text in members}
+            joined = sum(a in cluster and cluster[a] == cluster.get(b) for a, b in wanted)
+            yield (
+                f"| `{name}` | {method} | {threshold:g} | {found.scored:,} of {full.scored:,} "
+                f"| {len(wanted):,} | {recall:.3f} | {joined / len(wanted):.3f} |"
+            )
+
+
+def links(found: Duplicates, threshold: float) -> set[tuple[int, int]]:
+    return {(first, second) for first, second, score in found.pairs if score >= threshold}
+
+
+def large_texts(count: int) -> tuple[list[str], int]:
+    """Distinct short texts, and how many are real. The others are real ones less a word."""
+    generator = random.Random(0)
+    sets = load_sets([name for name in DATA_SETS if not name.startswith("sample")])
+    every = collapse_repeats(text for each in sets for pair in each.pairs for text in pair).texts
+    real = [text for text in every if len(text) <= LONGEST_SHORT_TEXT]
+    texts = generator.sample(real, min(count, len(real)))
+    while len(texts) < count:
+        for text in generator.choices(real, k=count - len(texts)):
+            words = text.split()
+            del words[generator.randrange(len(words))]
+            texts.append(" ".join(words))
+        texts = collapse_repeats(texts).texts
+    generator.shuffle(texts)
+    return texts, min(count, len(real))
+
+
+def cost_row(name: str, texts: list[str], real: int) -> str:
+    """Memory is the resident memory of the command and its workers together, sampled."""
+    with tempfile.TemporaryDirectory(prefix="sts-") as folder:
+        with Path(folder, "texts.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([["id", "text"], *enumerate(texts)])
+        command = [sys.executable, "-m", "sts", "dedupe", "texts.csv", "--model", name]
+        command += ["--output", "clusters.csv", "--pairs", "pairs.csv"]
+        start, peak = time.perf_counter(), 0
+        with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    family = [process, *process.children(recursive=True)]
+                    peak = max(peak, sum(each.memory_info().rss for each in family))
+                time.sleep(0.1)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+    return f"| `{name}` | {len(texts):,} | {real:,} | {seconds:.0f} s | {peak / 1e9:.2f} GB |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--models", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument(
+        "--large",
+        nargs="?",
+        type=int,
+        const=LARGE,
+        metavar="TEXTS",
+        help=f"instead of recall, measure time and memory (default: on {LARGE:,} texts)",
+    )
+    options = parser.parse_args()
+    if options.large:
+        texts, real = large_texts(options.large)
+        print("| Model | Texts | Real ones | Time | Peak memory |\n| --- |" + " ---: |" * 4)
+        for name in options.models:
+            print(cost_row(name, texts, real), flush=True)
+        return
+    texts = recall_texts()
+    print(f"{len(texts)} distinct sentences.\n")
+    print(
+        "| Model | Candidates | Threshold | Pairs scored | Duplicates | Recall | In one cluster |"
+    )
+    print("| --- | --- |" + " ---: |" * 5)
+    for name in options.models:
+        for row in recall_rows(name, texts):
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

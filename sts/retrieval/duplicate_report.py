@@ -1,0 +1,113 @@
+"""Duplicates in terms of the user's file: its lines and its other columns."""
+
+import logging
+from typing import Any
+
+from sts.data.pairs import Scale
+from sts.data.table import Table
+from sts.data.writing import write_table
+from sts.retrieval.duplicates import Duplicates
+from sts.retrieval.rows import json_rows, rounded, shown, warn_of_taken_names
+
+log = logging.getLogger(__name__)
+
+_ADDED = ("line", "cluster", "duplicate_of")
+_ROWS_SHOWN = 10
+
+
+class DuplicateReport:
+    """Clusters are numbered from 1, the largest first."""
+
+    def __init__(self, table: Table, found: Duplicates, scale: Scale) -> None:
+        self.found, self._table, self._scale = found, table, scale
+        self._cluster = {
+            position: number
+            for number, members in enumerate(found.clusters, start=1)
+            for position in members
+        }
+        wanted = {*self._cluster, *found.empty}
+        self._rows = {position: row for position, row in enumerate(table) if position in wanted}
+
+    def write_rows(self, target: str) -> None:
+        """Every row as given. Those with a blank `duplicate_of` are the file without duplicates."""
+        warn_of_taken_names(self._table, _ADDED)
+        rows = (
+            (*row.cells, row.line, self._cluster.get(position), self._duplicate_of(position))
+            for position, row in enumerate(self._table)
+        )
+        write_table(target, (*self._table.names, *_ADDED), rows, like=self._table)
+
+    def write_pairs(self, target: str, top: int | None) -> None:
+        """The earlier row as given, the score, and then the later row."""
+        table = self._table
+        others = (f"other_{name}" for name in ("line", *table.names))
+        rows = (
+            (*first.cells, first.line, self._cluster[a], rounded(score), other.line, *other.cells)
+            for a, b, score in self.found.pairs[:top]
+            for first, other in [(self._rows[a], self._rows[b])]
+        )
+        names = (*table.names, "line", "cluster", "similarity", *others)
+        # So many columns need a header, whether or not the file had one.
+        write_table(target, names, rows, like=table if table.has_header else None)
+
+    def as_json(self, top: int | None) -> dict[str, Any]:
+        clusters = self.found.clusters[:top]
+        listed = [self._rows[position] for members in clusters for position in members]
+        described = iter(json_rows(self._table, listed))
+        return {
+            "threshold": self.found.threshold,
+            "scale": self._scale,
+            "candidates": self.found.method,
+            "clusters": [
+                {"cluster": number, "rows": [next(described) for _ in members]}
+                for number, members in enumerate(clusters, start=1)
+            ],
+            "pairs": [
+                {
+                    "cluster": self._cluster[first],
+                    "similarity": rounded(score),
+                    "line": self._rows[first].line,
+                    "other_line": self._rows[second].line,
+                }
+                for first, second, score in self.found.pairs[:top]
+            ],
+            "empty_lines": [self._rows[position].line for position in self.found.empty],
+        }
+
+    def overview(self, most: int) -> list[tuple[str, ...]]:
+        """For the first rows of the largest clusters: cluster, line, closest line, score, text."""
+        closest: dict[int, tuple[int, float]] = {}
+        for first, second, score in self.found.pairs:
+            closest.setdefault(first, (second, score))
+            closest.setdefault(second, (first, score))
+        lines: list[tuple[str, ...]] = []
+        for number, members in enumerate(self.found.clusters[:most], start=1):
+            for position in members[:_ROWS_SHOWN]:
+                row, (other, score) = self._rows[position], closest[position]
+                figures = (number, row.line, self._rows[other].line, f"{score:.2f}")
+                lines.append((*map(str, figures), shown(row.texts[0])))
+            if (more := len(members) - _ROWS_SHOWN) > 0:
+                lines.append((str(number), "", "", "", f"... and {more:,} more row(s)"))
+        return lines
+
+    def log_summary(self) -> None:
+        found = self.found
+        how = "all" if found.method == "all" else f"found by {found.method}"
+        log.info(
+            f"{len(self._cluster):,} of {len(self._table):,} row(s) are in {len(found.clusters):,} "
+            f"cluster(s), with {len(found.pairs):,} pair(s) from {found.threshold:.4g} on the "
+            f"scale {self._scale}. Scored {found.scored:,} pair(s) of distinct texts ({how})."
+        )
+        if found.crowded:
+            log.info(
+                f"{found.crowded:,} text(s) may have more duplicates than --neighbours, so not "
+                "every pair within their clusters is listed."
+            )
+        if found.empty:
+            log.warning(f"{len(found.empty):,} empty text(s) were left out of the clusters.")
+
+    def _duplicate_of(self, position: int) -> int | None:
+        if position not in self._cluster:
+            return None
+        first = self.found.clusters[self._cluster[position] - 1][0]
+        return None if first == position else self._rows[first].line

@@ -1,0 +1,97 @@
+"""Texts as vectors, whose cosine is the cheap similarity that proposes candidates."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sts.features.embedding import Embedding
+from sts.model.model import Model
+from sts.retrieval import METHODS
+from sts.support.arrays import Floats, Ints
+from sts.support.errors import ConfigError
+from sts.support.progress import progress
+from sts.text.normalise import normalise
+
+_COSINES_AT_ONCE = 8_000_000
+# By method: the least cosine worth scoring, for thresholds at these shares of the model's scale.
+# Among close pairs of sts2012-train's sentences, under 1% of those that reach one lie below it.
+_SHARES = (0.0, 0.4, 0.6, 0.8)
+_FLOORS = {"embedding": (-1.0, 0.15, 0.4, 0.55), "tfidf": (0.0, 0.04, 0.15, 0.3)}
+
+
+@dataclass(frozen=True)
+class Space:
+    method: str
+    vectors: Any
+    """A row of length 1 for each text, dense or sparse."""
+
+    def floor(self, model: Model, threshold: float) -> float:
+        """The cosine below which the model is not expected to give `threshold`."""
+        low, high = model.scale
+        return float(np.interp((threshold - low) / (high - low), _SHARES, _FLOORS[self.method]))
+
+    def cosines(self, rows: Ints) -> Floats:
+        """Of these texts with all."""
+        block = self.vectors[rows] @ self._transposed
+        return block if isinstance(block, np.ndarray) else block.toarray()
+
+    def nearest(
+        self, rows: Ints, most: int, floor: float, groups: Ints
+    ) -> Iterator[tuple[int, Ints, Floats]]:
+        """Each of `rows`, its closest texts from other groups than its own, and their cosines."""
+        size = max(1, _COSINES_AT_ONCE // len(groups))
+        with progress("Finding candidates", len(rows)) as done:
+            for start in range(0, len(rows), size):
+                block = rows[start : start + size]
+                for row, cosines in zip(block.tolist(), self.cosines(block), strict=True):
+                    close = np.flatnonzero(cosines >= floor)
+                    close = close[groups[close] != groups[row]]
+                    if len(close) > most:
+                        close = close[np.argpartition(cosines[close], -most)[-most:]]
+                    yield row, close, cosines[close]
+                done(len(block))
+
+    @cached_property
+    def _transposed(self) -> Any:
+        return self.vectors.T if isinstance(self.vectors, np.ndarray) else self.vectors.T.tocsr()
+
+
+def choose_method(model: Model, method: str, *, few: bool) -> str:
+    """`method`, with `auto` settled. `few` says that scoring everything is cheap."""
+    if method not in METHODS:
+        raise ConfigError(f"Candidates come from one of {', '.join(METHODS)}, not {method!r}.")
+    if method == "embedding" and not _encoders(model):
+        raise ConfigError("This model has no sentence encoder. Find candidates by tfidf instead.")
+    if method != "auto":
+        return method
+    if few:
+        return "all"
+    return "embedding" if _encoders(model) else "tfidf"
+
+
+def build_space(model: Model, texts: Sequence[str], method: str) -> Space:
+    if method == "embedding":
+        return Space(method, _encoders(model)[0].sentence_vectors(texts))
+    return Space(method, _tfidf(texts))
+
+
+def _encoders(model: Model) -> list[Embedding]:
+    return [group for group in model.features.groups.values() if isinstance(group, Embedding)]
+
+
+def _tfidf(texts: Sequence[str]) -> Any:
+    """Of character trigrams, which bear with typos, endings and scripts without spaces."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.preprocessing import normalize
+
+    vectoriser = TfidfVectorizer(
+        analyzer="char_wb", ngram_range=(3, 3), sublinear_tf=True, norm=None, dtype=np.float32
+    )
+    vectors = vectoriser.fit_transform(map(normalise, texts))
+    # The root of the idf is left. In full, the words of a text with thousands of near-copies would
+    # weigh next to nothing beside the one number or name in which they differ.
+    vectors.data /= np.sqrt(vectoriser.idf_)[vectors.indices]
+    return normalize(vectors, copy=False)

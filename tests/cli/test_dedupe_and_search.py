@@ -1,0 +1,149 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from tests.guides import run_guide
+from tests.retrieval.models import measure_model
+
+TICKETS = """id,text,team
+007,the printer is out of paper,office
+008,"a text on
+two lines",web
+
+009,the printer is out of paper again,shop
+010,,web
+011,the printer is out of paper,web
+012,,shop
+"""
+QUERY = "the printer is out of paper"
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, sts_cli):
+    monkeypatch.chdir(tmp_path)
+    Path("tickets.csv").write_text(TICKETS)
+    measure_model().save("tokens")
+    return lambda *arguments, **more: sts_cli(*arguments, "--model", "tokens", **more)
+
+
+def records(text, delimiter=","):
+    return list(csv.DictReader(io.StringIO(text), delimiter=delimiter))
+
+
+def test_dedupe_prints_clusters_by_line(command):
+    outcome = command("dedupe", "tickets.csv")
+    assert [line.split()[:4] for line in outcome.out.splitlines()[2:]] == [
+        ["1", "2", "8", "5.00"],
+        ["1", "6", "2", "4.63"],
+        ["1", "8", "2", "5.00"],
+    ]
+    assert "2 empty text(s) were left out" in outcome.err
+
+
+def test_dedupe_writes_the_rows_as_given_and_the_pairs(command):
+    command("dedupe", "tickets.csv", "--output", "rows.csv", "--pairs", "pairs.csv")
+    rows = records(Path("rows.csv").read_text())
+    added = [[row.pop(name) for name in ("line", "cluster", "duplicate_of")] for row in rows]
+    assert rows == records(TICKETS)
+    expected = ["2,1,", "3,,", "6,1,2", "7,,", "8,1,2", "9,,"]
+    assert list(map(",".join, added)) == expected
+    wanted = ("id", "line", "other_id", "other_line", "other_team", "similarity")
+    assert [[row[name] for name in wanted] for row in records(Path("pairs.csv").read_text())] == [
+        ["007", "2", "011", "8", "web", "5.0"],
+        ["007", "2", "009", "6", "shop", "4.6291"],
+    ]
+
+
+def test_dedupe_as_json(command):
+    result = json.loads(command("dedupe", "tickets.csv", "--json", "--top", 1).out)
+    assert (result["threshold"], result["empty_lines"]) == (4, [7, 9])
+    assert result["pairs"] == [{"cluster": 1, "similarity": 5, "line": 2, "other_line": 8}]
+    (cluster,) = result["clusters"]
+    assert [row["line"] for row in cluster["rows"]] == [2, 6, 8]
+    assert cluster["rows"][0]["columns"] == {"id": "007", "text": QUERY, "team": "office"}
+
+
+def test_the_printed_table_is_bounded_and_says_so(command):
+    Path("many.txt").write_text("the same words\n" * 500 + "two of these\n" * 2)
+    outcome = command("dedupe", "many.txt", "--top", 1)
+    assert len(outcome.out.splitlines()) == 13
+    assert "490 more row(s)" in outcome.out
+    assert "1 more cluster(s)" in outcome.err
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl", "parquet"])
+def test_finding_nothing_is_no_error(command, ending):
+    Path("few.txt").write_text("it rains all day\nshares fell on monday\n")
+    assert not command("dedupe", "few.txt", "--pairs", f"pairs.{ending}").out
+    command("search", "few.txt", "a cat", "--threshold", 4, "--output", f"matches.{ending}")
+    assert {f"pairs.{ending}", f"matches.{ending}"} <= {path.name for path in Path().iterdir()}
+
+
+def test_search_ranks_texts_and_keeps_every_row_of_a_match(command):
+    rows = records(command("search", "tickets.csv", QUERY, "--top", 2, "--output", "-").out)
+    assert [[row[name] for name in ("id", "line", "rank", "similarity")] for row in rows] == [
+        ["007", "2", "1", "5.0"],
+        ["011", "8", "1", "5.0"],
+        ["009", "6", "2", "4.6291"],
+    ]
+    assert "2 and 1 more" in command("search", "tickets.csv", QUERY).out
+    result = json.loads(command("search", "tickets.csv", QUERY, "--threshold", 4.7, "--json").out)
+    (match,) = result["matches"]
+    assert [row["columns"]["team"] for row in match["rows"]] == ["office", "web"]
+
+
+def test_text_stays_text(command):
+    text = "=SUM(1) [bold]is[/bold] the total"
+    Path("odd.csv").write_text("id,text\n" + f"1,{text}\n" * 2 + "2,in \x1b[31mred here\n" * 2)
+    for arguments in (["dedupe", "odd.csv"], ["search", "odd.csv", text]):
+        printed = command(*arguments).out
+        assert text in printed
+        assert r"in \x1b[31mred" in printed
+    command("dedupe", "odd.csv", "--top", 1, "--output", "rows.csv", "--pairs", "pairs.xlsx")
+    assert records(Path("rows.csv").read_text())[0]["text"] == f"'{text}"
+    cells = [cell for cell in openpyxl.load_workbook("pairs.xlsx").active[2] if cell.value == text]
+    assert [cell.data_type for cell in cells] == ["s", "s"]
+
+
+def test_a_spreadsheets_conventions_and_own_columns_are_kept(command):
+    Path("sheet.csv").write_text("cluster;text\nx;a b c d e\ny;a b c d e f\n")
+    outcome = command("dedupe", "sheet.csv", "--pairs", "-", "--output", "rows.csv")
+    assert records(outcome.out, ";")[0]["similarity"] == "4,5644"
+    rows = records(Path("rows.csv").read_text(encoding="utf-8-sig"), ";")
+    assert [(row["cluster"], row["cluster_2"]) for row in rows] == [("x", "1"), ("y", "1")]
+    assert "its own cluster" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("dedupe missing.csv", "missing.csv"),
+        ("dedupe tickets.csv --threshold 80", "scale, 0-5"),
+        ("dedupe tickets.csv --top 0", "whole number"),
+        ("dedupe tickets.csv --candidates embedding", "no sentence encoder"),
+        ("dedupe tickets.csv --pairs tickets.csv", "would replace the input"),
+        ("dedupe tickets.csv --pairs a.csv --output ./a.csv", "a file each"),
+        ("dedupe tickets.csv --output tickets.csv/a.csv", "Cannot write"),
+        ("dedupe tickets.csv --output a.doc", "must be a file that ends in"),
+        ("dedupe tickets.csv --json --pairs -", "Only one of"),
+        ("search tickets.csv rain --output tickets.csv", "would replace the input"),
+        ("search tickets.csv rain --columns body", "no column 'body'"),
+    ],
+)
+def test_mistakes_are_explained_and_change_nothing(command, arguments, message):
+    assert message in command(*arguments.split(), expect=2).err
+    assert {path.name for path in Path().iterdir()} == {"tickets.csv", "tokens"}
+    assert Path("tickets.csv").read_text() == TICKETS
+
+
+def test_the_guide(tmp_path):
+    clusters, _, matches = run_guide("docs/guides/finding-duplicates.md", tmp_path, model="basic")
+    assert clusters.count("The invoice for March was charged twice.") == 2
+    rows = records((tmp_path / "clustered.csv").read_text())
+    assert (len(rows), rows[-1]["duplicate_of"]) == (7, "3")
+    assert records((tmp_path / "pairs.csv").read_text())[0]["other_id"] == "T-107"
+    assert "password" in matches.splitlines()[2]
