@@ -13,7 +13,7 @@ run: $(INSTALLED)
 	$(BIN)/sts run $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -41,5 +41,5 @@ $(INSTALLED): pyproject.toml constraints.txt
 # Needs uv. Its lock file holds URLs, so only the exported versions are kept.
 constraints:
 	uv lock
-	uv export --quiet --frozen --extra dev --no-hashes --no-emit-project --no-header \
+	uv export --quiet --frozen --all-extras --no-hashes --no-emit-project --no-header \
 		--no-annotate --output-file constraints.txt

@@ -19,7 +19,9 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def session_cache(tmp_path_factory):
     """One cache for the session, so that each index is built once. STS_TEST_CACHE keeps it."""
-    folder = os.environ.get("STS_TEST_CACHE") or tmp_path_factory.mktemp("cache")
+    base = tmp_path_factory.getbasetemp()
+    shared_by_workers = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+    folder = os.environ.get("STS_TEST_CACHE") or shared_by_workers / "cache"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("STS_CACHE", str(folder))
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)

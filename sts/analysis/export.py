@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from sts.analysis.export_formats import FeatureRow, arff_lines, xml_lines
 from sts.data.formats.opening import ENDINGS
+from sts.data.pairs import PairSet
 from sts.data.writing import write_table
 from sts.features.extraction import Extractor
-from sts.features.feature_set import FeatureSet
 from sts.runner.protocol import name_sets
 from sts.runner.run_data import RunData
 from sts.runner.spec import RunSpec
+from sts.support.arrays import Floats
 from sts.support.errors import ConfigError
 from sts.support.files import atomic_file
 
@@ -60,19 +63,24 @@ def _feature_rows(spec: RunSpec) -> Iterator[FeatureRow]:
         for split, part in (("train", spec.train), ("test", spec.test))
         for name, pair_set in name_sets(part).items()
     ]
-    pairs = [pair for _, _, pair_set in sets for pair in pair_set.pairs]
-    extracted = spec.features.extract(pairs, Extractor(spec.workers, spec.cache))
-    values = iter(_fitted(spec).table(extracted))
+    values = iter(_table(spec, [pair_set for _, _, pair_set in sets]))
     for split, name, pair_set in sets:
         lines, scores = pair_set.rows.tolist(), pair_set.gold.tolist()
         for line, pair, gold in zip(lines, pair_set.pairs, scores, strict=True):
             yield FeatureRow(name, split, line, *pair, gold, next(values).tolist())
 
 
-def _fitted(spec: RunSpec) -> FeatureSet:
-    """The groups that learn do so from all scored training pairs, as for a run's pooled model."""
+def _table(spec: RunSpec, sets: list[PairSet]) -> Floats:
+    """`sets` starts with the training sets. Groups that learn do so as for a run's pooled model."""
+    pairs = [pair for pair_set in sets for pair in pair_set.pairs]
+    extracted = spec.features.extract(pairs, Extractor(spec.workers, spec.cache))
     if not spec.features.learns:
-        return spec.features
+        return spec.features.table(extracted)
     data = RunData.prepare(replace(spec, test=()))
     training = data.training_rows(data.assignments[-1])
-    return spec.features.fit(training.extracted.pairs, training.gold)
+    fitted, held_out = spec.features.fit_table(
+        training.extracted, training.gold, training.fold_groups
+    )
+    table = fitted.table(extracted)
+    table[np.flatnonzero(~np.isnan(np.concatenate([each.gold for each in spec.train])))] = held_out
+    return table

@@ -2,8 +2,6 @@
 
 import argparse
 import logging
-import sys
-from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -116,9 +114,7 @@ def _run(spec: "RunSpec", variants: "list[Variant]", config: "DictConfig") -> "A
 
     destination = Destination(open_store(), str(config.tracking.experiment), config.tracking.parent)
     mark_abandoned_runs(destination.store)
-    # For a remote store MLflow prints links, which would spoil `--json`.
-    with redirect_stdout(sys.stderr):
-        ablation, run_id = track_ablation(spec, variants, folder, destination)
+    ablation, run_id = track_ablation(spec, variants, folder, destination)
     log.info("Saved in %s and as MLflow run %s", folder, run_id)
     return ablation
 

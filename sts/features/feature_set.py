@@ -110,18 +110,10 @@ class FeatureSet:
                 ready[name] = group
         return Extracted(pairs, extractor.extract(ready, pairs))
 
-    def fit(self, pairs: Sequence[Pair], gold: Floats) -> Self:
-        """A copy in which the groups that learn have learned from these pairs."""
-        groups = {
-            name: clone(group).fit(pairs, gold) if group.learns else group
-            for name, group in self.groups.items()
-        }
-        return replace(self, groups=groups)
-
     def fit_table(
         self, extracted: Extracted, gold: Floats, fold_groups: Ints
     ) -> tuple[Self, Floats]:
-        """As `fit`, with the table to train a learner on, in which no row has seen its label."""
+        """A copy whose groups have learned from these pairs, and the table to train a learner on."""
         groups, blocks = dict(self.groups), dict(extracted.blocks)
         for name in [name for name, group in groups.items() if group.learns]:
             groups[name] = clone(groups[name])

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from sts.features.measures.wordnet_glosses import load_gloss_texts, load_gloss_vectors
 from sts.features.word_match import Word
 from sts.features.wordnet import WordNetGroup
 from sts.resources.corpora import Corpus
 from sts.resources.wordnet import Senses
-from sts.resources.wordnet_glosses import load_gloss_texts, load_gloss_vectors
 from sts.support.arrays import Floats, Ints
 from sts.text.words import split_words
 

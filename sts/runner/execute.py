@@ -83,11 +83,13 @@ def feature_tables(spec: RunSpec) -> tuple[FeatureTable, FeatureTable]:
     """The features of the scored training pairs and test pairs, for work on learners alone."""
     data = RunData.prepare(replace(spec, test=tuple(each.scored() for each in spec.test)))
     training = data.training_rows(data.assignments[-1])
-    features = spec.features.fit(training.extracted.pairs, training.gold)
+    features, values = spec.features.fit_table(
+        training.extracted, training.gold, training.fold_groups
+    )
     test_values = np.concatenate([features.table(data.test_features[name]) for name in data.test])
     test_gold = np.concatenate([pair_set.gold for pair_set in data.test.values()])
     return (
-        FeatureTable(features.table(training.extracted), training.gold),
+        FeatureTable(values, training.gold),
         FeatureTable(test_values, test_gold),
     )
 

@@ -47,7 +47,9 @@ def test_concept_cosine_follows_its_definition(mean_level):
 
     expected = dot(first, second) / (dot(first, first) * dot(second, second)) ** 0.5
     pair = ("The opinion polls surprised Zxqv.", "A survey will amaze Zxqv.")
-    assert Roget("concept_vector", mean_level=mean_level).transform([pair])[0, 0] == pytest.approx(expected)
+    assert Roget("concept_vector", mean_level=mean_level).transform([pair])[0, 0] == pytest.approx(
+        expected
+    )
 
 
 @pytest.mark.real

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from sts.features.measures.wordnet_chains import DIRECTIONS, chain_weights
+from sts.features.measures.wordnet_glosses import load_gloss_texts
 from sts.features.measures.wordnet_lesk import gloss_overlaps, phrase_overlaps
 from sts.features.measures.wordnet_vectors import gloss_cosines
 from sts.features.wordnet_words import word_similarities
 from sts.resources.wordnet import load_wordnet
-from sts.resources.wordnet_glosses import load_gloss_texts
 from sts.text.words import STOP_WORDS, split_words, stem
 
 HYPERNYM, HYPONYM = ("hypernym", "instance_hypernym"), ("hyponym", "instance_hyponym")

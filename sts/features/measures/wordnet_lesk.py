@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from sts.resources.wordnet_glosses import (
+from sts.features.measures.wordnet_glosses import (
     END_OF_GLOSS,
     HYPERNYMS,
     HYPONYMS,

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numba import njit
 
-from sts.resources.wordnet_glosses import load_gloss_vectors
+from sts.features.measures.wordnet_glosses import load_gloss_vectors
 from sts.support.arrays import Floats, Ints
 
 

@@ -17,7 +17,7 @@ class TorchNetwork:
         if not (find_spec("torch") and find_spec("transformers")):
             raise ResourceError(
                 f"The model {files.model} needs the torch back end: install sts with its `torch` "
-                "extra (pip install 'sts[torch]'), or choose a model with an ONNX export."
+                "extra (in a clone: pip install '.[torch]'), or choose a model with an ONNX export."
             )
         import torch
 
