@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -116,7 +117,7 @@ def _players(model: Model) -> tuple[tuple[str, ...], Mask]:
 
 def _ranked(players: Sequence[str], members: Mask, values: Floats) -> tuple[Subset, ...]:
     return tuple(
-        Subset(tuple(players[at] for at in np.flatnonzero(members[row])), float(values[row]))
+        Subset(tuple(compress(players, members[row])), float(values[row]))
         for row in np.lexsort((members.sum(axis=1), -values))
         if not math.isnan(values[row])
     )

@@ -10,7 +10,7 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
 
     from sts.tracking.lifecycle import mark_abandoned_runs
-    from sts.tracking.server import serve_ui
+    from sts.tracking.server import runs_page, serve_ui
     from sts.tracking.store import open_store
 
     store = open_store(create=False)
@@ -18,8 +18,7 @@ def main(arguments: list[str]) -> int:
         print(f"The runs are on a server that has its own interface: {store.uri}")
         return 0
     mark_abandoned_runs(store)
-    experiment = store.client.get_experiment_by_name("sts")
-    page = f"#/experiments/{experiment.experiment_id}/runs" if experiment else ""
+    page = runs_page(store)
     print(
         f"Runs: http://{options.host}:{options.port}/{page} (Ctrl-C stops the server)", flush=True
     )

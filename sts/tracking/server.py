@@ -1,10 +1,50 @@
 """MLflow's web interface, on the store that runs are written to."""
 
+import json
 import os
 import subprocess
 import sys
 
+from sts.tracking.lifecycle import KIND_TAG
 from sts.tracking.store import Store
+
+_VIEW_KEY = "sts"
+_COLUMN_WIDTHS = {
+    "metrics.`pearson/weighted_mean`": 200,
+    "metrics.`cv/pearson`": 130,
+    "metrics.`spearman/pooled`": 160,
+    "params.`data`": 110,
+    "params.`features`": 110,
+    "params.`learner`": 150,
+}
+_NAME_COLUMN = "attributes.`Run Name`"
+_HIDDEN_KINDS = ("multirun", "trial", "variant")
+
+
+def runs_page(store: Store) -> str:
+    """The address, within the server, of a list of runs with their names and main metrics.
+
+    MLflow's own list shows no metric, cuts names short and folds a multirun's jobs away. It takes
+    columns only from a view that is saved as a tag of the experiment.
+    """
+    experiment = store.client.get_experiment_by_name("sts")
+    if experiment is None or experiment.lifecycle_stage == "deleted":
+        return ""
+    view = {
+        "selectedColumns": list(_COLUMN_WIDTHS),
+        "columnOrder": [_NAME_COLUMN, *_COLUMN_WIDTHS],
+        "columnWidths": {_NAME_COLUMN: 380, **_COLUMN_WIDTHS},
+        "searchFilter": " and ".join(f"tags.`{KIND_TAG}` != '{kind}'" for kind in _HIDDEN_KINDS),
+        # Sorted by their start, as by default, child runs are folded under their parents.
+        "orderByKey": "params.`data`",
+        "orderByAsc": False,
+    }
+    experiment_id = experiment.experiment_id
+    store.client.set_experiment_tag(
+        experiment_id, f"mlflow.sharedViewState.{_VIEW_KEY}", json.dumps(view)
+    )
+    query = f"workflowType=machine_learning&viewStateShareKey={_VIEW_KEY}"
+    return f"#/experiments/{experiment_id}/runs?{query}"
 
 
 def serve_ui(store: Store, host: str, port: int) -> int:

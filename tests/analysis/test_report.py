@@ -92,6 +92,11 @@ def test_the_gap_is_to_the_best_run_or_published_system(as_2013):
     assert spread.gaps == pytest.approx({"captions": 0, "news": 0.264, "questions": 0.043})
 
 
+def test_a_leak_stands_beside_the_results(linear):
+    html = build_report([replace(linear, leaks={"sample/news": 7})], triples=()).html()
+    assert "linear is leaked" in html.partition('id="across-corpora"')[0]
+
+
 def test_worst_pairs_are_the_furthest_from_gold(linear):
     rows = build_report([linear], triples=()).tables()["worst-pairs-of-linear"].rows
     distances = (linear.predictions["gold"] - linear.predictions["prediction"]).abs()

@@ -75,10 +75,9 @@ def build_report(
         _section("Similar words", by_cohort(predictions.word_pairs) if word_pairs else []),
         _section("Provenance", provenance(records, ablations)),
     ]
-    counts = ((len(records), "run"), (len(ablations), "ablation"))
-    summary = " and ".join(f"{n} {noun}{'s' * (n > 1)}" for n, noun in counts if n)
-    if groups:
-        summary += f" on {'; '.join(cohort.title for cohort in groups)}"
+    titles = "; ".join(cohort.title for cohort in groups)
+    parts = ((len(records), "run", f" on {titles}"), (len(ablations), "ablation", ""))
+    summary = ", and ".join(f"{n} {noun}{'s' * (n > 1)}{rest}" for n, noun, rest in parts if n)
     return Report("Semantic textual similarity", summary, [s for s in sections if s.blocks])
 
 

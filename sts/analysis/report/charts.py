@@ -6,7 +6,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -85,13 +85,13 @@ def forest(
         for row, point in points.items():
             y = rows.index(row) + offset
             axes.plot(point.interval, (y, y), color=colour, linewidth=1.6)
-            axes.plot(point.value, y, marker, color=colour, markersize=5.5)
+            axes.plot(point.value, y, marker, color=colour, markersize=5.5, zorder=3)
             if point.published is not None:
-                axes.plot(point.published, y, "D", color=colour, markersize=5, mfc="white")
+                axes.plot(point.published, y, "D", color=colour, markersize=6, mfc="white")
         legend.append((axes.plot([], [], marker=marker, color=colour)[0], name))
     if any(each.published is not None for points in series.values() for each in points.values()):
         diamond = axes.plot([], [], "D", color="#566070", markersize=5, mfc="white")[0]
-        legend.append((diamond, "its published counterpart"))
+        legend.append((diamond, "A run's published counterpart"))
     if marks:
         for row, value in marks[1].items():
             y = rows.index(row)
@@ -146,7 +146,7 @@ def _bands(axes: "Axes", rows: Sequence[str]) -> None:
     axes.grid(axis="x")
 
 
-def _legend(figure: "Figure", entries: Sequence[tuple[object, str]]) -> None:
+def _legend(figure: "Figure", entries: Sequence[tuple[Any, str]]) -> None:
     labels = [_label(name, 60) for _, name in entries]
     longest = max(len(line) for label in labels for line in label.split("\n"))
     columns = min(130 // (longest + 8), 3 if len(labels) in (5, 6) else 4)

@@ -6,7 +6,7 @@ from functools import partial
 from sts.analysis.contrast import ContrastResult
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Folded
-from sts.analysis.table import Column, Table, percent
+from sts.analysis.table import Cell, Column, Table, percent
 
 _OVERALL = "all kinds"
 
@@ -37,7 +37,7 @@ def diagnostic(results: Mapping[str, ContrastResult]) -> Iterator[Block]:
         "passes: read this beside the correlations.",
     )
     columns = (Column(name, percent) for name in ("share", "95% interval"))
-    rows = [
+    rows: list[list[Cell]] = [
         [run, kind, share.triples, share.passed, share.value, share.interval]
         for run, own in shares.items()
         for kind, share in own

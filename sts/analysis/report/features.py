@@ -27,18 +27,19 @@ def ablation(found: Ablation) -> Iterator[Block]:
         *(set_title(effect.dataset) for effect in found.full.effects),
         *(Column(name, signed) for name in ("change", "95% interval")),
     ]
+    folded = []
     for heading, variants in found.tables().items():
         rows = [[*_correlations(found.full), None, None]]
         rows += [[*_correlations(each), each.mean.change, each.mean.interval] for each in variants]
         table = Table(f"{heading} in {found.name}", header, rows)
+        folded.append(Folded(heading, [table]))
         if variants[0].mode == "alone":
-            yield Folded(heading, [table])
             continue
         ordered = sorted(variants, key=lambda each: each.mean.change)
         points = {each.title: Point(each.mean.change, each.mean.interval) for each in ordered}
         axis = "change in the weighted mean r"
         yield chart(table.title, partial(forest, {"": points}, list(points), axis, reference=0))
-        yield Folded(heading, [table])
+    yield from folded
 
 
 def layers(ablations: Sequence[Ablation]) -> Iterator[Block]:
@@ -64,7 +65,7 @@ def layers(ablations: Sequence[Ablation]) -> Iterator[Block]:
                 rows.append([year, group, each.full.mean.pearson, r, *change])
     title = "Each group's contribution by data set"
     panels = {"r of the group alone": alone, "r lost without the group": lost}
-    yield Heading(title)
+    yield Heading("Across data sets")
     yield chart(title, partial(bars, panels, years, "", "weighted mean r"))
     changes = (Column(name, signed) for name in ("change without it", "95% interval"))
     note = " ".join(dict.fromkeys(each.method() for each, _ in found))

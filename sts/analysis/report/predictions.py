@@ -41,11 +41,12 @@ def predictions(record: RunRecord) -> Iterator[Block]:
     )
     sets = record.train_sets if record.predictions is None else record.test_sets
     spans = {each.name: each.scale.high - each.scale.low for each in sets}
-    # A pair that two models cross-validated is listed for the first of them alone.
     own = [name if name in spans else name.removeprefix(f"{POOLED}.") for name in table["dataset"]]
-    table = table.assign(dataset=own).drop_duplicates(["dataset", "row"])
+    table = table.assign(dataset=own)
     distance = (table["gold"] - table["prediction"]).abs() / table["dataset"].map(spans)
-    worst = table.loc[distance.nlargest(_WORST_PAIRS).index, _PAIR_FIELDS]
+    ranked = table.loc[distance.sort_values(ascending=False, kind="stable").index, _PAIR_FIELDS]
+    # Some sets repeat pairs, and under `per_set` two models cross-validate each.
+    worst = ranked.drop_duplicates(["text_a", "text_b"]).head(_WORST_PAIRS)
     rows = [[*row, ", ".join(tag_pair(row[2], row[3]))] for row in worst.itertuples(index=False)]
     title = f"Worst pairs of {record.name}"
     yield Folded(f"Its {len(rows)} worst pairs", [Table(title, _PAIR_HEADER, rows)])
@@ -118,8 +119,10 @@ def word_pairs(cohort: Cohort) -> Iterator[Block]:
     title = f"Similar word pairs by gold class in {cohort.title}"
     labels = list(map(str, _CLASSES))
     yield chart(title, partial(bars, panels, labels, "gold class", "similar word pairs"), note)
-    header = ["set", "measure", *(Column(f"class {n}", two_places) for n in labels), "r with gold"]
-    yield Folded("As a table", [Table(title, header, rows, note)])
+    columns = (Column(f"class {n}", two_places) for n in labels)
+    yield Folded(
+        "As a table", [Table(title, ["set", "measure", *columns, "r with gold"], rows, note)]
+    )
 
 
 def _tags(analysis: ErrorAnalysis) -> Table:

@@ -13,6 +13,7 @@ from sts.analysis.spread import best_by_set, spreads
 from sts.analysis.table import Cell, Column, Table, signed
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.published import PUBLISHED
+from sts.runner.leaks import describe_leaks
 
 _LANDMARKS = ("winner", "token_cosine")
 _MOST_RUNS_COMPARED_IN_ALL_PAIRS = 3
@@ -99,7 +100,7 @@ def spread(cohort: Cohort) -> Iterator[Block]:
             "The best r less the run's. The best is among these runs and the published systems "
             "that sts lists, which are not all that took part.",
         )
-        rows = [[name, *top] for name, top in best.items()]
+        rows = [(name, *top) for name, top in best.items()]
         table = Table(f"The best on each set of {cohort.title}", ["set", "system", "r"], rows)
         yield Folded("Which system is the best", [table])
 
@@ -135,6 +136,9 @@ def _caveats(cohort: Cohort) -> Iterator[str]:
     if any(each.source.partition("/")[0] in ("sample", "sample-train") for each in sets):
         yield "The sample is model-labelled: for trying things out, not a result to cite."
     for record in cohort.records:
+        if record.leaks:
+            seen = describe_leaks(record.leaks)
+            yield f"{record.name} is leaked: a pretrained model in it was trained on {seen}."
         for name, row in cohort.results[record.name].items():
             if math.isnan(row.pearson):
                 metric = f"pearson/{name}" if cohort.basis == "test" else "cv/pearson"
