@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
-from heapq import nlargest
+from heapq import heappop, heappush, nlargest
 from itertools import combinations_with_replacement, product
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
+from scipy.sparse.csgraph import connected_components
 
 from sts.retrieval.space import Space
 from sts.support.arrays import Ints
@@ -58,21 +58,36 @@ def every_link(count: int) -> Iterator[Link]:
         yield from ((row, column) for row, column in product(rows, columns) if row < column)
 
 
-def neighbours_together(links: Set[Link], count: int) -> list[Link]:
-    """In an order in which a text's links come close together, so that it is encoded once."""
-    ordered = sorted(links)
-    place = np.argsort(reverse_cuthill_mckee(_graph(ordered, count))).tolist()
-    return sorted(ordered, key=lambda link: _link(place[link[0]], place[link[1]]))
+def neighbours_together(links: Set[Link]) -> Iterator[Link]:
+    """In an order in which a text's links come close together, so that it is seldom encoded twice.
+
+    A set of texts grows by the neighbours of whichever member has the fewest links left, and each
+    link comes as soon as both its texts are in the set.
+    """
+    left = defaultdict[int, set[int]](set)
+    for first, second in links:
+        left[first].add(second)
+        left[second].add(first)
+    members = set[int]()
+    for seed in sorted(left):
+        waiting = [(0, seed)]
+        while waiting:
+            _, text = heappop(waiting)
+            for joining in sorted({text, *left[text]} - members):
+                members.add(joining)
+                for member in sorted(left[joining] & members):
+                    left[joining].remove(member)
+                    left[member].remove(joining)
+                    heappush(waiting, (len(left[member]), member))
+                    yield _link(joining, member)
+                heappush(waiting, (len(left[joining]), joining))
 
 
 def components(links: list[Link], count: int) -> Ints:
     """A label for each text, which it shares with all that a chain of links leads to."""
-    return connected_components(_graph(links, count), directed=False)[1]
-
-
-def _graph(links: list[Link], count: int) -> Any:
     ends = np.array(links, dtype=np.int32).reshape(-1, 2).T
-    return coo_array((np.ones(len(links), dtype=np.int8), tuple(ends)), (count, count)).tocsr()
+    graph = coo_array((np.ones(len(links)), tuple(ends)), (count, count))
+    return connected_components(graph, directed=False)[1]
 
 
 def _link(one: int, other: int) -> Link:

@@ -108,7 +108,7 @@ def _score_candidates(judge: _Judge, neighbours: Neighbours) -> int:
     """
     count = len(judge.texts)
     tried, full = neighbours.links(count)
-    judge.score(neighbours_together(tried, count), len(tried))
+    judge.score(neighbours_together(tried), len(tried))
     clusters = components(list(judge.kept), count)
     crowded = [
         row for row, close in full.items() if np.mean(clusters[close] == clusters[row]) > 0.5
@@ -116,7 +116,7 @@ def _score_candidates(judge: _Judge, neighbours: Neighbours) -> int:
     looking = everyone = np.array(crowded, dtype=int)
     while links := neighbours.bridges(looking, clusters, tried):
         tried |= links
-        judge.score(neighbours_together(links, count), len(links))
+        judge.score(neighbours_together(links), len(links))
         clusters = components(list(judge.kept), count)
         grown = clusters[[link[0] for link in links if link in judge.kept]]
         looking = everyone[np.isin(clusters[everyone], grown)]

@@ -17,9 +17,9 @@ from sts.text.normalise import normalise
 
 _COSINES_AT_ONCE = 8_000_000
 # By method: the least cosine worth scoring, for thresholds at these shares of the model's scale.
-# Among close pairs of sts2012-train's sentences, under 1% of those that reach one lie below it.
+# On close pairs of sentences from sts2012-train, these lose up to about 1% of the duplicates.
 _SHARES = (0.0, 0.4, 0.6, 0.8)
-_FLOORS = {"embedding": (-1.0, 0.15, 0.4, 0.55), "tfidf": (0.0, 0.04, 0.15, 0.3)}
+_FLOORS = {"embedding": (-1.0, 0.15, 0.4, 0.6), "tfidf": (0.0, 0.04, 0.15, 0.3)}
 
 
 @dataclass(frozen=True)

@@ -107,8 +107,8 @@ def test_every_link_comes_once():
 
 def test_the_links_of_one_neighbourhood_are_scored_together():
     interleaved = {link for start in range(5) for link in combinations(range(start, 20, 5), 2)}
-    ordered = candidates.neighbours_together(interleaved, 20)
-    assert set(ordered) == interleaved
+    ordered = list(candidates.neighbours_together(interleaved))
+    assert sorted(ordered) == sorted(interleaved)
     assert np.count_nonzero(np.diff([first % 5 for first, _ in ordered])) == 4
 
 
