@@ -100,7 +100,7 @@ def compare_with_start(
 def _frozen(group: FeatureGroup) -> FeatureGroup:
     """A group that learned must not learn again, or the old learner would misread its columns."""
     frozen = copy(group)
-    vars(frozen)["learns"] = False
+    frozen.learns = False  # type: ignore[misc]
     return frozen
 
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 
 from sts.learners.base import Learner
 from sts.learners.folds import inner_folds, seed_of
@@ -53,9 +54,14 @@ class AdaptedRegressor(Learner):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         table, target = self._training_table(X, y)
-        seed = seed_of(self.random_state)
         self.base_ = LinearRegressor() if self.base is None else clone(self.base)
         self.base_.fit(table, target)
+        # On matrices this small, threads spend longer waiting for each other than working.
+        with threadpool_limits(1, "blas"):
+            self._adapt(table, target, groups, seed_of(self.random_state))
+        return self
+
+    def _adapt(self, table: Floats, target: Floats, groups: ArrayLike | None, seed: int) -> None:
         columns = self._with_start(table)
         self.scaling_ = Scaling.standard(columns)
         scaled, gamma = self.scaling_.apply(columns), _GAMMA / columns.shape[1]
@@ -76,7 +82,6 @@ class AdaptedRegressor(Learner):
         self.correction_ = Expansion(
             landmarks[kept], (whitening @ weights[2:])[kept], float(weights[0]), gamma
         )
-        return self
 
     def predict(self, X: ArrayLike) -> Floats:
         table = self._table(X)
@@ -95,7 +100,8 @@ class AdaptedRegressor(Learner):
     def _with_start(self, table: Floats) -> Floats:
         start = self.base_.predict(table)
         if self.base_range is not None:
-            start = np.clip(start, *self.base_range)
+            low, high = self.base_range
+            start = np.clip(start, low, high)
         return np.column_stack([start, table])
 
 

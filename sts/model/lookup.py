@@ -31,7 +31,7 @@ def find_model(reference: str | Path) -> Path:
 def saved_state(reference: str | Path) -> tuple[Path, int] | None:
     """What changes when a folder's name comes to stand for another model."""
     folder = None if reference in READY_MODELS else _model_in(Path(reference).expanduser())
-    return folder and (folder.resolve(), (folder / MANIFEST).stat().st_mtime_ns)
+    return (folder.resolve(), (folder / MANIFEST).stat().st_mtime_ns) if folder else None
 
 
 def _model_in(path: Path) -> Path | None:

@@ -1,0 +1,137 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+import sts
+from sts.model.scoring import Scorer
+from tests.model.small_models import small_model
+
+SCORE = ("score", "--model", "basic")
+TEXTS = ("A dog runs home.", "The dog is running.")
+ROWS = [
+    ["id", "first", "second", "note"],
+    ["007", *TEXTS, "a, b"],
+    ["2", "It will rain today.", "It will rain today.", ""],
+    ["1", "Shares fell by a third.", "", "NA"],
+]
+
+
+@pytest.fixture
+def pairs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with (tmp_path / "pairs.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(ROWS)
+    return tmp_path / "pairs.csv"
+
+
+def parsed(text):
+    return list(csv.reader(io.StringIO(text)))
+
+
+def test_two_texts_print_one_number_and_nothing_else(sts_cli):
+    outcome = sts_cli(*SCORE, *TEXTS)
+    assert float(outcome.out) == pytest.approx(sts.similarity(*TEXTS, "basic"), abs=1e-4)
+    assert outcome.err == ""
+
+
+def test_an_interval_goes_anywhere_and_widens_with_its_level(sts_cli):
+    usual = sts_cli(*SCORE, "--interval", *TEXTS).out
+    assert usual == sts_cli(*SCORE, TEXTS[0], "--interval", "90%", TEXTS[1]).out
+    score, low, high = map(float, usual.split())
+    half = json.loads(sts_cli(*SCORE, *TEXTS, "--interval", "0.5", "--json").out)
+    assert low < half["similarity_low"] < score < half["similarity_high"] < high
+
+
+def test_a_file_keeps_its_rows(sts_cli, pairs):
+    rows = parsed(sts_cli(*SCORE, "--input", pairs).out)
+    assert [row[:-1] for row in rows] == ROWS
+    assert rows[0][-1] == "similarity"
+    scores = [float(row[-1]) for row in rows[1:]]
+    assert scores == pytest.approx([sts.similarity(*TEXTS, "basic"), 5, 0], abs=1e-4)
+    objects = json.loads(sts_cli(*SCORE, "--input", pairs, "--json").out)
+    assert [each["similarity"] for each in objects] == scores
+
+
+def test_a_column_of_scores_is_never_overwritten(sts_cli, pairs):
+    assert sts_cli(*SCORE, "--input", pairs, "--output", "once.xlsx").out == ""
+    again = sts_cli(*SCORE, "--input", "once.xlsx")
+    assert again.out.splitlines()[0].endswith("similarity\tsimilarity_2")
+    assert "has a column similarity" in again.err
+
+
+def test_the_best_reference_counts(sts_cli, pairs):
+    references = ("--reference", "It will rain today.", "--reference", TEXTS[0])
+    rows = parsed(sts_cli(*SCORE, "--input", pairs, "--columns", "first", *references).out)
+    assert [row[-2:] for row in rows[:3]] == [
+        ["similarity", "best_reference"],
+        ["5.0", "2"],
+        ["5.0", "1"],
+    ]
+    assert float(sts_cli(*SCORE, TEXTS[0], *references).out) == 5
+
+
+def test_a_yes_no_model_decides(sts_cli, pairs):
+    replace(small_model(), threshold=2.5).save("strict")
+    rows = parsed(sts_cli("score", "--model", "strict", "--input", pairs).out)
+    assert rows[0][-2:] == ["similarity", "decision"]
+    assert [row[-1] for row in rows[2:]] == ["yes", "no"]
+    assert "yes" in sts_cli("score", "--model", "strict", "x", "x").err
+
+
+def test_rows_are_read_only_as_they_are_needed():
+    rows = iter([("a", "a"), ("a", "")] * 6_000)
+    results = Scorer(small_model()).results(rows, 12_000)
+    assert next(results) == (5,)
+    assert len(list(rows)) == 8_000
+    assert list(results) == [(0,), (5,)] * 1_999 + [(0,)]
+
+
+def test_the_limit_on_length_can_be_raised(sts_cli):
+    assert float(sts_cli(*SCORE, *["a " * 6_000] * 2, "--max-characters", 12_000).out) == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["one"], "two texts"),
+        (["a", "b", "--output", "out.csv"], "go with --input"),
+        (["a", "--input", "pairs.csv"], "not both"),
+        (["a", "--reference", " "], "blank"),
+        (["a", "b", "--interval", "1.5"], "such as 0.9"),
+        (["a", "b" * 10_001], "--max-characters"),
+        (["a", "b", "--model", "nowhere"], "not a folder"),
+        (["--input", "absent.csv"], "absent.csv"),
+        (["--input", "pairs.csv", "--output", "out.pdf"], ".xlsx"),
+        (["--input", "pairs.csv", "--output", "./pairs.csv"], "replace the input"),
+        (["--input", "pairs.csv", "--output", "out.csv", "--json"], ".jsonl"),
+        (["--input", "pairs.csv", "--output", "out.csv", "--max-characters", "20"], "line 4"),
+        (["--input", "pairs.csv", "--reference", "x"], "--columns"),
+    ],
+)
+def test_a_mistake_is_told_in_flags_and_writes_nothing(sts_cli, pairs, arguments, message):
+    outcome = sts_cli(*SCORE, *arguments, expect=2)
+    assert message in outcome.err
+    assert "data." not in outcome.err
+    assert list(pairs.parent.iterdir()) == [pairs]
+    assert outcome.out == ""
+
+
+def test_help_and_one_pair_import_no_more_than_they_need():
+    program = """
+import contextlib, sys
+from sts.cli.main import main
+for command in ("score", "explain", "train"):
+    with contextlib.suppress(SystemExit):
+        main([command, "--help"])
+assert "numpy" not in sys.modules
+main(["score", "--model", "basic", "A dog runs.", "The dog ran."])
+heavy = {"mlflow", "hydra", "lightgbm", "spacy", "nltk", "matplotlib", "torch", "jinja2"}
+assert not heavy & set(sys.modules), heavy & set(sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -1,0 +1,131 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+
+import sts
+from sts.analysis.adaptation import adaptation_spec, compare_with_start, held_out_decisions
+from sts.data.loading import load_sets
+from sts.features import FeatureGroup
+from sts.features.feature_set import FeatureSet
+from sts.runner import RunSpec, run
+from sts.tracking.store import open_store
+from tests.guides import run_guide
+from tests.model.small_models import small_model, write_marked
+
+TRAIN = ("train", "marked.csv", "--model", "basic", "--output", "mine")
+PAIR = ("A dog runs home.", "The dog is running.")
+
+
+def test_training_is_tracked_and_keeps_no_text_elsewhere(sts_cli, workspace, empty_cache):
+    marked = write_marked(workspace / "marked.csv")
+    outcome = sts_cli("train", marked, *TRAIN[2:], "--group", "question", "--json")
+    report = json.loads(outcome.out)
+    assert (report["pairs"], report["folds"], report["scale"]) == (100, 4, [0, 10])
+    trained, start = report["trained"], report["start"]
+    assert trained["pearson_ci_low"] < trained["pearson"] < trained["pearson_ci_high"]
+    assert trained["pearson"] > start["pearson"] - 0.03
+    assert "data." not in outcome.err
+
+    store = open_store()
+    logged = store.client.get_run(report["run_id"])
+    assert logged.info.status == "FINISHED"
+    assert logged.data.metrics["cv_start/pearson"] == start["pearson"]
+    run_uri, model_id = f"runs:/{report['run_id']}/model", logged.outputs.model_outputs[0].model_id
+    store.client.create_registered_model("grader")
+    source = store.client.get_logged_model(model_id).artifact_location
+    store.client.create_model_version("grader", source)
+    for uri in (run_uri, f"models:/{model_id}", "models:/grader/1"):
+        assert sts.similarity(*PAIR, model=uri) == sts.similarity(*PAIR, model="mine")
+    assert "Cannot get" in sts_cli("score", "--model", "runs:/0a/model", *PAIR, expect=2).err
+
+    assert sts.similarity("x", "x", model="mine") == 10
+    assert str(workspace) not in (workspace / "mine" / "manifest.json").read_text()
+    assert sorted(path.name for path in workspace.iterdir()) == ["marked.csv", "mine", "mlruns"]
+    assert not list(empty_cache.rglob("*.sqlite"))
+
+
+def test_yes_no_labels_from_a_model_that_is_then_deleted(sts_cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_marked(tmp_path / "marked.csv", lambda gold: "yes" if gold > 2.5 else "no")
+    small_model().save("mine")
+    printed = sts_cli(*TRAIN, "--model", "mine", "--no-tracking").out
+    assert all(word in printed for word in ("accuracy", "F1", "answers yes from"))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["marked.csv", "mine"]
+    rows = json.loads(sts_cli("score", "--model", "mine", "--input", "marked.csv", "--json").out)
+    assert np.mean([row["decision"] == row["mark"] for row in rows]) > 0.6
+
+
+def test_no_fold_chooses_its_own_threshold():
+    is_yes, folds = np.array([False, True, False, True]), np.array([0, 0, 1, 1])
+    said_yes = held_out_decisions(is_yes, np.array([0.1, 0.2, 0.8, 0.9]), folds)
+    assert said_yes.tolist() == [False, False, True, True]
+
+
+class SeenWords(FeatureGroup):
+    learns = True
+
+    def columns(self):
+        return ["seen_words"]
+
+    def fit(self, pairs, gold=None):
+        self.words_ = {word for pair in pairs for text in pair for word in text.split()}
+        return self
+
+    def compute(self, pairs):
+        return np.array([[len({*a.words} & {*b.words} & self.words_)] for a, b in pairs], float)
+
+
+def test_a_group_that_learned_keeps_what_it_learned():
+    captions, news = load_sets(["sample-train/captions", "sample-train/news"])
+    features, learner = FeatureSet({"seen": SeenWords()}), sts.learners.LinearRegressor()
+    first = RunSpec(name="start", train=(captions,), test=(), features=features, learner=learner)
+    start = run(first).models["pooled"]
+    spec = adaptation_spec(start, news, start_name="start", folds=3)
+    record = run(spec)
+    group = start.features.groups["seen"]
+    assert record.models["pooled"].features.groups["seen"].words_ == group.words_
+    assert group.learns
+    _, unadapted = compare_with_start(start, spec, record)
+    assert unadapted.mean_error == pytest.approx(abs(start.predict(news.pairs) - news.gold).mean())
+
+
+@pytest.mark.parametrize(
+    ("marked", "arguments", "message"),
+    [
+        ({}, ["--output", "."], "other files"),
+        ({}, ["--output", "marked.csv/model"], "not a writable folder"),
+        ({}, ["--scale", "0-5"], "--scale"),
+        ({}, ["--group", "question", "--folds", "5"], "--folds can be 4"),
+        ({"count": 12}, [], "needs 20"),
+        ({"label": lambda gold: ""}, [], "--label"),
+        ({"label": lambda gold: 3}, [], "nothing to learn"),
+    ],
+)
+def test_a_mistake_is_refused_before_the_work(
+    sts_cli, tmp_path, monkeypatch, marked, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    file = write_marked(tmp_path / "marked.csv", **marked)
+    outcome = sts_cli(*TRAIN, *arguments, expect=2)
+    assert message in outcome.err
+    assert "data." not in outcome.err
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_the_guide_to_grading(workspace):
+    write_marked(workspace / "marked.csv")
+    _, explained, trained, graded = run_guide(
+        "docs/guides/grading-answers.md", workspace, model="basic"
+    )
+    with (workspace / "scored.csv").open() as file:
+        scores = {row["student"]: float(row["similarity"]) for row in csv.DictReader(file)}
+    assert scores["Ana"] > scores["Dev"]
+    assert "negations" in explained
+    assert "on the scale 0-10" in trained
+    rows = list(csv.DictReader(io.StringIO(graded)))
+    assert [float(row["similarity_low"]) < float(row["similarity_high"]) for row in rows] == [
+        True
+    ] * 4

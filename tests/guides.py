@@ -1,0 +1,41 @@
+"""Runs the commands of a Markdown page as its reader would."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+_BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+_TAKES_MODEL = re.compile(r"\bsts (score|explain|train|dedupe|search)\b")
+
+
+def run_guide(page, folder, model=None, skip=()):
+    """Run each `sh` block of `page` in `folder`, and return what each printed.
+
+    `page` is relative to the repository. A block that opens like ```csv title="answers.csv" is
+    saved under that name. `model` takes the place of the default model, which needs a download.
+    A block that holds any of the texts in `skip` is left out.
+    """
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    printed = []
+    for language, rest, body in _BLOCK.findall((ROOT / page).read_text(encoding="utf-8")):
+        if title := re.search(r'title="(.+?)"', rest):
+            (folder / title[1]).write_text(body, encoding="utf-8")
+        elif language in ("sh", "bash") and not any(text in body for text in skip):
+            # A `--model` of the command's own comes later, and wins.
+            script = _TAKES_MODEL.sub(rf"\g<0> --model {model}", body) if model else body
+            done = subprocess.run(
+                ["bash", "-euo", "pipefail", "-c", script],
+                cwd=folder,
+                env=os.environ | {"PATH": path},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+            )
+            assert done.returncode == 0, f"{page}:\n{script}\n{done.stderr}"
+            printed.append(done.stdout)
+    assert printed, f"{page} has no commands."
+    return printed

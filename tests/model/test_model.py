@@ -1,0 +1,133 @@
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import sts
+from sts.data.loading import load_sets
+from sts.model import READY_MODELS
+from sts.model.lookup import READY_FOLDER
+from sts.model.packing import without_folders
+from sts.support.errors import ConfigError, DataError, FormatError, StsError
+from tests.model.small_models import small_model
+
+PAIRS = [("A dog runs home.", "The dog is running."), ("It rains.", "Shares fell by 3%.")]
+SHIPPED = [name for name in READY_MODELS if (READY_FOLDER / name).is_dir()]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    small_model().save(tmp_path / "run" / "model")
+    return tmp_path / "run" / "model"
+
+
+def test_a_saved_model_is_found_and_gives_the_same(saved):
+    model = small_model()
+    for reference in (saved, str(saved), saved.parent):
+        loaded = sts.load(reference)
+        np.testing.assert_array_equal(loaded.predict(PAIRS), model.predict(PAIRS))
+    assert loaded.explain(*PAIRS[0]) == model.explain(*PAIRS[0])
+    np.testing.assert_array_equal(loaded.interval([2.5]), model.interval([2.5]))
+
+
+@pytest.mark.parametrize("reference", ["fsat", "", "."])
+def test_an_unknown_model_names_the_choices(reference, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ConfigError, match="fast, best, basic"):
+        sts.load(reference)
+
+
+def test_a_ready_name_wins_over_a_folder_with_a_warning(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    replace(small_model(), threshold=1.0).save("basic")
+    assert sts.load("basic").threshold is None
+    assert "./basic" in caplog.text
+    assert sts.load("./basic").threshold == 1.0
+
+
+def test_similarity_keeps_a_model_until_its_folder_changes(saved):
+    assert sts.similarity("x", "x", model=saved) == 5
+    (saved / "arrays.npz").unlink()
+    assert sts.similarity("x", "x", model=saved) == 5
+    replace(small_model(), scale=type(small_model().scale)(0, 9)).save(saved)
+    assert sts.similarity("x", "x", model=saved) == 9
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("arrays.npz", lambda data: data[:-9], "damaged"),
+        ("manifest.json", lambda data: data[:-9], "damaged"),
+        ("manifest.json", lambda data: data.replace(b"10000", b"20000"), "edited"),
+        ("manifest.json", lambda data: data.replace(b'_version": 1', b'_version": 2'), "Upgrade"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused(saved, file, change, message):
+    (saved / file).write_bytes(change((saved / file).read_bytes()))
+    with pytest.raises(FormatError, match=message):
+        sts.load(saved)
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "manifest.json"])
+def test_saving_replaces_nothing_but_a_model(tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(StsError, match=name):
+        small_model().save(tmp_path)
+    assert (tmp_path / name).read_text() == "{}"
+
+
+def test_intervals_take_the_conformal_rank():
+    model = replace(small_model(), residuals=np.arange(1, 10) / 10)
+    np.testing.assert_allclose(model.interval([2.0, 4.9], 0.75), [[1.2, 4.1], [2.8, 5.0]])
+    # Nine errors cannot vouch for 95%.
+    np.testing.assert_array_equal(model.interval([2.0], 0.95), [[0], [5]])
+    with pytest.raises(ConfigError, match="sts train"):
+        replace(model, residuals=None).interval([2.0])
+
+
+def test_intervals_cover_new_pairs_of_the_same_kind():
+    sets = load_sets(["sample"])
+    gold = np.concatenate([each.gold for each in sets])
+    scores = small_model().predict([pair for each in sets for pair in each.pairs])
+    low, high = small_model().interval(scores, 0.8)
+    assert 0.68 < np.mean((low <= gold) & (gold <= high)) < 0.92
+
+
+@pytest.mark.parametrize("pair", [("a", None), "ab", ("a", "b" * 10_001)])
+def test_what_is_not_a_pair_of_texts_is_refused(pair):
+    with pytest.raises(DataError, match="Pair 2"):
+        small_model().predict([("a", "b"), pair])
+
+
+def test_paths_lose_their_folders():
+    given = {"train": ["/home/ann/a.csv", "sts2012/MSRpar"], "sets": {"/a/x": 1, "/b/x": 2}}
+    expected = {"train": ["a.csv", "sts2012/MSRpar"], "sets": {"x #1": 1, "x #2": 2}}
+    assert without_folders(given) == expected
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_ready_model_is_small_portable_and_current(name):
+    folder = READY_FOLDER / name
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 1.5e6
+    manifest = (folder / "manifest.json").read_text(encoding="utf-8")
+    assert not re.search(r'["=\[](/|~|[A-Z]:\\)', manifest)
+    model = sts.load(name)
+    assert model.features.columns == json.loads(manifest)["columns"]
+    assert model.residuals is not None
+    assert model.background is not None
+
+
+def test_the_basic_model_needs_no_download_and_behaves(empty_cache, monkeypatch):
+    monkeypatch.delenv("STS_MIRROR", raising=False)
+
+    def score(first, second):
+        return sts.similarity(first, second, model="basic")
+
+    assert score("x", "x") == score("", "") == score(" café’s", "cafe\u0301's") == 5
+    assert score("", "rain") == 0
+    assert score(*PAIRS[0]) == score(*PAIRS[0][::-1]) > score(*PAIRS[1])
+    train = "Поезд опоздал на час"
+    assert score(train, "Поезд опоздал на целый час") > score(train, "Кошка спит дома") + 1
+    assert not list(empty_cache.rglob("*.sqlite"))
