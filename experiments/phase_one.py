@@ -12,6 +12,7 @@ import numpy as np
 from joblib import Parallel, cpu_count, delayed
 from sklearn.svm import SVR
 
+from experiments.pages import publish
 from sts.learners.phase_one import fit_subsets
 from sts.learners.scaling import Scaling
 from sts.learners.solver import Settings
@@ -121,9 +122,9 @@ def main() -> None:
     for data in DATA:
         train, test = feature_tables(load_spec([f"data={data}", "features=thesis"]))
         measurements.append(measure(train.values, train.gold, test.values))
-    print(f"{table(measurements)}\n\nOn {cpu_count()} cores.")
     if any(m.difference > MOST_DIFFERENCE for m in measurements):
         sys.exit(f"Phase one differs from SVR by more than {MOST_DIFFERENCE}.")
+    publish("speed.md", "phase one", f"{table(measurements)}\n\nOn {cpu_count()} cores.")
 
 
 if __name__ == "__main__":

@@ -8,10 +8,12 @@ the same command goes on after an interruption.
 import argparse
 import logging
 import sys
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from experiments.pages import publish
 from sts.analysis.comparison import Comparison, Contrast, compare
 from sts.analysis.comparison_result import LEVEL, p_value
 from sts.analysis.wording import figure, interval
@@ -29,6 +31,7 @@ from sts.tracking.store import open_store
 log = logging.getLogger("sts.two_phase_study")
 
 YEARS = [f"sts{year}" for year in range(2012, 2017)]
+THESIS = ["features=thesis"]
 EXPERIMENT = "two_phase_study"
 SEED = 0
 COLUMNS = (
@@ -58,7 +61,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
             for name, record in zip(_systems(options), records, strict=True)
         ]
         comparisons[data] = compare(named, seed=SEED)
-    print(table(comparisons), _method(options, comparisons), sep="\n\n")
+    figures = f"{table(comparisons)}\n\n{textwrap.fill(_method(options, comparisons), 100)}"
+    if options.data == YEARS and options.features == THESIS:
+        publish("two-phase-study.md", "two-phase study", figures)
+    else:
+        print(figures)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -67,7 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("--data", nargs="+", default=YEARS, help="choices of data")
-    add("--features", nargs="+", default=["features=thesis"], help="overrides that choose them")
+    add("--features", nargs="+", default=THESIS, help="overrides that choose them")
     add("--trials", type=int, default=20, help="for each tuned learner and year")
     add("--folds", type=int, default=3, help="of a trial's cross-validation")
     add("--tuning-pairs", type=int, default=2000, help="size of the sample that trials use")

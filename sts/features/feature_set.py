@@ -113,7 +113,7 @@ class FeatureSet:
     def fit_table(
         self, extracted: Extracted, gold: Floats, fold_groups: Ints
     ) -> tuple[Self, Floats]:
-        """A copy whose groups have learned from these pairs, and the table to train a learner on."""
+        """A copy whose groups have learned from these pairs, and the table to train on."""
         groups, blocks = dict(self.groups), dict(extracted.blocks)
         for name in [name for name, group in groups.items() if group.learns]:
             groups[name] = clone(groups[name])

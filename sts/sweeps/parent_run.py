@@ -1,21 +1,18 @@
 """A sweep in MLflow: a parent run that stands for the winner, with a child for each trial."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from optuna import Study
 from optuna.trial import FrozenTrial
 
-from sts.runner import RunRecord, RunSpec
-from sts.runner.folder import model_folder
+from sts.runner import RunSpec
 from sts.sweeps.objective import Outcome
 from sts.sweeps.space import describe
 from sts.sweeps.storage import study_id
 from sts.tracking.lifecycle import KIND_TAG, ending, start_run
-from sts.tracking.models import log_model
-from sts.tracking.runs import Destination, log_metrics, log_path, log_spec
+from sts.tracking.runs import Destination, log_metrics, log_spec
 from sts.tracking.store import Store
 
 _STUDY_TAG = "sts.study"
@@ -45,14 +42,6 @@ class ParentRun:
         log_spec(self.store, self.id, spec)
         self.store.client.set_tag(self.id, "sts.best_trial", trial.number)
         self.store.client.set_tag(self.id, "sts.best_overrides", overrides[:_LONGEST_TAG])
-
-    def log_results(self, record: RunRecord, written: Sequence[Path], folder: Path) -> None:
-        overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
-        log_metrics(self.store, self.id, overlaps | record.metrics.values)
-        for path in written:
-            log_path(self.store, self.id, path, folder)
-        if (model := model_folder(folder)) in written:
-            log_model(self.store, self.id, model)
 
 
 @contextmanager

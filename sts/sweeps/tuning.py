@@ -6,14 +6,11 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import yaml
 from joblib import effective_n_jobs
 from optuna import Study
 from optuna.trial import FrozenTrial
 
-from sts.analysis.plots import save_scatter
 from sts.runner import RunRecord, RunSpec, run
-from sts.runner.folder import save_record
 from sts.support.files import write_text
 from sts.support.parallel import Executor, InProcess, Processes
 from sts.sweeps.fingerprint import fingerprint
@@ -25,7 +22,7 @@ from sts.sweeps.search import finished_trials, search, winner
 from sts.sweeps.settings import SweepSettings
 from sts.sweeps.space import Space, Values, with_values
 from sts.sweeps.storage import open_study
-from sts.tracking.runs import Destination
+from sts.tracking.runs import Destination, log_results, save_run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,9 +73,11 @@ def tune(
             parent.log_winner(final, best, overrides)
         record = run(final)
         record.metrics.values.setdefault(OBJECTIVE, best.values[0])
-        written = save_history(study, folder) + _save_winner(record, overrides, folder)
+        best_file = folder / "best_overrides.txt"
+        write_text(best_file, overrides + "\n")
+        written = [best_file, *save_history(study, folder), *save_run(record, folder)]
         if parent:
-            parent.log_results(record, written, folder)
+            log_results(parent.store, parent.id, record, written, folder)
         return SweepResult(
             record=record,
             values=values,
@@ -98,14 +97,3 @@ def _run_trials(
     spec = replace(spec, workers=max(1, effective_n_jobs(spec.workers) // batch))
     score_all = partial(executor.map, partial(score, spec))
     return search(study, space, score_all, total=settings.trials, batch=batch, seed=spec.seed)
-
-
-def _save_winner(record: RunRecord, overrides: str, folder: Path) -> list[Path]:
-    config = yaml.safe_dump(dict(record.config), sort_keys=False, allow_unicode=True)
-    texts = {folder / "config.yaml": config, folder / "best_overrides.txt": overrides + "\n"}
-    for path, text in texts.items():
-        write_text(path, text)
-    plots = [] if record.predictions is None else [folder / "scatter.png"]
-    for path in plots:
-        save_scatter(record, path)
-    return [*texts, *plots, *save_record(record, folder)]

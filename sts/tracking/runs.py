@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,7 @@ def run_and_save(
     """The record, and its MLflow id unless `destination` is None."""
     if destination is None:
         record = run(spec)
-        _save(record, folder)
+        save_run(record, folder)
         return record, None
     store = destination.store
     run_id = start_run(store, destination.experiment, spec.name, parent=destination.parent)
@@ -47,13 +47,7 @@ def run_and_save(
         # Before the work, so that a failed run shows what it was trying.
         log_spec(store, run_id, spec)
         record = run(spec)
-        written = _save(record, folder)
-        overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
-        log_metrics(store, run_id, record.metrics.values | overlaps)
-        for path in written:
-            log_path(store, run_id, path, folder)
-        if model_folder(folder) in written:
-            log_model(store, run_id, model_folder(folder))
+        log_results(store, run_id, record, save_run(record, folder), folder)
     return record, run_id
 
 
@@ -90,6 +84,18 @@ def log_spec(store: Store, run_id: str, spec: RunSpec) -> None:
     store.client.log_inputs(run_id, inputs)
 
 
+def log_results(
+    store: Store, run_id: str, record: RunRecord, written: Sequence[Path], folder: Path
+) -> None:
+    """Log the metrics, what was written to `folder`, and the model if it is among that."""
+    overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
+    log_metrics(store, run_id, record.metrics.values | overlaps)
+    for path in written:
+        log_path(store, run_id, path, folder)
+    if model_folder(folder) in written:
+        log_model(store, run_id, model_folder(folder))
+
+
 def log_metrics(store: Store, run_id: str, values: Mapping[str, float]) -> None:
     now = int(time.time() * 1000)
     metrics = [Metric(name, float(value), now, 0) for name, value in values.items()]
@@ -102,7 +108,8 @@ def log_path(store: Store, run_id: str, path: Path, root: Path) -> None:
     store.client.log_artifact(run_id, str(path), parent.as_posix() if parent.parts else None)
 
 
-def _save(record: RunRecord, folder: Path) -> list[Path]:
+def save_run(record: RunRecord, folder: Path) -> list[Path]:
+    """Write the record with its config and plot, and return what was written."""
     written = [folder / "config.yaml"]
     write_text(written[0], yaml.safe_dump(dict(record.config), sort_keys=False, allow_unicode=True))
     if record.predictions is not None:

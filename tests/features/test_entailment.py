@@ -91,10 +91,10 @@ def test_the_probe_needs_pairs_to_hold_out():
 @real
 def test_a_run_stores_states_and_a_saved_model_does_not(tmp_path, empty_cache, monkeypatch):
     features = FeatureSet({"entailment": Entailment(), "probe": EntailmentProbe()})
-    features.extract(TRAINING, Extractor())
+    extracted = features.extract(TRAINING, Extractor())
     pair_encoder.cache_clear()
     seen = record_inputs(monkeypatch)
-    fitted = features.fit(TRAINING, GOLD).only(["nli_probe"])
+    fitted = features.fit_table(extracted, GOLD, np.arange(len(GOLD)))[0].only(["nli_probe"])
     assert not seen
 
     learner = PassThroughRegressor().fit(np.zeros((1, 1)), np.zeros(1))

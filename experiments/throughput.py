@@ -1,0 +1,116 @@
+"""Accuracy against speed: `python -m experiments.throughput`, after `experiments.presets`.
+
+Every system scores the same real pairs on all cores, with its resources loaded and nothing stored
+about those pairs: parsing and encoding are part of the time.
+"""
+
+import argparse
+import time
+from dataclasses import replace
+
+import numpy as np
+import psutil
+from joblib import cpu_count
+from matplotlib.figure import Figure
+
+from experiments.pages import DOCS, publish
+from experiments.presets import SYSTEMS, read_measured
+from sts.analysis.table import Column, Table
+from sts.analysis.wording import rate
+from sts.config import load_spec
+from sts.data.loading import load_sets
+from sts.data.pairs import Pair
+from sts.features.extraction import Extractor
+from sts.model.model import Model
+from sts.runner import run
+from sts.runner.protocol import POOLED
+from sts.support.parallel import Processes
+from sts.text.normalise import normalise
+from sts.text.parsing import parse_texts
+
+PAIRS = {"best": 200, "mpnet": 200}
+DEFAULT_PAIRS = 2_000
+LAYER_PAIRS = 6_000
+
+
+def unseen_pairs(count: int) -> list[Pair]:
+    """Pairs of 2012-2017, each text with a number added that no cache has met with it."""
+    sets = load_sets([f"sts{year}" for year in range(2012, 2018)])
+    every = [pair for each in sets for pair in each.scored().pairs]
+    chosen = np.random.default_rng(0).permutation(len(every))[:count]
+    mark = time.time_ns() % 997
+    return [(f"{every[row][0]} {mark}", f"{every[row][1]} {mark}") for row in chosen]
+
+
+def speed(model: Model, count: int) -> float:
+    model.predict(unseen_pairs(count if count >= DEFAULT_PAIRS else 10))  # Starts the workers.
+    pairs = unseen_pairs(count)
+    start = time.perf_counter()
+    model.predict(pairs)
+    return count / (time.perf_counter() - start)
+
+
+def trained(name: str) -> Model:
+    spec = load_spec([*SYSTEMS[name].overrides, "data=sts2013", "data.predict_unscored=false"])
+    return run(replace(spec, test=spec.test[:1])).models[POOLED]
+
+
+def layers_after_parsing() -> str:
+    features = load_spec(["features=multilayer"]).features
+    sets = load_sets(["sts2012", "sts2013", "sts2014"])
+    pairs = [pair for each in sets for pair in each.pairs]
+    pairs = [pairs[row] for row in np.random.default_rng(0).permutation(len(pairs))]
+    parse_texts(normalise(text) for pair in pairs for text in pair)
+    extractor = Extractor(cache=False, executor=Processes())
+    features.extract(pairs[LAYER_PAIRS:], extractor)
+    start = time.perf_counter()
+    features.extract(pairs[:LAYER_PAIRS], extractor)
+    per_second = LAYER_PAIRS / (time.perf_counter() - start)
+    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    gigabytes = sum(process.memory_info().rss for process in processes) / 1e9
+    return (
+        f"After parsing, the four layers of `features=multilayer` take {rate(per_second)} pairs a "
+        f"second on {cpu_count()} cores. All processes together then hold {gigabytes:.1f} GB."
+    )
+
+
+def plot(points: dict[str, tuple[float, float]]) -> Figure:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.add_subplot(xscale="log")
+    for title, point in points.items():
+        ours = title.startswith("experiment=")
+        axes.plot(*point, "o" if ours else "s", color="C0" if ours else "0.45")
+        label = title.removeprefix("experiment=")
+        offset = (0, 7) if ours else (0, -14)
+        axes.annotate(label, point, xytext=offset, textcoords="offset points", ha="center")
+    axes.set(xlabel=f"pairs a second on {cpu_count()} cores", ylabel="mean Pearson r, 2012-2017")
+    axes.margins(0.17, 0.1)
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.parse_args()
+    measured = read_measured()
+    if missing := SYSTEMS.keys() - measured.keys():
+        parser.error(f"first run: python -m experiments.presets {' '.join(sorted(missing))}")
+    publish("speed.md", "layers", layers_after_parsing())
+    points = {
+        system.title: (
+            speed(trained(name), PAIRS.get(name, DEFAULT_PAIRS)),
+            float(np.mean(measured[name]["years"])),
+        )
+        for name, system in SYSTEMS.items()
+        if name != "baseline"
+    }
+    plot(points).savefig(DOCS / "images" / "accuracy-and-speed.png", dpi=110)
+    peer = points[SYSTEMS["minilm"].title][0]
+    rows = [[title, per_second, per_second / peer] for title, (per_second, _) in points.items()]
+    header = ["System", Column("Pairs/s", rate), Column("Against MiniLM", "{:.2f}x".format)]
+    publish("speed.md", "systems", Table("", header, rows).markdown())
+
+
+if __name__ == "__main__":
+    main()
