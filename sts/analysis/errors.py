@@ -82,7 +82,7 @@ def error_analyses(specs: Sequence[RunSpec], threshold: int | None = None) -> li
             [(each.checksum, each.scale, each.groups) for each in spec.train],
             [each.name for each in spec.test if spec.protocol == "per_set"],
             [(type(part), part.get_params()) for part in parts],
-            (spec.features.columns, spec.folds, spec.seed),
+            (spec.features.columns, spec.folds, spec.seed, spec.augment),
         )
         alike.setdefault(repr(identity), []).append(spec)
     return [

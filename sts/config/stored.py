@@ -27,6 +27,10 @@ def stored_spec(record: RunRecord) -> RunSpec:
         _check_target(target, record.name)
     try:
         spec = spec_from_settings(settings, _features(record))
+    except KeyError as error:
+        raise ConfigError(
+            f"{record.name} lacks the setting {error}, which this release needs. Run it again."
+        ) from error
     except DataError as error:
         raise DataError(
             f"Cannot read the data of {record.name} again: {error} A relative path counts from "

@@ -95,6 +95,13 @@ def test_stored_settings_may_name_only_groups_and_learners(first, sts_cli, targe
     assert "no known feature group" in sts_cli("report", first, "--errors", expect=2).err
 
 
+def test_a_missing_setting_is_named(first, sts_cli):
+    manifest = json.loads((first / "run.json").read_text())
+    del manifest["config"]["folds"]
+    (first / "run.json").write_text(json.dumps(manifest))
+    assert "lacks the setting 'folds'" in sts_cli("report", first, "--errors", expect=2).err
+
+
 def test_a_rebuilt_spec_gives_the_same_run():
     groups = ["features.groups=[string_layer,rouge]", "features.drop=[rouge_2,roget]", "seed=3"]
     record = run(load_spec([*groups, *ROUGE[1:], "evaluate=cv"]))
