@@ -41,7 +41,7 @@ def rows(name: str, reference: str) -> Iterator[str]:
             trained = model.score_table(pairs.pairs, table)
             results.append([pearson(pairs.gold[rest], each[rest]) for each in (ready, trained)])
         before, after = np.array(results).T
-        gains = after - before
+        gains = (after - before).round(3) + 0.0  # Without a sign on zero.
         yield (
             f"| `{reference}` | {size:,} | {samples} | {before.mean():.3f} | {after.mean():.3f} "
             f"| {gains.min():+.3f} | {gains.max():+.3f} |"

@@ -22,7 +22,6 @@ from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.evaluation.metrics import WEIGHTED_MEAN, evaluate
 from sts.evaluation.scored_set import scored_sets
-from sts.features.neural_group import NeuralGroup
 from sts.learners.kernel import Expansion, rbf
 from sts.learners.state import export_learner, restore_learner
 from sts.model import READY_MODELS
@@ -54,14 +53,15 @@ def build(name: str, train: Sequence[str], test: Sequence[str], folder: Path) ->
 
 
 def _on_unseen_pairs(spec: RunSpec) -> RunSpec:
-    neural = [group for group in spec.features.groups.values() if isinstance(group, NeuralGroup)]
-    pretraining = load_sets(sorted({name for group in neural for name in group.trained_on()}))
+    groups = spec.features.groups.values()
+    pretraining = load_sets(sorted({name for group in groups for name in group.trained_on()}))
     seen = {pair_key(pair) for each in (*spec.train, *pretraining) for pair in each.pairs}
     test = (
         each.select(np.array([pair_key(pair) not in seen for pair in each.pairs])).scored()
         for each in spec.test
     )
-    return replace(spec, test=tuple(filter(len, test)))
+    # Only the cross-validation behind the intervals can still leak, and the card then says so.
+    return replace(spec, test=tuple(filter(len, test)), allow_leak=True)
 
 
 def _thinned(state: Any) -> Any:
@@ -98,6 +98,8 @@ def _card(
     yield f"- Feature groups: {_listed(list(model.features.groups))}."
     yield f"- Trained on {model.training['pairs']:,} pairs of {_listed(train)}."
     yield f"- Test pairs left out as seen in training: {left_out:,}."
+    if seen := sum(record.leaks.values()):
+        yield f"- An encoder had seen {seen:,} of the training pairs, which narrows the intervals."
     yield (
         f"- The head takes {megabytes:.1f} MB. Thinning it moved a test score by "
         f"{moved.mean():.3f} on average, and {moved.max():.3f} at most."

@@ -68,6 +68,8 @@ def adaptation_spec(
         seed=seed,
         workers=workers,
         cache=False,
+        # The model is sound either way. The record marks the figures that are not.
+        allow_leak=True,
         max_characters=start.max_characters,
         config={
             "name": name,

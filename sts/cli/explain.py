@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sts.cli.file_options import add_length_option, add_model_option, model_from, speaking_of_flags
+from sts.cli.quick_start import quick_start
 from sts.support.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ def main(arguments: list[str]) -> None:
     page = options.html and options.html.expanduser()
     if page and (page.suffix.lower() not in (".html", ".htm") or page.is_dir()):
         raise ConfigError(f"--html must be a file that ends in .html, and {page} is not.")
-    with speaking_of_flags():
+    with speaking_of_flags(), quick_start():
         explanation = model_from(options, options.texts).explain(*options.texts)
 
     from sts.cli.output import print_json

@@ -16,6 +16,7 @@ from sts.cli.file_options import (
     model_from,
     speaking_of_flags,
 )
+from sts.cli.quick_start import quick_start
 from sts.support.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -38,7 +39,8 @@ def main(arguments: list[str]) -> None:
     _check(options)
     with speaking_of_flags():
         if options.input is None:
-            _score_texts(options)
+            with quick_start():
+                _score_texts(options)
         else:
             _score_file(options)
 

@@ -124,6 +124,9 @@ def _train(options: argparse.Namespace, pairs: "PairSet", folds: int) -> None:
     # MLflow keeps its own copy of the run's folder.
     with tempfile.TemporaryDirectory(prefix="sts-") as folder:
         record, run_id = run_and_save(spec, Path(folder), destination)
+    if record.leaks:
+        message = "%s was itself trained on %d of these pairs, which flatters both models' figures."
+        log.warning(message, options.model, sum(record.leaks.values()))
     model = record.models[POOLED]
     model.save(options.output)
     trained, ready = compare_with_start(start, spec, record)
