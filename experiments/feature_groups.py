@@ -26,7 +26,8 @@ from sts.features.extraction import Extractor
 from sts.features.feature_set import FeatureSet
 from sts.runner.fitting import fold_groups
 from sts.support.files import write_json
-from sts.text.sentence import analyse
+from sts.text.normalise import normalise
+from sts.text.parsing import parse_texts
 
 TIMED_PAIRS, TIMED_NEURAL_PAIRS = 600, 60
 
@@ -51,7 +52,8 @@ def pairs_per_second(features: FeatureSet, pairs: Sequence[Pair], gold: PairSet)
         # Encodings are kept between groups and runs, so these texts must be new to every store.
         mark = time.time_ns() % 10_000
         pairs = [(f"{a} {mark}", f"{b} {mark}") for a, b in pairs[:TIMED_NEURAL_PAIRS]]
-    analyse(pairs, parse=any(group.needs_parse for group in features.groups.values()))
+    if any(group.needs_parse for group in features.groups.values()):
+        parse_texts((normalise(text) for pair in pairs for text in pair), keep=True)
     start = time.process_time()
     fitted.table(fitted.extract(pairs, extractor))
     return round(len(pairs) / (time.process_time() - start), 1)

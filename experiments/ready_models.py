@@ -5,7 +5,6 @@ pairs of 2016 and 2017 that neither it nor a pretrained model within it was trai
 """
 
 import argparse
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from experiments.pages import publish
 from sts.analysis.contrast import contrast
 from sts.analysis.wording import figure, interval
 from sts.cli.logs import log_to_stderr
@@ -31,11 +31,9 @@ from sts.model.storage import load_model
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.protocol import POOLED
 from sts.support.arrays import Floats
-from sts.support.files import write_text
 
 TRAIN = ("sts2012-train", "sts2012", "sts2013", "sts2014", "sts2015")
 TEST = ("sts2016", "sts2017")
-CARDS = Path(__file__).parents[1] / "docs" / "models.md"
 LEVELS = (0.8, 0.9, 0.95)
 MOST_SUPPORT_VECTORS = 2_000
 
@@ -138,14 +136,6 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def with_card(page: str, name: str, card: str) -> str:
-    start, end = f"<!-- figures: {name} -->\n", "<!-- end of figures -->"
-    page, count = re.subn(f"(?s){start}.*?{end}", lambda _: f"{start}{card}\n\n{end}", page)
-    if count != 1:
-        raise ValueError(f"The cards need one place that starts with {start.strip()}.")
-    return page
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: all")
@@ -157,8 +147,7 @@ def main() -> None:
     log_to_stderr()
     for name in options.names or READY_MODELS:
         card = build(name, options.train, options.test, READY_FOLDER / name)
-        write_text(CARDS, with_card(CARDS.read_text(encoding="utf-8"), name, card))
-        print(f"{name}\n\n{card}\n", flush=True)
+        publish("models.md", name, card)
 
 
 if __name__ == "__main__":

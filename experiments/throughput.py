@@ -60,7 +60,7 @@ def layers_after_parsing() -> str:
     sets = load_sets(["sts2012", "sts2013", "sts2014"])
     pairs = [pair for each in sets for pair in each.pairs]
     pairs = [pairs[row] for row in np.random.default_rng(0).permutation(len(pairs))]
-    parse_texts(normalise(text) for pair in pairs for text in pair)
+    parse_texts((normalise(text) for pair in pairs for text in pair), keep=True)
     extractor = Extractor(cache=False, executor=Processes())
     features.extract(pairs[LAYER_PAIRS:], extractor)
     start = time.perf_counter()

@@ -6,3 +6,6 @@ defaults:
 
 data:
   augment: 0.03
+
+features:
+  groups: [weighted_overlap, length, details, rouge]

@@ -1,2 +1,2 @@
-# Weighted word overlap, ROUGE and contrasts found by rule, none of which needs a download.
-groups: [weighted_overlap, details, rouge]
+# Eleven measures of shared words, none of which needs a download.
+groups: [weighted_overlap, rouge]

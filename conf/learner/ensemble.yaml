@@ -3,7 +3,7 @@ _target_: sts.learners.EnsembleRegressor
 svr:
   _target_: sts.learners.SupportVectorRegressor
   C: 1.0
-  gamma: 2.0
+  gamma: 0.05
   epsilon: 0.05
   scaling: minmax
   relative_gamma: true

@@ -111,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _check(options: argparse.Namespace) -> None:
-    from sts.retrieval.rows import check_target
+    from sts.data.rows import check_target
 
     targets = [target for target in (options.output, options.pairs) if target is not None]
     if options.json + targets.count("-") > 1:

@@ -11,6 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from sts.support.terminal import printable
+
 
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[str]], title: str = "", text_columns: int = 1
@@ -23,12 +25,12 @@ def print_table(
         )
     for row in rows:
         # As Text, so that brackets in a user's words are not taken for markup.
-        table.add_row(*map(Text, row))
+        table.add_row(*(Text(printable(cell)) for cell in row))
     # Into a file or a pipe, nothing is wrapped.
     console = Console(width=None if sys.stdout.isatty() else 400, highlight=False)
     with console.capture() as captured:
         if title:
-            console.print(Text(title, style="bold"))
+            console.print(Text(printable(title), style="bold"))
         console.print(table)
     # In one piece, so that parallel jobs' tables do not mix.
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)

@@ -40,7 +40,9 @@ def print_summary(record: RunRecord) -> None:
 def _notes(record: RunRecord, has_published: bool) -> list[str]:
     values = record.metrics.values
     labels = _OTHER_METRICS | {
-        name: name.replace("/", " on ") for name in values if name.startswith(("accuracy/", "f1/"))
+        name: name.replace("/", " on ")
+        for name in values
+        if name.startswith(("accuracy/", "f1/", "threshold/"))
     }
     notes = [
         ", ".join(f"{label} {figure(values[n])}" for n, label in labels.items() if n in values)

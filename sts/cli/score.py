@@ -144,15 +144,14 @@ def _score_texts(options: argparse.Namespace) -> None:
 
 
 def _score_file(options: argparse.Namespace) -> None:
+    from sts.data.rows import check_target, warn_of_taken_names
     from sts.data.table import open_table
     from sts.data.writing import write_table
 
-    _check_output(options.output, options.input)
+    check_target("--output", options.output, options.input)
     with open_table(options.input, layout_from(options), 1 if options.reference else 2) as table:
         scorer = _scorer(options)
-        if taken := [name for name in scorer.names if name in table.names]:
-            message = "%s has a column %s, which is kept. The new one gets a number after its name."
-            log.warning(message, table.name, " and a column ".join(taken))
+        warn_of_taken_names(table, scorer.names)
         names, rows = (*table.names, *scorer.names), _scored_rows(table, scorer)
         if options.json:
             _print_as_json(names, rows, table)
@@ -162,18 +161,6 @@ def _score_file(options: argparse.Namespace) -> None:
         log.info(
             "Scored %s row(s) on the scale %s%s.", f"{len(table):,}", scorer.model.scale, where
         )
-
-
-def _check_output(output: str | None, source: str) -> None:
-    from sts.data.formats.opening import input_paths
-    from sts.data.writing import output_format
-
-    if output is not None and output != "-":
-        path = Path(output).expanduser()
-        output_format(path)
-        # Formatting, formulas and other sheets would be lost for good.
-        if path.exists() and any(p.exists() and p.samefile(path) for p in input_paths(source)):
-            raise ConfigError(f"--output would replace the input, {output}. Choose another name.")
 
 
 def _scored_rows(table: "Table", scorer: "Scorer") -> Iterable[Sequence[Any]]:

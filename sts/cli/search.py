@@ -40,8 +40,8 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
 
     from sts.cli.output import print_json
+    from sts.data.rows import check_target
     from sts.data.table import open_table
-    from sts.retrieval.rows import check_target
     from sts.retrieval.search import search
 
     if options.json and options.output == "-":
@@ -111,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _hits(table: "Table", found: "Matches") -> list[_Hit]:
-    from sts.retrieval.rows import rounded
+    from sts.data.rows import rounded
 
     wanted = {position for match in found.best for position in match.positions}
     rows = {position: row for position, row in enumerate(table) if position in wanted}
@@ -122,8 +122,8 @@ def _hits(table: "Table", found: "Matches") -> list[_Hit]:
 
 
 def _write(target: str, table: "Table", hits: list[_Hit]) -> None:
+    from sts.data.rows import warn_of_taken_names
     from sts.data.writing import write_table
-    from sts.retrieval.rows import warn_of_taken_names
 
     warn_of_taken_names(table, _ADDED)
     rows = ((*row.cells, row.line, hit.rank, hit.score) for hit in hits for row in hit.rows)
@@ -131,7 +131,7 @@ def _write(target: str, table: "Table", hits: list[_Hit]) -> None:
 
 
 def _as_json(table: "Table", hits: list[_Hit]) -> list[dict[str, object]]:
-    from sts.retrieval.rows import json_rows
+    from sts.data.rows import json_rows
 
     described = iter(json_rows(table, [row for hit in hits for row in hit.rows]))
     return [
@@ -142,7 +142,7 @@ def _as_json(table: "Table", hits: list[_Hit]) -> list[dict[str, object]]:
 
 def _print(hits: list[_Hit]) -> None:
     from sts.cli.output import print_table
-    from sts.retrieval.rows import shown
+    from sts.data.rows import shown
 
     lines = (
         (

@@ -58,7 +58,8 @@ class Extractor:
             chunks = _plan_chunks(stage, distinct, missing)
             total = sum(len(chunk.pairs) for chunk in chunks)
             executor = InProcess() if threaded else self._executor_for(total)
-            _parse_ahead(chunks, executor)
+            if self.cache:
+                _parse_ahead(chunks, executor)
             with progress("Encoding pairs" if threaded else "Extracting features", total) as done:
                 for chunk, blocks in zip(chunks, executor.map(_compute, chunks), strict=True):
                     for name, block in blocks.items():
@@ -118,7 +119,7 @@ def _parse_ahead(chunks: Sequence[_Chunk], executor: Executor) -> None:
 
 
 def _parse(texts: list[str]) -> int:
-    return len(parse_texts(texts))
+    return len(parse_texts(texts, keep=True))
 
 
 def _compute(chunk: _Chunk) -> dict[str, Floats]:

@@ -24,7 +24,7 @@ class WeightedOverlap(FeatureGroup):
 
     def columns(self) -> Sequence[str]:
         overlap = (f"overlap_{name}" for name in Coverage._fields)
-        return (*overlap, "overlap_cosine", "shorter_length", "longer_length")
+        return (*overlap, "overlap_cosine")
 
     def resources(self) -> dict[str, str]:
         return rarity_resources()
@@ -46,7 +46,6 @@ def _measure(first: Sentence, second: Sentence) -> list[float]:
     return [
         *coverage(best_matches(spelling), weights),
         shared / norms if norms else float(mine == theirs),
-        *sorted(math.log1p(len(sentence.words)) for sentence in (first, second)),
     ]
 
 

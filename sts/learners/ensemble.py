@@ -45,7 +45,7 @@ class EnsembleRegressor(Learner):
         number("svr_weight", self.svr_weight, most=1)
         table, target = self._training_table(X, y)
         svr = self.svr or SupportVectorRegressor(
-            C=1.0, gamma=2.0, epsilon=0.05, relative_gamma=True
+            C=1.0, gamma=0.05, epsilon=0.05, relative_gamma=True
         )
         trees = clone(self.lightgbm or BoostedRegressor())
         trees.set_params(n_jobs=self.n_jobs, random_state=self.random_state)

@@ -4,10 +4,10 @@ import logging
 from typing import Any
 
 from sts.data.pairs import Scale
+from sts.data.rows import json_rows, rounded, shown, warn_of_taken_names
 from sts.data.table import Table
 from sts.data.writing import write_table
 from sts.retrieval.duplicates import Duplicates
-from sts.retrieval.rows import json_rows, rounded, shown, warn_of_taken_names
 
 log = logging.getLogger(__name__)
 

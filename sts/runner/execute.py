@@ -159,6 +159,7 @@ def _add_decision_metrics(
         if model.threshold is not None and pair_set.is_yes_no:
             is_yes = scored.gold == pair_set.scale.high
             said_yes = pair_set.scale.convert(scored.predictions, model.scale) >= model.threshold
+            metrics.add(f"threshold/{scored.name}", model.threshold)
             metrics.add(f"accuracy/{scored.name}", accuracy(is_yes, said_yes))
             metrics.add(f"f1/{scored.name}", f1(is_yes, said_yes))
 

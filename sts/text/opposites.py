@@ -1,6 +1,6 @@
 """Common opposites, for use where WordNet may not be downloaded."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from sts.text.words import stem
@@ -14,7 +14,8 @@ _OPPOSED_PREFIXES = (
 _SHORTEST_ROOT = 4
 
 
-def opposite_stems(word: str) -> set[str]:
+@lru_cache(maxsize=50_000)
+def opposite_stems(word: str) -> frozenset[str]:
     """Stems that a lower-cased word is opposed to, by the list or by an affix. Many of the latter
     are no words, which is harmless where they are only looked for in another sentence."""
     found = {word.removeprefix(prefix) for prefix in _DENYING_PREFIXES}
@@ -25,7 +26,7 @@ def opposite_stems(word: str) -> set[str]:
     if word.endswith("less"):
         found.add(word.removesuffix("less") + "ful")
     by_affix = {stem(other) for other in found if other != word and len(other) >= _SHORTEST_ROOT}
-    return (by_affix | _listed_by_stem().get(stem(word), set())) - {stem(word)}
+    return frozenset(by_affix | _listed_by_stem().get(stem(word), set())) - {stem(word)}
 
 
 @cache

@@ -48,8 +48,8 @@ def parser_resources() -> dict[str, str]:
     return {_PARSER: checksum(_PARSER)}
 
 
-def parse_texts(texts: Iterable[str]) -> dict[str, Parse]:
-    """The parse of each distinct normalised text."""
+def parse_texts(texts: Iterable[str], keep: bool = False) -> dict[str, Parse]:
+    """The parse of each distinct normalised text. Only with `keep` are new ones cached."""
     keys = {text: text_key(text) for text in texts}
     store = _store()
     stored = store.get(keys.values())
@@ -58,7 +58,8 @@ def parse_texts(texts: Iterable[str]) -> dict[str, Parse]:
         fresh = {
             keys[text]: _encode(document) for text, document in zip(missing, documents, strict=True)
         }
-        store.put(fresh)
+        if keep:
+            store.put(fresh)
         stored |= fresh
     return {text: tuple(map(Token._make, json.loads(stored[key]))) for text, key in keys.items()}
 

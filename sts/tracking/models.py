@@ -23,7 +23,7 @@ def log_model(store: Store, run_id: str, folder: Path) -> None:
     """Log the model in `folder` so that `runs:/<id>/model` loads and serves it."""
     import mlflow.pyfunc
 
-    with _fluent_api_on(store), mlflow.start_run(run_id), warnings.catch_warnings():
+    with fluent_api_on(store), mlflow.start_run(run_id), warnings.catch_warnings():
         # Given an example, MLflow would load the model and all its resources to try it.
         warnings.filterwarnings("ignore", ".*An input example was not provided")
         mlflow.pyfunc.log_model(
@@ -37,7 +37,7 @@ def log_model(store: Store, run_id: str, folder: Path) -> None:
 
 
 @contextmanager
-def _fluent_api_on(store: Store) -> Iterator[None]:
+def fluent_api_on(store: Store) -> Iterator[None]:
     """MLflow logs models only through global state, which must not outlive the call."""
     environment = dict(os.environ)
     previous = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None

@@ -61,7 +61,7 @@ def test_a_column_of_scores_is_never_overwritten(sts_cli, pairs):
     assert sts_cli(*SCORE, "--input", pairs, "--output", "once.xlsx").out == ""
     again = sts_cli(*SCORE, "--input", "once.xlsx")
     assert again.out.splitlines()[0].endswith("similarity\tsimilarity_2")
-    assert "has a column similarity" in again.err
+    assert "has its own similarity" in again.err
 
 
 def test_the_best_reference_counts(sts_cli, pairs):

@@ -117,7 +117,7 @@ def test_similarities_keep_the_rule_for_equal_and_empty_texts(group):
         assert (values[[0, 2, 4, 6]] == 1).all()
         assert (values[5] == 0).all()
     # For every group, symbols and other scripts are not lost: equal and unequal texts differ.
-    assert not np.allclose(values[0], values[1]) or group.source.startswith("After the error")
+    assert not np.allclose(values[0], values[1]) or type(group).__name__ in ("Length", "Roles")
 
 
 def test_column_names_are_distinct_across_groups():

@@ -5,9 +5,11 @@ import pytest
 
 from sts.features import FeatureGroup, extraction
 from sts.features.extraction import Extractor
+from sts.features.lemma import LemmaOverlap
 from sts.features.rouge import Rouge
 from sts.support.errors import ResourceError, StsError
 from sts.support.parallel import Processes
+from sts.text.parsing import unparsed
 
 PAIRS = [("a b", "c"), ("c", "a b"), ("dd", "e"), ("a b", "c")]
 
@@ -108,3 +110,12 @@ def test_workers_give_the_same_values(monkeypatch):
         for executor in (None, Processes(2))
     )
     np.testing.assert_array_equal(here, there)
+
+
+@pytest.mark.real
+def test_parses_are_kept_only_with_the_cache_on():
+    pairs = [("A private remark.", "Another one.")]
+    Extractor(cache=False).extract({"lemma": LemmaOverlap()}, pairs)
+    assert len(unparsed(pairs[0])) == 2
+    Extractor().extract({"lemma": LemmaOverlap()}, pairs)
+    assert unparsed(pairs[0]) == []

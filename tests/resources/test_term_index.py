@@ -8,7 +8,10 @@ from sts.resources.term_index import load_term_index
 from sts.support.errors import DataError
 from tests.small_corpus import stems_of, topical_documents, write_corpus
 
-AWKWARD = ["Volcanoes don’t erupt - the U.S. team 's do n't !", "cafe\u0301 ﬁre 3.5 well-known 北京"]
+AWKWARD = [
+    "Volcanoes don’t erupt - the U.S. team 's do n't !",
+    "cafe\u0301 ﬁre 3.5 well-known 北京",
+]
 
 
 def postings(index, stem):

@@ -138,7 +138,7 @@ def test_a_model_is_not_tested_on_what_it_was_pretrained_on(spec):
 
 def test_too_many_subsets_are_refused_before_any_feature(empty_cache):
     with pytest.raises(ConfigError, match="max_subset_size"):
-        run(load_spec(["learner=two_phase"]))
+        run(load_spec(["experiment=basic", "learner=two_phase"]))
     assert not empty_cache.exists()
 
 

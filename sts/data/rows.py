@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,19 +11,18 @@ from sts.data.formats.opening import input_paths
 from sts.data.table import Row, Table
 from sts.data.writing import output_format, write_table
 from sts.support.errors import ConfigError
+from sts.support.terminal import printable
 
 log = logging.getLogger(__name__)
 
 _LONGEST_SHOWN = 200
-# What would move the cursor, recolour or reorder a terminal's line, or cannot be encoded.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def shown(text: str) -> str:
     """On one line of bounded length, with control characters spelt out."""
     line = " ".join(text.split())
     line = line if len(line) <= _LONGEST_SHOWN else f"{line[:_LONGEST_SHOWN]}..."
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], line)
+    return printable(line)
 
 
 def rounded(score: float) -> float:

@@ -1,0 +1,8 @@
+# @package _global_
+# The most accurate model.
+defaults:
+  - override /learner: ensemble
+  - override /features: best
+
+data:
+  augment: 0.03

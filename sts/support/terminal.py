@@ -1,0 +1,11 @@
+"""Users' text on a terminal."""
+
+import re
+
+# What would move the cursor, recolour or reorder a terminal's line, or cannot be encoded.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that the text cannot act on the terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
