@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 import sts
+from experiments.pages import publish
 from sts.analysis.adaptation import adaptation_spec
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
@@ -49,11 +50,12 @@ def rows(name: str, reference: str) -> Iterator[str]:
 
 
 def main(name: str = "basic") -> None:
-    print(f"| Set | Pairs | Samples | r, `{name}` | r, trained | Least gain | Greatest gain |")
-    print("| --- |" + " ---: |" * 6)
-    for reference in SETS:
-        for row in rows(name, reference):
-            print(row, flush=True)
+    lines = [
+        f"| Set | Pairs | Samples | r, `{name}` | r, trained | Least gain | Greatest gain |",
+        "| --- |" + " ---: |" * 6,
+        *(row for reference in SETS for row in rows(name, reference)),
+    ]
+    publish("training.md", "adaptation", "\n".join(lines))
 
 
 if __name__ == "__main__":

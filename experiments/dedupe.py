@@ -18,6 +18,7 @@ from pathlib import Path
 import psutil
 
 import sts
+from experiments.pages import publish
 from sts.data.declarations import DATA_SETS
 from sts.data.loading import load_sets
 from sts.retrieval.distinct import collapse_repeats
@@ -27,6 +28,7 @@ METHODS = {"fast": ("embedding", "tfidf"), "basic": ("tfidf",)}
 THRESHOLDS = (3.0, 4.0)
 RECALL_SETS = ("sts2014/images", "sts2014/headlines", "sts2014/tweet-news", "sts2014/deft-forum")
 PAIRS_OF_EACH_SET = 40
+PAGE = "guides/finding-duplicates.md"
 LARGE = 50_000
 LONGEST_SHORT_TEXT = 200
 
@@ -108,19 +110,19 @@ def main() -> None:
     options = parser.parse_args()
     if options.large:
         texts, real = large_texts(options.large)
-        print("| Model | Texts | Real ones | Time | Peak memory |\n| --- |" + " ---: |" * 4)
-        for name in options.models:
-            print(cost_row(name, texts, real), flush=True)
+        lines = ["| Model | Texts | Real ones | Time | Peak memory |", "| --- |" + " ---: |" * 4]
+        lines += [cost_row(name, texts, real) for name in options.models]
+        publish(PAGE, "cost", "\n".join(lines))
         return
     texts = recall_texts()
-    print(f"{len(texts)} distinct sentences.\n")
-    print(
-        "| Model | Candidates | Threshold | Pairs scored | Duplicates | Recall | In one cluster |"
-    )
-    print("| --- | --- |" + " ---: |" * 5)
-    for name in options.models:
-        for row in recall_rows(name, texts):
-            print(row, flush=True)
+    lines = [
+        f"Recall on {len(texts)} sentences; the last column counts a missed pair that a chain joins:",
+        "",
+        "| Model | Candidates | Threshold | Pairs scored | Duplicates | Recall | In one cluster |",
+        "| --- | --- |" + " ---: |" * 5,
+        *(row for name in options.models for row in recall_rows(name, texts)),
+    ]
+    publish(PAGE, "recall", "\n".join(lines))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ defaults:
   - override /features: basic
 
 data:
-  augment: 0.03
+  augment: 0.015
 
 features:
   groups: [weighted_overlap, length, details, rouge]

@@ -5,4 +5,4 @@ defaults:
   - override /features: best
 
 data:
-  augment: 0.03
+  augment: 0.015

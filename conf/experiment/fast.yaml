@@ -5,4 +5,4 @@ defaults:
   - override /features: fast
 
 data:
-  augment: 0.03
+  augment: 0.015

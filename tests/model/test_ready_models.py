@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import sts
-from experiments.ready_models import CARDS, build, thin, with_card
+from experiments.pages import DOCS, with_figures
+from experiments.ready_models import build, thin
 from sts.learners.kernel import Expansion
 from sts.model import READY_MODELS
 
@@ -27,8 +28,8 @@ def test_thinning_keeps_the_function():
 
 @pytest.mark.parametrize("name", READY_MODELS)
 def test_each_card_has_a_place_for_its_figures(name):
-    page = CARDS.read_text(encoding="utf-8")
-    rewritten = with_card(with_card(page, name, "old figures"), name, "new figures")
+    page = (DOCS / "models.md").read_text(encoding="utf-8")
+    rewritten = with_figures(with_figures(page, name, "old figures"), name, "new figures")
     assert "old figures" not in rewritten
     assert rewritten.count("new figures") == 1
     assert rewritten.count("\n## ") == page.count("\n## ")

@@ -1,0 +1,43 @@
+"""The manual's examples run, and its links and tables are whole."""
+
+import re
+
+import pytest
+
+import sts
+from tests.guides import ROOT, run_guide
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def headings(page):
+    titles = re.findall(r"^#+ (.+)$", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_figures_are_filled_in(page):
+    text = page.read_text(encoding="utf-8")
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in headings(target), f"{path}#{anchor}"
+    assert not re.search(r"<!-- figures: .* -->\s*<!-- end", text)
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page for page in PAGES[1:] if str(page.relative_to(ROOT)) not in readme] == []
+
+
+def test_a_users_own_group_runs_and_its_model_needs_leave_to_load(workspace, monkeypatch):
+    (workspace / "conf/group").mkdir(parents=True)
+    (printed,) = run_guide("docs/features.md", workspace)
+    assert "group.opening.words=2" in printed
+
+    (folder,) = workspace.glob("outputs/*/*/model")
+    monkeypatch.syspath_prepend(workspace)
+    with pytest.raises(sts.StsError, match="STS_PLUGINS"):
+        sts.load(folder)
+    monkeypatch.setenv("STS_PLUGINS", "mine")
+    assert sts.load(folder).features.groups["opening"].words == 2
