@@ -116,7 +116,7 @@ def main() -> None:
         return
     texts = recall_texts()
     lines = [
-        f"Recall on {len(texts)} sentences; the last column counts a missed pair that a chain joins:",
+        f"Recall on {len(texts)} sentences. The last column counts pairs that a chain joins:",
         "",
         "| Model | Candidates | Threshold | Pairs scored | Duplicates | Recall | In one cluster |",
         "| --- | --- |" + " ---: |" * 5,

@@ -41,13 +41,22 @@ MOST_SUPPORT_VECTORS = 2_000
 def build(name: str, train: Sequence[str], test: Sequence[str], folder: Path) -> str:
     """Save the head in `folder`, and return the figures for its card."""
     data = [f"data.train=[{','.join(train)}]", f"data.test=[{','.join(test)}]"]
-    spec = load_spec([f"experiment={name}", f"name={name}", "data=file", *data, "evaluate=both"])
+    spec = load_spec([f"experiment={name}", f"name={name}", "data=file", *data])
     unseen = _on_unseen_pairs(spec)
     record = run(unseen)
-    model = record.models[POOLED]
+    model = replace(record.models[POOLED], residuals=_errors_on_unseen_corpora(spec))
     replace(model, learner=restore_learner(_thinned(export_learner(model.learner)))).save(folder)
     left_out = sum(len(each.scored()) for each in spec.test) - sum(map(len, unseen.test))
     return "\n".join(_card(load_model(folder), record, train, left_out, folder))
+
+
+def _errors_on_unseen_corpora(spec: RunSpec) -> Floats:
+    """A ready model meets new kinds of text, so its folds hold out whole corpora."""
+    train = tuple(replace(each, groups=(each.name,) * len(each)) for each in spec.train)
+    folds = min(spec.folds, len({each.name for each in train}))
+    held_out = run(replace(spec, train=train, test=(), evaluate="cv", folds=folds)).out_of_fold
+    assert held_out is not None
+    return np.sort((held_out["gold"] - held_out["prediction"]).abs().to_numpy())
 
 
 def _on_unseen_pairs(spec: RunSpec) -> RunSpec:

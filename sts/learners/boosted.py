@@ -14,8 +14,9 @@ from sts.learners.forest import Forest
 from sts.support.arrays import Floats
 from sts.support.errors import ConfigError
 
-# On less, threads spend longer waiting for each other than working.
-_CELLS_PER_THREAD = 500_000
+# LightGBM's threads spin while they wait. On a busy machine two of them are 50 times slower than
+# one, which only a large table is worth risking.
+_CELLS_PER_THREAD = 10_000_000
 
 
 class BoostedRegressor(Learner):

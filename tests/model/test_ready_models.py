@@ -9,7 +9,7 @@ from sts.model import READY_MODELS
 
 
 def test_a_card_counts_only_unseen_pairs(tmp_path):
-    train = ["sample-train/news", "sample/news"]
+    train = ["sample-train/questions", "sample/news"]
     card = build("basic", train, ["sample/news", "sample/captions"], tmp_path / "head")
     assert "seen in training: 45." in card
     assert "| captions | 45 |" in card
