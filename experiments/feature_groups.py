@@ -83,8 +83,8 @@ def table() -> Table:
         ]
         for entry in describe_groups()
     ]
-    header = ["Group", "Measures", "Source", "Resources", "Columns", "r", Column("Pairs/s", rate)]
-    return Table("", header, rows)
+    names = ["Group", "Measures", "Source", "Resources", "Columns", "r"]
+    return Table("", [*names, Column("Pairs/s", rate)], rows)
 
 
 def main() -> None:

@@ -107,9 +107,9 @@ def main() -> None:
     }
     plot(points).savefig(DOCS / "images" / "accuracy-and-speed.png", dpi=110)
     peer = points[SYSTEMS["minilm"].title][0]
-    rows = [[title, per_second, per_second / peer] for title, (per_second, _) in points.items()]
-    header = ["System", Column("Pairs/s", rate), Column("Against MiniLM", "{:.2f}x".format)]
-    publish("speed.md", "systems", Table("", header, rows).markdown())
+    rows = [(title, per_second, per_second / peer) for title, (per_second, _) in points.items()]
+    figures = [Column("Pairs/s", rate), Column("Against MiniLM", "{:.2f}x".format)]
+    publish("speed.md", "systems", Table("", ["System", *figures], rows).markdown())
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ class _UserFilesFirst(SearchPathPlugin):
 
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
         if self.folder is not None:
-            search_path.prepend("user", f"file://{self.folder}", anchor="main")  # type: ignore[arg-type]
+            search_path.prepend("user", f"file://{self.folder}", anchor="main")
 
 
 def register_configs(user_dir: Path | None = None) -> None:

@@ -15,9 +15,7 @@ def find_leaks(spec: RunSpec) -> dict[str, int]:
     Raises, unless the spec allows leaks.
     """
     declared = {
-        name: references
-        for name, group in spec.features.groups.items()
-        if (references := group.trained_on())
+        name: own for name, group in spec.features.groups.items() if (own := group.trained_on())
     }
     if not declared:
         return {}
