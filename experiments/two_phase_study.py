@@ -79,8 +79,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--folds", type=int, default=3, help="of a trial's cross-validation")
     add("--tuning-pairs", type=int, default=2000, help="size of the sample that trials use")
     add("--highest-c", type=float, default=10, help="the SVR's; libsvm's time grows with it")
-    add("--inner-folds", type=int, default=3, help="of out-of-fold two-phase")
-    add("--parallel", type=int, default=2, help="trials at a time")
+    add("--inner-folds", type=int, default=2, help="of out-of-fold two-phase")
+    add("--parallel", type=int, default=1, help="trials at a time")
     add("--output", type=Path, default=Path("outputs", EXPERIMENT), help="folder for the runs")
     return parser
 

@@ -5,4 +5,8 @@ defaults:
   - override /features: best
 
 data:
-  augment: 0.015
+  augment: 0.005
+
+group:
+  entailment_probe:
+    pooling: both

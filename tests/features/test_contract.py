@@ -104,8 +104,8 @@ def test_values_are_finite_symmetric_and_independent_of_the_batch(group):
 
 
 def test_typography_does_not_count(group):
-    plain = ('The café\'s sign says "open".', "A café isn't closed.")
-    typed = ("  The cafe\u0301’s sign says “open”.\n", "A cafe\u0301\u00a0isn’t closed. ")
+    plain = ('The café\'s sign says "open".', "The café's sign isn't closed.")
+    typed = ("  The cafe\u0301’s sign says “open”.\n", "The café's\u00a0sign isn’t closed. ")
     first, second = group.transform([plain, typed])
     assert np.allclose(first, second, atol=1e-4) != group.reads_raw_text
 

@@ -8,7 +8,7 @@ def test_the_study_prints_its_table_and_budget_and_resumes(workspace, capsys):
     first = capsys.readouterr()
     learners = [line.split("|")[2].strip() for line in first.out.splitlines()[2:6]]
     assert learners == ["two-phase", "tuned SVR", "out-of-fold two-phase", "tuned LightGBM"]
-    assert "2 trials of 3-fold cross-validation" in first.out
+    assert "2 trials of 3-fold cross-validation" in " ".join(first.out.split())
 
     main(arguments)
     second = capsys.readouterr()

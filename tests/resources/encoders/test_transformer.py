@@ -105,5 +105,5 @@ def test_unusable_weights_are_refused(tmp_path, backend, weights, message):
 
 def test_without_torch_the_error_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setattr(torch_network, "find_spec", lambda name: None)
-    with pytest.raises(ResourceError, match=r"sts\[torch\]"):
+    with pytest.raises(ResourceError, match="`torch` extra"):
         Transformer(ModelChoice(ModelFiles(str(tmp_path))), classifies=False)
