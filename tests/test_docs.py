@@ -41,3 +41,10 @@ def test_a_users_own_group_runs_and_its_model_needs_leave_to_load(workspace, mon
         sts.load(folder)
     monkeypatch.setenv("STS_PLUGINS", "mine")
     assert sts.load(folder).features.groups["opening"].words == 2
+
+
+@pytest.mark.real
+def test_the_readmes_first_commands_run(tmp_path):
+    (printed,) = run_guide("README.md", tmp_path, skip=("make ", "--input", "sts run"))
+    assert float(printed.split()[0]) > 4
+    assert "numbers" in printed
