@@ -7,6 +7,9 @@ defaults:
 data:
   augment: 0.005
 
+# Through torch even where the Hub has an ONNX export, since the figures were measured that way.
 group:
-  entailment_probe:
-    pooling: both
+  embedding_mpnet: {backend: torch}
+  soft_alignment_mpnet: {backend: torch}
+  entailment: {backend: torch}
+  entailment_probe: {backend: torch, pooling: both}
