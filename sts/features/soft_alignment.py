@@ -1,7 +1,6 @@
 """Word-by-word matching of contextual vectors, as in BERTScore, and signs of a small change."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from sts.resources.encoders.network import missing_layers
 from sts.resources.encoders.sentence_encoder import Encoded, sentence_encoder
 from sts.support.arrays import Floats, Mask
 from sts.text.normalise import normalise
+from sts.text.rarity import rarity_resources
 
 _EACH_LAYER = ("align_low", "align_high", "align_worst", "new_words", "roles")
 _MEASURES = (
@@ -43,7 +43,7 @@ class SoftAlignment(SentenceEncoderGroup):
         return [f"{self.name}_{measure}" for measure in _MEASURES]
 
     def resources(self) -> dict[str, str]:
-        return super().resources() | {"wordfreq": version("wordfreq")}
+        return super().resources() | rarity_resources()
 
     def compare(self, texts: tuple[str, str], first: Encoded, second: Encoded) -> Sequence[float]:
         return _measure(self._words(texts[0], first), self._words(texts[1], second))

@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 from sts.features.group import SimilarityGroup
 from sts.features.measures.edit_rate import translation_edits
 from sts.features.measures.overlap import ngrams
+from sts.text.rarity import rarity_resources
 from sts.text.sentence import Sentence
 
 _NIST_ORDERS = range(1, 6)
@@ -72,7 +72,7 @@ class Nist(SimilarityGroup):
         return ("nist",)
 
     def resources(self) -> dict[str, str]:
-        return {"wordfreq": version("wordfreq")}
+        return rarity_resources()
 
     def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
         texts = first.words, second.words

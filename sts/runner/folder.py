@@ -13,7 +13,7 @@ from sts.data.pairs import Scale
 from sts.evaluation.metrics import Metrics
 from sts.learners.state import can_export
 from sts.model.model import Model
-from sts.model.storage import MANIFEST, load_model, save_model
+from sts.model.storage import load_model, save_model
 from sts.runner.protocol import POOLED
 from sts.runner.record import RunRecord, SetSummary
 from sts.support.errors import FormatError
@@ -107,10 +107,6 @@ def load_record(folder: Path) -> RunRecord:
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise FormatError(f"The run in {folder} is damaged: {error!r}.") from error
-
-
-def has_model(run_folder: Path) -> bool:
-    return (model_folder(run_folder) / MANIFEST).is_file()
 
 
 def _text_files(record: RunRecord) -> Iterator[tuple[str, str]]:
