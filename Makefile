@@ -28,14 +28,14 @@ format: $(INSTALLED)
 reproduce: $(INSTALLED)
 	$(BIN)/python -m experiments.reproduce $(ARGS)
 
-bench: $(INSTALLED)
-	$(BIN)/python -m experiments.phase_one
+bench: .venv/installed-bench
+	$(BIN)/python -m experiments.bench $(ARGS)
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
+.venv/installed-%: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"
 	touch $@
 
 # Needs uv. Its lock file holds URLs, so only the exported versions are kept.

@@ -1,0 +1,55 @@
+"""Each piece of work beside its peer: `make bench`, or `make bench ARGS="NAME ..."` for some.
+
+A benchmark is a module of this package whose `compare()` returns a list of `Comparison`s.
+"""
+
+import argparse
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from experiments.bench.comparison import Comparison, run_benchmark
+from experiments.machine import machine
+from experiments.pages import publish
+from sts.analysis.table import Column, Table
+
+BENCHMARKS = ("phase_one", "wordnet", "overlap", "fast", "second_run")
+
+
+def table(comparisons: list[Comparison]) -> str:
+    seconds = [Column(name, _figure) for name in ("sts, s", "Peer, s")]
+    ratios = [Column("Ratio", lambda ratio: f"{_figure(ratio)}x"), Column("Target", "{:g}x".format)]
+    rows = [
+        (c.work, c.peer, c.seconds, c.peer_seconds, c.ratio, float(c.target), c.agreement)
+        for c in comparisons
+    ]
+    return Table("", ["Work", "Peer", *seconds, *ratios, "Agreement"], rows).markdown()
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m experiments.bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    chosen = parser.parse_args().names
+    if unknown := [name for name in chosen if name not in BENCHMARKS]:
+        parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
+    comparisons = []
+    for name in chosen or BENCHMARKS:
+        print(f"Benchmark {name}", file=sys.stderr)
+        # In a process of its own, so that none finds a cache that another has filled.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            comparisons += process.submit(run_benchmark, name).result()
+    figures = f"{table(comparisons).strip()}\n\nOn {machine()}."
+    if differing := [each.work for each in comparisons if not each.agrees]:
+        sys.exit(f"{figures}\n\nResults differ from the peer's: {'; '.join(differing)}.")
+    if chosen:
+        print(figures)
+    else:
+        publish("speed.md", "bench", figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""What every benchmark reports: our time beside a peer's, and whether the results agree."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Generic, NamedTuple, TypeVar
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    work: str
+    peer: str
+    seconds: float
+    peer_seconds: float
+    target: float
+    agreement: str
+    """What was compared, with the figure that was found."""
+    agrees: bool
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.seconds
+
+
+def run_benchmark(name: str) -> list[Comparison]:
+    return import_module(f"experiments.bench.{name}").compare()
+
+
+class Timed(NamedTuple, Generic[Result]):
+    seconds: float
+    result: Result
+
+
+def timed(work: Callable[[], Result]) -> Timed[Result]:
+    start = time.perf_counter()
+    result = work()
+    return Timed(time.perf_counter() - start, result)
+
+
+def in_turns(
+    ours: Callable[[], Timed[Result]], peer: Callable[[], Timed[Result]], rounds: int = 3
+) -> tuple[Timed[Result], Timed[Result]]:
+    """Each side's median time and last result. Taking turns, both meet the same disturbances."""
+    turns = [(ours(), peer()) for _ in range(rounds)]
+    own, other = (
+        Timed(statistics.median(each.seconds for each in side), side[-1].result)
+        for side in zip(*turns, strict=True)
+    )
+    return own, other

@@ -1,0 +1,18 @@
+"""The hardware behind a timing."""
+
+import platform
+import re
+from pathlib import Path
+
+from joblib import cpu_count
+
+_VECTOR_UNITS = {"avx512_vnni": "AVX-512 and VNNI", "avx512f": "AVX-512", "avx2": "AVX2"}
+
+
+def machine() -> str:
+    listing = Path("/proc/cpuinfo")
+    facts = listing.read_text(encoding="utf-8") if listing.exists() else ""
+    model = re.search(r"^model name\s*: (.+)$", facts, re.MULTILINE)
+    name = model[1] if model else platform.processor() or platform.machine()
+    units = next((f" with {title}" for flag, title in _VECTOR_UNITS.items() if flag in facts), "")
+    return f"{cpu_count()} cores of {name}{units}, Python {platform.python_version()}"
