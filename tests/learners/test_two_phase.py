@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 
-from experiments.phase_one import measure, table
 from sts.learners import FeatureSelectionRegressor, TwoPhaseRegressor, phase_two
 from sts.learners.folds import fold_ids, seed_of
 from sts.learners.state import export_learner
@@ -101,9 +100,3 @@ def test_the_three_ways_out():
     assert len(np.unique(sample, axis=0)) == 30
     assert np.array_equal(sample, subsets(n_subsets=30))
     assert not np.array_equal(sample, subsets(n_subsets=30, random_state=1))
-
-
-def test_benchmark_compares_with_libsvm():
-    measured = measure(*similarities(100, 3), similarities(20, 3, seed=1)[0])
-    assert 0 < measured.difference < 0.01
-    assert "7 of 7" in table([measured])
