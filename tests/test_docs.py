@@ -32,7 +32,7 @@ def test_the_readme_lists_every_page():
 
 def test_a_users_own_group_runs_and_its_model_needs_leave_to_load(workspace, monkeypatch):
     (workspace / "conf/group").mkdir(parents=True)
-    (printed,) = run_guide("docs/features.md", workspace)
+    (printed,) = run_guide("docs/extending.md", workspace)
     assert "group.opening.words=2" in printed
 
     (folder,) = workspace.glob("outputs/*/*/model")
