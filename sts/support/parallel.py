@@ -1,5 +1,6 @@
 """Where chunks of work run. Anything with a `map` like these can take their place."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -7,6 +8,16 @@ from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def threads() -> int:
+    """How many threads this process may keep busy: its usable cores, or a worker's share."""
+    from joblib import cpu_count  # It knows affinity and container quotas.
+
+    # Pools tell their workers their share by the first, which may list nested levels as "4,2".
+    limits = [os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK")]
+    numbers = [limit.partition(",")[0].strip() for limit in limits]
+    return min([cpu_count(), *(int(n) for n in numbers if n.isdecimal() and int(n))])
 
 
 class Executor(Protocol):
