@@ -1,6 +1,7 @@
 """Word-by-word matching of contextual vectors, as in BERTScore, and signs of a small change."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ class SoftAlignment(SentenceEncoderGroup):
 
 def best_matches(own: ContextualWords, other: ContextualWords) -> list[WordMatch]:
     """By the last layer. The matches' weighted mean is one direction of the alignment score."""
-    shares = (own.weights / own.weights.sum()).tolist()
+    shares = own.shares.tolist()
     matches = []
     for word, share, cosines in zip(own.words, shares, own.last @ other.last.T, strict=True):
         if other.words:
@@ -78,31 +79,28 @@ def _measure(a: ContextualWords, b: ContextualWords) -> list[float]:
         return [0.0] * len(_MEASURES)
     same = np.array(a.stems)[:, None] == np.array(b.stems)
     same_content = same & a.is_content[:, None] & b.is_content
+    in_b, in_a = same.sum(1), same.sum(0)
     # Words that occur once on each side pair up beyond doubt, whatever the rounding of cosines.
-    rows, columns = np.nonzero(same_content & (same.sum(1) == 1)[:, None] & (same.sum(0) == 1))
-    is_new = np.concatenate([a.is_content & ~same.any(1), b.is_content & ~same.any(0)])
+    rows, columns = np.nonzero(same_content & (in_b == 1)[:, None] & (in_a == 1))
+    is_new = np.concatenate([a.is_content & (in_b == 0), b.is_content & (in_a == 0)])
 
-    values = []
+    values, layers = [], []
     for own, other in ((a.last, b.last), (a.middle, b.middle)):
         cosines = own @ other.T
-        forward, backward = cosines.max(axis=1), cosines.max(axis=0)
-        both = np.concatenate([forward, backward])
-        values += sorted([_weighted(forward, a), _weighted(backward, b)])
+        sides = ((cosines.max(axis=1), a), (cosines.max(axis=0), b))
+        both = np.concatenate([best for best, _ in sides])
+        values += sorted(best @ text.shares for best, text in sides)
         values += [both.min(), both[is_new].mean() if is_new.any() else 1.0]
         values.append(_roles_kept(own[rows] - other[columns]))
+        layers.append((cosines, sides))
 
-    cosines = a.last @ b.last.T
-    sides = ((cosines.max(axis=1), a), (cosines.max(axis=0), b))
+    cosines, sides = layers[0]
     values += sorted(best[text.is_content].min() for best, text in sides)
-    values += sorted(_weighted(np.interp(best, _MATCH_RANGE, (0, 1)), text) for best, text in sides)
+    values += sorted(np.interp(best, _MATCH_RANGE, (0, 1)) @ text.shares for best, text in sides)
     values += _same_word_cosines(cosines, same_content)
-    earlier, later = np.triu_indices(len(columns), 1)
-    values.append(float(np.mean(columns[earlier] < columns[later])) if len(earlier) else 1.0)
+    in_order = [earlier < later for earlier, later in combinations(columns.tolist(), 2)]
+    values.append(sum(in_order) / len(in_order) if in_order else 1.0)
     return values
-
-
-def _weighted(values: Floats, text: ContextualWords) -> float:
-    return float(np.average(values, weights=text.weights))
 
 
 def _roles_kept(moves: Floats) -> float:
@@ -113,8 +111,7 @@ def _roles_kept(moves: Floats) -> float:
 
 def _same_word_cosines(cosines: Floats, same: Mask) -> list[float]:
     """The lowest and the mean cosine of a word with itself in the other text."""
-    if not same.any():
-        return [0.0, 0.0]
-    own = np.where(same, cosines, -1.0)
-    best = np.concatenate([own.max(axis=1)[same.any(axis=1)], own.max(axis=0)[same.any(axis=0)]])
-    return [best.min(), best.mean()]
+    own = np.where(same, cosines, -np.inf)
+    best = np.concatenate([own.max(axis=1), own.max(axis=0)])
+    best = best[best > -np.inf]
+    return [best.min(), best.mean()] if len(best) else [0.0, 0.0]

@@ -22,7 +22,8 @@ _RAREST = 1e-6
 class ContextualWords(NamedTuple):
     words: list[str]
     stems: list[str]
-    weights: Floats
+    shares: Floats
+    """Each word's share of the text's weight."""
     is_content: Mask
     """All words count as content in a text of stop words alone."""
     last: Floats
@@ -41,11 +42,12 @@ def contextual_words(text: str, token_spans: Ints, last: Floats, middle: Floats)
     words = [match[0] for match, kept in zip(matches, has_tokens, strict=True) if kept]
     membership = tokens_of[has_tokens].astype(np.float32)
     facts = [_describe(word) for word in words]
+    weights = np.array([weight for _, weight, _ in facts])
     is_content = np.array([content for _, _, content in facts], dtype=bool)
     return ContextualWords(
         words,
         [word_stem for word_stem, _, _ in facts],
-        np.array([weight for _, weight, _ in facts]),
+        weights / weights.sum(),
         is_content if is_content.any() else ~is_content,
         _unit_rows(membership @ last),
         _unit_rows(membership @ middle),
@@ -63,4 +65,4 @@ def _describe(word: str) -> tuple[str, float, bool]:
 
 
 def _unit_rows(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]

@@ -19,6 +19,7 @@ class Outputs(NamedTuple):
 
 class Network(Protocol):
     tokens_per_batch: int
+    batches_at_once: int
 
     def run(self, inputs: Mapping[str, Ints]) -> Outputs:
         """`inputs` holds `input_ids`, `attention_mask` and `token_type_ids`."""

@@ -1,7 +1,6 @@
 """Runs a model's ONNX export, which needs no torch."""
 
 import json
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,8 +11,9 @@ from sts.resources.encoders.files import ModelFiles, damaged
 from sts.resources.encoders.network import Outputs, layer_numbers, missing_layers
 from sts.support.arrays import Ints
 from sts.support.files import write_json
+from sts.support.parallel import threads
 
-_GRAPH_FORMAT = 1
+_GRAPH_FORMAT = 2
 _TOKENS_PER_BATCH = 1024
 # These scale by the range of the whole batch, so a text's values would depend on its neighbours.
 _DYNAMIC_QUANTISATION = ("DynamicQuantize", "QAttention")
@@ -32,10 +32,10 @@ class OnnxNetwork:
 
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _ERRORS_ONLY
-        # Threads that spin while they wait starve each other on a busy machine.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
-            options.intra_op_num_threads = int(threads)
+        # A batch to each thread is faster than all threads on one batch, where they wait for each
+        # other after every operation.
+        options.intra_op_num_threads = 1
+        self.batches_at_once = threads()
         try:
             self._session = onnxruntime.InferenceSession(
                 folder / "model.onnx", options, providers=["CPUExecutionProvider"]
@@ -72,7 +72,8 @@ def _expose_layers(files: ModelFiles, name: str, target: Path) -> None:
     if not outputs:
         raise missing_layers(files.model)
     depends_on_batch = any(node.op_type.startswith(_DYNAMIC_QUANTISATION) for node in graph.node)
-    onnx.save(model, target / "model.onnx")
+    # Weights in a file of their own are memory-mapped, and so load sooner and are shared.
+    onnx.save(model, target / "model.onnx", save_as_external_data=True, location="weights.bin")
     write_json(target / "graph.json", {"outputs": outputs, "depends_on_batch": depends_on_batch})
 
 

@@ -8,11 +8,14 @@ from sts.resources.encoders.files import ModelFiles, damaged
 from sts.resources.encoders.network import Outputs, layer_numbers
 from sts.support.arrays import Ints
 from sts.support.errors import ResourceError
+from sts.support.parallel import threads
 
 _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16_384, "mps": 8192}
 
 
 class TorchNetwork:
+    batches_at_once = 1
+
     def __init__(self, files: ModelFiles, classifies: bool) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
             raise ResourceError(
@@ -21,6 +24,7 @@ class TorchNetwork:
             )
         import torch
 
+        torch.set_num_threads(min(torch.get_num_threads(), threads()))
         self._device = "cpu"
         if torch.cuda.is_available():
             self._device = "cuda"

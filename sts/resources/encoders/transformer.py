@@ -1,7 +1,8 @@
 """A tokeniser and a network: from texts to their vectors, in batches of like length."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from sts.resources.encoders.known import WINDOWS
 from sts.resources.encoders.network import Network, Outputs
 from sts.resources.encoders.onnx_network import OnnxNetwork
 from sts.resources.encoders.torch_network import TorchNetwork
+from sts.support.arrays import Ints
 from sts.support.errors import ResourceError
 
 log = logging.getLogger(__name__)
@@ -46,16 +48,9 @@ class Transformer:
         encodings = [self._tokenise(texts) for texts in inputs]
         lengths = [len(encoding) for encoding in encodings]
         self._cut += sum(bool(encoding.overflowing) for encoding in encodings)
-        for batch in plan_batches(lengths, self._network.tokens_per_batch):
-            shape = (len(batch), max(lengths[batch[-1]], 1))
-            ids = np.full(shape, self._padding, dtype=np.int64)
-            mask, segments = np.zeros_like(ids), np.zeros_like(ids)
-            for row, position in enumerate(batch):
-                ids[row, : lengths[position]] = encodings[position].ids
-                segments[row, : lengths[position]] = encodings[position].type_ids
-                mask[row, : lengths[position]] = 1
-            feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": segments}
-            logits, *layers = self._network.run(feed)
+        batches = list(plan_batches(lengths, self._network.tokens_per_batch))
+        feeds = (self._padded([encodings[position] for position in batch]) for batch in batches)
+        for batch, (logits, *layers) in zip(batches, self._forward(feeds), strict=True):
             for row, position in enumerate(batch):
                 own = (None if x is None else x[row, : lengths[position]] for x in layers)
                 outputs = Outputs(None if logits is None else logits[row], *own)
@@ -69,6 +64,22 @@ class Transformer:
                 *(self.name, self._window, self._cut // inputs_each, unit),
             )
         self._cut = 0
+
+    def _forward(self, feeds: Iterable[dict[str, Ints]]) -> Iterator[Outputs]:
+        if self._network.batches_at_once == 1:
+            yield from map(self._network.run, feeds)
+            return
+        with ThreadPoolExecutor(self._network.batches_at_once) as pool:
+            yield from pool.map(self._network.run, feeds)
+
+    def _padded(self, encodings: Sequence[Any]) -> dict[str, Ints]:
+        ids = np.full((len(encodings), max(1, *map(len, encodings))), self._padding, dtype=np.int64)
+        mask, segments = np.zeros_like(ids), np.zeros_like(ids)
+        for row, encoding in enumerate(encodings):
+            ids[row, : len(encoding)] = encoding.ids
+            segments[row, : len(encoding)] = encoding.type_ids
+            mask[row, : len(encoding)] = 1
+        return {"input_ids": ids, "attention_mask": mask, "token_type_ids": segments}
 
     def _tokenise(self, texts: str | tuple[str, str]) -> Any:
         if isinstance(texts, str):
