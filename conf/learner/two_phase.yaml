@@ -6,6 +6,7 @@ epsilon: 0.001
 phase_two_C: null
 phase_two_gamma: null
 phase_two_epsilon: null
+phase_two_solver: auto
 out_of_fold: false
 folds: 5
 subsets_of: columns

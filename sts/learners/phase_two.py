@@ -1,54 +1,39 @@
 """An SVR on a very wide table: exact while its kernel matrix is small, else on landmark rows."""
 
-import numpy as np
-
-from sts.learners.kernel import rbf, row_blocks
+from sts.learners.arguments import choice
 from sts.learners.scaling import Scaling
-from sts.learners.solver import MOST_KERNEL_ROWS, Settings, Solution, solve_full_rank
+from sts.learners.solver import (
+    MOST_EXACT_ROWS,
+    MOST_KERNEL_ROWS,
+    Settings,
+    Solution,
+    solve_full_rank,
+    solve_on_landmarks,
+)
 from sts.support.arrays import Floats
 from sts.support.errors import ConfigError
 
-_CANDIDATES = 3000
-_LANDMARKS = 600
-_LEAST_PIVOT = 1e-9
+
+def is_exact(solver: str, n_rows: int) -> bool:
+    """Whether this value of `phase_two_solver` means the whole kernel matrix."""
+    choice("phase_two_solver", solver, ("auto", "exact", "landmarks"))
+    if solver == "exact" and n_rows > MOST_EXACT_ROWS:
+        raise ConfigError(
+            f"learner.phase_two_solver=exact takes at most {MOST_EXACT_ROWS:,} rows, and "
+            f"{n_rows:,} would need a matrix of {8e-9 * n_rows**2:,.0f} GB. Use auto."
+        )
+    return solver == "exact" or (solver == "auto" and n_rows <= MOST_KERNEL_ROWS)
 
 
 def solve_wide(
-    table: Floats, scaling: Scaling, y: Floats, settings: Settings, seed: int
+    table: Floats, scaling: Scaling, y: Floats, settings: Settings, exact: bool, seed: int
 ) -> Solution:
-    """`table` is unscaled and may be float32: a large one is only ever converted in blocks."""
-    if len(table) <= MOST_KERNEL_ROWS:
+    """`table` is unscaled and may be float32: for landmarks it is only converted in blocks."""
+    if exact:
         return solve_full_rank(scaling.apply(table), y, settings)
-    return solve_on_landmarks(table, scaling, y, settings, seed)
-
-
-def solve_on_landmarks(
-    table: Floats, scaling: Scaling, y: Floats, settings: Settings, seed: int
-) -> Solution:
-    """The best SVR for all rows among the sums of the landmarks' kernels (Nyström's method)."""
-    from scipy.linalg import lapack, solve_triangular
-
-    from sts.learners import linear_svr
-
-    candidates = np.random.default_rng(seed).permutation(len(table))[:_CANDIDATES]
-    sample = scaling.apply(table[candidates])
-    # Pivoting spreads the landmarks: each is the row that the earlier ones explain least.
-    factor, order, rank, _ = lapack.dpstrf(
-        rbf(sample, sample, settings.gamma).T, tol=_LEAST_PIVOT, lower=True, overwrite_a=True
-    )
-    rank = min(rank, _LANDMARKS)
-    chosen = order[:rank] - 1
-    landmarks, lower = sample[chosen], np.tril(factor[:rank, :rank])
-    del sample, factor
-
-    workspace = np.empty((linear_svr.design_rows(rank), len(table)))
-    for rows in row_blocks(len(table), max(rank, table.shape[1])):
-        kernel = rbf(scaling.apply(table[rows]), landmarks, settings.gamma)
-        workspace[1 : rank + 1, rows] = solve_triangular(lower, kernel.T, lower=True)
-    solved = linear_svr.solve(workspace, rank, y, settings.C, settings.epsilon)
-    if solved is None:
+    solution = solve_on_landmarks(lambda rows: scaling.apply(table[rows]), y, settings, seed)
+    if solution is None:
         raise ConfigError(
             f"Phase two does not converge with C={settings.C:g}. Lower learner.phase_two_C."
         )
-    weights = solve_triangular(lower, solved[0], lower=True, trans="T")
-    return Solution(candidates[chosen], weights, solved[1], "low_rank")
+    return solution

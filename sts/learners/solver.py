@@ -1,5 +1,6 @@
-"""One RBF support vector regression, by the cheapest of three solvers that agree."""
+"""One RBF support vector regression, by the cheapest solver that suits its size and rank."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,9 +9,12 @@ import numpy as np
 from sts.learners.arguments import number
 from sts.learners.kernel import Expansion, rbf
 from sts.support.arrays import Floats, Ints
+from sts.support.errors import ConfigError
 
 MOST_KERNEL_ROWS = 6000  # a kernel matrix of 288 MB
+MOST_EXACT_ROWS = 30_000  # of a high rank, which costs their square in time or in memory
 _MOST_FACTOR_CELLS = 2**25
+_LANDMARKS = 600
 _LIBSVM_TOLERANCE = 1e-5
 # From this C, and up to this size, factorising the whole kernel matrix beats libsvm.
 _LEAST_DENSE_C = 8
@@ -74,9 +78,7 @@ def solve_low_rank(table: Floats, y: Floats, settings: Settings) -> tuple[Soluti
 
 
 def solve_full_rank(table: Floats, y: Floats, settings: Settings) -> Solution:
-    """Through the whole kernel matrix, which one matrix product gives, if that is small enough."""
-    if len(table) > MOST_KERNEL_ROWS:
-        return solve_libsvm(table, y, settings)
+    """Through the whole kernel matrix, which one matrix product gives."""
     kernel = rbf(table, table, settings.gamma)
     if _suits_dense(len(table), settings.C):
         from sts.learners import dense_svr
@@ -84,6 +86,29 @@ def solve_full_rank(table: Floats, y: Floats, settings: Settings) -> Solution:
         if solved := dense_svr.solve(kernel, y, settings.C, settings.epsilon):
             return Solution(np.arange(len(table)), *solved, "dense")
     return solve_libsvm(kernel, y, settings, "precomputed")
+
+
+def solve_without_matrix(table: Floats, y: Floats, settings: Settings) -> Solution:
+    """For any rank: by libsvm, or on landmarks where its time would be out of bounds."""
+    if len(table) <= MOST_EXACT_ROWS:
+        return solve_libsvm(table, y, settings)
+    solution = solve_on_landmarks(table.__getitem__, y, settings, seed=0)
+    if solution is None:
+        raise ConfigError(
+            f"The SVR does not converge on {len(table):,} rows with C={settings.C:g}. "
+            "Lower the learner's C."
+        )
+    return solution
+
+
+def solve_on_landmarks(
+    points: Callable[[Ints | slice], Floats], y: Floats, settings: Settings, seed: int
+) -> Solution | None:
+    """An approximation whose time and memory grow in step with the rows."""
+    from sts.learners import landmarks
+
+    solved = landmarks.solve(points, y, **vars(settings), most=_LANDMARKS, seed=seed)
+    return Solution(*solved, "landmarks") if solved else None
 
 
 def solve_libsvm(table: Floats, y: Floats, settings: Settings, kernel: str = "rbf") -> Solution:
@@ -112,4 +137,5 @@ def _affordable_rank(n: int, C: float) -> int:
     rank = int(8 * np.sqrt(n) * max(1.0, C) ** 0.3)
     if _suits_dense(n, C):
         rank = min(rank, max(n // 3, 200))
-    return max(1, min(rank, n, _MOST_FACTOR_CELLS // n))
+    # A factor no larger than the landmarks' is never too large: they would take its place.
+    return max(1, min(rank, n, max(_MOST_FACTOR_CELLS // n, _LANDMARKS)))

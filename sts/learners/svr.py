@@ -10,7 +10,13 @@ from sts.learners.arguments import choice
 from sts.learners.base import FlatKernelMixin, Learner
 from sts.learners.kernel import Expansion
 from sts.learners.scaling import Scaling
-from sts.learners.solver import Settings, solve_full_rank, solve_low_rank
+from sts.learners.solver import (
+    MOST_KERNEL_ROWS,
+    Settings,
+    solve_full_rank,
+    solve_low_rank,
+    solve_without_matrix,
+)
 from sts.support.arrays import Floats
 
 
@@ -19,7 +25,8 @@ class SupportVectorRegressor(FlatKernelMixin, Learner):
 
     `C` and `epsilon` act on the target scaled to [0, 1]. `scaling` ("minmax" or "standard") is for
     the columns. With `relative_gamma`, `gamma` is divided by the scaled columns' total variance, so
-    that one value suits any number of them. `solver_` is "low_rank", "dense" or "libsvm".
+    that one value suits any number of them. `solver_` is "low_rank", "dense", "libsvm" or
+    "landmarks".
     """
 
     _stored: ClassVar[Mapping[str, type]] = {
@@ -53,8 +60,12 @@ class SupportVectorRegressor(FlatKernelMixin, Learner):
         table, target = self.column_scaling_.apply(table), self.target_scaling_.apply(target)
         if self.relative_gamma and (variance := float(table.var(axis=0).sum())) > 1e-12:
             settings = replace(settings, gamma=settings.gamma / variance)
-        solved = solve_low_rank(table, target, settings)
-        solution = solved[0] if solved else solve_full_rank(table, target, settings)
+        if solved := solve_low_rank(table, target, settings):
+            solution = solved[0]
+        elif len(table) <= MOST_KERNEL_ROWS:
+            solution = solve_full_rank(table, target, settings)
+        else:
+            solution = solve_without_matrix(table, target, settings)
         self.expansion_ = solution.expansion(table, settings.gamma)
         self.solver_ = solution.solver
         return self

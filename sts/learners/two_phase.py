@@ -14,7 +14,7 @@ from sts.learners.base import FlatKernelMixin, Learner
 from sts.learners.folds import inner_folds, seed_of
 from sts.learners.kernel import Expansion, row_blocks
 from sts.learners.phase_one import SubsetModels, cross_fit, fit_subsets
-from sts.learners.phase_two import solve_wide
+from sts.learners.phase_two import is_exact, solve_wide
 from sts.learners.scaling import Scaling
 from sts.learners.solver import Settings
 from sts.learners.subsets import SubsetPlan, units
@@ -39,7 +39,9 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
 
     Phase two trains on predictions for phase one's own training rows, as in the thesis, or with
     `out_of_fold` on held-out ones. A `phase_two_` argument left at None takes phase one's value.
-    `subsets_` has a row for each subset; `n_fallbacks_` counts those that libsvm solved.
+    `phase_two_solver` is "exact", "landmarks", or "auto", which chooses by the number of rows.
+    `subsets_` has a row for each subset; `n_fallbacks_` counts those of too high a rank for the
+    fast solver.
     """
 
     _stored: ClassVar[Mapping[str, type]] = {
@@ -66,6 +68,7 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         subset_limit: int = 4095,
         n_jobs: int | None = -1,
         random_state: int | None = 0,
+        phase_two_solver: str = "auto",
     ) -> None:
         self.C = C
         self.gamma = gamma
@@ -81,6 +84,7 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         self.subset_limit = subset_limit
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.phase_two_solver = phase_two_solver
 
     @property
     def subsets_(self) -> Mask:
@@ -105,6 +109,7 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         choice("out_of_fold", self.out_of_fold, (True, False))
         n_folds, seed = count("folds", self.folds, least=2), seed_of(self.random_state)
         table, target = self._training_table(X, y)
+        exact = is_exact(self.phase_two_solver, len(table))
         subsets = self._plan(table.shape[1], column_groups).subsets(seed)
         self.column_scaling_, self.target_scaling_ = Scaling.minmax(table), Scaling.minmax(target)
         table, target = self.column_scaling_.apply(table), self.target_scaling_.apply(target)
@@ -119,10 +124,10 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         fitted = predictions if folds is None else None
         self.phase_one_ = fit_subsets(table, target, subsets, first, self.n_jobs, fitted)
         if self.n_fallbacks_:
-            log.info("%d of %d subsets needed libsvm.", self.n_fallbacks_, len(subsets))
+            log.info("%d of %d subsets needed a slower solver.", self.n_fallbacks_, len(subsets))
 
         self.prediction_scaling_ = Scaling.minmax(predictions)
-        solution = solve_wide(predictions, self.prediction_scaling_, target, second, seed)
+        solution = solve_wide(predictions, self.prediction_scaling_, target, second, exact, seed)
         self.phase_two_ = _PhaseTwo(
             inputs=table[solution.rows],
             folds=np.zeros_like(solution.rows) if folds is None else folds[solution.rows],

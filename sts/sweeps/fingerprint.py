@@ -10,6 +10,9 @@ from sts.sweeps.objective import OBJECTIVE
 from sts.sweeps.space import Space, learner_settings
 from sts.text.sentence import ANALYSIS_VERSION
 
+# Settings newer than the format, each with the value that studies stored without it stand for.
+_IMPLIED = {"phase_two_solver": "auto"}
+
 
 def fingerprint(spec: RunSpec, space: Space) -> dict[str, str]:
     """A checksum for each part, so that a mismatch can be named."""
@@ -20,6 +23,11 @@ def fingerprint(spec: RunSpec, space: Space) -> dict[str, str]:
         for group in spec.features.groups.values()
     ]
     ranges = {key: distribution_to_json(each) for key, each in space.distributions.items()}
+    settings = {
+        key: value
+        for key, value in learner_settings(spec.learner).items()
+        if (key.rpartition(".")[2], value) not in _IMPLIED.items()
+    }
     parts = {
         "objective": [OBJECTIVE, spec.folds, spec.seed],
         "training data": [
@@ -28,7 +36,7 @@ def fingerprint(spec: RunSpec, space: Space) -> dict[str, str]:
             spec.augment,
         ],
         "features": [ANALYSIS_VERSION, spec.max_characters, spec.features.columns, groups],
-        "learner": [_class_name(spec.learner), learner_settings(spec.learner)],
+        "learner": [_class_name(spec.learner), settings],
         "search space": [ranges, space.fixed],
     }
     return {name: json_sha256(part) for name, part in parts.items()}

@@ -3,9 +3,10 @@ import pytest
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
-from sts.learners import SupportVectorRegressor
+from sts.learners import SupportVectorRegressor, solver
 from sts.learners.solver import Settings, solve_full_rank, solve_low_rank
-from tests.learners.tables import similarities, smoreg
+from sts.learners.state import export_learner, restore_learner
+from tests.learners.tables import pearson, similarities, smoreg
 
 
 @pytest.mark.parametrize("C", [0.01, 1, 100])
@@ -45,10 +46,24 @@ def test_agrees_with_libsvm_on_repeated_rows_and_yes_no_labels():
 
 
 @pytest.mark.parametrize(
-    ("C", "gamma", "solver"), [(1, 0.01, "low_rank"), (1, 10, "libsvm"), (100, 10, "dense")]
+    ("C", "gamma", "name"), [(1, 0.01, "low_rank"), (1, 10, "libsvm"), (100, 10, "dense")]
 )
-def test_solver_follows_rank_and_c(C, gamma, solver):
-    assert SupportVectorRegressor(C, gamma).fit(*similarities(400, 6)).solver_ == solver
+def test_solver_follows_rank_and_c(C, gamma, name):
+    assert SupportVectorRegressor(C, gamma).fit(*similarities(400, 6)).solver_ == name
+
+
+def test_many_rows_of_a_high_rank_go_to_landmarks(monkeypatch):
+    (table, gold), (unseen, truth) = similarities(1000, 11), similarities(1000, 11, seed=1)
+    exact = SupportVectorRegressor(gamma=1).fit(table, gold)
+    monkeypatch.setattr("sts.learners.svr.MOST_KERNEL_ROWS", 999)
+    monkeypatch.setattr(solver, "MOST_EXACT_ROWS", 999)
+    monkeypatch.setattr(solver, "_LANDMARKS", 200)
+    fitted = SupportVectorRegressor(gamma=1).fit(table, gold)
+    learner = restore_learner(export_learner(fitted))
+    assert (exact.solver_, learner.solver_) == ("libsvm", "landmarks")
+    assert len(learner.expansion_.points) == 200
+    expected = pearson(exact.predict(unseen), truth)
+    assert pearson(learner.predict(unseen), truth) == pytest.approx(expected, abs=3e-3)
 
 
 def test_relative_gamma_on_standardised_columns_is_scikit_learns_scale():

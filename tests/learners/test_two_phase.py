@@ -6,7 +6,7 @@ from joblib import parallel_config
 
 from sts.learners import FeatureSelectionRegressor, TwoPhaseRegressor, phase_two
 from sts.learners.folds import fold_ids, seed_of
-from sts.learners.state import export_learner
+from sts.learners.state import export_learner, restore_learner
 from sts.support.errors import ConfigError
 from tests.learners.tables import pearson, similarities, smoreg
 
@@ -48,15 +48,32 @@ def test_all_2047_subsets_are_stored_in_a_few_small_arrays():
     assert sum(array.nbytes for array in arrays) < 1e6
 
 
-def test_landmarks_match_the_exact_phase_two(monkeypatch):
+def test_landmarks_match_the_exact_phase_two():
     (train, gold), (unseen, unseen_gold) = similarities(1500, 6), similarities(1000, 6, seed=1)
     learner = TwoPhaseRegressor(phase_two_gamma=0.3)
     exact = learner.fit(train, gold).predict(unseen)
-    monkeypatch.setattr(phase_two, "MOST_KERNEL_ROWS", 1000)
-    approximate = learner.fit(train, gold).predict(unseen)
+    assert len(learner.phase_two_.weights) > 600
+    approximate = learner.set_params(phase_two_solver="landmarks").fit(train, gold).predict(unseen)
+    restored = restore_learner(export_learner(learner))
+    np.testing.assert_array_equal(restored.predict(unseen), approximate)
     assert len(learner.phase_two_.weights) <= 600
     assert pearson(approximate, unseen_gold) == pytest.approx(pearson(exact, unseen_gold), abs=3e-3)
     assert np.abs(approximate - exact).mean() < 0.01
+
+
+@pytest.mark.parametrize(
+    ("solver", "n_rows", "exact"),
+    [("auto", 6000, True), ("auto", 6001, False), ("exact", 6001, True), ("landmarks", 9, False)],
+)
+def test_phase_twos_solver_follows_the_size_unless_it_is_forced(solver, n_rows, exact):
+    assert phase_two.is_exact(solver, n_rows) == exact
+
+
+def test_a_solver_that_is_unknown_or_would_exhaust_memory_is_refused():
+    with pytest.raises(ConfigError, match="phase_two_solver must be auto or exact or landmarks"):
+        TwoPhaseRegressor(phase_two_solver="fast").fit(*similarities(10, 2))
+    with pytest.raises(ConfigError, match="100,000 would need a matrix of 80 GB"):
+        TwoPhaseRegressor(phase_two_solver="exact").fit(*similarities(100_000, 2))
 
 
 def test_many_rows_need_no_square_matrix():
