@@ -20,6 +20,10 @@ allow_leak: false # Evaluate even on pairs that a pretrained model was trained o
 published: auto # The published system to show beside this one, or null.
 
 data:
+  name: null
+  train: [] # Named sets, collections or files.
+  test: []
+  protocol: pooled # Or per_set: a test set with a training set of its name uses only that.
   predict_unscored: true # false saves time on 2015 and 2016, but writes no SemEval output files.
   augment: 0.0 # The share of training pairs that are rewritten by rule into further ones.
   max_characters: 10000
