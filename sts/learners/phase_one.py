@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +12,8 @@ from threadpoolctl import threadpool_limits
 from sts.learners.kernel import row_blocks
 from sts.learners.solver import Settings, Solution, solve_libsvm, solve_low_rank
 from sts.support.arrays import Floats, Ints, Mask
+from sts.support.cluster import current_cluster
+from sts.support.parallel import Threads, threads, worker_count
 from sts.support.progress import progress
 
 _SUBSETS_PER_CHUNK = 16
@@ -42,8 +45,10 @@ class SubsetModels:
             for first, last in batches:
                 self._predict_batch(powers, first, last, predictions)
         else:
+            # A saved model's `n_jobs` was chosen for another machine, and not for a worker.
+            count = None if n_jobs is None else min(worker_count(n_jobs), threads())
             with threadpool_limits(1, user_api="blas"):
-                Parallel(n_jobs=n_jobs, require="sharedmem")(
+                Parallel(n_jobs=count, require="sharedmem")(
                     delayed(self._predict_batch)(powers, first, last, predictions)
                     for first, last in batches
                 )
@@ -76,13 +81,10 @@ def fit_subsets(
     """Fit every subset on a scaled table. `fitted`, if given, gets the models' fitted values."""
     chunks = row_blocks(len(subsets), 1, _SUBSETS_PER_CHUNK)
     solutions: list[Solution] = []
-    # The solvers release the GIL. Threads are only a preference: `joblib.parallel_config` wins.
-    pool = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
+    executor = current_cluster() or Threads(n_jobs)  # The solvers release the GIL.
+    work = partial(_fit_chunk, table, y, settings=settings, want_fitted=fitted is not None)
     with progress(description, len(subsets)) as advance:
-        results = pool(
-            delayed(_fit_chunk)(table, y, subsets[chunk], settings, fitted is not None)
-            for chunk in chunks
-        )
+        results = executor.map(work, (subsets[chunk] for chunk in chunks))
         for chunk, (solved, values) in zip(chunks, results, strict=True):
             solutions += solved
             if fitted is not None:

@@ -1,4 +1,4 @@
-"""Where chunks of work run. Anything with a `map` like these can take their place."""
+"""Where chunks of work run: here, on threads or in processes. `cluster` adds other machines."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -20,9 +20,17 @@ def threads() -> int:
     return min([cpu_count(), *(int(n) for n in numbers if n.isdecimal() and int(n))])
 
 
+def worker_count(wanted: int) -> int:
+    """As joblib reads `n_jobs`, but of this process's share: -1 is all of `threads()`."""
+    return wanted if wanted >= 0 else max(1, threads() + 1 + wanted)
+
+
 class Executor(Protocol):
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """Yield `work(item)` for each item, in order, as results come in."""
+        """Yield `work(item)` for each item, in order, as results come in.
+
+        What all items need, such as a model or a table, belongs in `work`, which a worker keeps.
+        """
 
 
 class InProcess:
@@ -33,16 +41,32 @@ class InProcess:
 
 
 @dataclass(frozen=True)
+class Threads:
+    """For work that releases the GIL. Only a preference: `joblib.parallel_config` wins."""
+
+    workers: int | None = -1
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        from joblib import Parallel, delayed
+        from threadpoolctl import threadpool_limits
+
+        count = None if self.workers is None else worker_count(self.workers)
+        with threadpool_limits(1, user_api="blas"):
+            pool = Parallel(n_jobs=count, prefer="threads", return_as="generator")
+            yield from pool(delayed(work)(item) for item in items)
+
+
+@dataclass(frozen=True)
 class Processes:
     """Runs the work in processes that stay up between calls, and so keep their resources loaded."""
 
     workers: int = -1
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        from joblib import Parallel, delayed
+        from sts.support.processes import map_in_processes
 
-        pool = Parallel(n_jobs=self.workers, return_as="generator", batch_size=1)
-        return pool(delayed(work)(item) for item in items)
+        count = worker_count(self.workers)
+        return map_in_processes(work, items, count, max(1, threads() // count))
 
 
 def chunked(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

@@ -34,6 +34,11 @@ def progress(description: str, total: int | None = None) -> Iterator[Advance]:
         _display.release()
 
 
+def silence_progress() -> None:
+    """Show no progress from now on, as a worker process should not."""
+    _display.acquire(blocking=False)
+
+
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
     """Pass `items` through, counting each as one unit."""
     with progress(description, total) as advance:
