@@ -5,10 +5,8 @@ A benchmark is a module of this package whose `compare()` returns a list of `Com
 
 import argparse
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
-from experiments.bench.comparison import Comparison, run_benchmark
+from experiments.bench.comparison import Comparison, in_new_process, run_benchmark
 from experiments.machine import machine
 from experiments.pages import publish
 from sts.analysis.table import Column, Table
@@ -39,9 +37,7 @@ def main() -> None:
     comparisons = []
     for name in chosen or BENCHMARKS:
         print(f"Benchmark {name}", file=sys.stderr)
-        # In a process of its own, so that none finds a cache that another has filled.
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            comparisons += process.submit(run_benchmark, name).result()
+        comparisons += in_new_process(run_benchmark, name)
     figures = f"{table(comparisons).strip()}\n\nOn {machine()}."
     if differing := [each.work for each in comparisons if not each.agrees]:
         sys.exit(f"{figures}\n\nResults differ from the peer's: {'; '.join(differing)}.")

@@ -3,8 +3,10 @@
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from importlib import import_module
+from multiprocessing import get_context
 from typing import Generic, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
@@ -28,6 +30,12 @@ class Comparison:
 
 def run_benchmark(name: str) -> list[Comparison]:
     return import_module(f"experiments.bench.{name}").compare()
+
+
+def in_new_process(work: Callable[..., Result], *arguments: object) -> Result:
+    """So that the work finds no cache in memory that other work has filled."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
 
 
 class Timed(NamedTuple, Generic[Result]):
