@@ -9,6 +9,7 @@ from sts.data.pairs import Pair
 
 # Marks are kept, as many scripts write their vowels with them.
 _NOT_OF_A_WORD = regex.compile(r"[^\p{L}\p{N}\p{M}]+|\p{Variation_Selector}")
+_ASCII_NOT_OF_A_WORD = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def pair_key(pair: Pair) -> Pair:
@@ -25,5 +26,9 @@ def count_overlap(test_pairs: Iterable[Pair], train_pairs: Iterable[Pair]) -> in
 
 def _text_key(text: str) -> str:
     folded = unicodedata.normalize("NFKC", text).casefold()
+    if folded.isascii():  # The same, ten times as fast.
+        kept = folded.encode().translate(None, _ASCII_NOT_OF_A_WORD).decode()
+    else:
+        kept = _NOT_OF_A_WORD.sub("", folded)
     # A text of symbols alone has nothing else to be known by.
-    return _NOT_OF_A_WORD.sub("", folded) or "".join(folded.split())
+    return kept or "".join(folded.split())

@@ -10,7 +10,7 @@ from sts.evaluation.scored_set import ScoredSet
 from sts.support.arrays import Floats
 
 RESAMPLES = 2_000
-_DRAWS_AT_ONCE = 2_000_000
+_DRAWS_AT_ONCE = 30_000  # They and their counts stay in the processor's cache.
 
 
 def resampled_correlations(

@@ -36,11 +36,9 @@ def pearson(gold: Floats, predictions: Floats) -> float:
 
 
 def spearman(gold: Floats, predictions: Floats) -> float:
-    from scipy.stats import rankdata
-
     if why_undefined(gold, predictions):
         return math.nan
-    return pearson(rankdata(gold), rankdata(predictions))
+    return pearson(_ranks(gold), _ranks(predictions))
 
 
 def fisher_interval(r: float, n: int) -> Interval:
@@ -50,6 +48,12 @@ def fisher_interval(r: float, n: int) -> Interval:
         return Interval(r, r)
     margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) / math.sqrt(n - 3)
     return Interval(math.tanh(math.atanh(r) - margin), math.tanh(math.atanh(r) + margin))
+
+
+def _ranks(values: Floats) -> Floats:
+    """From 1, with ties sharing their mean. SciPy's `rankdata` takes half a second to import."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.where(np.isnan(values), np.nan, (np.cumsum(counts) - (counts - 1) / 2)[places])
 
 
 def _is_constant(values: Floats) -> bool:
