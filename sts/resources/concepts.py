@@ -1,14 +1,13 @@
 """Each stem as a weighted list of the documents, or concepts, in which it occurs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.format import open_memmap
 
 from sts.resources.corpora import Corpus
+from sts.resources.pieces import array_writer, read_piece, row_ranges
 from sts.resources.term_index import TermIndex, load_term_index
 from sts.resources.token_stream import from_corpus
 from sts.resources.vocabulary import map_array
@@ -59,18 +58,34 @@ def _build(index: TermIndex, weighting: ConceptWeighting, folder: Path) -> None:
     frequencies = np.diff(index.starts)
     kept = np.minimum(frequencies, weighting.concepts_per_word or index.document_count)
     starts = np.concatenate([[0], kept.cumsum()])
-    all_concepts = open_memmap(folder / "concepts.npy", "w+", np.int32, (int(starts[-1]),))
-    all_weights = open_memmap(folder / "weights.npy", "w+", np.float32, (int(starts[-1]),))
-    marks = index.starts.searchsorted(np.arange(0, index.starts[-1], _CELLS_PER_BLOCK))
-    blocks = list(pairwise(np.unique([*marks, len(frequencies)]).tolist()))
+    lengths = np.ones(len(frequencies))
+    with (
+        array_writer(folder / "concepts.npy", np.int32, starts[-1]) as add_concepts,
+        array_writer(folder / "weights.npy", np.float32, starts[-1]) as add_weights,
+    ):
+        for first, rows, concepts, weights in _pruned_blocks(index, weighting):
+            block_lengths = np.sqrt(np.bincount(rows, weights**2))
+            if weighting.unit_word_vectors:
+                weights /= block_lengths[rows]
+            else:
+                lengths[first : first + len(block_lengths)] = block_lengths
+            add_concepts(concepts)
+            add_weights(weights)
+    np.save(folder / "starts.npy", starts)
+    np.save(folder / "rare_length.npy", lengths[frequencies == frequencies.min()].mean())
 
+
+def _pruned_blocks(
+    index: TermIndex, weighting: ConceptWeighting
+) -> Iterator[tuple[int, Ints, Ints, Floats]]:
+    """Each block's first row, then the cells that it keeps, as `_tf_idf` gives them."""
+    blocks = row_ranges(index.starts, _CELLS_PER_BLOCK)
     squares = np.zeros(index.document_count)
     if weighting.unit_documents:
         for first, end in blocks:
             _, concepts, weights = _tf_idf(index, first, end, weighting.tf)
             squares += np.bincount(concepts, weights**2, minlength=index.document_count)
 
-    lengths = np.ones(len(frequencies))
     for first, end in track(blocks, "Weighting concepts", len(blocks)):
         rows, concepts, weights = _tf_idf(index, first, end, weighting.tf)
         if weighting.unit_documents:
@@ -79,23 +94,13 @@ def _build(index: TermIndex, weighting: ConceptWeighting, folder: Path) -> None:
             ranks = np.arange(index.starts[first], index.starts[end]) - index.starts[first + rows]
             best = np.sort(np.lexsort((-weights, rows))[ranks < weighting.concepts_per_word])
             rows, concepts, weights = rows[best], concepts[best], weights[best]
-        block_lengths = np.sqrt(np.bincount(rows, weights**2))
-        if weighting.unit_word_vectors:
-            weights /= block_lengths[rows]
-        else:
-            lengths[first:end] = block_lengths
-        all_concepts[starts[first] : starts[end]] = concepts
-        all_weights[starts[first] : starts[end]] = weights
-    all_concepts.flush()
-    all_weights.flush()
-    np.save(folder / "starts.npy", starts)
-    np.save(folder / "rare_length.npy", lengths[frequencies == frequencies.min()].mean())
+        yield first, rows, concepts, weights
 
 
 def _tf_idf(index: TermIndex, first: int, end: int, tf: str) -> tuple[Ints, Ints, Floats]:
     """Each cell of some rows: its row, counted from `first`, its document and its weight."""
-    cells = slice(index.starts[first], index.starts[end])
+    cells = index.starts[first], index.starts[end]
     rows = np.repeat(np.arange(end - first), np.diff(index.starts[first : end + 1]))
-    counts = index.counts[cells]
+    counts = read_piece(index.counts, *cells)
     idf = index.row_idf(np.arange(first, end))
-    return rows, index.documents[cells], TF_SCALES[tf](counts) * idf[rows]
+    return rows, read_piece(index.documents, *cells), TF_SCALES[tf](counts) * idf[rows]

@@ -1,18 +1,19 @@
 """How often each stem occurs in each document of a corpus."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.format import open_memmap
 
 from sts.resources.corpora import Corpus
-from sts.resources.token_stream import TokenStream, from_corpus, load_token_stream
+from sts.resources.pieces import array_writer, row_ranges
+from sts.resources.token_stream import Block, TokenStream, from_corpus, load_token_stream
 from sts.resources.vocabulary import UNKNOWN, Vocabulary, map_array, save_vocabulary
 from sts.support.arrays import Floats, Ints
 from sts.support.progress import progress
 
 _FORMAT_VERSION = 1
+_CELLS_PER_PILE = 2_000_000
 
 
 class TermIndex:
@@ -46,30 +47,40 @@ def load_term_index(corpus: Corpus, max_words: int | None = None) -> TermIndex:
 
 
 def _build(stream: TokenStream, max_words: int | None, folder: Path) -> None:
-    """One pass sizes each stem's list, and a second writes each block straight to its place."""
-    stem_count = len(stream.vocabulary)
+    """A sort on disk: size each stem's list, deal the cells into piles, and sort each pile."""
     with progress("Indexing documents", 2 * stream.document_count) as advance:
-        frequencies = np.zeros(stem_count, dtype=np.int64)
+        frequencies = np.zeros(len(stream.vocabulary), dtype=np.int64)
         for block in stream.blocks(max_words):
-            frequencies += np.diff(block.counts(stem_count).indptr)
+            frequencies += np.diff(block.counts(len(frequencies)).indptr)
             advance(block.document_count)
 
-        ends = frequencies.cumsum()
-        shape = (int(ends[-1]),)
-        documents = open_memmap(folder / "documents.npy", "w+", np.int32, shape)
-        counts = open_memmap(folder / "counts.npy", "w+", np.int32, shape)
-        next_free = ends - frequencies
+        starts = np.concatenate([[0], frequencies.cumsum()])
+        piles = {folder / f"pile-{rows[0]}": rows for rows in row_ranges(starts, _CELLS_PER_PILE)}
         for block in stream.blocks(max_words):
-            cells = block.counts(stem_count)
-            lengths = np.diff(cells.indptr)
-            places = np.repeat(next_free - cells.indptr[:-1], lengths) + np.arange(cells.nnz)
-            documents[places] = cells.indices + block.first_document
-            counts[places] = cells.data
-            next_free += lengths
+            _deal(block, len(frequencies), piles)
             advance(block.document_count)
-    documents.flush()
-    counts.flush()
+    with (
+        array_writer(folder / "documents.npy", np.int32, starts[-1]) as add_documents,
+        array_writer(folder / "counts.npy", np.int32, starts[-1]) as add_counts,
+    ):
+        for pile in piles:
+            stems, documents, counts = np.fromfile(pile, np.int32).reshape(-1, 3).T
+            pile.unlink()
+            order = np.argsort(stems, kind="stable")
+            add_documents(documents[order])
+            add_counts(counts[order])
     seen = frequencies > 0
-    np.save(folder / "starts.npy", np.concatenate([[0], ends[seen]]))
+    np.save(folder / "starts.npy", np.concatenate([[0], starts[1:][seen]]))
     np.save(folder / "document_count.npy", stream.document_count)
     save_vocabulary(folder, stream.vocabulary.hashes()[seen])
+
+
+def _deal(block: Block, stem_count: int, piles: Mapping[Path, tuple[int, int]]) -> None:
+    """Append each cell, as its stem, document and count, to the file for its range of stems."""
+    by_stem = block.counts(stem_count)
+    stems = np.repeat(np.arange(stem_count, dtype=np.int32), np.diff(by_stem.indptr))
+    parts = stems, by_stem.indices + block.first_document, by_stem.data
+    cells = np.stack(parts, axis=1, dtype=np.int32)
+    for pile, (first, end) in piles.items():
+        with pile.open("ab") as stream:
+            stream.write(cells[by_stem.indptr[first] : by_stem.indptr[end]].ravel().data)

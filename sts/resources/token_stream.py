@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Callable, Iterator, Mapping
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,7 +9,8 @@ import numpy as np
 
 from sts.resources.corpora import Corpus, corpus_checksums, corpus_parts, read_documents
 from sts.resources.derived import derived
-from sts.resources.vocabulary import Vocabulary, map_array, save_vocabulary, stem_hash
+from sts.resources.pieces import read_piece, row_ranges
+from sts.resources.vocabulary import GrowingVocabulary, Vocabulary, map_array, save_vocabulary
 from sts.support.arrays import Ints, Mask
 from sts.support.digests import json_sha256
 from sts.support.errors import DataError
@@ -24,7 +24,7 @@ Stored = TypeVar("Stored")
 # Part of the key of everything built from a corpus. Raise it when reading or stemming changes.
 _FORMAT_VERSION = 1
 _TOKENS_PER_BLOCK = 2_000_000
-_MOST_REMEMBERED_CHUNKS = 1_500_000
+_MOST_REMEMBERED_CHUNKS = 1_000_000
 _MOST_LOADED = 32
 
 # By content and not by name, so that a corpus that was edited is read again.
@@ -65,11 +65,9 @@ class TokenStream:
 
     def blocks(self, max_words: int | None = None) -> Iterator[Block]:
         """The corpus in pieces that fit in memory, each document cut after `max_words`."""
-        marks = self.starts.searchsorted(np.arange(0, len(self.tokens), _TOKENS_PER_BLOCK))
-        edges = np.unique([*marks, self.document_count]).tolist()
-        for first, end in pairwise(edges):
+        for first, end in row_ranges(self.starts, _TOKENS_PER_BLOCK):
             starts = self.starts[first : end + 1]
-            tokens = self.tokens[starts[0] : starts[-1]]
+            tokens = read_piece(self.tokens, starts[0], starts[-1])
             documents = np.repeat(np.arange(end - first, dtype=np.int32), np.diff(starts))
             if max_words is not None:
                 keep = np.arange(starts[0], starts[-1]) - starts[documents] < max_words
@@ -109,8 +107,8 @@ def load_token_stream(corpus: Corpus) -> TokenStream:
 class _ChunkEncoder(dict[str, bytes]):
     """The tokens of each run of text between spaces. Most runs recur, and are analysed once."""
 
-    def __init__(self) -> None:
-        self.rows: dict[str, int] = {}
+    def __init__(self, vocabulary: GrowingVocabulary) -> None:
+        self._vocabulary = vocabulary
 
     def __missing__(self, chunk: str) -> bytes:
         if len(self) >= _MOST_REMEMBERED_CHUNKS:
@@ -119,23 +117,25 @@ class _ChunkEncoder(dict[str, bytes]):
         words = split_words(f"a {normalise(chunk)}")[1:]
         tokens = array("i")
         for word in words:
-            row = self.rows.setdefault(stem(word), len(self.rows))
+            row = self._vocabulary.row(stem(word))
             tokens.append(~row if word in STOP_WORDS else row)
         encoded = self[chunk] = tokens.tobytes()
         return encoded
 
 
 def _encode(corpus: str, folder: Path) -> None:
-    encoder = _ChunkEncoder()
+    vocabulary = GrowingVocabulary()
+    encoder = _ChunkEncoder(vocabulary)
     starts = array("q", [0])
     with (folder / "tokens.int32").open("wb") as stream:
         for document in track(read_documents(corpus), f"Reading the documents of {corpus}"):
             if tokens := b"".join(map(encoder.__getitem__, document.split())):
                 starts.append(starts[-1] + stream.write(tokens) // np.int32().itemsize)
-    if not encoder.rows:
+    encoder.clear()
+    if not vocabulary:
         raise DataError(f"The corpus {corpus} holds no document with a word in it.")
     np.save(folder / "starts.npy", np.asarray(starts))
-    save_vocabulary(folder, np.fromiter(map(stem_hash, encoder.rows), dtype=np.int64))
+    save_vocabulary(folder, vocabulary.hashes())
 
 
 def _join(parts: list[TokenStream], folder: Path) -> None:

@@ -1,6 +1,7 @@
 """From stems to row numbers, with nothing to parse on loading."""
 
 import hashlib
+from array import array
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from sts.support.arrays import Ints
 
 UNKNOWN = -1
+_MOST_RECENT_STEMS = 300_000
 
 
 def map_array(folder: Path, name: str) -> NDArray[Any]:
@@ -51,7 +53,44 @@ class Vocabulary:
         return hashes
 
     def _search(self, stem: str) -> int:
-        wanted = stem_hash(stem)
-        position = self._sorted_hashes.searchsorted(wanted)
-        found = position < len(self) and self._sorted_hashes[position] == wanted
-        return int(self._rows[position]) if found else UNKNOWN
+        return _find(stem_hash(stem), self._sorted_hashes, self._rows)
+
+
+class GrowingVocabulary:
+    """Numbers stems in the order in which they first come. All but the recent take 20 bytes."""
+
+    def __init__(self) -> None:
+        self._hashes = array("q")
+        self._recent: dict[str, int] = {}
+        self._forget_recent()
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+    def row(self, stem: str) -> int:
+        if (row := self._recent.get(stem)) is not None:
+            return row
+        if len(self._recent) >= _MOST_RECENT_STEMS:
+            self._forget_recent()
+        hashed = stem_hash(stem)
+        if (row := _find(hashed, self._sorted_hashes, self._rows)) == UNKNOWN:
+            row = len(self)
+            self._hashes.append(hashed)
+        self._recent[stem] = row
+        return row
+
+    def hashes(self) -> Ints:
+        """The hash of each row's stem."""
+        return np.array(self._hashes, dtype=np.int64)
+
+    def _forget_recent(self) -> None:
+        self._recent.clear()
+        self._sorted_hashes = self.hashes()
+        self._rows = np.argsort(self._sorted_hashes).astype(np.int32)
+        self._sorted_hashes.sort()
+
+
+def _find(wanted: int, sorted_hashes: Ints, rows: Ints) -> int:
+    position = sorted_hashes.searchsorted(wanted)
+    found = position < len(rows) and sorted_hashes[position] == wanted
+    return int(rows[position]) if found else UNKNOWN

@@ -3,7 +3,7 @@ from math import log
 
 import pytest
 
-from sts.resources import token_stream
+from sts.resources import term_index, token_stream, vocabulary
 from sts.resources.term_index import load_term_index
 from sts.support.errors import DataError
 from tests.small_corpus import stems_of, topical_documents, write_corpus
@@ -27,6 +27,8 @@ def test_counts_are_those_of_a_query_whatever_the_block_size(
 ):
     monkeypatch.setattr(token_stream, "_TOKENS_PER_BLOCK", block)
     monkeypatch.setattr(token_stream, "_MOST_REMEMBERED_CHUNKS", block)
+    monkeypatch.setattr(term_index, "_CELLS_PER_PILE", block)
+    monkeypatch.setattr(vocabulary, "_MOST_RECENT_STEMS", block)
     documents = topical_documents(30) + AWKWARD
     index = load_term_index(write_corpus(tmp_path, documents), max_words)
     counts = [Counter(stems_of(document)[:max_words]) for document in documents]
