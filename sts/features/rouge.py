@@ -1,13 +1,18 @@
 """ROUGE (Lin 2004). The balanced F-measure is the same whichever text is the reference."""
 
-from collections.abc import Hashable, Sequence
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from sts.features.group import SimilarityGroup
-from sts.features.measures.overlap import as_numbers, dice, ngrams, shared_count
+from sts.features.measures.numbering import Numbered, number
+from sts.features.measures.overlap import dice, ngrams
 from sts.features.options import require_flags, require_number, terms
-from sts.text.sentence import Sentence
+from sts.support.arrays import Floats, Ints
+from sts.text.sentence import SentencePair
+
+_MAX_GAP = 4
 
 
 class RougeScore(NamedTuple):
@@ -31,31 +36,48 @@ class RougeScore(NamedTuple):
 
 
 def rouge_n(reference: Sequence[str], candidate: Sequence[str], size: int) -> RougeScore:
-    if size == 1:
-        return _compare(reference, candidate)
-    return _compare(list(ngrams(reference, size)), list(ngrams(candidate, size)))
+    texts = number([list(ngrams(reference, size)), list(ngrams(candidate, size))])
+    return _only(_word_pairs(texts, 0, 0))
 
 
-def rouge_su(reference: Sequence[str], candidate: Sequence[str], max_gap: int = 4) -> RougeScore:
+def rouge_su(
+    reference: Sequence[str], candidate: Sequence[str], max_gap: int = _MAX_GAP
+) -> RougeScore:
     """Single words, and ordered pairs of words with at most `max_gap` others between them."""
-    return _compare(_skip_grams(reference, max_gap), _skip_grams(candidate, max_gap))
+    texts = number([reference, candidate])
+    return _only(_word_pairs(texts, 0, 0) + _word_pairs(texts, 1, max_gap + 1))
 
 
 def rouge_w(reference: Sequence[str], candidate: Sequence[str], exponent: float) -> RougeScore:
     """The longest common subsequence, in which a run of k words is worth k ** exponent."""
-    from sts.features.measures.weighted_subsequence import weighted_subsequence
-
-    worth = weighted_subsequence(*as_numbers(reference, candidate), float(exponent))
-    return RougeScore(worth ** (1 / exponent), len(reference), len(candidate))
+    return _only(_subsequences(number([reference, candidate]), exponent))
 
 
-def _skip_grams(words: Sequence[str], max_gap: int) -> list[Hashable]:
-    pairs = [zip(words, words[gap + 1 :], strict=False) for gap in range(max_gap + 1)]
-    return list(chain(words, *pairs))
+def _word_pairs(texts: Numbered[Any], nearest: int, farthest: int) -> Floats:
+    from sts.features.measures.rouge_counts import shared_word_pairs
+
+    shared = shared_word_pairs(texts.numbers, texts.starts, len(texts.items), nearest, farthest)
+    distances = np.arange(nearest, farthest + 1)[:, None]
+    return _counts(shared, np.maximum(texts.lengths - distances, 0).sum(axis=0))
 
 
-def _compare(reference: Sequence[Hashable], candidate: Sequence[Hashable]) -> RougeScore:
-    return RougeScore(shared_count(reference, candidate), len(reference), len(candidate))
+def _subsequences(texts: Numbered[Any], exponent: float) -> Floats:
+    from sts.features.measures.rouge_counts import weighted_subsequences
+
+    # Python's power, since NumPy's rounds differently from one processor to another.
+    worth = [run ** float(exponent) for run in range(texts.lengths.max() + 1)]
+    best = weighted_subsequences(texts.numbers, texts.starts, np.array(worth))
+    return _counts(np.array([each ** (1 / exponent) for each in best.tolist()]), texts.lengths)
+
+
+def _counts(shared: Floats, sizes: Ints) -> Floats:
+    """A row for each field of `RougeScore`, and a column for each pair."""
+    return np.array([shared, sizes[::2], sizes[1::2]])
+
+
+def _only(counts: Floats) -> RougeScore:
+    shared, reference_size, candidate_size = counts[:, 0].tolist()
+    return RougeScore(shared, int(reference_size), int(candidate_size))
 
 
 class Rouge(SimilarityGroup):
@@ -75,12 +97,18 @@ class Rouge(SimilarityGroup):
         require_flags("rouge", stem=self.stem, keep_stop_words=self.keep_stop_words)
         require_number("rouge.exponent", self.exponent, 1, 10)
 
-    def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
-        reference = terms(first, self.stem, self.keep_stop_words)
-        candidate = terms(second, self.stem, self.keep_stop_words)
-        return (
-            rouge_n(reference, candidate, 1).f_measure,
-            rouge_n(reference, candidate, 2).f_measure,
-            rouge_w(reference, candidate, self.exponent).f_measure,
-            rouge_su(reference, candidate).f_measure,
+    def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
+        texts = number(
+            [terms(each, self.stem, self.keep_stop_words) for pair in pairs for each in pair]
         )
+        words = _word_pairs(texts, 0, 0)
+        shared, reference_sizes, candidate_sizes = np.stack(
+            [
+                words,
+                _word_pairs(texts, 1, 1),
+                _subsequences(texts, self.exponent),
+                words + _word_pairs(texts, 1, _MAX_GAP + 1),
+            ],
+            axis=-1,
+        )
+        return 2 * shared / np.maximum(reference_sizes + candidate_sizes, 1)

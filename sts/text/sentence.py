@@ -1,7 +1,8 @@
-"""A text with its analyses, each made on first use and then kept."""
+"""A text with its words, and further analyses that are made on first use and then kept."""
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 from sts.text.normalise import normalise
@@ -16,14 +17,11 @@ class Sentence:
     def __init__(self, raw: str) -> None:
         self.raw = raw
         self.text = normalise(raw)
+        self.words = split_words(self.text)
+        """Lower-cased, without punctuation. Empty only for an empty text."""
 
     def __repr__(self) -> str:
         return f"Sentence({self.raw!r})"
-
-    @cached_property
-    def words(self) -> tuple[str, ...]:
-        """Lower-cased, without punctuation. Empty only for an empty text."""
-        return split_words(self.text)
 
     @cached_property
     def stems(self) -> tuple[str, ...]:
@@ -49,7 +47,7 @@ SentencePair: TypeAlias = tuple[Sentence, Sentence]
 
 def analyse(pairs: Sequence[tuple[str, str]], parse: bool = False) -> list[SentencePair]:
     """Turn pairs of strings into pairs of sentences, one object for each distinct string."""
-    sentences = {raw: Sentence(raw) for raw in {raw for pair in pairs for raw in pair}}
+    sentences = {raw: Sentence(raw) for raw in dict.fromkeys(chain.from_iterable(pairs))}
     if parse:
         parses = parse_texts([sentence.text for sentence in sentences.values()])
         for sentence in sentences.values():

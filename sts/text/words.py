@@ -1,11 +1,14 @@
 """Words, stems and stop words, by rule alone: nothing here needs a download."""
 
+import re
 import threading
 from collections.abc import Iterable
-from functools import lru_cache
+from itertools import filterfalse
 
 import regex
 import Stemmer
+
+from sts.text.word_cache import word_cache
 
 # Scripts written without spaces give one token a character.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -13,15 +16,23 @@ _WORD = regex.compile(
     rf"\d+(?:[.,]\d+)+|[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+",
     regex.VERSION1,
 )
-_IRREGULAR_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not"}
-_IRREGULAR_NEGATIONS |= {"shan't": "shall not", "ain't": "is not"}
-_CLITICS = {"n't": " not", "'re": " are", "'ve": " have", "'ll": " will", "'m": " am"}
-_CLITICS |= {"'d": " would", "'s": ""}
-_EXPANSIONS = _IRREGULAR_NEGATIONS | _CLITICS
+_ASCII_WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")  # The same, and faster.
+_ASCII_FOLDING = bytes(
+    ord(character.lower() if character.isascii() and character.isalnum() else " ")
+    for character in map(chr, range(256))
+)
+_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not"}
+_NEGATIONS |= {"shan't": "shall not", "ain't": "is not"}
+_CLITICS = {"'re": " are", "'ve": " have", "'ll": " will", "'m": " am", "'d": " would", "'s": ""}
+_EXPANSIONS = _NEGATIONS | _CLITICS | {"n't": " not"}
+# A pattern that begins with a fixed character is found much faster, hence the late look behind.
+_CLITIC = regex.compile(rf"'(?<=\w ?')(?:{'|'.join(each[1:] for each in _CLITICS)})\b(?!')")
 _CONTRACTION = regex.compile(
-    rf"\b(?:{'|'.join(_IRREGULAR_NEGATIONS)})\b|(?<=\w ?)(?:{'|'.join(_CLITICS)})\b(?!')"
+    rf"\b(?:{'|'.join(_NEGATIONS)})\b|n't(?<=\w ?n't)\b(?!')|{_CLITIC.pattern}"
 )
 _INITIALISM = regex.compile(r"\b(?:\p{L}\.){2,}")
+_MAYBE_INITIALISM = re.compile(r"\..\.")
+_MAYBE_DECIMAL = re.compile(r"[.,][0-9]")
 
 NEGATORS = frozenset(
     "no not never none nobody nothing nowhere neither nor without".split()  # noqa: SIM905
@@ -52,13 +63,31 @@ def split_words(text: str) -> tuple[str, ...]:
     two equal empty lists.
     """
     text = text.casefold()
-    if "'" in text or "cannot" in text:
-        text = _CONTRACTION.sub(lambda match: _EXPANSIONS[match[0]], text)
-    text = _INITIALISM.sub(lambda match: match[0].replace(".", "") + " ", text)
-    return tuple(_WORD.findall(text) or "".join(text.split()))
+    if "n't" in text or "cannot" in text:
+        text = _CONTRACTION.sub(_expansion, text)
+    elif "'" in text:
+        text = _CLITIC.sub(_expansion, text)
+    if _MAYBE_INITIALISM.search(text):
+        text = _INITIALISM.sub(lambda match: match[0].replace(".", "") + " ", text)
+    if not text.isascii():
+        words = _WORD.findall(text)
+    elif _MAYBE_DECIMAL.search(text):
+        words = _ASCII_WORD.findall(text)
+    else:
+        words = alphanumeric_runs(text)
+    return tuple(words or "".join(text.split()))
 
 
-@lru_cache(maxsize=200_000)
+def alphanumeric_runs(text: str) -> list[str]:
+    """The lower-cased runs of letters and digits in an ASCII text."""
+    return text.encode().translate(_ASCII_FOLDING).decode().split()
+
+
+def _expansion(contraction: re.Match[str]) -> str:
+    return _EXPANSIONS[contraction[0]]
+
+
+@word_cache
 def stem(word: str) -> str:
     """The Snowball English (Porter2) stem of a lower-cased word."""
     if not hasattr(_per_thread, "stemmer"):
@@ -67,4 +96,4 @@ def stem(word: str) -> str:
 
 
 def without_stop_words(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(word for word in words if word not in STOP_WORDS)
+    return tuple(filterfalse(STOP_WORDS.__contains__, words))

@@ -1,7 +1,6 @@
 """N-grams, and the usual ways to compare two collections of them. Nothing to compare gives 0."""
 
 import math
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence, Set
 from typing import TypeVar
 
@@ -14,19 +13,6 @@ Item = TypeVar("Item", bound=Hashable)
 
 def ngrams(items: Sequence[Item], size: int) -> Iterator[tuple[Item, ...]]:
     return zip(*[items[start:] for start in range(size)], strict=False)
-
-
-def shared_count(first: Sequence[Item], second: Sequence[Item]) -> int:
-    """The size of the intersection of two multisets."""
-    distinct = set(first)
-    if len(distinct) == len(first):
-        return len(distinct.intersection(second))
-    unmatched, shared = Counter(first), 0
-    for item in filter(distinct.__contains__, second):
-        if unmatched[item]:
-            unmatched[item] -= 1
-            shared += 1
-    return shared
 
 
 def dice(shared: float, first_size: float, second_size: float) -> float:
