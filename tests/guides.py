@@ -21,9 +21,9 @@ def run_guide(page, folder, model=None, skip=()):
     """
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     printed = []
-    for language, rest, body in _BLOCK.findall((ROOT / page).read_text(encoding="utf-8")):
-        if title := re.search(r'title="(.+?)"', rest):
-            (folder / title[1]).write_text(body, encoding="utf-8")
+    for language, title, body in _blocks(page):
+        if title:
+            _save(folder / title, body)
         elif language in ("sh", "bash") and not any(text in body for text in skip):
             # A `--model` of the command's own comes later, and wins.
             script = _TAKES_MODEL.sub(rf"\g<0> --model {model}", body) if model else body
@@ -39,3 +39,21 @@ def run_guide(page, folder, model=None, skip=()):
             printed.append(done.stdout)
     assert printed, f"{page} has no commands."
     return printed
+
+
+def save_files(page, folder):
+    """Save the titled blocks of `page` in `folder`, and run nothing."""
+    for _, title, body in _blocks(page):
+        if title:
+            _save(folder / title, body)
+
+
+def _blocks(page):
+    for language, rest, body in _BLOCK.findall((ROOT / page).read_text(encoding="utf-8")):
+        title = re.search(r'title="(.+?)"', rest)
+        yield language, title and title[1], body
+
+
+def _save(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-import sts
 from tests.guides import ROOT, run_guide
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -28,19 +27,6 @@ def test_links_lead_somewhere_and_figures_are_filled_in(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert [page for page in PAGES[1:] if str(page.relative_to(ROOT)) not in readme] == []
-
-
-def test_a_users_own_group_runs_and_its_model_needs_leave_to_load(workspace, monkeypatch):
-    (workspace / "conf/group").mkdir(parents=True)
-    (printed,) = run_guide("docs/extending.md", workspace)
-    assert "group.opening.words=2" in printed
-
-    (folder,) = workspace.glob("outputs/*/*/model")
-    monkeypatch.syspath_prepend(workspace)
-    with pytest.raises(sts.StsError, match="STS_PLUGINS"):
-        sts.load(folder)
-    monkeypatch.setenv("STS_PLUGINS", "mine")
-    assert sts.load(folder).features.groups["opening"].words == 2
 
 
 @pytest.mark.real

@@ -1,5 +1,6 @@
 """Overrides to a spec, without launching a job: for notebooks, scripts and other commands."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from sts.runner.spec import RunSpec
 
 HYDRA_VERSION_BASE = "1.3"
+
+_MISSING_CHOICE = re.compile(r"Could not find '(\w+/[^']+)'")
 
 
 def load_spec(overrides: Sequence[str] = (), config_dir: Path | None = None) -> "RunSpec":
@@ -44,4 +47,6 @@ def config_errors() -> Iterator[None]:
         message = str(error).split("Config search path:")[0].strip()
         if "To append to your config use" in message:
             message = f"{message.splitlines()[0]} `sts run --cfg job` lists the keys."
+        elif missing := _MISSING_CHOICE.search(message):
+            message += f"\nOne of your own is DIR/{missing[1]}.yaml, with --config-dir DIR."
         raise ConfigError(message) from error

@@ -9,6 +9,7 @@ from hydra.core.config_store import ConfigStore
 from hydra.core.plugins import Plugins
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
 from sts.support.errors import ConfigError
 from sts.support.launch import Launch
@@ -30,11 +31,13 @@ class _UserFilesFirst(SearchPathPlugin):
 
 def register_configs(user_dir: Path | None = None) -> None:
     """Make the user's files, and the settings of every feature group, known to Hydra."""
-    if user_dir is not None and not user_dir.is_dir():
-        raise ConfigError(f"The config folder {user_dir} does not exist.")
+    if user_dir is not None:
+        _check_user_files(user_dir)
     _UserFilesFirst.folder = user_dir and user_dir.resolve()
     Plugins.instance().register(_UserFilesFirst)
     OmegaConf.register_new_resolver("launch_id", lambda: Launch.current().id, replace=True)
+    folder = str(_UserFilesFirst.folder or CONFIG_DIR)
+    OmegaConf.register_new_resolver("config_dir", lambda: folder, replace=True)
     # As one node, since a defaults list cannot say "every file of this folder".
     ConfigStore.instance().store("feature_groups", group_settings(user_dir), package="group")
 
@@ -46,17 +49,35 @@ def group_settings(user_dir: Path | None = None) -> dict[str, dict[str, Any]]:
 
 def config_files(config_group: str, user_dir: Path | None = None) -> dict[str, Path]:
     """The file behind each choice of a config group."""
+    if user_dir is not None and not user_dir.is_dir():
+        raise ConfigError(f"The config folder {user_dir} does not exist.")
     folders = filter(None, (CONFIG_DIR, user_dir))
     paths = (path for folder in folders for path in sorted((folder / config_group).glob("*.yaml")))
     return {path.stem: path for path in paths}
 
 
-def _read_group_file(path: Path) -> dict[str, Any]:
+def _check_user_files(user_dir: Path) -> None:
+    """Hydra would pass over these mistakes, or report them without the file."""
+    for packaged in filter(Path.is_dir, CONFIG_DIR.iterdir()):
+        for path in (user_dir / packaged.name).glob("*.y*ml"):
+            if path.suffix == ".yml":
+                raise ConfigError(f"Hydra reads only files that end in .yaml. Rename {path}.")
+            _read_file(path)
+
+
+def _read_file(path: Path) -> dict[str, Any]:
     try:
         content: Any = OmegaConf.to_container(OmegaConf.load(path))
-    except (yaml.YAMLError, UnicodeError) as error:
+    except (yaml.YAMLError, UnicodeError, OSError, OmegaConfBaseException) as error:
         raise ConfigError(f"{path} is not valid YAML: {error}") from error
-    if not isinstance(content, dict) or not content.keys() & {"_target_", "members"}:
+    if not isinstance(content, dict):
+        raise ConfigError(f"{path} must hold lines of `key: value`, not a list.")
+    return content
+
+
+def _read_group_file(path: Path) -> dict[str, Any]:
+    content = _read_file(path)
+    if not content.keys() & {"_target_", "members"}:
         raise ConfigError(
             f"{path} must name the group's class as `_target_: module.Class`, or list other "
             "groups as `members: [...]`."

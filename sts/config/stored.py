@@ -36,9 +36,9 @@ def stored_spec(record: RunRecord) -> RunSpec:
             f"Cannot read the data of {record.name} again: {error} A relative path counts from "
             "the folder in which the run was made."
         ) from error
-    current = {pair_set.source: pair_set.scored().checksum for pair_set in spec.train}
+    current = {(pair_set.source, pair_set.scored().checksum) for pair_set in spec.train}
     for summary in record.train_sets:
-        if current.get(summary.source) != summary.checksum:
+        if (summary.source, summary.checksum) not in current:
             raise DataError(f"{summary.source} has changed since {record.name} was trained on it.")
     return replace(spec, name=record.name)
 

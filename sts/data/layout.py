@@ -3,7 +3,9 @@
 import codecs
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from types import UnionType
 from typing import TypeAlias
 
 from sts.data.pairs import Scale
@@ -15,6 +17,13 @@ Column: TypeAlias = str | int
 FORMATS = ("csv", "tsv", "jsonl", "xlsx", "parquet", "semeval", "text")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 _DECIMAL_NAMES = {"point": ".", "comma": ","}
+_KINDS: dict[str, tuple[type | UnionType, str]] = {
+    "columns": (Sequence | int | None, "a list of names or positions"),
+    **dict.fromkeys(("label", "group", "sheet"), (str | int | None, "one name or position")),
+    **dict.fromkeys(("format", "delimiter", "encoding", "decimal"), (str | None, "text")),
+    "max_characters": (int | float, "a number"),
+    "header": (int | None, "true or false"),
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,10 @@ class Layout:
     decimal: str | None = None
 
     def __post_init__(self) -> None:
+        for field, (kinds, wanted) in _KINDS.items():
+            value = getattr(self, field)
+            if not isinstance(value, kinds):
+                raise ConfigError(f"{option(field)} must be {wanted}, not {value!r}.")
         # Values come from flags and from YAML, so lists and spelt-out forms are welcome.
         columns = [self.columns] if isinstance(self.columns, str | int) else self.columns or ()
         settled = {
@@ -73,9 +86,9 @@ def parse_scale(given: object) -> Scale:
     return Scale(low, high)
 
 
-DEFAULT_LAYOUT = Layout()
-
-
 def option(field: str) -> str:
     """How a message names the two ways to set a field of `Layout`."""
     return f"--{field.replace('_', '-')} (data.{field} in a run)"
+
+
+DEFAULT_LAYOUT = Layout()

@@ -1,8 +1,10 @@
 """Turns references (named sets, collections and paths) into sets of pairs."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,21 +15,26 @@ from sts.data.layout import DEFAULT_LAYOUT, Layout
 from sts.data.pairs import PairSet
 from sts.data.reading import read_pairs
 from sts.resources.fetch import Listing, is_cached, obtain
-from sts.support.errors import DataError
+from sts.support.errors import ConfigError, DataError
 
 _SAMPLE_FOLDER = Path(__file__).with_name("sample")
 
+Reference: TypeAlias = str | Mapping[str, Any]
+"""A named set, a collection, a path, or a `path` with a `name` and fields of `Layout`."""
 
-def load_sets(references: Sequence[str], layout: Layout = DEFAULT_LAYOUT) -> tuple[PairSet, ...]:
+
+def load_sets(
+    references: Sequence[Reference], layout: Layout = DEFAULT_LAYOUT
+) -> tuple[PairSet, ...]:
     """The sets in the order given. `layout` describes the files among them, not the named sets."""
     sets: list[PairSet] = []
-    for reference in map(str, references):
-        if declared := _declared(reference):
+    for reference in references:
+        if isinstance(reference, Mapping):
+            sets.append(_load_entry(reference, layout))
+        elif declared := _declared(str(reference)):
             sets.extend(map(_load_declared, declared))
-        elif reference == "-" or input_paths(reference)[0].exists():
-            sets.append(read_pairs(reference, layout))
         else:
-            raise DataError(_explain_unknown(reference))
+            sets.append(_load_file(str(reference), layout))
     return tuple(sets)
 
 
@@ -41,6 +48,24 @@ def list_sets() -> list[Listing]:
         )
         for name, data_set in DATA_SETS.items()
     ]
+
+
+def _load_entry(entry: Mapping[str, Any], layout: Layout) -> PairSet:
+    options = [field.name for field in fields(Layout)]
+    keys = ["path", "name", *options]
+    unknown = [key for key in entry if key not in keys]
+    if unknown or "path" not in entry:
+        problem = f"the unknown key {unknown[0]}" if unknown else "no path"
+        raise ConfigError(f"The file {dict(entry)} has {problem}. Its keys are {', '.join(keys)}.")
+    own = replace(layout, **{key: entry[key] for key in options if key in entry})
+    pair_set = _load_file(str(entry["path"]), own)
+    return replace(pair_set, name=str(entry.get("name") or pair_set.name))
+
+
+def _load_file(reference: str, layout: Layout) -> PairSet:
+    if reference != "-" and not input_paths(reference)[0].exists():
+        raise DataError(_explain_unknown(reference))
+    return read_pairs(reference, layout)
 
 
 def _declared(reference: str) -> list[DataSet]:
@@ -58,7 +83,7 @@ def _explain_unknown(reference: str) -> str:
     advice = (
         f"Did you mean {' or '.join(known[name] for name in close)}?"
         if close
-        else f"The named collections are {', '.join(collections)}."
+        else f"Paths count from {Path.cwd()}. The named collections are {', '.join(collections)}."
     )
     return f"{reference} is neither a file nor a named data set. {advice}"
 
