@@ -15,6 +15,7 @@ evaluate: test # test, cv (cross-validation on the training pairs alone) or both
 folds: 5
 seed: 0
 workers: -1 # One for each core.
+cluster: null # The address of a Dask scheduler, such as tcp://host:8786.
 cache: true # Keep features between runs.
 allow_leak: false # Evaluate even on pairs that a pretrained model was trained on.
 published: auto # The published system to show beside this one, or null.

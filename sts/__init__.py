@@ -11,16 +11,18 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from sts.model.model import Model
+    from sts.support.cluster import on_cluster
     from sts.support.errors import StsError
     from sts.tracking.lookup_frame import load_runs
 
-__all__ = ["Model", "StsError", "__version__", "load", "load_runs", "similarity"]
+__all__ = ["Model", "StsError", "__version__", "load", "load_runs", "on_cluster", "similarity"]
 
 # Imported on first use, so that `import sts` and `sts --help` are instant.
 _MODULES = {
     "Model": "sts.model.model",
     "StsError": "sts.support.errors",
     "load_runs": "sts.tracking.lookup_frame",
+    "on_cluster": "sts.support.cluster",
 }
 
 

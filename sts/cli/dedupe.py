@@ -13,6 +13,7 @@ from sts.cli.file_options import (
     model_from,
     speaking_of_flags,
 )
+from sts.cli.worker_options import add_worker_options, chosen_cluster
 from sts.retrieval import METHODS, NEIGHBOURS
 from sts.support.errors import ConfigError
 
@@ -37,7 +38,11 @@ def main(arguments: list[str]) -> None:
     from sts.retrieval.duplicates import find_duplicates
 
     _check(options)
-    with speaking_of_flags(), open_table(options.file, layout_from(options), texts=1) as table:
+    with (
+        speaking_of_flags(),
+        chosen_cluster(options),
+        open_table(options.file, layout_from(options), texts=1) as table,
+    ):
         model = model_from(options)
         found = find_duplicates(
             model,
@@ -105,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="N",
         help="candidates for each text (default: %(default)s)",
     )
-    add("--workers", type=at_least(1), default=-1, metavar="N", help="default: one for each core")
+    add_worker_options(parser)
     add_file_options(parser)
     return parser
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from sts.cli.file_options import (
     add_file_options,
     add_model_option,
-    at_least,
     layout_from,
     model_from,
     speaking_of_flags,
 )
 from sts.cli.quick_start import quick_start
+from sts.cli.worker_options import add_worker_options, chosen_cluster
 from sts.support.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ _EXAMPLES = """examples:
 def main(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(_with_level(arguments))
     _check(options)
-    with speaking_of_flags():
+    with speaking_of_flags(), chosen_cluster(options):
         if options.input is None:
             with quick_start():
                 _score_texts(options)
@@ -75,7 +75,7 @@ def _parser() -> argparse.ArgumentParser:
         help=f"add bounds that hold this share of people's scores (default: {_USUAL_LEVEL})",
     )
     add("--json", action="store_true", help="print JSON")
-    add("--workers", type=at_least(1), default=-1, metavar="N", help="default: one for each core")
+    add_worker_options(parser)
     add_file_options(parser)
     return parser
 

@@ -12,6 +12,7 @@ from sts.cli.file_options import (
     model_from,
     speaking_of_flags,
 )
+from sts.cli.worker_options import add_worker_options, chosen_cluster
 from sts.retrieval import METHODS
 from sts.support.errors import ConfigError
 
@@ -47,7 +48,11 @@ def main(arguments: list[str]) -> None:
     if options.json and options.output == "-":
         raise ConfigError("Only one of --json and `--output -` can print.")
     check_target("--output", options.output, options.file)
-    with speaking_of_flags(), open_table(options.file, layout_from(options), texts=1) as table:
+    with (
+        speaking_of_flags(),
+        chosen_cluster(options),
+        open_table(options.file, layout_from(options), texts=1) as table,
+    ):
         model = model_from(options, [options.query])
         found = search(
             model,
@@ -56,6 +61,7 @@ def main(arguments: list[str]) -> None:
             top=options.top or (_USUAL_TOP if options.threshold is None else None),
             threshold=options.threshold,
             method=options.candidates,
+            workers=options.workers,
         )
         hits = _hits(table, found)
         if options.output:
@@ -106,6 +112,7 @@ def _parser() -> argparse.ArgumentParser:
         help="how to find the texts that the model scores (default: all in a small file, "
         "else embedding if the model has an encoder, else tfidf)",
     )
+    add_worker_options(parser)
     add_file_options(parser)
     return parser
 

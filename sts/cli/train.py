@@ -14,6 +14,7 @@ from sts.cli.file_options import (
     model_from,
     speaking_of_flags,
 )
+from sts.cli.worker_options import add_worker_options, chosen_cluster
 from sts.support.errors import ConfigError, DataError
 from sts.support.launch import Launch
 
@@ -32,7 +33,7 @@ def main(arguments: list[str]) -> None:
     from sts.data.reading import read_pairs
     from sts.model.storage import check_destination
 
-    with speaking_of_flags():
+    with speaking_of_flags(), chosen_cluster(options):
         check_destination(options.output)
         pairs = read_pairs(options.file, layout_from(options)).scored()
         _check_labels(pairs)
@@ -53,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     add_model_option(parser, "the model to start from")
     add("--folds", type=at_least(2), metavar="N", help=f"default: up to {_USUAL_FOLDS}")
     add("--seed", type=at_least(0), default=0, metavar="N", help="of the folds (default: 0)")
-    add("--workers", type=at_least(1), default=-1, metavar="N", help="default: one for each core")
+    add_worker_options(parser)
     add(
         "--no-tracking",
         dest="tracking",

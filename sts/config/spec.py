@@ -1,7 +1,7 @@
 """Builds the objects that a config names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
@@ -14,11 +14,12 @@ from sts.data.loading import load_sets
 from sts.evaluation.published import PUBLISHED
 from sts.features.feature_set import FeatureSet
 from sts.runner.spec import RunSpec
+from sts.support.cluster import Cluster
 from sts.support.errors import ConfigError
 
 CHOICE_GROUPS = ("experiment", "data", "features", "learner", "sweep")
 # Overrides that change where or how fast a run goes, and not what it finds.
-_NOT_IN_NAMES = ("name", "workers", "cache", "published", "tracking")
+_NOT_IN_NAMES = ("name", "workers", "cluster", "cache", "published", "tracking")
 _LONGEST_NAME = 120
 
 
@@ -27,12 +28,15 @@ def build_spec(config: DictConfig, hydra: DictConfig) -> RunSpec:
     choices = {group: hydra.runtime.choices.get(group) for group in CHOICE_GROUPS}
     settings = _resolved(config)
     _refuse_unknown_keys(settings)
+    # Where a run was computed is no part of its record, or of its models.
+    if (cluster := settings.pop("cluster", None)) is not None:
+        Cluster(cluster).check()
     settings["name"] = str(settings["name"] or run_name(choices, hydra.overrides.task))
     features = build_features(settings["features"], settings["group"])
     used = dict.fromkeys([*features.layers.values(), *features.groups])
     settings["group"] = {name: settings["group"][name] for name in used}
     settings["choices"] = choices
-    return spec_from_settings(settings, features)
+    return replace(spec_from_settings(settings, features), cluster=cluster)
 
 
 def spec_from_settings(settings: Mapping[str, Any], features: FeatureSet) -> RunSpec:

@@ -2,24 +2,37 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from sts.data.pairs import Pair
 from sts.features.cache import FeatureCache
 from sts.features.group import FeatureGroup
+from sts.features.shipping import UsingGroups
 from sts.support.arrays import Floats, Ints, Mask
+from sts.support.cluster import current_cluster
 from sts.support.digests import text_key
-from sts.support.errors import StsError
-from sts.support.parallel import Executor, InProcess, Processes, chunked
+from sts.support.errors import ConfigError, StsError
+from sts.support.parallel import Executor, InProcess, Processes, chunked, worker_count
 from sts.support.progress import progress
 from sts.text.normalise import normalise
 from sts.text.parsing import parse_texts, unparsed
 from sts.text.sentence import analyse
 
-_CHUNK_SIZE = 500
+CHUNK_SIZE = 500
 # Below this, starting workers and loading resources in each costs more than it saves.
 _FEWEST_PAIRS_FOR_WORKERS = 2_000
+
+
+def local_executor(workers: int, n_pairs: int) -> Executor:
+    """Processes, if there are pairs enough to pay for them."""
+    if n_pairs < _FEWEST_PAIRS_FOR_WORKERS:
+        return InProcess()
+    if workers != -1 and (not isinstance(workers, int) or workers < 1):
+        raise ConfigError(f"workers is {workers!r}; it must be a whole number from 1, or -1.")
+    count = worker_count(workers)
+    return Processes(count) if count > 1 else InProcess()
 
 
 @dataclass(frozen=True)
@@ -28,7 +41,7 @@ class Extractor:
     """Processes to use; -1 is one a core."""
     cache: bool = True
     executor: Executor | None = None
-    """Takes the place of the local worker processes."""
+    """Takes the place of the local worker processes, and of a cluster."""
 
     def extract(
         self, groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]
@@ -48,8 +61,10 @@ class Extractor:
         }
         missing = {name: np.isnan(block[:, 0]) for name, block in values.items()}
         wanted = {name: group for name, group in groups.items() if missing[name].any()}
-        for group in wanted.values():
-            group.prepare()
+        cluster = None if self.executor else current_cluster()
+        if not cluster:  # Its workers fetch and parse for themselves.
+            for group in wanted.values():
+                group.prepare()
 
         for threaded in (False, True):
             stage = {name: g for name, g in wanted.items() if g.uses_threads == threaded}
@@ -57,11 +72,12 @@ class Extractor:
                 continue
             chunks = _plan_chunks(stage, distinct, missing)
             total = sum(len(chunk.pairs) for chunk in chunks)
-            executor = InProcess() if threaded else self._executor_for(total)
-            if self.cache:
+            executor = cluster or (InProcess() if threaded else self._local_executor(total))
+            if self.cache and not cluster:
                 _parse_ahead(chunks, executor)
+            work = UsingGroups(stage, partial(_compute, stage))
             with progress("Encoding pairs" if threaded else "Extracting features", total) as done:
-                for chunk, blocks in zip(chunks, executor.map(_compute, chunks), strict=True):
+                for chunk, blocks in zip(chunks, executor.map(work, chunks), strict=True):
                     for name, block in blocks.items():
                         rows = chunk.rows[chunk.missing[name]]
                         values[name][rows] = block
@@ -74,25 +90,22 @@ class Extractor:
         rows = np.array([row_of[pair] for pair in ordered], dtype=int)
         return {name: block[rows] for name, block in values.items()}
 
-    def _executor_for(self, n_pairs: int) -> Executor:
-        if self.executor is not None:
-            return self.executor
-        if self.workers == 1 or n_pairs < _FEWEST_PAIRS_FOR_WORKERS:
-            return InProcess()
-        return Processes(self.workers)
+    def _local_executor(self, n_pairs: int) -> Executor:
+        return self.executor or local_executor(self.workers, n_pairs)
+
+
+# For pairs that are a chunk already, or too few to send anywhere. New texts rarely come twice, and
+# are not the cache's to keep.
+IN_PLACE = Extractor(cache=False, executor=InProcess())
 
 
 @dataclass(frozen=True)
 class _Chunk:
     rows: Ints
     pairs: list[Pair]
-    groups: dict[str, FeatureGroup]
     missing: dict[str, Mask]
     """For each group, which of the pairs it has yet to compute."""
-
-    @property
-    def needs_parse(self) -> bool:
-        return any(group.needs_parse for group in self.groups.values())
+    needs_parse: bool
 
 
 def _plan_chunks(
@@ -100,10 +113,10 @@ def _plan_chunks(
 ) -> list[_Chunk]:
     todo = np.flatnonzero(np.any([missing[name] for name in groups], axis=0))
     chunks = []
-    for rows in np.split(todo, range(_CHUNK_SIZE, len(todo), _CHUNK_SIZE)):
+    for rows in np.split(todo, range(CHUNK_SIZE, len(todo), CHUNK_SIZE)):
         lacking = {name: missing[name][rows] for name in groups if missing[name][rows].any()}
-        chunk_groups = {name: groups[name] for name in lacking}
-        chunks.append(_Chunk(rows, [pairs[row] for row in rows], chunk_groups, lacking))
+        needs_parse = any(groups[name].needs_parse for name in lacking)
+        chunks.append(_Chunk(rows, [pairs[row] for row in rows], lacking, needs_parse))
     return chunks
 
 
@@ -114,7 +127,7 @@ def _parse_ahead(chunks: Sequence[_Chunk], executor: Executor) -> None:
         return
     texts = sorted(unparsed(map(normalise, raw)))
     with progress("Parsing sentences", len(texts)) as done:
-        for count in executor.map(_parse, chunked(texts, _CHUNK_SIZE)):
+        for count in executor.map(_parse, chunked(texts, CHUNK_SIZE)):
             done(count)
 
 
@@ -122,11 +135,11 @@ def _parse(texts: list[str]) -> int:
     return len(parse_texts(texts, keep=True))
 
 
-def _compute(chunk: _Chunk) -> dict[str, Floats]:
+def _compute(groups: Mapping[str, FeatureGroup], chunk: _Chunk) -> dict[str, Floats]:
     sentences = analyse(chunk.pairs, parse=chunk.needs_parse)
     blocks = {}
-    for name, group in chunk.groups.items():
-        wanted = [sentences[position] for position in np.flatnonzero(chunk.missing[name])]
+    for name, missing in chunk.missing.items():
+        group, wanted = groups[name], [sentences[position] for position in np.flatnonzero(missing)]
         block = np.asarray(group.compute(wanted), dtype=float)
         expected = (len(wanted), len(group.columns()))
         if block.shape != expected:

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from sts.data.pairs import Pair
 from sts.features.cache import group_resources
-from sts.features.extraction import Extractor
+from sts.features.extraction import IN_PLACE, Extractor
 from sts.features.group import FeatureGroup
 from sts.support.arrays import Floats, Ints
 from sts.support.errors import ConfigError
@@ -128,5 +128,5 @@ class FeatureSet:
         blocks = dict(extracted.blocks)
         learned = {name: g for name, g in self.groups.items() if g.learns and name not in blocks}
         if learned:
-            blocks |= Extractor(workers=1, cache=False).extract(learned, extracted.pairs)
+            blocks |= IN_PLACE.extract(learned, extracted.pairs)
         return np.column_stack([blocks[name][:, position] for name, position, _ in self._layout])

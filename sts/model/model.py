@@ -1,7 +1,7 @@
 """Features, a learner and a scale: everything that turns two texts into a score."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,14 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from sts.data.pairs import UNIT_SCALE, Pair, Scale
-from sts.features.extraction import Extractor
+from sts.features.extraction import IN_PLACE
 from sts.features.feature_set import FeatureSet
 from sts.learners import PassThroughRegressor
+from sts.model.bulk import score_in_chunks
 from sts.model.explanation import Explanation
 from sts.model.shapley import shapley_values
 from sts.support.arrays import Floats
+from sts.support.cluster import on_cluster
 from sts.support.errors import ConfigError, DataError
 from sts.text.normalise import normalise
 from sts.text.sentence import Sentence
@@ -38,12 +40,23 @@ class Model:
     residuals: Floats | None = None
     """The absolute errors of cross-validation in rising order, if the run cross-validated."""
 
-    def predict(self, pairs: Iterable[Pair], *, workers: int = -1) -> Floats:
-        """The score of each pair of texts, within `scale`."""
-        checked = self._checked(pairs)
-        if not checked:
-            return np.empty(0)
-        return self.score_table(checked, self._table(checked, workers))
+    def predict(
+        self, pairs: Iterable[Pair], *, workers: int = -1, cluster: str | None = None
+    ) -> Floats:
+        """The score of each pair of texts, within `scale`.
+
+        Many pairs go to `workers` processes, or all to the Dask scheduler at the address `cluster`.
+        """
+        # Each distinct pair once, and those that share a text in one chunk.
+        ordered = [(a, b) if a <= b else (b, a) for a, b in self._checked(pairs)]
+        distinct = sorted(set(ordered))
+        with on_cluster(cluster):
+            scores = dict(zip(distinct, self.stream(distinct, len(distinct), workers), strict=True))
+        return np.array([scores[pair] for pair in ordered], dtype=float)
+
+    def stream(self, pairs: Iterable[Pair], count: int, workers: int = -1) -> Iterator[float]:
+        """As `predict`, for `count` pairs that need not fit in memory."""
+        return score_in_chunks(self.features, self._scores, self._checked(pairs), count, workers)
 
     def interval(self, scores: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
         """Conformal bounds: on pairs like the training pairs, `level` of them hold the label."""
@@ -65,7 +78,7 @@ class Model:
         from sts.text.differences import differences
 
         (pair,) = self._checked([(first, second)])
-        table = self._table([pair], workers=1)
+        table = self._table([pair])
         score = float(self.score_table([pair], table)[0])
         # A measure that is used as it is has no training pairs, and starts from nothing shared.
         background = np.zeros_like(table) if self.background is None else self.background
@@ -100,9 +113,11 @@ class Model:
                 scores[position] = self.scale.high if rule == IDENTICAL else self.scale.low
         return scores
 
-    def _table(self, pairs: Sequence[Pair], workers: int) -> Floats:
-        # New texts rarely come twice, and are not the cache's to keep.
-        return self.features.table(self.features.extract(pairs, Extractor(workers, cache=False)))
+    def _scores(self, pairs: Sequence[Pair]) -> Floats:
+        return self.score_table(pairs, self._table(pairs))
+
+    def _table(self, pairs: Sequence[Pair]) -> Floats:
+        return self.features.table(self.features.extract(pairs, IN_PLACE))
 
     def _unclipped(self, table: Floats) -> Floats:
         scores = np.asarray(self.learner.predict(table), dtype=float)
@@ -118,8 +133,7 @@ class Model:
             return IDENTICAL
         return None if first and second else EMPTY
 
-    def _checked(self, pairs: Iterable[Pair]) -> list[Pair]:
-        checked = []
+    def _checked(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
         for number, pair in enumerate(pairs, start=1):
             texts = tuple(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else ()
             if len(texts) != 2 or not all(isinstance(text, str) for text in texts):
@@ -129,5 +143,4 @@ class Model:
                     f"Pair {number} has a text of {length:,} characters; "
                     f"the limit (max_characters) is {self.max_characters:,}."
                 )
-            checked.append((texts[0], texts[1]))
-        return checked
+            yield texts[0], texts[1]

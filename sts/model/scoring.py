@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
 
 from sts.model.model import Model
+from sts.support.arrays import Floats
 from sts.support.parallel import chunked
-from sts.support.progress import progress
 
 Result: TypeAlias = tuple[float | int | str, ...]
 
-# Enough for extraction to use its worker processes.
-_PAIRS_AT_ONCE = 4_000
+_ROWS_AT_ONCE = 500
 _DECIMALS = 4
 
 
@@ -43,19 +41,13 @@ class Scorer:
         ]
 
     def results(self, rows: Iterable[Sequence[str]], count: int) -> Iterator[Result]:
-        size = max(1, _PAIRS_AT_ONCE // max(1, len(self.references)))
-        if count <= size:
-            # Extraction's own progress is the finer one.
-            yield from chain.from_iterable(map(self._score, chunked(rows, size)))
-            return
-        with progress("Scoring", count) as done:
-            for chunk in chunked(rows, size):
-                yield from self._score(chunk)
-                done(len(chunk))
+        width = max(1, len(self.references))
+        pairs = ((row[0], other) for row in rows for other in self.references or row[1:])
+        scores = self.model.stream(pairs, count * width, self.workers)
+        for chunk in chunked(scores, _ROWS_AT_ONCE * width):
+            yield from self._results(np.reshape(chunk, (-1, width)))
 
-    def _score(self, rows: Sequence[Sequence[str]]) -> Iterator[Result]:
-        pairs = [(row[0], other) for row in rows for other in self.references or row[1:]]
-        candidates = self.model.predict(pairs, workers=self.workers).reshape(len(rows), -1)
+    def _results(self, candidates: Floats) -> Iterator[Result]:
         scores = candidates.max(axis=1)
         bounds = () if self.level is None else self.model.interval(scores, self.level)
         # Adding zero turns -0.0 into 0.0.

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import tee
 from math import comb
 from typing import NamedTuple
 
@@ -14,12 +15,8 @@ from sts.retrieval.candidates import Link, Neighbours, components, every_link, n
 from sts.retrieval.distinct import Distinct, collapse_repeats
 from sts.retrieval.space import build_space, choose_method
 from sts.retrieval.threshold import check_threshold, default_threshold
-from sts.support.parallel import chunked
-from sts.support.progress import progress
 
 _MOST_TEXTS_IN_FULL = 100
-# Enough for extraction to use its worker processes, and few enough for the encoder's memory.
-_PAIRS_AT_ONCE = 4_000
 
 
 class Duplicate(NamedTuple):
@@ -90,14 +87,12 @@ class _Judge:
     scored: int = 0
 
     def score(self, links: Iterable[Link], total: int) -> None:
-        with progress("Scoring pairs", total) as done:
-            for chunk in chunked(links, _PAIRS_AT_ONCE):
-                pairs = [(self.texts[first], self.texts[second]) for first, second in chunk]
-                scores = self.model.predict(pairs, workers=self.workers)
-                for position in np.flatnonzero(scores >= self.threshold):
-                    self.kept[chunk[position]] = float(scores[position])
-                self.scored += len(chunk)
-                done(len(chunk))
+        links, ahead = tee(links)
+        pairs = ((self.texts[first], self.texts[second]) for first, second in ahead)
+        for score, link in zip(self.model.stream(pairs, total, self.workers), links, strict=True):
+            if score >= self.threshold:
+                self.kept[link] = score
+            self.scored += 1
 
 
 def _score_candidates(judge: _Judge, neighbours: Neighbours) -> int:

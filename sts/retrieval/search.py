@@ -12,7 +12,6 @@ from sts.retrieval.space import build_space, choose_method
 from sts.retrieval.threshold import check_threshold
 from sts.support.errors import DataError
 from sts.support.parallel import chunked
-from sts.support.progress import progress
 from sts.text.normalise import normalise
 
 _TEXTS_AT_ONCE = 1_000
@@ -42,6 +41,7 @@ def search(
     top: int | None = None,
     threshold: float | None = None,
     method: str = "auto",
+    workers: int = -1,
 ) -> Matches:
     """Texts are scored in batches, those of the highest cosine first, until one adds no match."""
     if not normalise(query):
@@ -57,19 +57,17 @@ def search(
 
     best: list[Match] = []
     scored = 0
-    with progress("Scoring texts", len(order) if method == "all" else None) as done:
-        for rows in chunked(order.tolist(), _TEXTS_AT_ONCE):
-            scores = model.predict([(query, distinct.texts[row]) for row in rows]).tolist()
-            found = [
-                Match(distinct.positions[row], score)
-                for row, score in zip(rows, scores, strict=True)
-                if score >= threshold
-            ]
-            before, best = best, sorted(best + found, key=_ranking)[:top]
-            scored += len(rows)
-            done(len(rows))
-            if best == before and method != "all":
-                break
+    for rows in chunked(order.tolist(), len(order) if method == "all" else _TEXTS_AT_ONCE):
+        scores = model.stream(((query, distinct.texts[row]) for row in rows), len(rows), workers)
+        found = [
+            Match(distinct.positions[row], score)
+            for row, score in zip(rows, scores, strict=True)
+            if score >= threshold
+        ]
+        before, best = best, sorted(best + found, key=_ranking)[:top]
+        scored += len(rows)
+        if best == before:
+            break
     return Matches(method=method, best=best, empty=distinct.empty, scored=scored)
 
 

@@ -18,6 +18,7 @@ from sts.learners.folds import fold_ids
 from sts.model.model import Model
 from sts.runner.spec import RunSpec
 from sts.support.arrays import Floats, Ints
+from sts.support.cluster import on_cluster
 from sts.support.progress import track
 
 
@@ -75,7 +76,8 @@ def fit_model(spec: RunSpec, training: TrainingRows) -> Model:
     if not len(gold):
         # Only a pass-through gets here, and all that it takes from `fit` is the table's width.
         table, gold = np.zeros((1, table.shape[1])), np.zeros(1)
-    learner.fit(table, gold, **accepted)
+    with on_cluster(spec.cluster):
+        learner.fit(table, gold, **accepted)
     return Model(features, learner, training.scale, max_characters=spec.max_characters)
 
 

@@ -15,6 +15,7 @@ from sts.runner.fitting import TrainingRows, fold_groups
 from sts.runner.protocol import Assignment, assign, name_sets
 from sts.runner.spec import RunSpec
 from sts.support.arrays import Ints
+from sts.support.cluster import on_cluster
 from sts.support.errors import ConfigError, DataError
 
 log = logging.getLogger(__name__)
@@ -50,7 +51,8 @@ class RunData:
         parts = [each.pairs for each in sets]
         parts += [tuple(rewrite.pair for rewrite in made) for made in rewrites.values()]
         pairs = [pair for part in parts for pair in part]
-        extracted = spec.features.extract(pairs, Extractor(spec.workers, spec.cache))
+        with on_cluster(spec.cluster):
+            extracted = spec.features.extract(pairs, Extractor(spec.workers, spec.cache))
         rows = iter(np.split(np.arange(len(pairs)), np.cumsum([len(part) for part in parts])))
         return cls(
             train=train,

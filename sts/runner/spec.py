@@ -33,6 +33,8 @@ class RunSpec:
     folds: int = 5
     seed: int = 0
     workers: int = -1
+    cluster: str | None = None
+    """The address of a Dask scheduler, whose workers then extract features and fit phase one."""
     cache: bool = True
     max_characters: int = 10_000
     published: str | None = None

@@ -148,7 +148,7 @@ def sts_chunk(version: str, work: bytes, item: bytes) -> Outcome:
     try:
         return perform(work, item)
     except (StsError, OSError) as error:
-        kind = type(error) if isinstance(error, StsError) else StsError
+        kind = StsError if isinstance(error, OSError) else type(error)
         raise kind(f"{worker} reports: {error}") from error
 
 
