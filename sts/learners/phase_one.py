@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from sts.learners.kernel import row_blocks
-from sts.learners.solver import Settings, Solution, solve_libsvm, solve_low_rank
+from sts.learners.solver import Settings, Solution, solve_low_rank, solve_without_matrix
 from sts.support.arrays import Floats, Ints, Mask
 from sts.support.cluster import current_cluster
 from sts.support.parallel import Threads, threads, worker_count
@@ -101,7 +101,7 @@ def fit_subsets(
         starts=np.cumsum([0, *(len(solution.rows) for solution in solutions)]),
         intercepts=np.array([solution.intercept for solution in solutions]),
         gamma=settings.gamma,
-        n_fallbacks=sum(solution.solver == "libsvm" for solution in solutions),
+        n_fallbacks=sum(solution.solver != "low_rank" for solution in solutions),
     )
 
 
@@ -133,7 +133,7 @@ def _fit_chunk(
     for subset, values in zip(subsets, fitted, strict=True):
         part = table[:, subset]
         solved = solve_low_rank(part, y, settings)
-        solution = solved[0] if solved else solve_libsvm(part, y, settings)
+        solution = solved[0] if solved else solve_without_matrix(part, y, settings)
         if not len(solution.rows):
             solution = replace(solution, rows=np.zeros(1, dtype=int), weights=np.zeros(1))
         solutions.append(solution)

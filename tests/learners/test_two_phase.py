@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 
-from sts.learners import FeatureSelectionRegressor, TwoPhaseRegressor, phase_two
+from sts.learners import (
+    FeatureSelectionRegressor,
+    SupportVectorRegressor,
+    TwoPhaseRegressor,
+    phase_two,
+    solver,
+)
 from sts.learners.folds import fold_ids, seed_of
 from sts.learners.state import export_learner, restore_learner
 from sts.support.errors import ConfigError
@@ -62,11 +68,11 @@ def test_landmarks_match_the_exact_phase_two():
 
 
 @pytest.mark.parametrize(
-    ("solver", "n_rows", "exact"),
+    ("name", "n_rows", "exact"),
     [("auto", 6000, True), ("auto", 6001, False), ("exact", 6001, True), ("landmarks", 9, False)],
 )
-def test_phase_twos_solver_follows_the_size_unless_it_is_forced(solver, n_rows, exact):
-    assert phase_two.is_exact(solver, n_rows) == exact
+def test_phase_twos_solver_follows_the_size_unless_it_is_forced(name, n_rows, exact):
+    assert phase_two.is_exact(name, n_rows) == exact
 
 
 def test_a_solver_that_is_unknown_or_would_exhaust_memory_is_refused():
@@ -76,14 +82,29 @@ def test_a_solver_that_is_unknown_or_would_exhaust_memory_is_refused():
         TwoPhaseRegressor(phase_two_solver="exact").fit(*similarities(100_000, 2))
 
 
-def test_many_rows_need_no_square_matrix():
-    train, gold = similarities(30_000, 3)
-    learner = TwoPhaseRegressor().fit(train[:50], gold[:50])  # compiles outside the trace
+@pytest.mark.parametrize(
+    "learner",
+    [
+        TwoPhaseRegressor(out_of_fold=True, folds=2),
+        TwoPhaseRegressor(gamma=10, phase_two_gamma=0.01),
+        FeatureSelectionRegressor(folds=2),
+        SupportVectorRegressor(),
+        SupportVectorRegressor(gamma=10),
+    ],
+    ids=repr,
+)
+def test_many_rows_need_neither_a_square_matrix_nor_libsvm(learner, monkeypatch):
+    train, gold = similarities(31_000, 2)
+    learner.fit(train[:50], gold[:50])  # compiles outside the trace
+    monkeypatch.delattr(solver, "solve_libsvm")
+    # A low limit on the rank sends the narrow kernels to the fallback, and keeps that quick.
+    monkeypatch.setattr(solver, "_MOST_FACTOR_CELLS", 0)
+    monkeypatch.setattr(solver, "_LANDMARKS", 40)
     tracemalloc.start()
     learner.fit(train, gold)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 30_000**2
+    assert peak < 31_000**2 / 5
     assert pearson(learner.predict(train[:1000]), gold[:1000]) > 0.8
 
 
