@@ -1,8 +1,12 @@
 """A model's folder: a JSON manifest and a file of arrays. Loading runs none of its content."""
 
+import hashlib
 import importlib
+import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +21,7 @@ from sts.model.model import Model
 from sts.model.packing import pack, unpack
 from sts.support.digests import file_sha256, json_sha256
 from sts.support.errors import ConfigError, FormatError, StsError
-from sts.support.files import atomic_folder, write_json
+from sts.support.files import as_json, atomic_folder
 from sts.support.formats import read_manifest
 from sts.support.settings import plugin_modules
 from sts.support.version import __version__
@@ -42,8 +46,9 @@ def check_destination(folder: Path) -> None:
     if folder.resolve() == Path.cwd():
         raise StsError("Cannot save a model as the working directory. Name a folder within it.")
     above = next(parent for parent in folder.resolve().parents if parent.exists())
-    if not above.is_dir() or not os.access(above, os.W_OK | os.X_OK):
-        raise StsError(f"Cannot save a model in {folder}: {above} is not a writable folder.")
+    for place in (above, folder) if folder.exists() else (above,):
+        if not place.is_dir() or not os.access(place, os.W_OK | os.X_OK):
+            raise StsError(f"Cannot save a model in {folder}: {place} is not a writable folder.")
 
 
 def _is_ours(manifest: Path) -> bool:
@@ -51,6 +56,13 @@ def _is_ours(manifest: Path) -> bool:
 
 
 def save_model(model: Model, folder: Path) -> None:
+    with staged_model(model, folder):
+        pass
+
+
+@contextmanager
+def staged_model(model: Model, folder: Path) -> Iterator[None]:
+    """Write the model now, and put it in place if the block ends without an error."""
     check_destination(folder)
     content = {
         "format_version": FORMAT_VERSION,
@@ -74,19 +86,12 @@ def save_model(model: Model, folder: Path) -> None:
     with atomic_folder(folder.resolve()) as staging:
         np.savez_compressed(staging / _ARRAYS, allow_pickle=False, **arrays)
         manifest["arrays_sha256"] = file_sha256(staging / _ARRAYS)
-        write_json(staging / MANIFEST, manifest | {"sha256": json_sha256(manifest)})
+        (staging / MANIFEST).write_bytes(as_json(manifest | {"sha256": json_sha256(manifest)}))
+        yield
 
 
 def load_model(folder: Path) -> Model:
-    manifest = read_manifest(folder / MANIFEST, "model", FORMAT_VERSION)
-    if manifest.pop("sha256", None) != json_sha256(manifest):
-        raise FormatError(f"{folder / MANIFEST} is damaged or was edited: its checksum is wrong.")
-    arrays_file = folder / _ARRAYS
-    if not arrays_file.is_file() or file_sha256(arrays_file) != manifest["arrays_sha256"]:
-        raise FormatError(f"{arrays_file} is missing or damaged. Copy the model folder again.")
-    with np.load(arrays_file, allow_pickle=False) as arrays:
-        content = unpack(manifest, arrays)
-
+    content = _read(folder)
     for module_name in plugin_modules():
         try:
             importlib.import_module(module_name)
@@ -112,6 +117,21 @@ def load_model(folder: Path) -> Model:
         background=content["background"],
         residuals=content["residuals"],
     )
+
+
+def _read(folder: Path) -> Any:
+    manifest = read_manifest(folder / MANIFEST, "model", FORMAT_VERSION)
+    checksum = manifest.pop("sha256", None)
+    if checksum != json_sha256(manifest):
+        raise FormatError(f"{folder / MANIFEST} is damaged or was edited: its checksum is wrong.")
+    arrays_file = folder / _ARRAYS
+    packed = arrays_file.read_bytes() if arrays_file.is_file() else b""
+    if hashlib.sha256(packed).hexdigest() != manifest["arrays_sha256"]:
+        if read_manifest(folder / MANIFEST, "model", FORMAT_VERSION).get("sha256") != checksum:
+            return _read(folder)  # Another model was saved over it between the two files.
+        raise FormatError(f"{arrays_file} is missing or damaged. Copy the model folder again.")
+    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+        return unpack(manifest, arrays)
 
 
 def _describe(name: str, group: FeatureGroup) -> dict[str, Any]:

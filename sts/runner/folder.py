@@ -3,7 +3,9 @@
 import json
 import logging
 import math
-from collections.abc import Iterator, Mapping
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,17 +15,18 @@ from sts.data.pairs import Scale
 from sts.evaluation.metrics import Metrics
 from sts.learners.state import can_export
 from sts.model.model import Model
-from sts.model.storage import load_model, save_model
+from sts.model.storage import load_model, staged_model
 from sts.runner.protocol import POOLED
 from sts.runner.record import RunRecord, SetSummary
 from sts.support.errors import FormatError
-from sts.support.files import atomic_file, write_json, write_text
+from sts.support.files import as_json, atomic_file
 from sts.support.formats import read_manifest
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 RUN_MANIFEST = "run.json"
+_METRICS = "metrics.json"
 _TABLES = ("predictions", "test_features", "out_of_fold")
 
 
@@ -33,29 +36,64 @@ def model_folder(run_folder: Path, model: str = POOLED) -> Path:
 
 def save_record(record: RunRecord, folder: Path) -> list[Path]:
     """Write the record, and return the files and folders that hold it."""
-    # The manifest goes first and comes back last: a folder that has one is complete.
-    (folder / RUN_MANIFEST).unlink(missing_ok=True)
-    written = []
     tables = [name for name in _TABLES if getattr(record, name) is not None]
-    for name in tables:
-        written.append(folder / "tables" / f"{name}.parquet")
-        with atomic_file(written[-1]) as staging:
-            getattr(record, name).to_parquet(staging, index=False)
-    for name, text in _text_files(record):
-        written.append(folder / name)
-        write_text(written[-1], text)
-
     models = [name for name, model in record.models.items() if can_export(model.learner)]
     if len(models) < len(record.models):
         log.warning("No model is saved: sts cannot store this learner without pickle.")
-    for name in models:
-        written.append(model_folder(folder, name))
-        save_model(record.models[name], written[-1])
-
     values = record.metrics.values
     metrics = {name: None if math.isnan(value) else value for name, value in values.items()}
-    write_json(folder / "metrics.json", metrics)
-    manifest = {
+    written = _paths(record, models, folder)
+
+    # All is written before anything is replaced, so a full disk spares an earlier run in the
+    # folder. The manifest goes first and comes back last: a folder that has one is complete.
+    with ExitStack() as pending:
+
+        def staged(path: Path) -> Path:
+            return pending.enter_context(atomic_file(path))
+
+        staged(folder / RUN_MANIFEST).write_bytes(as_json(_manifest(record, tables, models)))
+        staged(folder / _METRICS).write_bytes(as_json(metrics))
+        for name in tables:
+            getattr(record, name).to_parquet(staged(_table_file(folder, name)), index=False)
+        for name, text in _text_files(record):
+            staged(folder / name).write_bytes(text.encode())
+        for name in models:
+            pending.enter_context(staged_model(record.models[name], model_folder(folder, name)))
+        _retire_earlier_run(folder, written)
+    return written
+
+
+def _paths(record: RunRecord, models: Iterable[str], folder: Path) -> list[Path]:
+    return [
+        *(_table_file(folder, name) for name in _TABLES if getattr(record, name) is not None),
+        *(folder / name for name, _ in _text_files(record)),
+        *(model_folder(folder, name) for name in models),
+        folder / _METRICS,
+        folder / RUN_MANIFEST,
+    ]
+
+
+def _table_file(folder: Path, name: str) -> Path:
+    return folder / "tables" / f"{name}.parquet"
+
+
+def _retire_earlier_run(folder: Path, replaced: list[Path]) -> None:
+    """What the new run does not replace would pass for a part of it."""
+    stale: set[Path] = set()
+    with suppress(FormatError):
+        earlier = load_record(folder)
+        stale = set(_paths(earlier, earlier.models, folder)) - set(replaced)
+    for path in (folder / RUN_MANIFEST, folder / _METRICS, *stale):
+        if not path.parent.resolve().is_relative_to(folder.resolve()) or path.name == "..":
+            continue  # Its name came from a file, which anyone may have written.
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def _manifest(record: RunRecord, tables: list[str], models: list[str]) -> dict[str, object]:
+    return {
         "format_version": FORMAT_VERSION,
         "name": record.name,
         "code_version": record.code_version,
@@ -70,19 +108,14 @@ def save_record(record: RunRecord, folder: Path) -> list[Path]:
         "models": models,
         "config": record.config,
     }
-    write_json(folder / RUN_MANIFEST, manifest)
-    return [*written, folder / "metrics.json", folder / RUN_MANIFEST]
 
 
 def load_record(folder: Path) -> RunRecord:
     manifest = read_manifest(folder / RUN_MANIFEST, "run", FORMAT_VERSION)
     try:
-        stored = json.loads((folder / "metrics.json").read_bytes())
+        stored = json.loads((folder / _METRICS).read_bytes())
         values = {name: math.nan if value is None else value for name, value in stored.items()}
-        tables = {
-            name: pd.read_parquet(folder / "tables" / f"{name}.parquet")
-            for name in manifest["tables"]
-        }
+        tables = {name: pd.read_parquet(_table_file(folder, name)) for name in manifest["tables"]}
         train_sets, test_sets = (
             tuple(
                 SetSummary(**entry | {"scale": Scale(*entry["scale"])}) for entry in manifest[key]

@@ -1,46 +1,32 @@
-"""Writes that are all or nothing, so that a kill never leaves half a file under its real name."""
+"""Writes that are all or nothing, so that a kill never leaves half a file under its real name.
 
+A place that is full or read-only raises a `WriteError` that names it.
+"""
+
+import errno
 import json
-import shutil
-import uuid
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-
-def _staging_path(target: Path) -> Path:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    # Beside the target, as a rename is atomic only within one file system. The name keeps its
-    # ending because some writers choose the format by it.
-    return target.with_name(f".partial-{uuid.uuid4().hex[:8]}-{target.name}")
+from sts.support.errors import is_disk_fault, write_error
+from sts.support.staging import replace_folder, staging_path
 
 
 @contextmanager
 def atomic_file(target: Path) -> Iterator[Path]:
     """Yield a path to write to; it replaces `target` if the block ends without an error."""
-    staging = _staging_path(target)
-    try:
+    with _replacing(target, os.replace) as staging:
         yield staging
-        staging.replace(target)
-    finally:
-        staging.unlink(missing_ok=True)
 
 
 @contextmanager
 def atomic_folder(target: Path) -> Iterator[Path]:
     """Yield an empty folder to fill; it replaces `target` if the block ends without an error."""
-    staging = _staging_path(target)
-    staging.mkdir()
-    try:
+    with _replacing(target, replace_folder) as staging:
+        staging.mkdir()
         yield staging
-        # A folder cannot be renamed over a full one, so the old one steps aside first.
-        retired = _staging_path(target)
-        if target.exists():
-            target.rename(retired)
-        staging.rename(target)
-        shutil.rmtree(retired, ignore_errors=True)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
 
 
 def write_text(target: Path, text: str) -> None:
@@ -49,4 +35,34 @@ def write_text(target: Path, text: str) -> None:
 
 
 def write_json(target: Path, content: object) -> None:
-    write_text(target, json.dumps(content, indent=2, allow_nan=False) + "\n")
+    with atomic_file(target) as staging:
+        staging.write_bytes(as_json(content))
+
+
+def as_json(content: object) -> bytes:
+    return json.dumps(content, indent=2, allow_nan=False).encode() + b"\n"
+
+
+@contextmanager
+def _replacing(target: Path, move: Callable[[Path, Path], None]) -> Iterator[Path]:
+    in_block = False
+    try:
+        # A rename asks only the permission of the folder above.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, "")
+        with staging_path(target) as staging:
+            in_block = True
+            yield staging
+            in_block = False
+            move(staging, target)
+    except OSError as error:
+        if in_block and not _is_about(staging, error):
+            raise
+        raise write_error(target, error) from error
+
+
+def _is_about(staging: Path, error: OSError) -> bool:
+    """The block may also read, or write to other places."""
+    if error.filename is None:
+        return is_disk_fault(error)
+    return str(error.filename).startswith(str(staging))
