@@ -15,8 +15,29 @@ def main(arguments: list[str]) -> None:
         help="a resource (wordnet), data set (sts2012) or feature preset (thesis), whose indexes "
         "are built too; default: every lexical resource and data set",
     )
-    names = parser.parse_args(arguments).names
+    parser.add_argument(
+        "--verify",
+        action="store_true",
+        help="first check every byte of the cached resources and indexes; without a NAME, "
+        "fetch nothing",
+    )
+    options = parser.parse_args(arguments)
+    if options.verify:
+        _verify()
+    if options.names or not options.verify:
+        _fetch(options.names)
 
+
+def _verify() -> None:
+    from sts.resources.derived import verify_all
+    from sts.resources.encoders.checksums import forget_checksums
+
+    forget_checksums()
+    for name, intact in verify_all().items():
+        print(f"{name}: {'intact' if intact else 'damaged, and will be rebuilt when next needed'}")
+
+
+def _fetch(names: list[str]) -> None:
     from sts.config.search_path import config_files
     from sts.data.loading import list_sets, load_sets
     from sts.resources.fetch import fetch, list_resources

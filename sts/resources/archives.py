@@ -14,9 +14,14 @@ from pathlib import Path
 from typing import IO
 
 from sts.resources.resource import PinnedFile, SourceError
+from sts.support.errors import is_disk_fault
 
 _BLOCK_BYTES = 1 << 20
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError),
+    # A damaged zip file can claim a password, an unknown method, or a place before its start.
+    *(RuntimeError, ValueError, OSError),
+)
 
 
 def unpack(packed: Path, wanted: Mapping[str | None, PinnedFile], folder: Path) -> None:
@@ -27,6 +32,8 @@ def unpack(packed: Path, wanted: Mapping[str | None, PinnedFile], folder: Path) 
             if member in missing:
                 _copy_verified(stream, missing.pop(member), folder)
     except _DAMAGE as error:
+        if isinstance(error, OSError) and (error.filename or is_disk_fault(error)):
+            raise  # About the file that is written.
         raise SourceError(f"it is damaged or cut short ({error})") from error
     if missing:
         raise SourceError(f"it lacks {next(iter(missing))}")

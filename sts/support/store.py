@@ -1,6 +1,7 @@
 """A cache of small values on disk that many processes can share and that heals when damaged."""
 
 import logging
+import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -18,7 +19,16 @@ log = logging.getLogger(__name__)
 
 _KEYS_PER_QUERY = 900
 _SECONDS_TO_WAIT_FOR_LOCK = 120
-_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_ATTEMPTS = 8
+# Any other error is due to the file's content: a damaged schema reads as a mistake in the SQL.
+_FAULTS_OF_THE_PLACE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOMEM,
+    sqlite3.SQLITE_PERM,
+)
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB, crc INTEGER) "
     "WITHOUT ROWID"
@@ -32,18 +42,22 @@ class BlobStore:
     path: Path
 
     def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        if not os.access(self.path, os.F_OK):
+            return {}  # Without creating it, which a read-only cache would refuse.
         batches = list(chunked(keys, _KEYS_PER_QUERY))
 
         def read(database: sqlite3.Connection) -> dict[bytes, bytes]:
-            # The cast keeps a value whose type byte was damaged from being decoded as text.
-            query = "SELECT key, CAST(value AS BLOB), crc FROM entries WHERE key IN ({})"
+            # The casts keep bytes whose type was damaged from being decoded as text.
+            query = (
+                "SELECT CAST(key AS BLOB), CAST(value AS BLOB), crc FROM entries WHERE key IN ({})"
+            )
             return {
                 key: value
                 for batch in batches
                 for key, value, crc in database.execute(
                     query.format(",".join("?" * len(batch))), batch
                 )
-                if value is not None and zlib.crc32(key + value) == crc
+                if None not in (key, value) and zlib.crc32(key + value) == crc
             }
 
         return self._transact(read)
@@ -54,21 +68,39 @@ class BlobStore:
             lambda database: database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
         )
 
-    def _transact(self, work: Callable[[sqlite3.Connection], Result], heal: bool = True) -> Result:
+    def _transact(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        """Tries several times, as a process that discards a damaged file disturbs its users."""
+        fault: Exception | None = None
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            connection = sqlite3.connect(self.path, timeout=_SECONDS_TO_WAIT_FOR_LOCK)
-            with closing(connection) as database, database:
-                # Safe against a killed process. After a power cut the checksums take over.
-                database.execute("PRAGMA synchronous = OFF")
-                database.execute(_SCHEMA)
-                return work(database)
-        except (sqlite3.DatabaseError, OSError) as error:
-            if heal and getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE_CODES:
-                log.warning("The cache file %s is damaged and will be rebuilt.", self.path)
-                self.path.unlink(missing_ok=True)
-                return self._transact(work, heal=False)
-            raise ResourceError(
-                f"Cannot use the cache file {self.path}: {error}. "
-                "Set STS_CACHE to a writable folder with free space."
-            ) from error
+            for _ in range(_ATTEMPTS):
+                try:
+                    return self._attempt(work)
+                except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                    fault = error
+                    code = getattr(error, "sqlite_errorcode", 0)
+                if code == sqlite3.SQLITE_BUSY:
+                    break
+                if self._is_damage(code):
+                    self.path.unlink(missing_ok=True)
+                    log.warning("The cache file %s is damaged and will be rebuilt.", self.path)
+        except OSError as error:
+            fault = error
+        raise ResourceError(
+            f"Cannot use the cache file {self.path}: {getattr(fault, 'strerror', fault)}. "
+            "Set STS_CACHE to a writable folder with free space."
+        ) from fault
+
+    def _attempt(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        connection = sqlite3.connect(self.path, timeout=_SECONDS_TO_WAIT_FOR_LOCK)
+        with closing(connection) as database, database:
+            # Safe against a killed process. After a power cut the checksums take over.
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute(_SCHEMA)
+            return work(database)
+
+    def _is_damage(self, code: int) -> bool:
+        if code & 0xFF == sqlite3.SQLITE_READONLY:
+            # One byte of the header can forbid writing too. The finer codes are about the place.
+            return code == sqlite3.SQLITE_READONLY and os.access(self.path, os.W_OK)
+        return code & 0xFF not in _FAULTS_OF_THE_PLACE

@@ -1,56 +1,18 @@
 # ruff: noqa: F401, F811 (fixtures are imported by name)
-import hashlib
 import io
 import json
 import lzma
-import tarfile
-import zipfile
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from sts.resources import download
-from sts.resources.fetch import checksum, fetch, is_cached, list_resources, obtain
-from sts.resources.resource import PinnedFile, Resource, Source
+from sts.resources.fetch import checksum, fetch, list_resources, obtain
 from sts.resources.wikiextractor import articles, build_corpus
 from sts.support.errors import ResourceError
+from tests.resources.declared import CONTENT, declare, sha256, stored, zipped
 from tests.resources.loopback import needs_mirror, only_loopback, server
-
-CONTENT = b"sofa couch settee\n" * 50
-
-
-def sha256(content):
-    return hashlib.sha256(content).hexdigest()
-
-
-def declare(server, served="words.txt", member=None, mirrored="resources/words.txt.xz"):
-    upstream = Source(f"{server.url}/{served}", member)
-    file = PinnedFile("words.txt", sha256(CONTENT), Source(mirrored), upstream)
-    return Resource("words", "a word list", "CC0", (file,))
-
-
-def stored(folder):
-    return [path.name for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"]
-
-
-def zipped(members):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
-
-
-def tarred(members):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:xz", preset=0) as archive:
-        for name, content in members.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-    return packed.getvalue()
 
 
 @pytest.fixture
@@ -59,17 +21,6 @@ def mirrored(server, tmp_path, monkeypatch):
     path.parent.mkdir(parents=True)
     monkeypatch.setenv("STS_MIRROR", str(tmp_path / "mirror"))
     return path
-
-
-def test_concurrent_fetches_download_once(server):
-    server.files["words.txt"] = CONTENT
-    resource = declare(server)
-    assert not is_cached(resource)
-    with ThreadPoolExecutor(4) as pool:
-        (folder,) = set(pool.map(obtain, [resource] * 4))
-    assert (folder / "words.txt").read_bytes() == CONTENT
-    assert is_cached(resource)
-    assert server.requests.total() == 1
 
 
 def test_the_mirror_comes_before_the_network(server, mirrored):
@@ -111,16 +62,6 @@ def test_a_missing_file_is_asked_for_once_and_the_error_says_what_to_do(server, 
         obtain(declare(server))
     assert server.requests.total() == 1
     assert stored(empty_cache) == []
-
-
-@pytest.mark.parametrize(
-    ("name", "pack"), [("a.zip", zipped), ("a.whl", zipped), ("a.tar.xz", tarred)]
-)
-def test_only_declared_members_leave_an_archive(server, tmp_path, name, pack):
-    strays = {"../../stray": b"x", str(tmp_path / "stray"): b"x"}
-    server.files[name] = pack({**strays, "inner/words.txt": CONTENT})
-    obtain(declare(server, name, "inner/words.txt"))
-    assert sorted(stored(tmp_path)) == [".manifest.json", "words.txt"]
 
 
 @pytest.mark.parametrize(

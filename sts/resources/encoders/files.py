@@ -1,6 +1,8 @@
 """A model's files, in a local folder or on the Hugging Face Hub."""
 
+import errno
 import json
+import logging
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -8,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from sts.resources.derived import derived
+from sts.resources.encoders.checksums import is_as_published, remembered_sha256
 from sts.resources.encoders.known import PINNED_COMMITS
-from sts.support.digests import file_sha256, json_sha256, text_key
-from sts.support.errors import ResourceError
+from sts.support.digests import json_sha256
+from sts.support.errors import ResourceError, is_disk_fault
 from sts.support.files import write_json
-from sts.support.settings import cache_dir
-from sts.support.store import BlobStore
+
+log = logging.getLogger(__name__)
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _LISTING_FORMAT = 1
@@ -34,7 +37,7 @@ class ModelFiles:
     def identity(self) -> str:
         """The commit, or a checksum of a local folder. Only a new, unpinned model needs the Hub."""
         if folder := self._folder:
-            return json_sha256({name: _remembered_sha256(folder / name) for name in self.names()})
+            return json_sha256({name: remembered_sha256(folder / name) for name in self.names()})
         revision = self.revision or PINNED_COMMITS.get(self.model, "main")
         return revision if _COMMIT.fullmatch(revision) else _listing(self.model, revision)[0]
 
@@ -45,20 +48,18 @@ class ModelFiles:
         return _listing(self.model, revision)[1]
 
     def path(self, name: str) -> Path:
-        """Where the file lies, downloaded if need be."""
+        """Where the file lies, downloaded if it is missing or damaged."""
         if name not in self.names():
             raise ResourceError(f"The model {self.model} has no file {name}.")
         if folder := self._folder:
             return folder / name
         commit = self.identity()
-        if (downloaded := _hub_folder(self.model) / "snapshots" / commit / name).is_file():
-            return downloaded
-        from huggingface_hub import hf_hub_download
-
-        try:
-            return Path(hf_hub_download(self.model, name, revision=commit))
-        except Exception as error:  # The client passes on those of its HTTP library too.
-            raise _unavailable(self.model, error) from error
+        path = _hub_folder(self.model) / "snapshots" / commit / name
+        if present := path.is_file():
+            if is_as_published(path):
+                return path
+            log.warning("%s is damaged and will be downloaded again.", path)
+        return _download(self.model, name, commit, again=present)
 
     def settings(self, name: str) -> Any:
         """The content of a JSON file; empty if the model has no such file."""
@@ -78,6 +79,25 @@ def damaged(path: Path, error: Exception) -> ResourceError:
     )
 
 
+def _download(model: str, name: str, commit: str, again: bool) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        path = Path(hf_hub_download(model, name, revision=commit, force_download=again))
+    except Exception as error:  # The client passes on those of its HTTP library too.
+        if isinstance(error, OSError) and (is_disk_fault(error) or error.errno == errno.EACCES):
+            raise ResourceError(
+                f"Cannot store {name} in {_hub_folder(model)}: {error.strerror}. "
+                "Set HF_HUB_CACHE to a writable folder with free space."
+            ) from error
+        raise _unavailable(model, error) from error
+    if is_as_published(path):
+        return path
+    if again:
+        raise ResourceError(f"The Hub's {name} of {model} arrived damaged. Try again later.")
+    return _download(model, name, commit, again=True)
+
+
 @cache
 def _listing(model: str, revision: str) -> tuple[str, tuple[str, ...]]:
     """The commit and its files. Asked once, so a moving branch never changes a cached model."""
@@ -87,7 +107,7 @@ def _listing(model: str, revision: str) -> tuple[str, tuple[str, ...]]:
 
         try:
             info = HfApi().model_info(model, revision=revision)
-        except Exception as error:  # As in `ModelFiles.path`.
+        except Exception as error:  # As in `_download`.
             raise _unavailable(model, error) from error
         names = [file.rfilename for file in info.siblings or []]
         write_json(folder / "listing.json", {"commit": info.sha, "names": names})
@@ -114,18 +134,8 @@ def _hub_folder(model: str) -> Path:
 
 def _names_in(folder: Path) -> tuple[str, ...]:
     paths = [*folder.glob("*"), *folder.glob("*/*")]
-    return tuple(sorted(path.relative_to(folder).as_posix() for path in paths if path.is_file()))
-
-
-def _remembered_sha256(path: Path) -> str:
-    status = path.stat()
-    key = text_key(str(path.resolve()), str(status.st_size), str(status.st_mtime_ns))
-    store = BlobStore(cache_dir() / "encoders" / "checksums-1.sqlite")
-    if known := store.get([key]):
-        return known[key].decode()
-    checksum = file_sha256(path)
-    store.put({key: checksum.encode()})
-    return checksum
+    # A link whose file is lost counts, or the model would run without those settings.
+    return tuple(sorted(path.relative_to(folder).as_posix() for path in paths if not path.is_dir()))
 
 
 def _unavailable(model: str, error: Exception) -> ResourceError:
