@@ -1,14 +1,14 @@
 """Picks the subcommand and turns a user's mistake into a short message. Imports nothing heavy."""
 
 import argparse
-import os
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from sts.cli.logs import log_to_stderr
-from sts.support.errors import StsError
+from sts.cli.stdout import checked_stdout
+from sts.support.errors import StsError, is_disk_fault
 from sts.support.version import __version__
 
 COMMANDS = {
@@ -33,6 +33,21 @@ _INTERRUPTED = 128 + signal.SIGINT
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    name = f"sts {arguments[0]}" if arguments and arguments[0] in COMMANDS else "sts"
+    try:
+        with checked_stdout():
+            return _dispatch(arguments)
+    except BrokenPipeError:
+        return 0  # The reader, such as `head`, has what it wants.
+    except (StsError, OSError) as error:
+        print(f"{name}: {_explained(error)}", file=sys.stderr)
+        return _USER_ERROR
+    except KeyboardInterrupt:
+        print(f"{name}: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+
+
+def _dispatch(arguments: list[str]) -> int:
     parser = _parser()
     if not arguments:
         parser.print_help()
@@ -41,18 +56,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log_to_stderr()
     # Asked to stop, as by a scheduler, end as Ctrl-C does: runs are marked, partial files removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        return import_module(f"sts.cli.{command}").main(arguments[1:]) or 0
-    except BrokenPipeError:
-        # The reader, such as `head`, has what it wants. Python would complain again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except (StsError, OSError) as error:
-        print(f"sts {command}: {error}", file=sys.stderr)
-        return _USER_ERROR
-    except KeyboardInterrupt:
-        print(f"sts {command}: interrupted", file=sys.stderr)
-        return _INTERRUPTED
+    return import_module(f"sts.cli.{command}").main(arguments[1:]) or 0
+
+
+def _explained(error: StsError | OSError) -> str:
+    if isinstance(error, StsError) or error.filename or not is_disk_fault(error):
+        return str(error)
+    # The system does not say which file a failed write was to.
+    from tempfile import gettempdir
+
+    return (
+        f"Cannot write a working file: {error.strerror or error}. Make room in the temporary "
+        f"folder {gettempdir()} (or set TMPDIR) and in the working directory."
+    )
 
 
 def _parser() -> argparse.ArgumentParser:
