@@ -6,7 +6,7 @@ sweep:
   dir: ${hydra.run.dir}
 callbacks:
   multirun:
-    _target_: sts.cli.run.MultirunWatcher
+    _target_: sts.cli.run_launch.MultirunWatcher
 help:
   template: |
     Train and evaluate a system, tracked in MLflow.

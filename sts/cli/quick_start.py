@@ -1,4 +1,4 @@
-"""For a command on one pair, nearly all the time goes on imports. This spares some of it."""
+"""In a short command, most of the time goes on imports. This spares some of it."""
 
 import gc
 import sys
@@ -6,22 +6,39 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
+from sts.support.imports import hidden, postponed
+
+
+def has_paid_for_imports() -> bool:
+    """As within someone else's program, which is then left as it is."""
+    return "sklearn" in sys.modules or "pandas" in sys.modules
+
 
 @contextmanager
 def quick_start() -> Iterator[None]:
-    if "sklearn" in sys.modules or "pandas" in sys.modules:
-        yield  # Within someone else's program, which has paid already.
+    """For a command on one pair."""
+    with no_collections():
+        # scikit-learn imports pandas if it can, and works the same on arrays if it cannot.
+        with hidden("pandas"):
+            import_sklearn()
+        yield
+
+
+@contextmanager
+def no_collections() -> Iterator[None]:
+    """Imports make many objects and no garbage, so searching them, now or at exit, is wasted."""
+    if has_paid_for_imports():
+        yield
         return
-    # Imports make many objects and no garbage, so searching them, now or at exit, is wasted.
     gc.disable()
     try:
-        # scikit-learn imports pandas if it can, and works the same on arrays if it cannot.
-        sys.modules["pandas"] = None  # type: ignore[assignment]
-        try:
-            import_module("sklearn.base")
-        finally:
-            del sys.modules["pandas"]
         yield
     finally:
         gc.freeze()
         gc.enable()
+
+
+def import_sklearn() -> None:
+    """In half the time: its core imports `scipy.stats` for one function that few callers reach."""
+    with postponed("scipy.stats"):
+        import_module("sklearn.base")

@@ -1,86 +1,37 @@
-"""`sts run`: hands the command line to Hydra, which calls `run_job` for each job."""
+"""`sts run`: reads the command line, and starts early what will be slow to start."""
 
 import argparse
-import os
-import re
-import sys
+import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-import hydra
-from hydra.experimental.callback import Callback
-from omegaconf import DictConfig
-
-from sts.config.compose import HYDRA_VERSION_BASE, config_errors
-from sts.config.search_path import CONFIG_DIR, register_configs
-from sts.support.launch import Launch
-
-
-class MultirunWatcher(Callback):
-    """Notes that a tracked multirun has begun. Hydra has no callback for one that fails."""
-
-    tracked = False
-
-    def on_multirun_start(self, config: DictConfig, **_: object) -> None:
-        MultirunWatcher.tracked = bool(config.tracking.enabled)
+from sts.cli.logs import log_to_stderr
+from sts.cli.quick_start import has_paid_for_imports, no_collections
+from sts.tracking.recorder import Recorder
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="sts run", add_help=False, allow_abbrev=False)
     parser.add_argument("--config-dir", "-cd", type=Path)
     options, rest = parser.parse_known_args(arguments)
-    register_configs(options.config_dir)
     # Hydra refuses flags between overrides. The values of its flags hold no `=`.
     overrides = [each for each in rest if each[:1] != "-" and ("=" in each or each[:1] == "~")]
     flags = [each for each in rest if each not in overrides]
-    Launch.begin()
-    launch = hydra.main(str(CONFIG_DIR), "config", version_base=HYDRA_VERSION_BASE)(_task)
-    with (
-        _as_hydra_command([*flags, *_first_sweep(overrides), *overrides]),
-        config_errors(),
-        _ending_launch(),
-    ):
-        launch()
+    with _recorder_for(flags, overrides) as recorder:
+        with no_collections():
+            from sts.cli.run_launch import launch
 
-
-def _first_sweep(overrides: list[str]) -> list[str]:
-    """Hydra skips a list of choices when it picks its sweeper, so `sweep=a,b` needs `sweep=a`."""
-    return [each.partition(",")[0] for each in overrides if re.fullmatch(r"sweep=\w+,.+", each)]
-
-
-def _task(config: DictConfig) -> None:
-    # Imported here, so that `--help` and a mistyped override need not wait for it.
-    from sts.cli.run_job import run_job
-
-    run_job(config)
+        launch(flags, overrides, options.config_dir, recorder)
 
 
 @contextmanager
-def _as_hydra_command(arguments: list[str]) -> Iterator[None]:
-    original = sys.argv
-    sys.argv = ["sts run", *arguments]
-    # Makes Hydra raise errors, instead of printing their traceback and exiting.
-    os.environ["HYDRA_FULL_ERROR"] = "1"
-    try:
-        yield
-    finally:
-        sys.argv = original
-
-
-@contextmanager
-def _ending_launch() -> Iterator[None]:
-    """Close a multirun's parent, which no job can do, as none knows that it is the last."""
-    MultirunWatcher.tracked = False
-    error = None
-    try:
-        yield
-    except BaseException as raised:
-        error = raised
-        raise
-    finally:
-        if MultirunWatcher.tracked:
-            from sts.tracking.lifecycle import end_launch
-            from sts.tracking.store import open_store
-
-            end_launch(open_store(), error)
+def _recorder_for(flags: list[str], overrides: list[str]) -> Iterator[Recorder | None]:
+    """For what looks like one tracked run. A wrong guess costs time, and changes nothing else."""
+    unsuited = any(each.startswith(("sweep=", "tracking.enabled=false")) for each in overrides)
+    if flags or unsuited or has_paid_for_imports():
+        yield None
+        return
+    with closing(Recorder(set_up=log_to_stderr)) as recorder:
+        yield recorder
+    gc.freeze()  # Spares the exit a search for garbage.

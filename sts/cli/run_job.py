@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import HydraContext, RunMode
@@ -13,16 +13,19 @@ from omegaconf import DictConfig, OmegaConf
 from sts.cli.logs import log_to_stderr
 from sts.cli.run_summary import print_summary
 from sts.config.spec import build_spec
+from sts.learners import SupportVectorRegressor
 from sts.support.errors import StsError
-from sts.sweeps.launcher import LauncherJobs
 from sts.tracking.lifecycle import mark_abandoned_runs, multirun_parent
-from sts.tracking.runs import Destination, run_and_save
-from sts.tracking.store import open_store
+from sts.tracking.recorder import Recorder
+from sts.tracking.runs import Destination, run_and_log, run_and_save
+
+if TYPE_CHECKING:
+    from sts.sweeps.launcher import LauncherJobs
 
 log = logging.getLogger(__name__)
 
 
-def run_job(config: DictConfig) -> None:
+def run_job(config: DictConfig, recorder: Recorder | None = None) -> None:
     """Run and report."""
     log_to_stderr()
     hydra: Any = HydraConfig.get()
@@ -33,13 +36,25 @@ def run_job(config: DictConfig) -> None:
         return
     spec = build_spec(config, hydra)
     grouped = hydra.mode == RunMode.MULTIRUN
-    record, run_id = run_and_save(spec, folder, _destination(config.tracking, hydra, grouped))
+    tracking = config.tracking
+    run_id: str | None
+    if recorder and tracking.enabled and not grouped:
+        if isinstance(spec.learner, SupportVectorRegressor):
+            # The recorder is still importing, so this is the time to load the compiled solver.
+            SupportVectorRegressor().fit([[0.0], [1.0]], [0.0, 1.0])
+        mark_abandoned_runs(recorder)
+        experiment = str(tracking.experiment)
+        record, run_id = run_and_log(spec, folder, recorder, experiment, tracking.parent)
+    else:
+        record, run_id = run_and_save(spec, folder, _destination(tracking, hydra, grouped))
     print_summary(record)
     _log_saved(folder, run_id)
 
 
 def run_studies(command: DictConfig, grid: Sequence[Sequence[str]], context: HydraContext) -> None:
     """A study for each list of overrides. As with Hydra's jobs, a failure stops no other."""
+    from sts.sweeps.launcher import LauncherJobs
+
     configs = [context.config_loader.load_sweep_config(command, list(each)) for each in grid]
     root = Path(command.hydra.sweep.dir).absolute()
     failures = []
@@ -57,7 +72,7 @@ def run_studies(command: DictConfig, grid: Sequence[Sequence[str]], context: Hyd
 
 
 def _run_study(
-    config: DictConfig, hydra: DictConfig, folder: Path, jobs: LauncherJobs | None = None
+    config: DictConfig, hydra: DictConfig, folder: Path, jobs: "LauncherJobs | None" = None
 ) -> None:
     # Imported here, so that a plain run need not wait for Optuna.
     from sts.sweeps.overrides import sweep_name
@@ -87,6 +102,8 @@ def _log_saved(folder: Path, run_id: str | None) -> None:
 def _destination(tracking: DictConfig, hydra: DictConfig, grouped: bool) -> Destination | None:
     if not tracking.enabled:
         return None
+    from sts.tracking.store import open_store
+
     store = open_store()
     mark_abandoned_runs(store)
     experiment, parent = str(tracking.experiment), tracking.parent

@@ -4,14 +4,19 @@ import getpass
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
 from filelock import FileLock
-from mlflow.entities import Run
 
 from sts.support.files import write_text
 from sts.support.launch import Launch
-from sts.tracking.store import Store
+from sts.tracking.recorder import AnyStore, on_any_store
+
+if TYPE_CHECKING:
+    from mlflow.entities import Run
+
+    from sts.tracking.store import Store
 
 FORMAT_VERSION = 1
 FORMAT_TAG = "sts.format_version"
@@ -21,8 +26,9 @@ _HOST_TAG = "sts.host"
 _PROCESS_TAG = "sts.process"
 
 
+@on_any_store
 def start_run(
-    store: Store,
+    store: "Store",
     experiment: str,
     name: str,
     *,
@@ -48,16 +54,22 @@ def start_run(
 
 
 @contextmanager
-def ending(store: Store, run_id: str) -> Iterator[str]:
+def ending(store: AnyStore, run_id: str) -> Iterator[str]:
     """End the run as finished, failed or killed, according to how the block ends."""
     try:
         yield run_id
     except BaseException as error:
-        if isinstance(error, Exception):
-            store.client.set_tag(run_id, "sts.error", f"{type(error).__name__}: {error}"[:2000])
-        store.client.set_terminated(run_id, status_after(error))
+        message = f"{type(error).__name__}: {error}" if isinstance(error, Exception) else None
+        _end_run(store, run_id, status_after(error), message)
         raise
-    store.client.set_terminated(run_id, status_after(None))
+    _end_run(store, run_id, status_after(None))
+
+
+@on_any_store
+def _end_run(store: "Store", run_id: str, status: str, error: str | None = None) -> None:
+    if error is not None:
+        store.client.set_tag(run_id, "sts.error", error[:2000])
+    store.client.set_terminated(run_id, status)
 
 
 def status_after(error: BaseException | None) -> str:
@@ -66,7 +78,7 @@ def status_after(error: BaseException | None) -> str:
     return "FAILED" if isinstance(error, Exception) else "KILLED"
 
 
-def multirun_parent(store: Store, experiment: str, name: str, folder: Path) -> str:
+def multirun_parent(store: "Store", experiment: str, name: str, folder: Path) -> str:
     """The id of a multirun's parent. The first job creates it, and the others find it on disk."""
     marker = folder / f".parent-{Launch.current().id}"
     with FileLock(f"{marker}.lock"):
@@ -75,20 +87,21 @@ def multirun_parent(store: Store, experiment: str, name: str, folder: Path) -> s
         return marker.read_text(encoding="utf-8")
 
 
-def end_launch(store: Store, error: BaseException | None) -> None:
+def end_launch(store: "Store", error: BaseException | None) -> None:
     """End what a command left running: its parent, and jobs that were stopped from outside."""
     for run in _running(store, _LAUNCH_TAG, Launch.current().id):
         store.client.set_terminated(run.info.run_id, status_after(error))
 
 
-def mark_abandoned_runs(store: Store) -> None:
+@on_any_store
+def mark_abandoned_runs(store: "Store") -> None:
     """A process that is killed outright cannot say so; the next one on its machine does."""
     for run in _running(store, _HOST_TAG, Launch.current().host):
         if not psutil.pid_exists(int(run.data.tags[_PROCESS_TAG])):
             store.client.set_terminated(run.info.run_id, "KILLED")
 
 
-def _running(store: Store, tag: str, value: str) -> list[Run]:
+def _running(store: "Store", tag: str, value: str) -> list["Run"]:
     experiments = [experiment.experiment_id for experiment in store.client.search_experiments()]
     query = f"attributes.status = 'RUNNING' and tags.`{tag}` = '{value}'"
     return store.client.search_runs(experiments, query)

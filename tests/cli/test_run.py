@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from mlflow.artifacts import download_artifacts
 
+import sts
 from sts.tracking.lifecycle import mark_abandoned_runs
 from sts.tracking.store import open_store
 
@@ -36,7 +37,9 @@ def stored_runs():
 
 def start(*arguments):
     command = [sys.executable, "-m", "sts", "run", *arguments]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, process_group=0
+    )
 
 
 def test_a_run_writes_its_folder_and_logs_it(workspace, sts_cli):
@@ -59,6 +62,25 @@ def test_a_run_writes_its_folder_and_logs_it(workspace, sts_cli):
     logged = Path(download_artifacts(run.info.artifact_uri))
     for name in ("config.yaml", "scatter.png", "model/manifest.json", "models/news/arrays.npz"):
         assert (logged / name).read_bytes() == (folder / name).read_bytes()
+
+
+def test_a_run_leaves_mlflow_and_plots_to_a_process_that_ends_with_it(workspace):
+    script = (
+        "import sys, psutil, sts.cli.main\n"
+        "assert sts.cli.main.main(sys.argv[1:]) == 0\n"
+        "assert not {'mlflow', 'matplotlib', 'scipy.stats'} & set(sys.modules)\n"
+        "assert not psutil.Process().children()"
+    )
+    subprocess.run([sys.executable, "-c", script, "run", QUICK[1], "hydra.run.dir=out"], check=True)
+    (run,) = stored_runs()
+    assert run.info.status == "FINISHED"
+    assert (run.data.params["learner"], len(run.inputs.dataset_inputs)) == ("standard", 6)
+    metrics = json.loads((workspace / "out/metrics.json").read_text())
+    assert {name: run.data.metrics[name] for name in metrics} == metrics
+    assert Path(download_artifacts(run.info.artifact_uri), "scatter.png").is_file()
+    pairs = [("A man sings.", "A man is singing.")]
+    logged = sts.load(f"runs:/{run.info.run_id}/model")
+    assert logged.predict(pairs) == sts.load(workspace / "out").predict(pairs)
 
 
 @pytest.mark.real
@@ -97,7 +119,10 @@ def test_an_interrupted_run_is_marked(workspace, stop):
             time.sleep(0.1)
         mark_abandoned_runs(open_store())
         assert stored_runs()[0].info.status == "RUNNING"
-        process.send_signal(stop)
+        # A terminal or a scheduler tells every process; the kernel, short of memory, kills one.
+        (os.killpg if stop == signal.SIGTERM else os.kill)(process.pid, stop)
+        # The output ends only when no process is left to hold it open.
+        assert "Traceback" not in process.communicate(timeout=120)[0]
     if stop == signal.SIGKILL:
         mark_abandoned_runs(open_store())
     assert stored_runs()[0].info.status == "KILLED"

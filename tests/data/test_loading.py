@@ -83,6 +83,7 @@ def test_a_layout_applies_to_files_alone(tmp_path):
     ("one", "other", "same"),
     [
         (("A cat.", "a DOG!"), ("A dog", "a cat"), True),
+        (("it's 4_2\x00", "a"), ("It’s 4–2", "a"), True),
         (("café", "Straße"), ("CAFE\u0301", "STRASSE"), True),
         (("Поезд", "час"), ("Город", "дом"), False),
         (("?!", "+++"), ("...", "--"), False),

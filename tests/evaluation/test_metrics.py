@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 from sts.evaluation.bootstrap import percentile_interval, resampled_correlations
-from sts.evaluation.correlation import fisher_interval
+from sts.evaluation.correlation import fisher_interval, spearman
 from sts.evaluation.decisions import f1, most_accurate_threshold
 from sts.evaluation.metrics import evaluate
 from sts.evaluation.published import PUBLISHED
@@ -24,6 +24,11 @@ def scored(name, n, seed=0, noise=1.0):
 )
 def test_fisher_interval(r, n, expected):
     assert fisher_interval(r, n) == pytest.approx(expected, abs=1e-6)
+
+
+def test_spearman_shares_ranks_between_ties_as_scipy_does():
+    gold, predictions = np.random.default_rng(0).integers(6, size=(2, 40)).astype(float)
+    assert spearman(gold, predictions) == pytest.approx(stats.spearmanr(gold, predictions)[0])
 
 
 def test_metrics_agree_with_scipy():

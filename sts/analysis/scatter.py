@@ -1,0 +1,54 @@
+"""Draws scatter plots from plain arrays, so that a process without runs' imports can do it."""
+
+import math
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from sts.support.arrays import Floats
+from sts.support.files import atomic_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PANEL_INCHES = 3.0
+_ROW_INCHES = 9.5
+
+
+class Panel(NamedTuple):
+    title: str
+    scale: tuple[float, float]
+    gold: Floats
+    predictions: Floats
+
+
+def import_matplotlib() -> None:
+    """Ahead of drawing, which then takes a third of the time."""
+    import_module("matplotlib.figure")
+    import_module("matplotlib.backends.backend_agg")
+
+
+def draw_panels(panels: Sequence[Panel], most_in_a_row: int = 3) -> "Figure":
+    from matplotlib.figure import Figure
+
+    columns = min(len(panels), most_in_a_row)
+    rows = math.ceil(len(panels) / columns)
+    inches = min(_PANEL_INCHES, _ROW_INCHES / columns)
+    width, height = columns * inches + 0.5, rows * (inches - 0.2) + 0.9
+    figure = Figure(figsize=(width, height))
+    # Fixed margins: an automatic layout would take longer than many a run's learner.
+    figure.subplots_adjust(0.65 / width, 0.6 / height, 1 - 0.1 / width, 1 - 0.35 / height, 0.2, 0.3)
+    for position, (title, scale, gold, predictions) in enumerate(panels, start=1):
+        axes = figure.add_subplot(rows, columns, position)
+        axes.plot(scale, scale, color="0.7", linewidth=1)
+        axes.plot(gold, predictions, "o", ms=3, alpha=0.35, mew=0, rasterized=True)
+        axes.set_title(title, fontsize=min(10, 115 * inches / len(title)), y=1)
+    figure.supxlabel("gold", fontsize=10)
+    figure.supylabel("prediction", fontsize=10)
+    return figure
+
+
+def save_panels(panels: Sequence[Panel], path: Path) -> None:
+    with atomic_file(path) as staging:
+        draw_panels(panels).savefig(staging, dpi=100)

@@ -1,0 +1,92 @@
+"""Writes plain values and files to an MLflow run."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from sts.tracking.models import logging_model
+from sts.tracking.recorder import on_any_store
+
+if TYPE_CHECKING:
+    from sts.tracking.store import Store
+
+_LONGEST_PARAMETER = 6_000
+_LONGEST_DIGEST = 32
+
+
+class Input(NamedTuple):
+    context: str
+    source: str
+    checksum: str
+
+
+@on_any_store
+def log_settings(
+    store: "Store",
+    run_id: str,
+    parameters: Mapping[str, str],
+    tags: Mapping[str, str],
+    inputs: Sequence[Input],
+) -> None:
+    from mlflow.entities import Dataset, DatasetInput, InputTag, Param, RunTag
+
+    store.client.log_batch(
+        run_id,
+        params=[
+            Param(_safe_key(key), text[:_LONGEST_PARAMETER]) for key, text in parameters.items()
+        ],
+        tags=[RunTag(_safe_key(key), tag) for key, tag in tags.items()],
+    )
+    datasets = [
+        DatasetInput(
+            Dataset(
+                name=source[-500:],
+                digest=checksum[:_LONGEST_DIGEST],
+                source_type="code",
+                source=json.dumps({"tags": {"sha256": checksum}}),
+            ),
+            [InputTag("mlflow.data.context", context)],
+        )
+        for context, source, checksum in inputs
+    ]
+    store.client.log_inputs(run_id, datasets)
+
+
+@on_any_store
+def log_outputs(
+    store: "Store",
+    run_id: str,
+    metrics: Mapping[str, float],
+    paths: Sequence[Path],
+    root: Path,
+    model: Path | None,
+) -> None:
+    with logging_model(store, run_id, model) if model else nullcontext() as model_id:
+        log_metrics(store, run_id, metrics, model_id)
+        for path in paths:
+            log_path(store, run_id, path, root)
+
+
+def log_metrics(
+    store: "Store", run_id: str, values: Mapping[str, float], model_id: str | None = None
+) -> None:
+    """For the run, and for its logged model too if that is given."""
+    from mlflow.entities import Metric
+
+    now = int(time.time() * 1000)
+    metrics = [Metric(name, float(value), now, 0, model_id) for name, value in values.items()]
+    store.client.log_batch(run_id, metrics=metrics)
+
+
+def log_path(store: "Store", run_id: str, path: Path, root: Path) -> None:
+    """Log a file or folder as an artifact, at the place that it has under `root`."""
+    parent = path.parent.relative_to(root)
+    store.client.log_artifact(run_id, str(path), parent.as_posix() if parent.parts else None)
+
+
+def _safe_key(key: str) -> str:
+    """MLflow allows few characters in a name, and a user's resource is named by its path."""
+    return "".join(c if c.isalnum() or c in "_-." else "_" for c in key)[:250]
