@@ -85,10 +85,10 @@ def test_a_yes_no_model_decides(sts_cli, pairs):
 
 def test_rows_are_read_only_as_they_are_needed():
     rows = iter([("a", "a"), ("a", "")] * 6_000)
-    results = Scorer(small_model()).results(rows, 12_000)
+    results = Scorer(small_model(), workers=1).results(rows, 12_000)
     assert next(results) == (5,)
-    assert len(list(rows)) == 8_000
-    assert list(results) == [(0,), (5,)] * 1_999 + [(0,)]
+    assert len(list(rows)) == 11_500
+    assert list(results) == [(0,), (5,)] * 249 + [(0,)]
 
 
 def test_the_limit_on_length_can_be_raised(sts_cli):
