@@ -3,19 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from sts.features.group import SimilarityGroup
-from sts.features.measures.word_alignment import (
-    STAGES,
-    Match,
-    align,
-    aligned_positions,
-    count_chunks,
-)
+from sts.features.measures.numbering import Numbered, number
+from sts.features.measures.word_alignment import STAGES, Match, align, align_pairs
 from sts.features.options import require_choice, require_list
 from sts.resources.fetch import checksum, fetch
 from sts.resources.ppdb import PPDB_RESOURCE
 from sts.resources.wordnet import WORDNET_RESOURCE, load_wordnet
-from sts.text.sentence import Sentence
+from sts.support.arrays import Floats, Ints
+from sts.text.sentence import Sentence, SentencePair
 from sts.text.words import STOP_WORDS
 
 
@@ -71,30 +69,38 @@ def meteor(
     parameters: Parameters,
     stages: Sequence[str] = STAGES,
 ) -> MeteorScore:
-    matches = aligned_positions(reference, candidate, stages)
-    if not matches:
-        return MeteorScore(0.0, 0.0, 1.0, parameters)
-    chunks = count_chunks(matches)
-    if (
-        parameters.waives_penalty
-        and chunks == 1
-        and len(matches) == len(reference) == len(candidate)
-    ):
-        chunks = 0
+    (score,) = _scores(number([reference, candidate]), parameters, stages)
+    return score
+
+
+def _scores(
+    texts: Numbered[str], parameters: Parameters, stages: Sequence[str]
+) -> list[MeteorScore]:
+    """For a batch of pairs, each a reference and a candidate."""
+    pairs, rows, columns, stage_numbers = align_pairs(texts, stages)
+    lengths = texts.lengths.reshape(-1, 2)
+    matches = np.bincount(pairs, minlength=len(lengths))
+    prolongs_chunk = (np.diff(pairs) == 0) & (np.diff(rows) == 1) & (np.diff(columns) == 1)
+    chunks = matches - np.bincount(pairs[1:][prolongs_chunk], minlength=len(lengths))
+    if parameters.waives_penalty:
+        chunks[(chunks == 1) & (matches == lengths.max(axis=1))] = 0
+    fragmentation = np.where(matches > 0, chunks / np.maximum(matches, 1), 1.0)
+
     content, function = parameters.delta, 1 - parameters.delta
-    credits = parameters.stage_weights
-    in_reference = in_candidate = 0.0
-    for row, column, stage in matches:
-        in_reference += credits[stage] * (function if reference[row] in STOP_WORDS else content)
-        in_candidate += credits[stage] * (function if candidate[column] in STOP_WORDS else content)
-    precision = in_candidate / _weighted_length(candidate, content)
-    recall = in_reference / _weighted_length(reference, content)
-    return MeteorScore(precision, recall, chunks / len(matches), parameters)
+    is_function = np.fromiter(map(STOP_WORDS.__contains__, texts.items), bool)[texts.numbers]
+    function_words = np.diff(np.append(0, is_function.cumsum())[texts.starts]).reshape(-1, 2)
+    totals = content * (lengths - function_words) + function * function_words
+    credits = np.array([parameters.stage_weights[stage] for stage in stages])[stage_numbers]
 
+    def covered(side: int, positions: Ints) -> list[float]:
+        weights = np.where(
+            is_function[texts.starts[2 * pairs + side] + positions], function, content
+        )
+        matched = np.bincount(pairs, credits * weights, len(lengths))
+        return (matched / np.where(matches > 0, totals[:, side], 1.0)).tolist()
 
-def _weighted_length(words: Sequence[str], delta: float) -> float:
-    function_words = sum(map(STOP_WORDS.__contains__, words))
-    return delta * (len(words) - function_words) + (1 - delta) * function_words
+    fields = zip(covered(1, columns), covered(0, rows), fragmentation.tolist(), strict=True)
+    return [MeteorScore(*each, parameters) for each in fields]
 
 
 class Meteor(SimilarityGroup):
@@ -125,12 +131,15 @@ class Meteor(SimilarityGroup):
         matches = align(second.words, first.words, self.stages)
         return sorted(Match(j, i, stage) for i, j, stage in matches)
 
-    def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
+    def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
         # Equally good alignments may score differently, so the order of the texts is fixed.
-        reference, candidate = sorted((first.words, second.words))
-        result = meteor(reference, candidate, PARAMETERS[self.parameters], self.stages)
-        score = (result.score + result.swapped().score) / 2
-        return (score, *sorted((result.precision, result.recall)))
+        texts = number([words for a, b in pairs for words in sorted((a.words, b.words))])
+        return np.array(
+            [
+                ((each.score + each.swapped().score) / 2, *sorted((each.precision, each.recall)))
+                for each in _scores(texts, PARAMETERS[self.parameters], self.stages)
+            ]
+        )
 
     def _stages(self) -> Sequence[str]:
         require_list("meteor.stages", self.stages)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable
 from functools import cache, partial
 from itertools import pairwise, starmap
 from pathlib import Path
@@ -29,14 +28,18 @@ WORDNET_RESOURCE = "wordnet"
 WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "a", "ADV": "r"}
 
 # Morphy's rules of detachment, as `ending>replacement`.
-_DETACHMENTS = {
-    pos: [tuple(rule.split(">")) for rule in rules.split()]
+_DETACHMENTS = [
+    (pos, *rule.split(">"))
     for pos, rules in {
         "n": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
         "v": "s> ies>y es>e es> ed>e ed> ing>e ing>",
         "a": "er> est> er>e est>e",
-        "r": "",
     }.items()
+    for rule in rules.split()
+]
+_DETACHMENTS_BY_LAST_LETTER = {
+    ending[-1]: [rule for rule in _DETACHMENTS if rule[1][-1] == ending[-1]]
+    for _, ending, _ in _DETACHMENTS
 }
 _RELATION_FAMILIES = {
     family: tuple(f"{kind}_{family}" for kind in ("member", "substance", "part"))
@@ -58,15 +61,20 @@ class WordNet:
         """Each synset's position in `PARTS_OF_SPEECH`."""
         self.offsets = load("offsets")
         """Each synset's offset in its database file, by which other resources name it."""
-        bounds = pairwise([0, *np.bincount(self.pos_codes).cumsum()])
+        bounds = pairwise([0, *np.bincount(self.pos_codes).cumsum().tolist()])
         self._synsets_by_pos = dict(zip(PARTS_OF_SPEECH, starmap(range, bounds), strict=True))
         self._texts, self._text_starts = load("texts"), load("texts_starts")
         self._pointers = load("pointers").reshape(-1, 4)
         self._pointer_starts = load("pointers_starts") // 4
-        self._senses, self._sense_starts = load("senses"), load("senses_starts")
+        # Small pieces of a memory view are much cheaper to read than those of an array.
+        self._senses, self._sense_starts = load("senses").data, load("senses_starts").data
         lemmas = (folder / "lemmas.txt").read_text(encoding="utf-8").split()
         self._lemma_rows = dict(zip(lemmas, range(len(lemmas)), strict=True))
-        self._exceptions = json.loads((folder / "exceptions.json").read_bytes())
+        self._pos_code = self.pos_codes.tobytes().__getitem__
+        self._exceptions: dict[str, dict[str, list[str]]] = {}
+        for part, forms in json.loads((folder / "exceptions.json").read_bytes()).items():
+            for form, bases in forms.items():
+                self._exceptions.setdefault(form, {})[part] = bases
 
     def __len__(self) -> int:
         return len(self.offsets)
@@ -77,7 +85,18 @@ class WordNet:
 
     def synsets(self, word: str, pos: str | None = None) -> Senses:
         """The word's senses: by part of speech, then base form, then most frequent first."""
-        return tuple(dict.fromkeys(synset for _, synset in self._look_up(word, pos)))
+        word = _as_lemma(word)
+        senses = self._lemma_senses(word)
+        if bases := self._bases(word):
+            for part, base in bases:
+                if base in self._lemma_rows:
+                    senses += filter(
+                        self._synsets_by_pos[part].__contains__, self._lemma_senses(base)
+                    )
+            senses = sorted(dict.fromkeys(senses), key=self._pos_code)
+        if pos is None:
+            return tuple(senses)
+        return tuple(filter(self._synsets_by_pos[_checked(pos)].__contains__, senses))
 
     def pos(self, synset: int) -> str:
         return PARTS_OF_SPEECH[self.pos_codes[synset]]
@@ -119,21 +138,32 @@ class WordNet:
         """
         return self._linked_words(word, pos, ("derivation", "pertainym"))
 
-    def _look_up(self, word: str, pos: str | None) -> Iterable[tuple[str, int]]:
-        if pos is not None and pos not in PARTS_OF_SPEECH:
-            raise ValueError(f"The part of speech is {pos!r}, not one of {PARTS_OF_SPEECH}.")
-        word = word.lower().replace(" ", "_")
-        for part in (pos,) if pos else PARTS_OF_SPEECH:
-            of_part = self._synsets_by_pos[part]
-            bases = self._exceptions[part].get(word) or [
-                word.removesuffix(ending) + replacement
-                for ending, replacement in _DETACHMENTS[part]
-                if word.endswith(ending)
-            ]
-            for lemma in dict.fromkeys([word, *bases]):
-                if (row := self._lemma_rows.get(lemma)) is not None:
-                    senses = self._senses[self._sense_starts[row] : self._sense_starts[row + 1]]
-                    yield from ((lemma, sense) for sense in senses.tolist() if sense in of_part)
+    def _look_up(self, word: str, pos: str | None) -> list[tuple[str, int]]:
+        """The word's senses in the order of `synsets`, each with the lemma that has it."""
+        word = _as_lemma(word)
+        return [
+            (lemma, sense)
+            for part in (PARTS_OF_SPEECH if pos is None else [_checked(pos)])
+            for lemma in (word, *(base for of, base in self._bases(word) if of == part))
+            for sense in self._lemma_senses(lemma)
+            if sense in self._synsets_by_pos[part]
+        ]
+
+    def _bases(self, word: str) -> list[tuple[str, str]]:
+        """Morphy's base forms, each with the part of speech in which it is one."""
+        irregular = self._exceptions.get(word, {})
+        bases = (
+            [(part, base) for part in irregular for base in irregular[part]] if irregular else []
+        )
+        for part, ending, replacement in _DETACHMENTS_BY_LAST_LETTER.get(word[-1:], ()):
+            if word.endswith(ending) and part not in irregular:
+                bases.append((part, word.removesuffix(ending) + replacement))
+        return bases
+
+    def _lemma_senses(self, lemma: str) -> list[int]:
+        if (row := self._lemma_rows.get(lemma)) is None:
+            return []
+        return self._senses[self._sense_starts[row] : self._sense_starts[row + 1]].tolist()
 
     def _linked_words(
         self, word: str, pos: str | None, relations: tuple[str, ...]
@@ -155,6 +185,16 @@ class WordNet:
     def _text(self, synset: int) -> list[str]:
         start, stop = self._text_starts[synset : synset + 2]
         return self._texts[start:stop].tobytes().decode().split("|", 1)
+
+
+def _as_lemma(word: str) -> str:
+    return word.lower().replace(" ", "_")
+
+
+def _checked(pos: str) -> str:
+    if pos not in PARTS_OF_SPEECH:
+        raise ValueError(f"The part of speech is {pos!r}, not one of {PARTS_OF_SPEECH}.")
+    return pos
 
 
 @cache

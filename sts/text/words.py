@@ -31,8 +31,8 @@ _CONTRACTION = regex.compile(
     rf"\b(?:{'|'.join(_NEGATIONS)})\b|n't(?<=\w ?n't)\b(?!')|{_CLITIC.pattern}"
 )
 _INITIALISM = regex.compile(r"\b(?:\p{L}\.){2,}")
-_MAYBE_INITIALISM = re.compile(r"\..\.")
-_MAYBE_DECIMAL = re.compile(r"[.,][0-9]")
+_INNER_STOP = re.compile(r"\.(?:[0-9]|.\.)")  # May be part of a number or an initialism.
+_INNER_COMMA = re.compile(r",[0-9]")
 
 NEGATORS = frozenset(
     "no not never none nobody nothing nowhere neither nor without".split()  # noqa: SIM905
@@ -67,11 +67,11 @@ def split_words(text: str) -> tuple[str, ...]:
         text = _CONTRACTION.sub(_expansion, text)
     elif "'" in text:
         text = _CLITIC.sub(_expansion, text)
-    if _MAYBE_INITIALISM.search(text):
+    if has_inner_stop := _INNER_STOP.search(text):
         text = _INITIALISM.sub(lambda match: match[0].replace(".", "") + " ", text)
     if not text.isascii():
         words = _WORD.findall(text)
-    elif _MAYBE_DECIMAL.search(text):
+    elif has_inner_stop or _INNER_COMMA.search(text):
         words = _ASCII_WORD.findall(text)
     else:
         words = alphanumeric_runs(text)

@@ -4,13 +4,13 @@ from itertools import product
 import numpy as np
 import pytest
 
+from experiments.nltk_wordnet import nltk_information_content, nltk_synset, nltk_wordnet
 from sts.features.measures.wordnet_subsumers import content_similarities
 from sts.features.wordnet import LinJiangConrath, WordNetPath
 from sts.features.wordnet_words import word_similarities
 from sts.resources.wordnet import load_wordnet
 from sts.resources.wordnet_taxonomy import IC_CORPORA, load_information_content, load_taxonomy
 from sts.support.errors import ConfigError
-from tests.nltk_oracle import nltk_information_content, nltk_synset, nltk_wordnet
 
 pytestmark = pytest.mark.real
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from experiments.nltk_wordnet import nltk_synset, nltk_wordnet
 from sts.resources.wordnet import load_wordnet
-from tests.nltk_oracle import nltk_synset, nltk_wordnet
 
 pytestmark = pytest.mark.real
 

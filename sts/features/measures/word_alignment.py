@@ -1,19 +1,23 @@
 """METEOR's aligner: which words of two texts correspond, and on what grounds."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from types import ModuleType
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import chain, count, pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from sts.features.measures.alignment_beam import beam_search
+from sts.features.measures.numbering import Numbered, number
 from sts.resources.ppdb import load_paraphrases
-from sts.resources.wordnet import load_wordnet
+from sts.resources.wordnet import Senses, load_wordnet
+from sts.support.arrays import Ints
+from sts.text.word_cache import word_cache
 from sts.text.words import stem
 
 STAGES = ("exact", "stem", "synonym", "paraphrase")
+
+_Keys: TypeAlias = tuple[Ints, Ints]
+"""The keys of all words in turn, and how many each word has."""
 
 
 class Match(NamedTuple):
@@ -31,104 +35,78 @@ def align(
     Each stage gets as many matches as the earlier ones allow, and of such alignments the one with
     the fewest chunks is chosen.
     """
-    return list(map(Match._make, aligned_positions(first, second, stages)))
+    _, *fields = align_pairs(number([first, second]), stages).tolist()
+    return [Match(row, column, stages[stage]) for row, column, stage in zip(*fields, strict=True)]
 
 
-def aligned_positions(
-    first: Sequence[str], second: Sequence[str], stages: Sequence[str]
-) -> list[tuple[int, int, str]]:
-    """As `align`, in plain tuples, which are much cheaper to make."""
-    search = _exact_search()
-    if max(len(first), len(second)) > search.MAX_WORDS:
-        return _align_long(first, second, stages)
-    # A word's number is its last position.
-    numbers = dict(zip(first, range(len(first)), strict=True))
-    other_numbers = dict(zip(second, range(len(second)), strict=True))
-    packed = [*map(numbers.__getitem__, first), *map(other_numbers.__getitem__, second)]
-    for number, pairs in enumerate(_related_words(first, second, stages)):
-        for word, other in pairs:
-            packed += (numbers[word], other_numbers[other], number)
-    array, middle, end = np.array(packed, np.int64), len(first), len(first) + len(second)
-    found = search.fewest_chunks(array[:middle], array[middle:end], array[end:], len(stages))
-    triples = zip(range(middle), *found.tolist(), strict=True)
-    return [(row, column, stages[number]) for row, column, number in triples if column >= 0]
+def align_pairs(texts: Numbered[str], stages: Sequence[str]) -> Ints:
+    """The matches of a batch, in order. The rows: the pair, both positions, the stage's number."""
+    from sts.features.measures.fewest_chunks import MAX_WORDS, fewest_chunks
+    from sts.features.measures.related_words import related_words
+
+    keys, counts = zip(
+        *[side for stage in stages for side in _keys(texts.items, stage)], strict=True
+    )
+    key_starts = np.concatenate([[0], *counts]).cumsum()
+    relations, bounds = related_words(
+        texts.numbers,
+        texts.starts,
+        np.concatenate(keys),
+        key_starts,
+        len(stages),
+        stages[0] == "exact",
+    )
+    found = []
+    for pair, (start, end) in enumerate(pairwise(bounds.tolist())):
+        first, second = texts.sequence(2 * pair), texts.sequence(2 * pair + 1)
+        search = fewest_chunks if max(len(first), len(second)) <= MAX_WORDS else _beam
+        found.append(search(first, second, relations[start:end], len(stages)))
+    columns, stage_numbers = np.concatenate(found, axis=1)
+    lengths = texts.lengths[::2]
+    pairs = np.repeat(np.arange(len(lengths)), lengths)
+    rows = np.arange(len(pairs)) - (lengths.cumsum() - lengths)[pairs]
+    return np.array([pairs, rows, columns, stage_numbers])[:, columns >= 0]
 
 
-def count_chunks(matches: Sequence[tuple[int, int, object]]) -> int:
-    """The number of runs that are neighbours in both texts, among matches in order."""
-    chunks, next_row, next_column = 0, -1, -1
-    for row, column, _ in matches:
-        chunks += row != next_row or column != next_column
-        next_row, next_column = row + 1, column + 1
-    return chunks
+def _keys(words: list[str], stage: str) -> tuple[_Keys, _Keys]:
+    """What each word seeks in a partner at this stage, and what each offers."""
+    one_each = np.ones(len(words), np.int64)
+    itself = np.arange(len(words)), one_each
+    if stage == "exact":
+        return itself, itself
+    if stage == "stem":
+        stems = number([list(map(stem, words))]).numbers, one_each
+        return stems, stems
+    if stage == "synonym":
+        synsets = _joined(list(map(_synsets, words)))
+        return synsets, synsets
+    if stage == "paraphrase":
+        numbers, listed = dict(zip(words, count())), load_paraphrases()
+        present = [[numbers[b] for b in listed.get(a, ()) if b in numbers] for a in words]
+        return _joined(present), itself
+    raise ValueError(f"The stage is {stage!r}, not one of {STAGES}.")
 
 
-@cache
-def _exact_search() -> ModuleType:
-    from sts.features.measures import fewest_chunks
-
-    return fewest_chunks
+def _joined(keys: Sequence[Sequence[int]]) -> _Keys:
+    return np.fromiter(chain.from_iterable(keys), np.int64), np.fromiter(map(len, keys), np.int64)
 
 
-def _align_long(
-    first: Sequence[str], second: Sequence[str], stages: Sequence[str]
-) -> list[tuple[int, int, str]]:
-    places = dict.fromkeys(second, 0)
-    for position, word in enumerate(second):
-        places[word] |= 1 << position
-    candidates = []
-    for pairs in _related_words(first, second, stages):
-        partners = dict.fromkeys(first, 0)
-        for word, other in pairs:
-            partners[word] |= places[other]
-        candidates.append([partners[word] for word in first])
-    chosen = beam_search(candidates)
-    return [(row, column, stages[number]) for (row, column), number in sorted(chosen.items())]
+@word_cache
+def _synsets(word: str) -> Senses:
+    return load_wordnet().synsets(word)
 
 
-def _related_words(
-    first: Sequence[str], second: Sequence[str], stages: Sequence[str]
-) -> Iterator[list[tuple[str, str]]]:
-    """For each stage, the pairs of distinct words that it may match."""
-    words, others = set(first), set(second)
-    for stage in stages:
-        if stage == "exact":
-            shared = words & others
-            yield list(zip(shared, shared, strict=True))
-            if stage == stages[0]:
-                # Later stages see a word only in the text that has more of it.
-                counts, other_counts = Counter(first), Counter(second)
-                for word in shared:
-                    surplus = counts[word] - other_counts[word]
-                    if surplus <= 0:
-                        words.remove(word)
-                    if surplus >= 0:
-                        others.remove(word)
-        elif stage == "stem":
-            stems = set(map(stem, words)).intersection(map(stem, others))
-            by_stem: dict[str, list[str]] = {key: [] for key in stems}
-            for other in others if stems else ():
-                by_stem.get(stem(other), []).append(other)
-            yield [(a, b) for a in words for b in by_stem.get(stem(a), ())] if stems else []
-        elif stage == "synonym":
-            yield _synonyms(words, others)
-        elif stage == "paraphrase":
-            paraphrases = load_paraphrases()
-            yield [(a, b) for a in words for b in others.intersection(paraphrases.get(a, ()))]
-        else:
-            raise ValueError(f"The stage is {stage!r}, not one of {STAGES}.")
-
-
-def _synonyms(words: set[str], others: set[str]) -> list[tuple[str, str]]:
-    senses = frozenset[int]().union(*map(_synsets, words))
-    holders: dict[int, list[str]] = {}
-    for other in others:
-        for synset in senses & _synsets(other):
-            holders.setdefault(synset, []).append(other)
-    shared = set(holders)
-    return [(a, b) for a in words for synset in shared & _synsets(a) for b in holders[synset]]
-
-
-@lru_cache(maxsize=100_000)
-def _synsets(word: str) -> frozenset[int]:
-    return frozenset(load_wordnet().synsets(word))
+def _beam(first: Ints, second: Ints, relations: Ints, stages: int) -> Ints:
+    """As `fewest_chunks`, for texts that are too long for it."""
+    words, others = first.tolist(), second.tolist()
+    places = dict.fromkeys(others, 0)
+    for position, other in enumerate(others):
+        places[other] |= 1 << position
+    partners = [dict.fromkeys(words, 0) for _ in range(stages)]
+    for word, other, stage in relations.reshape(-1, 3).tolist():
+        partners[stage][word] |= places[other]
+    matches = np.full((2, len(words)), -1)
+    chosen = beam_search([[bits[word] for word in words] for bits in partners])
+    for (row, column), stage in chosen.items():
+        matches[:, row] = column, stage
+    return matches

@@ -5,8 +5,13 @@ import pytest
 
 from sts.features.measures.alignment_beam import beam_search
 from sts.features.measures.fewest_chunks import fewest_chunks
-from sts.features.measures.word_alignment import Match, align, count_chunks
+from sts.features.measures.word_alignment import Match, align
 from tests.features.random_texts import letter_pairs
+
+
+def count_chunks(matches):
+    cells = {(row, column) for row, column, _ in matches}
+    return sum((row - 1, column - 1) not in cells for row, column in cells)
 
 
 def quality(matches, stages):
