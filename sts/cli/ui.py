@@ -1,6 +1,9 @@
 """`sts ui`: browse the runs in MLflow."""
 
 import argparse
+from contextlib import suppress
+
+from sts.support.urls import without_passwords
 
 
 def main(arguments: list[str]) -> int:
@@ -11,14 +14,18 @@ def main(arguments: list[str]) -> int:
 
     from sts.tracking.lifecycle import mark_abandoned_runs
     from sts.tracking.server import runs_page, serve_ui
-    from sts.tracking.store import open_store
+    from sts.tracking.store import StoreError, open_store
 
     store = open_store(create=False)
-    if store.uri.startswith(("http://", "https://")):
-        print(f"The runs are on a server that has its own interface: {store.uri}")
+    if store.is_web_server:
+        print(
+            f"The runs are on a server that has its own interface: {without_passwords(store.uri)}"
+        )
         return 0
-    mark_abandoned_runs(store)
-    page = runs_page(store)
+    page = ""
+    with suppress(StoreError):  # A read-only store can still be browsed.
+        mark_abandoned_runs(store)
+        page = runs_page(store)
     print(
         f"Runs: http://{options.host}:{options.port}/{page} (Ctrl-C stops the server)", flush=True
     )

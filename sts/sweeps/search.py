@@ -1,7 +1,8 @@
-"""Optuna's ask and tell, such that a study goes on after a kill as if there had been none."""
+"""Optuna's ask and tell, such that commands share a study, and it goes on after a kill."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 
 import numpy as np
 from optuna import Study, Trial
@@ -11,7 +12,7 @@ from optuna.trial import FrozenTrial, TrialState
 from sts.analysis.wording import figure
 from sts.sweeps.objective import OBJECTIVE, Outcome
 from sts.sweeps.space import Space, Values, describe
-from sts.sweeps.storage import NoScoreError
+from sts.sweeps.study import NoScoreError, SharedStudy
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ _MOST_ATTEMPTS = 2
 
 
 def search(
-    study: Study,
+    shared: SharedStudy,
     space: Space,
     score_all: Callable[[Sequence[Values]], Iterator[Outcome]],
     *,
@@ -31,29 +32,28 @@ def search(
     seed: int,
 ) -> Iterator[tuple[FrozenTrial, Outcome]]:
     """Run trials, `batch` at a time, until the study has `total`. Yields each once it is stored."""
-    for left in study.get_trials(states=[TrialState.RUNNING]):
-        log.info("Trial %d was cut short, and does not count.", left.number)
-        study.tell(left.number, state=TrialState.FAIL)
-    if done := len(finished_trials(study)):
-        log.info("Resuming the study %s, which has %d trials.", study.study_name, done)
+    with shared.turn() as study:
+        if done := len(finished_trials(study)):
+            log.info("Resuming the study %s, which has %d trials.", study.study_name, done)
 
-    while done < total:
-        positions = range(done, min(done + batch, total))
-        trials = [_ask(study, space, seed, position) for position in positions]
-        hopeless = [trial for trial in trials if _attempts(study, trial) >= _MOST_ATTEMPTS]
-        outcomes = score_all([space.fixed | t.params for t in trials if t not in hopeless])
-        for trial in trials:
-            outcome = (
-                Outcome({}, "It was cut short twice.") if trial in hopeless else next(outcomes)
-            )
-            told = _tell(study, trial, outcome)
-            done += 1
-            _report(study, told, f"{done} of {total}")
-            yield told, outcome
-        # Lets an executor see that its work has ended.
-        next(outcomes, None)
-        if done >= _FAILURES_THAT_SHOW_A_MISTAKE:
-            winner(study)
+    while True:
+        with ExitStack() as claims:
+            with shared.turn():
+                elsewhere = _running_elsewhere(shared)
+                done = len(finished_trials(study))
+                if done >= min(total, _FAILURES_THAT_SHOW_A_MISTAKE):
+                    winner(study)
+                if done >= total:
+                    return
+                positions = range(done + len(elsewhere), total)[:batch]
+                trials = [_ask(study, space, seed, position) for position in positions]
+                for trial in trials:
+                    claims.enter_context(shared.claim(trial.number))
+            if trials:
+                yield from _run(shared, trials, space.fixed, score_all, total)
+            else:
+                log.info("Waiting for trial %d, which another command runs.", elsewhere[0])
+                claims.enter_context(shared.claim(elsewhere[0]))
 
 
 def finished_trials(study: Study) -> list[FrozenTrial]:
@@ -72,18 +72,62 @@ def winner(study: Study) -> FrozenTrial:
     )
 
 
+def _running_elsewhere(shared: SharedStudy) -> list[int]:
+    """The numbers of the trials that living commands run. Those of dead ones are ended."""
+    running = []
+    for trial in shared.study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
+        if shared.is_claimed(trial.number):
+            running.append(trial.number)
+        else:
+            log.info("Trial %d was cut short, and does not count.", trial.number)
+            shared.study.tell(trial.number, state=TrialState.FAIL)
+    return running
+
+
 def _ask(study: Study, space: Space, seed: int, position: int) -> Trial:
     # A sampler keeps its random state in memory, and a new one would begin its sequence again.
     # With a seed for each position, a proposal depends on the stored trials alone.
     study.sampler = TPESampler(seed=int(np.random.default_rng([seed, position]).integers(2**32)))
-    if position == 0 and not study.get_trials(states=[TrialState.WAITING]):
-        study.enqueue_trial(space.start)
+    if not study.get_trials(states=[TrialState.WAITING]):
+        if owed := _to_repeat(study, space):
+            study.enqueue_trial(owed)
+        elif position == 0:
+            study.enqueue_trial(space.start)
     return study.ask(space.distributions)
 
 
-def _attempts(study: Study, trial: Trial) -> int:
-    failed = study.get_trials(deepcopy=False, states=[TrialState.FAIL])
-    return sum(each.params == trial.params and ERROR not in each.user_attrs for each in failed)
+def _to_repeat(study: Study, space: Space) -> Values | None:
+    """The values of a trial that was cut short, and that nobody has taken up since."""
+    trials = study.get_trials(deepcopy=False)
+    for trial in filter(_was_cut_short, trials):
+        is_whole = trial.params.keys() == space.distributions.keys()
+        if is_whole and all(later.params != trial.params for later in trials[trial.number + 1 :]):
+            return trial.params
+    return None
+
+
+def _was_cut_short(trial: FrozenTrial) -> bool:
+    return trial.state == TrialState.FAIL and ERROR not in trial.user_attrs
+
+
+def _run(
+    shared: SharedStudy,
+    trials: Sequence[Trial],
+    fixed: Values,
+    score_all: Callable[[Sequence[Values]], Iterator[Outcome]],
+    total: int,
+) -> Iterator[tuple[FrozenTrial, Outcome]]:
+    cut_short = [t.params for t in shared.study.get_trials(deepcopy=False) if _was_cut_short(t)]
+    hopeless = [trial for trial in trials if cut_short.count(trial.params) >= _MOST_ATTEMPTS]
+    outcomes = score_all([fixed | trial.params for trial in trials if trial not in hopeless])
+    for trial in trials:
+        outcome = Outcome({}, "It was cut short twice.") if trial in hopeless else next(outcomes)
+        with shared.turn() as study:
+            told = _tell(study, trial, outcome)
+            _report(study, told, total)
+        yield told, outcome
+    # Lets an executor see that its work has ended.
+    next(outcomes, None)
 
 
 def _tell(study: Study, trial: Trial, outcome: Outcome) -> FrozenTrial:
@@ -93,9 +137,10 @@ def _tell(study: Study, trial: Trial, outcome: Outcome) -> FrozenTrial:
     return study.tell(trial, state=TrialState.FAIL)
 
 
-def _report(study: Study, trial: FrozenTrial, count: str) -> None:
+def _report(study: Study, trial: FrozenTrial, total: int) -> None:
     if trial.value is None:
         result = f"failed: {trial.user_attrs[ERROR].strip().partition(chr(10))[0]}"
     else:
         result = f"r {figure(trial.value)}, best {figure(winner(study).value)}"
+    count = f"{len(finished_trials(study))} of {total}"
     log.info("Trial %d (%s) %s: %s", trial.number, count, describe(trial.params), result)

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from joblib import effective_n_jobs
-from optuna import Study
 from optuna.trial import FrozenTrial
 
 from sts.runner import RunRecord, RunSpec, run
@@ -21,7 +20,7 @@ from sts.sweeps.parent_run import parent_run
 from sts.sweeps.search import finished_trials, search, winner
 from sts.sweeps.settings import SweepSettings
 from sts.sweeps.space import Space, Values, with_values
-from sts.sweeps.storage import open_study
+from sts.sweeps.study import SharedStudy, open_study
 from sts.tracking.runs import Destination, log_results, save_run
 
 
@@ -56,15 +55,19 @@ def tune(
     spec = replace(spec, config={**spec.config, "sweep": recorded})
     tuning = tuning_spec(spec, settings.max_pairs)
     with (
-        open_study(settings.storage, settings.study, fingerprint(tuning, space)) as study,
-        parent_run(destination, spec.name, study) as parent,
+        open_study(settings.storage, settings.study, fingerprint(tuning, space)) as shared,
+        parent_run(destination, spec.name, shared) as parent,
     ):
         features = extract_once(tuning)
         tuning = replace(tuning, features=features)
-        for trial, outcome in _run_trials(study, space, tuning, settings, executor):
+        for trial, outcome in _run_trials(shared, space, tuning, settings, executor):
             if parent:
                 parent.log_trial(with_values(tuning, space.fixed | trial.params), trial, outcome)
 
+        if parent:
+            with shared.turn():
+                parent.adopt_trials()
+        study = shared.study
         best = winner(study)
         values = {key: best.params[key] for key in space.distributions} | space.fixed
         overrides = shlex.join(winning_overrides(typed, spec, values))
@@ -89,11 +92,15 @@ def tune(
 
 
 def _run_trials(
-    study: Study, space: Space, spec: RunSpec, settings: SweepSettings, executor: Executor | None
+    shared: SharedStudy,
+    space: Space,
+    spec: RunSpec,
+    settings: SweepSettings,
+    executor: Executor | None,
 ) -> Iterator[tuple[FrozenTrial, Outcome]]:
     batch = settings.parallel or 1
     executor = executor or (Processes(batch) if batch > 1 else InProcess())
     # Trials share the cores. joblib shares the threads of BLAS and OpenMP likewise.
     spec = replace(spec, workers=max(1, effective_n_jobs(spec.workers) // batch))
     score_all = partial(executor.map, partial(score, spec))
-    return search(study, space, score_all, total=settings.trials, batch=batch, seed=spec.seed)
+    return search(shared, space, score_all, total=settings.trials, batch=batch, seed=spec.seed)

@@ -3,13 +3,11 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from mlflow.entities import Run
-from mlflow.exceptions import MlflowException
 
 from sts.runner.folder import RUN_MANIFEST
 from sts.support.errors import StsError
@@ -29,16 +27,15 @@ _LIGHT_KINDS = ("trial", "variant")
 
 def search(store: Store, query: str = "", experiment: str | None = None) -> list[Run]:
     """Every run that matches an MLflow filter, the latest first."""
-    with _store_errors():
-        ids = _experiment_ids(store, experiment)
-        runs: list[Run] = []
-        token = None
-        while ids:
-            page = store.client.search_runs(ids, query, max_results=_PAGE, page_token=token)
-            runs += page
-            if not (token := page.token):
-                break
-        return runs
+    ids = _experiment_ids(store, experiment)
+    runs: list[Run] = []
+    token = None
+    while ids:
+        page = store.client.search_runs(ids, query, max_results=_PAGE, page_token=token)
+        runs += page
+        if not (token := page.token):
+            break
+    return runs
 
 
 def locate(reference: str) -> tuple[Store, Run]:
@@ -86,7 +83,7 @@ def artifact_folder(store: Store, run: Run) -> Path:
     folder = cache_dir() / "runs" / f"{run.info.run_id}-{run.info.end_time}"
     if not folder.is_dir() or run.info.status != "FINISHED":
         log.info("Downloading the files of %s", run.info.run_name)
-        with _store_errors(), atomic_folder(folder) as staging:
+        with atomic_folder(folder) as staging:
             if store.client.list_artifacts(run.info.run_id):
                 store.client.download_artifacts(run.info.run_id, "", str(staging))
     return folder
@@ -118,11 +115,3 @@ def _experiment_ids(store: Store, name: str | None) -> list[str]:
     if name is not None and name not in ids:
         raise StsError(f"There is no experiment {name!r}, only {', '.join(ids)}.")
     return list(ids.values()) if name is None else [ids[name]]
-
-
-@contextmanager
-def _store_errors() -> Iterator[None]:
-    try:
-        yield
-    except MlflowException as error:
-        raise StsError(f"Cannot read the MLflow store: {str(error).splitlines()[0]}") from error

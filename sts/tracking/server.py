@@ -49,11 +49,13 @@ def runs_page(store: Store) -> str:
 
 def serve_ui(store: Store, host: str, port: int) -> int:
     """Serve until interrupted, and return the server's exit code."""
-    command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", store.uri]
+    command = [sys.executable, "-m", "mlflow", "server"]
     # By default MLflow starts over a dozen processes, which take gigabytes and outlive it.
     command += ["--host", host, "--port", str(port), "--workers", "1"]
     environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "DO_NOT_TRACK": "true"}
-    with subprocess.Popen(command, env=environment | dict(os.environ)) as server:
+    # Not as an argument, where every user of the machine could read its password.
+    environment |= {**os.environ, "MLFLOW_BACKEND_STORE_URI": store.uri}
+    with subprocess.Popen(command, env=environment) as server:
         try:
             return server.wait()
         finally:

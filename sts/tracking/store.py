@@ -2,43 +2,61 @@
 
 import logging
 import os
-import shutil
 import sqlite3
-import tempfile
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote
+from typing import Any
 
-from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from sts.support.errors import ConfigError, StsError
-from sts.support.files import atomic_file, write_text
-
-log = logging.getLogger(__name__)
-
-_DATABASE = "mlflow.db"
-_LAST_LOCATION = "location.txt"
-_STORED_LOCATIONS = (
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("logged_models", "artifact_location"),
+from sts.support.urls import (
+    SECONDS_TO_CONNECT,
+    database_url,
+    failure_reason,
+    sqlite_path,
+    sqlite_url,
+    without_passwords,
 )
+from sts.tracking.store_file import DATABASE, is_default_store, prepare_database
+
+_VARIABLE = "MLFLOW_TRACKING_URI"
+_DATABASE_SERVERS = ("postgres", "mysql", "mssql")
+_WEB_SERVERS = ("http://", "https://")
 
 # MLflow announces every migration of a new database.
 for _name in ("alembic", "mlflow"):
     logging.getLogger(_name).setLevel(logging.WARNING)
+# It also prints the traceback of a database's error, before it raises that error.
+logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)
+# Some 15 seconds for a server that has gone away, where MLflow would spend four minutes a request.
+os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
+
+
+class StoreError(StsError):
+    """The store is out of reach, read-only, full or damaged, or has refused a request."""
 
 
 @dataclass(frozen=True)
 class Store:
-    uri: str
+    uri: str = field(repr=False)
     client: MlflowClient
+    """Its methods fail with a `StoreError`."""
     folder: Path | None
     """Of the default store; None for one that the user configured."""
+
+    @property
+    def is_web_server(self) -> bool:
+        return self.uri.startswith(_WEB_SERVERS)
+
+    def errors(self) -> AbstractContextManager[None]:
+        """For calls of MLflow that do not go through `client`."""
+        return _store_errors(self.folder or self.uri)
 
     def experiment_id(self, name: str) -> str:
         """Of the experiment with this name, which is created if need be."""
@@ -46,7 +64,7 @@ class Store:
             location = (self.folder / "artifacts").as_uri() if self.folder else None
             try:
                 return self.client.create_experiment(name, artifact_location=location)
-            except MlflowException:
+            except StoreError:
                 # Another run may have been quicker.
                 if (experiment := self.client.get_experiment_by_name(name)) is None:
                     raise
@@ -59,70 +77,56 @@ class Store:
 
 
 def open_store(create: bool = True) -> Store:
-    uri, folder = os.environ.get("MLFLOW_TRACKING_URI"), None
+    uri, folder = os.environ.get(_VARIABLE), None
     if not uri:
         folder = Path("mlruns").resolve()
-        if not create and not (folder / _DATABASE).exists():
+        if not create and not (folder / DATABASE).exists():
             raise StsError(
                 f"There are no runs in {folder}. Go to the folder where you ran `sts run`, or set "
-                "MLFLOW_TRACKING_URI."
+                f"{_VARIABLE}."
             )
-        uri = _sqlite_uri(folder / _DATABASE)
+        uri = sqlite_url(folder / DATABASE)
+    with _store_errors(folder or uri, ImportError):
+        if uri.startswith(_WEB_SERVERS):
+            _reach_web_server(uri)
+        elif uri.startswith(_DATABASE_SERVERS):
+            uri = _reach_database_server(uri)
+        elif uri.startswith("sqlite:") and (database := sqlite_path(database_url(uri, _VARIABLE))):
+            folder = database.parent if is_default_store(database) else folder
+            prepare_database(database, is_default=folder is not None)
+        return Store(uri, _GuardedClient(MlflowClient(uri), folder or uri), folder)
+
+
+def _reach_web_server(uri: str) -> None:
+    """One try, so that a wrong address or a server that is down shows at once."""
+    from mlflow.utils.credentials import get_default_host_creds
+    from mlflow.utils.rest_utils import http_request
+
+    server = get_default_host_creds(uri)
+    http_request(server, "/health", "GET", max_retries=0, timeout=SECONDS_TO_CONNECT)
+
+
+def _reach_database_server(uri: str) -> str:
+    """One try, where MLflow would go on for minutes. Returns the URI with its driver."""
+    url = database_url(uri, _VARIABLE)
+    create_engine(url, poolclass=NullPool).connect().close()
+    return url.render_as_string(hide_password=False)
+
+
+@contextmanager
+def _store_errors(place: Path | str, *also: type[Exception]) -> Iterator[None]:
     try:
-        if local := folder / _DATABASE if folder else _sqlite_path(uri):
-            _prepare_database(local, is_default=folder is not None)
-        return Store(uri, MlflowClient(uri), folder)
-    except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
-        reason = str(error).splitlines()[0]
-        raise StsError(
-            f"Cannot open the MLflow store {folder or 'in MLFLOW_TRACKING_URI'}: {reason}"
-        ) from error
+        yield
+    except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, *also) as error:
+        # Unchained, since MLflow's messages hold the URI with its password.
+        raise StoreError(
+            f"Cannot use the MLflow store {without_passwords(place)}: {failure_reason(error)}"
+        ) from None
 
 
-def _sqlite_uri(path: Path) -> str:
-    # Unquoted, a `?` or `%` in the path would silently open another file.
-    return f"sqlite:///{quote(path.as_posix(), safe='/:')}"
+class _GuardedClient:
+    def __init__(self, client: MlflowClient, place: Path | str) -> None:
+        self._client, self._place = client, place
 
-
-def _sqlite_path(uri: str) -> Path | None:
-    from sqlalchemy import make_url
-
-    database = make_url(uri).database if uri.startswith("sqlite:") else None
-    return Path(database) if database and database != ":memory:" else None
-
-
-def _prepare_database(database: Path, is_default: bool) -> None:
-    database.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(database.with_name(f".{database.name}.lock")):
-        if not database.exists():
-            _create_database(database)
-        if is_default:
-            _follow_move(database.parent)
-
-
-def _create_database(database: Path) -> None:
-    """Built elsewhere and moved in whole: MLflow cannot open one whose creation was cut short."""
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-    log.info("Creating the MLflow store %s", database)
-    with tempfile.TemporaryDirectory() as scratch, atomic_file(database) as staging:
-        draft = Path(scratch) / _DATABASE
-        SqlAlchemyStore(_sqlite_uri(draft), database.resolve().parent.as_uri()).engine.dispose()
-        shutil.copyfile(draft, staging)
-
-
-def _follow_move(folder: Path) -> None:
-    """MLflow keeps absolute artifact locations, so those of a moved folder are rewritten."""
-    marker, here = folder / _LAST_LOCATION, folder.as_uri() + "/"
-    before = marker.read_text(encoding="utf-8") if marker.exists() else None
-    if before == here:
-        return
-    if before:
-        with closing(sqlite3.connect(folder / _DATABASE, timeout=60)) as database, database:
-            for table, column in _STORED_LOCATIONS:
-                database.execute(
-                    f"UPDATE {table} SET {column} = :here || substr({column}, length(:before) + 1) "
-                    f"WHERE substr({column}, 1, length(:before)) = :before",
-                    {"here": here, "before": before},
-                )
-    write_text(marker, here)
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return _store_errors(self._place)(getattr(self._client, name))

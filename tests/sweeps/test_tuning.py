@@ -16,7 +16,7 @@ from sts.sweeps.objective import Outcome, tuning_spec
 from sts.sweeps.search import finished_trials, search, winner
 from sts.sweeps.settings import SweepSettings
 from sts.sweeps.space import Space
-from sts.sweeps.storage import open_study
+from sts.sweeps.study import open_study
 from sts.sweeps.tuning import tune
 from tests.sweeps.probes import ProbeRegressor, notes
 
@@ -38,13 +38,13 @@ def shuffled(sets):
     return tuple(replace(s, gold=np.random.default_rng(0).permutation(s.gold)) for s in sets)
 
 
-def proposals(study, total, seed=0):
+def proposals(shared, total, seed=0):
     def score_all(batch):
         return (Outcome({"cv/pearson": -abs(np.log(each["alpha"] / 7))}) for each in batch)
 
     space = Space.parse(ALPHA, ProbeRegressor())
-    list(search(study, space, score_all, total=total, batch=1, seed=seed))
-    return [trial.params["alpha"] for trial in finished_trials(study)]
+    list(search(shared, space, score_all, total=total, batch=1, seed=seed))
+    return [trial.params["alpha"] for trial in finished_trials(shared.study)]
 
 
 def test_shuffled_test_labels_change_no_trial_and_not_the_winner(spec):
@@ -91,14 +91,16 @@ def test_trials_use_the_sample_and_the_winner_all_pairs(spec):
 
 
 def test_resuming_continues_the_samplers_sequence_past_its_random_start():
-    resumed = optuna.create_study(direction="maximize")
-    for total in (3, 11):
-        proposals(resumed, total)
-    whole = proposals(optuna.create_study(direction="maximize"), 14)
-    assert proposals(resumed, 14) == whole
+    with open_study(URL, "whole", {}) as shared:
+        whole = proposals(shared, 14)
+        best = winner(shared.study).params["alpha"]
     assert len(set(whole)) == 14
-    assert winner(resumed).params["alpha"] == min(whole, key=lambda alpha: abs(np.log(alpha / 7)))
-    assert proposals(optuna.create_study(direction="maximize"), 3, seed=1)[1:] != whole[1:3]
+    assert best == min(whole, key=lambda alpha: abs(np.log(alpha / 7)))
+    for total in (3, 11, 14):
+        with open_study(URL, "resumed", {}) as shared:
+            assert proposals(shared, total) == whole[:total]
+    with open_study(URL, "other seed", {}) as shared:
+        assert proposals(shared, 3, seed=1)[1:] != whole[1:3]
 
 
 def test_the_fingerprint_holds_what_decides_a_score_and_nothing_else(spec):
@@ -124,7 +126,8 @@ def test_a_name_is_refused_for_another_sweep_a_foreign_study_or_a_newer_format()
             pass
         return str(raised.value)
 
-    with open_study(URL, "mine", {"features": "a"}) as study:
+    with open_study(URL, "mine", {"features": "a"}) as shared:
+        study = shared.study
         stored = study.user_attrs["sts"]
     assert "differs from this sweep in its features" in refusal("mine", ConfigError)
     study.set_user_attr("sts", stored | {"format_version": 2})
@@ -135,9 +138,9 @@ def test_a_name_is_refused_for_another_sweep_a_foreign_study_or_a_newer_format()
 
 def test_commands_that_start_together_share_a_new_storage_and_repeat_nothing():
     def command(name):
-        with open_study(URL, name, {}) as study:
-            proposals(study, 2)
-            return [trial.state.name for trial in study.trials]
+        with open_study(URL, name, {}) as shared:
+            proposals(shared, 2)
+            return [trial.state.name for trial in shared.study.trials]
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(command, "aaab")) == [["COMPLETE"] * 2] * 4
