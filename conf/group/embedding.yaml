@@ -5,4 +5,5 @@ name: minilm
 revision: null
 backend: auto
 onnx_file: null
+onnx_precision: float32
 training_data: null

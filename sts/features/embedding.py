@@ -1,12 +1,16 @@
 """The cosine of two sentence vectors, and what the groups on such an encoder share."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from sts.features.neural_group import PAIRS_AT_ONCE, NeuralGroup
+from sts.features.options import require_choice
 from sts.resources.encoders.known import MINILM
+from sts.resources.encoders.onnx_network import PRECISIONS
 from sts.resources.encoders.sentence_encoder import Encoded, sentence_encoder
+from sts.resources.encoders.transformer import ModelChoice
 from sts.support.arrays import Floats
 from sts.support.parallel import chunked
 from sts.text.normalise import normalise
@@ -14,7 +18,10 @@ from sts.text.sentence import SentencePair
 
 
 class SentenceEncoderGroup(NeuralGroup):
-    """Equal texts score 1 in every column, and an empty text scores 0 with any other."""
+    """Equal texts score 1 in every column, and an empty text scores 0 with any other.
+
+    `onnx_precision` is float32, or int8 for speed. The torch back end always uses float32.
+    """
 
     def __init__(
         self,
@@ -24,8 +31,14 @@ class SentenceEncoderGroup(NeuralGroup):
         backend: str = "auto",
         onnx_file: str | None = None,
         training_data: Sequence[str] | None = None,
+        onnx_precision: str = "float32",
     ) -> None:
         super().__init__(model, name, revision, backend, onnx_file, training_data)
+        self.onnx_precision = onnx_precision
+
+    def choice(self) -> ModelChoice:
+        require_choice(f"{type(self).__name__}.onnx_precision", self.onnx_precision, PRECISIONS)
+        return replace(super().choice(), onnx_precision=self.onnx_precision)
 
     def prepare(self) -> None:
         sentence_encoder(self.choice())

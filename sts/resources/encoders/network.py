@@ -20,6 +20,8 @@ class Outputs(NamedTuple):
 class Network(Protocol):
     tokens_per_batch: int
     batches_at_once: int
+    may_pad: bool
+    """Whether texts of different lengths may share a batch."""
 
     def run(self, inputs: Mapping[str, Ints]) -> Outputs:
         """`inputs` holds `input_ids`, `attention_mask` and `token_type_ids`."""

@@ -3,16 +3,19 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sts.resources.derived import derived
 from sts.resources.encoders.files import ModelFiles, damaged
 from sts.resources.encoders.network import Outputs, layer_numbers, missing_layers
+from sts.resources.encoders.quantising import quantise
 from sts.support.arrays import Ints
 from sts.support.files import write_json
 from sts.support.parallel import threads
 
+PRECISIONS = ("float32", "int8")
 _GRAPH_FORMAT = 2
 _TOKENS_PER_BATCH = 1024
 # These scale by the range of the whole batch, so a text's values would depend on its neighbours.
@@ -21,14 +24,17 @@ _ERRORS_ONLY = 3
 
 
 class OnnxNetwork:
-    def __init__(self, files: ModelFiles, name: str) -> None:
+    def __init__(self, files: ModelFiles, name: str, precision: str) -> None:
         import onnxruntime
 
         key = {"graph": _GRAPH_FORMAT, "identity": files.identity(), "file": name}
-        folder = derived(files.model, key, lambda target: _expose_layers(files, name, target))
+        key["precision"] = precision
+        folder = derived(files.model, key, partial(_prepare_graph, files, name, precision))
         facts = json.loads((folder / "graph.json").read_bytes())
         self._outputs: dict[str, str] = facts["outputs"]
         self.tokens_per_batch = 1 if facts["depends_on_batch"] else _TOKENS_PER_BATCH
+        # Padding changes the last bit of a sum, which rounding to 8 bits would magnify.
+        self.may_pad = precision != "int8"
 
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _ERRORS_ONLY
@@ -51,8 +57,8 @@ class OnnxNetwork:
         return Outputs(*map(by_part.get, Outputs._fields))
 
 
-def _expose_layers(files: ModelFiles, name: str, target: Path) -> None:
-    """Copy the graph with the wanted layers among its outputs."""
+def _prepare_graph(files: ModelFiles, name: str, precision: str, target: Path) -> None:
+    """Copy the graph in the given precision, with the wanted layers among its outputs."""
     import onnx
 
     path = files.path(name)
@@ -72,6 +78,8 @@ def _expose_layers(files: ModelFiles, name: str, target: Path) -> None:
     if not outputs:
         raise missing_layers(files.model)
     depends_on_batch = any(node.op_type.startswith(_DYNAMIC_QUANTISATION) for node in graph.node)
+    if precision == "int8":
+        quantise(model)
     # Weights in a file of their own are memory-mapped, and so load sooner and are shared.
     onnx.save(model, target / "model.onnx", save_as_external_data=True, location="weights.bin")
     write_json(target / "graph.json", {"outputs": outputs, "depends_on_batch": depends_on_batch})

@@ -15,6 +15,7 @@ _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16_384, "mps": 8192}
 
 class TorchNetwork:
     batches_at_once = 1
+    may_pad = True
 
     def __init__(self, files: ModelFiles, classifies: bool) -> None:
         if not (find_spec("torch") and find_spec("transformers")):

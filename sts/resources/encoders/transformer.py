@@ -31,6 +31,7 @@ class ModelChoice:
     files: ModelFiles
     backend: str = "auto"
     onnx_file: str | None = None
+    onnx_precision: str = "float32"
 
 
 class Transformer:
@@ -48,7 +49,8 @@ class Transformer:
         encodings = [self._tokenise(texts) for texts in inputs]
         lengths = [len(encoding) for encoding in encodings]
         self._cut += sum(bool(encoding.overflowing) for encoding in encodings)
-        batches = list(plan_batches(lengths, self._network.tokens_per_batch))
+        padding = _MOST_PADDING if self._network.may_pad else 0.0
+        batches = list(plan_batches(lengths, self._network.tokens_per_batch, padding))
         feeds = (self._padded([encodings[position] for position in batch]) for batch in batches)
         for batch, (logits, *layers) in zip(batches, self._forward(feeds), strict=True):
             for row, position in enumerate(batch):
@@ -94,13 +96,13 @@ class Transformer:
         return text[: tokens.offsets[-1][1]] if tokens.overflowing else text
 
 
-def plan_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Positions by rising length, in batches that keep within `budget` tokens and pad little."""
+def plan_batches(lengths: Sequence[int], budget: int, padding: float) -> Iterator[list[int]]:
+    """Positions by rising length, in batches within `budget` tokens and this share of `padding`."""
     batch: list[int] = []
     tokens = 0
     for position in sorted(range(len(lengths)), key=lengths.__getitem__):
         padded = (len(batch) + 1) * lengths[position]
-        if batch and padded > min(budget, (tokens + lengths[position]) * (1 + _MOST_PADDING)):
+        if batch and padded > min(budget, (tokens + lengths[position]) * (1 + padding)):
             yield batch
             batch, tokens = [], 0
         batch.append(position)
@@ -115,7 +117,7 @@ def _load_network(choice: ModelChoice, classifies: bool) -> Network:
     exports = [name for name in _USUAL_EXPORTS if name in names and f"{name}_data" not in names]
     export = choice.onnx_file or next(iter(exports), None)
     if export and choice.backend != "torch":
-        return OnnxNetwork(choice.files, export)
+        return OnnxNetwork(choice.files, export, choice.onnx_precision)
     if choice.backend == "onnx":
         raise ResourceError(
             f"The model {choice.files.model} has no ONNX export in one file named "

@@ -4,7 +4,8 @@ import warnings
 import numpy as np
 import pytest
 
-from sts.resources.encoders import torch_network
+from sts.data.loading import load_sets
+from sts.resources.encoders import onnx_network, torch_network
 from sts.resources.encoders.files import ModelFiles
 from sts.resources.encoders.known import MINILM, NLI_MINILM
 from sts.resources.encoders.transformer import ModelChoice, Transformer, plan_batches
@@ -25,7 +26,7 @@ def assert_same(first, second):
 
 def test_batches_keep_to_the_budget_and_pad_little():
     lengths = [300, *np.random.default_rng(0).integers(3, 60, 200)]
-    batches = list(plan_batches(lengths, 256))
+    batches = list(plan_batches(lengths, 256, 0.1))
     assert sorted(position for batch in batches for position in batch) == list(range(201))
     assert batches.pop() == [0]
     assert len(batches) < 40
@@ -57,14 +58,31 @@ def test_values_do_not_depend_on_the_batch(choice):
 
 
 @pytest.mark.real
+def test_int8_is_near_float32_and_the_same_in_any_batch_and_thread(monkeypatch):
+    monkeypatch.setattr(onnx_network, "threads", lambda: 2)
+    exact, rounded = (
+        Transformer(ModelChoice(ModelFiles(MINILM), onnx_precision=precision), classifies=False)
+        for precision in ("float32", "int8")
+    )
+    texts = [text for pair in load_sets(["sample/news"])[0].pairs for text in pair]
+    together = outputs(rounded, texts)
+    for text, own, reference in zip(texts, together, outputs(exact, texts), strict=True):
+        (alone,) = outputs(rounded, [text])
+        assert np.array_equal(alone.last, own.last)
+        assert 0.99 < np.corrcoef(own.last.mean(0), reference.last.mean(0))[0, 1] < 0.99999
+
+
+@pytest.mark.real
 @needs_torch
-def test_an_export_gives_the_logits_and_layers_of_its_original(tmp_path, empty_cache):
+@pytest.mark.parametrize("opset", [14, 18])
+def test_an_export_gives_the_logits_and_layers_of_its_original(tmp_path, empty_cache, opset):
     import torch
     from transformers import BertConfig, BertForSequenceClassification
 
     config = BertConfig(
         hidden_size=16, num_hidden_layers=3, num_attention_heads=2, intermediate_size=16
     )
+    torch.manual_seed(0)
     model = BertForSequenceClassification(config).eval()
     for weights in model.parameters():
         torch.nn.init.normal_(weights, std=0.3)
@@ -80,6 +98,7 @@ def test_an_export_gives_the_logits_and_layers_of_its_original(tmp_path, empty_c
             input_names=names,
             output_names=["logits"],
             dynamic_axes={name: {0: "batch", 1: "token"} for name in names},
+            opset_version=opset,
             dynamo=False,
         )
     exported, original = (
@@ -87,6 +106,9 @@ def test_an_export_gives_the_logits_and_layers_of_its_original(tmp_path, empty_c
         for backend in ("onnx", "torch")
     )
     assert_same(exported, original)
+    in_int8 = ModelChoice(ModelFiles(str(folder)), "onnx", onnx_precision="int8")
+    for rounded, exact in zip(outputs(Transformer(in_int8, True), PAIRS), original, strict=True):
+        assert 0 < np.abs(rounded.last - exact.last).max() < 0.1
 
 
 @pytest.mark.parametrize(
