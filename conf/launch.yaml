@@ -7,6 +7,10 @@ sweep:
 callbacks:
   multirun:
     _target_: sts.cli.run_launch.MultirunWatcher
+  passwords:
+    _target_: sts.cli.run_passwords.PasswordEraser
+  shared_disk:
+    _target_: sts.cli.run_slurm.SharedDiskWarning
 help:
   template: |
     Train and evaluate a system, tracked in MLflow.

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -13,8 +13,11 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 from sts.cli.quick_start import import_sklearn, no_collections
+from sts.cli.run_passwords import by_reference
+from sts.cli.run_slurm import submitit_errors
 from sts.config.compose import HYDRA_VERSION_BASE, config_errors
 from sts.config.search_path import CONFIG_DIR, register_configs
+from sts.support.errors import StsError
 from sts.support.launch import Launch
 from sts.tracking.recorder import Recorder
 
@@ -39,8 +42,9 @@ def launch(
     Launch.begin()
     application = hydra.main(str(CONFIG_DIR), "config", version_base=HYDRA_VERSION_BASE)(_task)
     with (
-        _as_hydra_command([*flags, *_first_sweep(overrides), *overrides]),
+        _as_hydra_command([*flags, *_first_sweep(overrides), *map(by_reference, overrides)]),
         config_errors(),
+        submitit_errors(),
         _ending_launch(),
     ):
         application()
@@ -87,4 +91,6 @@ def _ending_launch() -> Iterator[None]:
             from sts.tracking.lifecycle import end_launch
             from sts.tracking.store import open_store
 
-            end_launch(open_store(), error)
+            # A store that has failed must not hide what the jobs said of it.
+            with suppress(StsError) if error else nullcontext():
+                end_launch(open_store(), error)

@@ -1,14 +1,16 @@
 """Starting runs, and making sure that each ends with a status that tells the truth."""
 
 import getpass
+import socket
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
 from filelock import FileLock
 
+from sts.support.errors import StsError
 from sts.support.files import write_text
 from sts.support.launch import Launch
 from sts.tracking.recorder import AnyStore, on_any_store
@@ -60,7 +62,8 @@ def ending(store: AnyStore, run_id: str) -> Iterator[str]:
         yield run_id
     except BaseException as error:
         message = f"{type(error).__name__}: {error}" if isinstance(error, Exception) else None
-        _end_run(store, run_id, status_after(error), message)
+        with suppress(StsError):  # A store that has failed must not hide the first error.
+            _end_run(store, run_id, status_after(error), message)
         raise
     _end_run(store, run_id, status_after(None))
 
@@ -93,10 +96,10 @@ def end_launch(store: "Store", error: BaseException | None) -> None:
         store.client.set_terminated(run.info.run_id, status_after(error))
 
 
-@on_any_store
 def mark_abandoned_runs(store: "Store") -> None:
     """A process that is killed outright cannot say so; the next one on its machine does."""
-    for run in _running(store, _HOST_TAG, Launch.current().host):
+    # Not the launch's host: on a cluster's node, that is the machine which submitted the job.
+    for run in _running(store, _HOST_TAG, socket.gethostname()):
         if not psutil.pid_exists(int(run.data.tags[_PROCESS_TAG])):
             store.client.set_terminated(run.info.run_id, "KILLED")
 

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from sts.analysis.plots import scatter_panels
-from sts.analysis.scatter import import_matplotlib, save_panels
+from sts.analysis.scatter import import_matplotlib, panels_as_png
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.folder import model_folder, save_record
 from sts.runner.leaks import describe_leaks, find_leaks
 from sts.runner.provenance import code_version
-from sts.support.files import write_text
 from sts.tracking.entries import Input, log_metrics, log_outputs, log_path, log_settings
 from sts.tracking.lifecycle import ending, start_run
 from sts.tracking.recorder import AnyStore, Recorder
@@ -98,16 +97,18 @@ def log_results(
 
 def save_run(record: RunRecord, folder: Path, recorder: Recorder | None = None) -> list[Path]:
     """Write the record with its config and plot, and return what was written."""
-    written = [folder / "config.yaml"]
-    write_text(written[0], yaml.safe_dump(dict(record.config), sort_keys=False, allow_unicode=True))
+    plot = None
     if record.predictions is not None:
-        written.append(folder / "scatter.png")
-        plot = partial(save_panels, scatter_panels(record), written[-1])
-        if recorder:
-            recorder.submit(plot).result()
-        else:
-            plot()
-    return written + save_record(record, folder)
+        draw = partial(panels_as_png, scatter_panels(record))
+        plot = recorder.submit(draw).result if recorder else draw
+
+    def extras() -> Iterator[tuple[str, bytes]]:
+        config = yaml.safe_dump(dict(record.config), sort_keys=False, allow_unicode=True)
+        yield "config.yaml", config.encode()
+        if plot:
+            yield "scatter.png", plot()  # Last, so a recorder draws while the rest is written.
+
+    return save_record(record, folder, extras())
 
 
 def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
