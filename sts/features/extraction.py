@@ -9,30 +9,17 @@ import numpy as np
 from sts.data.pairs import Pair
 from sts.features.cache import FeatureCache
 from sts.features.group import FeatureGroup
+from sts.features.placement import CHUNK_SIZE, local_executor
 from sts.features.shipping import UsingGroups
 from sts.support.arrays import Floats, Ints, Mask
 from sts.support.cluster import current_cluster
 from sts.support.digests import text_key
-from sts.support.errors import ConfigError, StsError
-from sts.support.parallel import Executor, InProcess, Processes, chunked, worker_count
+from sts.support.errors import StsError
+from sts.support.parallel import Executor, InProcess, chunked
 from sts.support.progress import progress
 from sts.text.normalise import normalise
 from sts.text.parsing import parse_texts, unparsed
 from sts.text.sentence import analyse
-
-CHUNK_SIZE = 500
-# Below this, starting workers and loading resources in each costs more than it saves.
-_FEWEST_PAIRS_FOR_WORKERS = 2_000
-
-
-def local_executor(workers: int, n_pairs: int) -> Executor:
-    """Processes, if there are pairs enough to pay for them."""
-    if n_pairs < _FEWEST_PAIRS_FOR_WORKERS:
-        return InProcess()
-    if workers != -1 and (not isinstance(workers, int) or workers < 1):
-        raise ConfigError(f"workers is {workers!r}; it must be a whole number from 1, or -1.")
-    count = worker_count(workers)
-    return Processes(count) if count > 1 else InProcess()
 
 
 @dataclass(frozen=True)
@@ -72,7 +59,7 @@ class Extractor:
                 continue
             chunks = _plan_chunks(stage, distinct, missing)
             total = sum(len(chunk.pairs) for chunk in chunks)
-            executor = cluster or (InProcess() if threaded else self._local_executor(total))
+            executor = cluster or (InProcess() if threaded else self._local_executor(stage, total))
             if self.cache and not cluster:
                 _parse_ahead(chunks, executor)
             work = UsingGroups(stage, partial(_compute, stage))
@@ -90,8 +77,8 @@ class Extractor:
         rows = np.array([row_of[pair] for pair in ordered], dtype=int)
         return {name: block[rows] for name, block in values.items()}
 
-    def _local_executor(self, n_pairs: int) -> Executor:
-        return self.executor or local_executor(self.workers, n_pairs)
+    def _local_executor(self, groups: Mapping[str, FeatureGroup], n_pairs: int) -> Executor:
+        return self.executor or local_executor(groups.values(), n_pairs, self.workers)
 
 
 # For pairs that are a chunk already, or too few to send anywhere. New texts rarely come twice, and

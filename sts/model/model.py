@@ -56,7 +56,8 @@ class Model:
 
     def stream(self, pairs: Iterable[Pair], count: int, workers: int = -1) -> Iterator[float]:
         """As `predict`, for `count` pairs that need not fit in memory."""
-        return score_in_chunks(self.features, self._scores, self._checked(pairs), count, workers)
+        checked = self._checked(pairs)
+        return score_in_chunks(self.features.groups, self._scores, checked, count, workers)
 
     def interval(self, scores: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
         """Conformal bounds: on pairs like the training pairs, `level` of them hold the label."""

@@ -9,7 +9,7 @@ import pytest
 
 import sts
 from sts.config import load_spec
-from sts.features import extraction
+from sts.features import extraction, placement
 from sts.features.cache import FeatureCache
 from sts.features.extraction import Extractor
 from sts.model import bulk
@@ -19,7 +19,6 @@ from sts.support.digests import text_key
 from sts.support.errors import ConfigError, DataError, StsError
 from sts.support.parallel import Processes, threads
 from tests.guides import ROOT
-from tests.retrieval.models import measure_model
 from tests.workers import probes
 
 
@@ -60,18 +59,11 @@ def test_a_workers_warning_is_shown_once(caplog):
     assert caplog.messages == ["Something was cut."]
 
 
-def test_only_many_pairs_start_workers():
-    groups = {"measure": probes.Whereabouts()}
-    for pairs, here in [(1_999, True), (2_000, False)]:
-        processes = Extractor(cache=False).extract(groups, probes.numbered_pairs(pairs))
-        assert (os.getpid() in processes["measure"]) == here
-
-
 def test_scores_are_the_same_with_one_worker_or_two(monkeypatch):
     model, pairs = sts.load("basic"), probes.numbered_pairs(90)
     monkeypatch.setattr(bulk, "CHUNK_SIZE", 10)
     here = model.predict(pairs, workers=1)
-    monkeypatch.setattr(extraction, "_FEWEST_PAIRS_FOR_WORKERS", 0)
+    monkeypatch.setattr(placement, "_FEWEST_PAIRS", 0)
     monkeypatch.setattr(extraction, "_compute", None)  # Only a worker still has it.
     np.testing.assert_array_equal(model.predict(pairs, workers=2), here)
     with pytest.raises(ConfigError, match="workers is 0"):
@@ -85,18 +77,33 @@ def test_a_run_is_the_same_with_one_worker_or_two(monkeypatch, learner):
         return run(load_spec([*choices, f"workers={workers}"])).predictions["prediction"].tolist()
 
     monkeypatch.setattr(extraction, "CHUNK_SIZE", 50)
-    monkeypatch.setattr(extraction, "_FEWEST_PAIRS_FOR_WORKERS", 0)
+    monkeypatch.setattr(placement, "_FEWEST_PAIRS", 0)
     here = predictions(1)
     monkeypatch.setattr(extraction, "analyse", None)  # Only a worker still has it.
     assert predictions(2) == here
 
 
-@pytest.mark.parametrize(("gigabytes", "expected"), [(8, Processes(2)), (2, None)])
-def test_workers_with_a_network_are_as_many_as_memory_allows(monkeypatch, gigabytes, expected):
-    monkeypatch.setattr(probes.Whereabouts, "uses_threads", True)
-    monkeypatch.setattr(bulk, "free_memory", lambda: gigabytes * 10**9)
-    executor = bulk._local_executor(measure_model(probes.Whereabouts()).features, 10**6, -1)
-    assert executor == expected if expected else isinstance(executor, parallel.InProcess)
+@pytest.mark.parametrize(
+    ("kind", "pairs", "workers", "gigabytes", "processes"),
+    [
+        ("quick", 9_999, -1, 8, None),
+        ("quick", 10_000, -1, 8, 2),
+        ("quick", 2_000, 3, 8, 3),
+        ("quick", 10**6, 1, 8, None),
+        ("needs_parse", 1_999, -1, 8, None),
+        ("needs_parse", 2_000, -1, 8, 2),
+        ("uses_threads", 10**6, -1, 8, 2),
+        ("uses_threads", 10**6, -1, 2, None),
+    ],
+)
+def test_workers_start_if_they_pay_off_and_fit(
+    monkeypatch, kind, pairs, workers, gigabytes, processes
+):
+    group = probes.Whereabouts()
+    setattr(group, kind, True)
+    monkeypatch.setattr(placement, "free_memory", lambda: gigabytes * 10**9)
+    executor = placement.local_executor([group], pairs, workers)
+    assert getattr(executor, "workers", None) == processes
 
 
 def test_few_items_are_read_ahead():
