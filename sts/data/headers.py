@@ -71,6 +71,12 @@ def find_header(head: Sequence[Record], layout: Layout, texts: int, name: str) -
     if named := [position for position in known if known[position] * 2 >= filled[position]]:
         return max(named, key=known.__getitem__)
     first = next((each for each in candidates if filled[each] >= median(filled[each:])), 0)
+    if first in candidates[1:]:
+        above = candidates[candidates.index(first) - 1]
+        # A header that leaves a column unnamed fills fewer cells than its rows, as a title does.
+        is_data = any(is_score(cell) or _is_sentence(cell) for cell in rows[first])
+        if is_data and (layout.header or _leaves_index_unnamed(rows[above], rows[first])):
+            first = above
     verdict = layout.header or _is_header(rows[first], rows[first + 1 :], bool(given))
     if verdict is None:
         raise DataError(
@@ -80,12 +86,17 @@ def find_header(head: Sequence[Record], layout: Layout, texts: int, name: str) -
     return first if verdict else None
 
 
+def _leaves_index_unnamed(row: list[str], below: list[str]) -> bool:
+    """As pandas and R do."""
+    return len(row) == len(below) and not row[0] and all(row[1:]) and below[0].isdecimal()
+
+
 def _is_header(row: list[str], below: list[list[str]], names_given: bool) -> bool | None:
     if names_given:
         return True
     if any(map(is_score, row)):
         return False
-    has_sentence = any(len(cell.split()) > 3 or _ends_a_sentence(cell) for cell in row)
+    has_sentence = any(map(_is_sentence, row))
     longer_below = False
     for position, cell in enumerate(row):
         column = [cells[position] for cells in below if position < len(cells) and cells[position]]
@@ -98,6 +109,10 @@ def _is_header(row: list[str], below: list[list[str]], names_given: bool) -> boo
     if has_sentence:
         return False
     return True if longer_below else None
+
+
+def _is_sentence(text: str) -> bool:
+    return len(text.split()) > 3 or _ends_a_sentence(text)
 
 
 def _ends_a_sentence(text: str) -> bool:

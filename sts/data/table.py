@@ -1,13 +1,13 @@
 """A user's file as rows with one or two texts each, streamed, with every cell kept."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
 from sts.data.columns import Profile, find_label, find_texts, named_column
+from sts.data.formats.delimited import without_formula_guard
 from sts.data.formats.grid import HEAD_ROWS, Absent, Cell, Grid, Record, as_text, is_blank
 from sts.data.formats.opening import Input, input_name, open_grid
 from sts.data.headers import find_header
@@ -17,8 +17,6 @@ from sts.support.progress import track
 
 log = logging.getLogger(__name__)
 
-# What keeps a spreadsheet from taking a text for a formula is no part of the text.
-_FORMULA_GUARD = re.compile(r"'(?=\s*[=+\-@])")
 # A blank row in these is there on purpose, or keeps lines aligned with another file.
 _GAPLESS_FORMATS = ("aligned", "semeval", "jsonl", "parquet")
 
@@ -124,7 +122,7 @@ class Table:
                 f"characters. Shorten it, or raise {option('max_characters')} from "
                 f"{self.layout.max_characters:,}."
             )
-        return text[1:] if self.grid.delimiter and _FORMULA_GUARD.match(text) else text
+        return without_formula_guard(text) if self.grid.delimiter else text
 
     def _check_rows(self) -> int:
         """Count the rows, and report the odd ones once."""

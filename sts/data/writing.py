@@ -1,26 +1,27 @@
 """Writes rows in the format of a file's ending, whole or not at all."""
 
-import csv
 import json
 import math
 import re
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from sts.data.formats.grid import Absent, Cell, as_text, is_number
+from sts.data.formats.delimited import write_delimited
+from sts.data.formats.grid import Cell, as_text
+from sts.data.formats.jsonl import write_jsonl
 from sts.data.formats.opening import ENDINGS
 from sts.data.formats.parquet import write_parquet
-from sts.data.formats.workbook import write_workbook
+from sts.data.formats.workbook import EXACT_DIGITS, write_workbook
 from sts.data.table import Table
 from sts.support.errors import ConfigError, DataError
 from sts.support.files import atomic_file
 
-_FORMULA_START = re.compile(r"\s*[=+\-@]")
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,15})?", re.ASCII)
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?", re.ASCII)
 
 
 def write_table(
@@ -82,17 +83,20 @@ def _write(
 ) -> None:
     distinct = _distinct(names)
     if format == "jsonl":
-        _write_jsonl(path, distinct, rows)
+        write_jsonl(path, distinct, rows)
     elif format == "parquet":
-        write_parquet(path, distinct, rows, like.grid.arrow_types if like else {})
+        write_parquet(path, distinct, rows, like.grid.arrow_types if like else ())
     else:
         # These formats allow blank and repeated names, so the user's own are given back as read.
         own = [column.name for column in like.columns] if like else []
         header = [[*own, *distinct[len(own) :]]] if not like or like.has_header else []
         if format == "xlsx":
-            write_workbook(path, header, (_with_numbers(row, like) for row in rows))
+            write_workbook(path, chain(header, (_with_numbers(row, like) for row in rows)))
         else:
-            _write_delimited(path, format, header, rows, like, encoding)
+            own_delimiter = like.grid.delimiter if like and like.grid.format == "csv" else None
+            delimiter = "\t" if format == "tsv" else own_delimiter or ","
+            decimal = _decimal_mark(like) if like else "."
+            write_delimited(path, chain(header, rows), delimiter, decimal, encoding)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
@@ -115,49 +119,13 @@ def _with_numbers(row: list[Cell], like: Table | None) -> list[Cell]:
     """A CSV file's -3 is a number in a workbook. Its 007, and any of its texts, stay text."""
     if like and like.grid.format not in ("jsonl", "parquet", "xlsx"):
         for position, cell in enumerate(row[: len(like.columns)]):
-            if position not in like.text_columns and _PLAIN_NUMBER.fullmatch(as_text(cell)):
+            if position not in like.text_columns and _is_plain_number(as_text(cell)):
                 row[position] = json.loads(cell)
     return row
 
 
-def _write_jsonl(path: Path, names: Sequence[str], rows: Iterable[list[Cell]]) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as output:
-        for row in rows:
-            content = {
-                n: cell for n, cell in zip(names, row, strict=True) if cell is not Absent.KEY
-            }
-            output.write(json.dumps(content, ensure_ascii=False, default=str) + "\n")
-
-
-def _write_delimited(
-    path: Path,
-    format: str,
-    header: list[list[str]],
-    rows: Iterable[list[Cell]],
-    like: Table | None,
-    encoding: str,
-) -> None:
-    own_delimiter = like.grid.delimiter if like and like.grid.format == "csv" else None
-    delimiter = "\t" if format == "tsv" else own_delimiter or ","
-    decimal = _decimal_mark(like) if like else "."
-
-    def spell(cell: Cell) -> str:
-        text = as_text(cell)
-        if isinstance(cell, float):
-            return text.replace(".", decimal)
-        # The apostrophe makes a spreadsheet show the text, where it would run it as a formula.
-        return f"'{text}" if _FORMULA_START.match(text) and not is_number(text) else text
-
-    with path.open("w", encoding=encoding, newline="") as output:
-        plain = csv.writer(output, delimiter=delimiter, lineterminator="\n")
-        quoting = csv.writer(
-            output, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL
-        )
-        for part in (header, rows):
-            for row in part:
-                cells = list(map(spell, row))
-                # The csv module quotes a lone carriage return only if lines end with one.
-                (quoting if "\r" in "".join(cells) else plain).writerow(cells)
+def _is_plain_number(text: str) -> bool:
+    return bool(_PLAIN_NUMBER.fullmatch(text)) and sum(map(str.isdigit, text)) <= EXACT_DIGITS
 
 
 def _decimal_mark(table: Table) -> str:

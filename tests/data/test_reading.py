@@ -182,7 +182,7 @@ def test_impossible_options_are_refused(options):
 @pytest.mark.parametrize("header", ["pair_ID,x,y\n", ",x,y\n", ""])
 def test_ids_are_not_scores(saved, header):
     rows = "".join(f"{n},A cat sat down.,A dog ran off.\n" for n in (1, 2, 3))
-    assert np.isnan(read_pairs(saved(header + rows)).gold).all()
+    assert np.isnan(read_pairs(saved(header + rows)).gold).tolist() == [True] * 3
 
 
 @pytest.mark.parametrize(

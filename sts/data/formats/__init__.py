@@ -1,1 +1,1 @@
-"""One reader a file format. Each gives rows of cells, and knows nothing of what they mean."""
+"""One module a file format. Each deals in rows of cells, and knows nothing of what they mean."""

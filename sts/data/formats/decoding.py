@@ -61,10 +61,14 @@ def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
     with path.open("rb") as stream:
         head = stream.read(_HEAD_BYTES)
     encoding = encoding or _marked_encoding(head) or _byte_encoding(path, name)
-    start = head.decode(encoding, errors="replace")
-    # A lone carriage return ends lines only in a file that uses hardly anything else.
-    newline = "" if start.count("\r") > 2 * start.count("\n") else "\n"
-    return TextFile(path, name, encoding, newline)
+    return TextFile(path, name, encoding, _newline(head.decode(encoding, errors="replace")))
+
+
+def _newline(start: str) -> str:
+    """A lone carriage return ends lines only in a file that uses hardly anything else."""
+    unquoted = re.sub(r'"[^"]*("|$)', "", start)  # The breaks within cells may be of another kind.
+    sample = unquoted if "\r" in unquoted or "\n" in unquoted else start
+    return "" if sample.count("\r") > 2 * sample.count("\n") else "\n"
 
 
 def _marked_encoding(head: bytes) -> str | None:

@@ -2,37 +2,22 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from pathlib import Path
 
 from sts.data.formats.decoding import TextFile
-from sts.data.formats.grid import HEAD_ROWS, Grid, Record
+from sts.data.formats.dialect import DECLARATION, csv_reader, is_quoted, is_spaced
+from sts.data.formats.grid import Cell, Grid, Record, as_text, is_number
 from sts.data.layout import option
 from sts.support.errors import DataError
 
-_DELIMITERS = "\t;|,"  # In a tie the first wins, being the less likely to be part of a text.
-_DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-# Generous, so that a long text gets the message about max_characters; bounded, so that an
-# unclosed quote cannot swallow all memory.
-_LONGEST_CELL = 1 << 24
-
-
-def sniff_delimiter(file: TextFile) -> str | None:
-    """The delimiter that gives most rows the same number of cells, if any does."""
-    head = list(islice(file.lines(), HEAD_ROWS))
-    if head and (declared := _DECLARATION.fullmatch(head[0])):
-        return declared[1]
-    shares = {delimiter: _regular_share(head, delimiter) for delimiter in _DELIMITERS}
-    best = max(shares, key=shares.__getitem__)
-    return best if shares[best] >= 0.5 else None
+# An apostrophe before it makes a spreadsheet show such a text, where it would run it as a formula.
+_FORMULA_START = re.compile(r"\s*[=+\-@]")
 
 
 def read_delimited(file: TextFile, delimiter: str) -> Grid:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    if delimiter != "\t" or _is_quoted(file):
+    if delimiter != "\t" or is_quoted(file):
         records = partial(_quoted_records, file, delimiter)
     else:
         records = partial(tab_records, file)
@@ -50,49 +35,34 @@ def tab_records(file: TextFile) -> Iterator[Record]:
         yield number, line.rstrip("\r\n").split("\t")
 
 
-def _regular_share(head: Iterable[str], delimiter: str) -> float:
-    lines = [line for line in head if line.strip() and not line.startswith("# ")]
-    readings = [[line.count("\t") + 1 for line in lines]] if delimiter == "\t" else []
-    with suppress(csv.Error):
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        readings.append([len(cells) for cells in rows])
-    return max(
-        (
-            count / len(widths)
-            for widths in readings
-            for width, count in Counter(widths).items()
-            if width > 1
-        ),
-        default=0.0,
-    )
+def write_delimited(
+    path: Path, rows: Iterable[Sequence[Cell]], delimiter: str, decimal: str, encoding: str
+) -> None:
+    def spell(cell: Cell) -> str:
+        text = as_text(cell)
+        if isinstance(cell, float):
+            return text.replace(".", decimal)
+        return f"'{text}" if _FORMULA_START.match(text) and not is_number(text) else text
+
+    with path.open("w", encoding=encoding, newline="") as output:
+        writer = partial(csv.writer, output, delimiter=delimiter, lineterminator="\n")
+        plain, quoting = writer(), writer(quoting=csv.QUOTE_ALL)
+        for row in rows:
+            cells = list(map(spell, row))
+            # The csv module quotes a lone carriage return only if lines end with one.
+            (quoting if "\r" in "".join(cells) else plain).writerow(cells)
 
 
-def _is_quoted(file: TextFile) -> bool:
-    """Whether a tab-separated file quotes as spreadsheets do, or just has quotes in its texts."""
-    tab_counts, lines, opens_quote = set(), 0, False
-    for line in file.lines():
-        lines += 1
-        if line.strip():
-            tab_counts.add(line.count("\t"))
-        opens_quote = opens_quote or line.startswith('"') or '\t"' in line
-    if not opens_quote:
-        return False
-    try:
-        rows = sum(1 for _ in _quoted_records(file, "\t"))
-    except DataError:
-        return False
-    # If every line is a whole row, a quote that seems to join lines is only part of a text.
-    return rows == lines or len(tab_counts) > 1 or tab_counts == {0}
+def without_formula_guard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA_START.match(text, 1) else text
 
 
 def _quoted_records(file: TextFile, delimiter: str) -> Iterator[Record]:
-    reader = csv.reader(
-        file.lines(), delimiter=delimiter, strict=True, skipinitialspace=_is_spaced(file, delimiter)
-    )
+    reader = csv_reader(file.lines(), delimiter, spaced=is_spaced(file, delimiter), strict=True)
     start = 1
     try:
         for cells in reader:
-            if start > 1 or not _DECLARATION.fullmatch(delimiter.join(cells)):
+            if start > 1 or not DECLARATION.fullmatch(delimiter.join(cells)):
                 yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
@@ -100,10 +70,3 @@ def _quoted_records(file: TextFile, delimiter: str) -> Iterator[Record]:
             f"{file.name}, line {start}: a quote is unclosed or misplaced ({error}). Put the whole "
             f"cell in quotes and double the quotes inside it, or check {option('delimiter')}."
         ) from error
-
-
-def _is_spaced(file: TextFile, delimiter: str) -> bool:
-    """Whether it is typed as `a, b, c`, where the spaces are no part of the cells."""
-    unquoted = (re.sub(r'"[^"]*"', " ", line) for line in islice(file.lines(), 20))
-    rows = [line for line in unquoted if delimiter in line]
-    return delimiter != "\t" and not any(re.search(rf"{re.escape(delimiter)}\S", r) for r in rows)

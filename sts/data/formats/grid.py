@@ -3,8 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any, TypeAlias
 
@@ -32,7 +32,7 @@ class Grid:
     delimiter: str | None = None
     from_spreadsheet: bool = False
     """Marks of a spreadsheet program, which needs a byte-order mark to open UTF-8 rightly."""
-    arrow_types: Mapping[str, Any] = field(default_factory=dict)
+    arrow_types: tuple[Any, ...] = ()
 
 
 def as_text(cell: Cell) -> str:

@@ -1,15 +1,13 @@
-"""Files with one item a line: plain text, line-aligned files, SemEval's files and JSON Lines."""
+"""Files with one item a line: plain text, line-aligned files and SemEval's files."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 from sts.data.formats.decoding import TextFile
 from sts.data.formats.delimited import tab_records
-from sts.data.formats.grid import Absent, Grid, Record
+from sts.data.formats.grid import Grid, Record
 from sts.support.errors import DataError
 
 SEMEVAL_NAME = re.compile(r"(?P<prefix>STS\d*)\.input\.(?P<set>.+)\.txt", re.IGNORECASE)
@@ -55,16 +53,6 @@ def read_semeval(file: TextFile, gold: TextFile | None) -> Grid:
     return Grid("semeval", records, _PAIR_NAMES[: 3 if gold else 2])
 
 
-def read_jsonl(file: TextFile) -> Grid:
-    names = tuple({key: None for _, content in _objects(file) for key in content})
-
-    def records() -> Iterator[Record]:
-        for number, content in _objects(file):
-            yield number, [content.get(name, Absent.KEY) for name in names]
-
-    return Grid("jsonl", records, names)
-
-
 def _side_by_side(files: Sequence[TextFile], parts: list[Iterator[Record]]) -> Iterator[Record]:
     """Blank rows count, to keep the alignment, except at the very end."""
     written = 0
@@ -80,21 +68,3 @@ def _side_by_side(files: Sequence[TextFile], parts: list[Iterator[Record]]) -> I
         yield from ((blank, [""] * len(cells)) for blank in range(written + 1, number))
         yield number, cells
         written = number
-
-
-def _objects(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(file.lines(), 1):
-        if not line.strip():
-            continue
-        try:
-            content = json.loads(line)
-            if "\\ud" in line.lower():
-                json.dumps(content, ensure_ascii=False).encode()  # Refuses half a surrogate pair.
-            if not isinstance(content, dict):
-                raise ValueError(f"it is a {type(content).__name__}")
-        except (ValueError, RecursionError) as error:
-            raise DataError(
-                f"{file.name}, line {number}: JSON Lines needs one whole JSON object on each line "
-                f"({getattr(error, 'msg', error)})."
-            ) from error
-        yield number, content

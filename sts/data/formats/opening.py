@@ -11,8 +11,10 @@ from typing import TypeAlias
 
 from sts.data.formats import lines
 from sts.data.formats.decoding import TextFile, open_text
-from sts.data.formats.delimited import read_delimited, sniff_delimiter
+from sts.data.formats.delimited import read_delimited
+from sts.data.formats.dialect import sniff_delimiter
 from sts.data.formats.grid import Grid
+from sts.data.formats.jsonl import read_jsonl
 from sts.data.formats.parquet import read_parquet
 from sts.data.formats.workbook import read_workbook
 from sts.data.headers import is_known_name
@@ -98,7 +100,7 @@ def _open_one(path: Path, name: str, layout: Layout, texts: int, resources: Exit
         return lines.read_semeval(file, found)
     format = format or ENDINGS.get(path.suffix.lower())
     if format == "jsonl" or (not format and (path.suffix == ".json" or _starts_as_json(file))):
-        return lines.read_jsonl(file)
+        return read_jsonl(file)
     if format != "text" and (delimiter := _delimiter(file, format, layout, texts)):
         return read_delimited(file, delimiter)
     return lines.read_text(file, bool(layout.header))

@@ -1,18 +1,18 @@
 """Excel workbooks."""
 
 import datetime
+import errno
 import logging
 import math
-import re
-import warnings
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, contextmanager
 from decimal import Decimal
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from sts.data.formats.grid import Cell, Grid, Record, as_text, is_blank
+from sts.data.formats.xlsx_parts import Book, Sheet, escaped
 from sts.data.layout import option
 from sts.support.errors import DataError
 
@@ -20,49 +20,29 @@ log = logging.getLogger(__name__)
 
 _MOST_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
-_LARGEST_EXACT = 10**15
-# Characters that XML cannot hold are written as _x0012_, so text of that shape is escaped too.
-_TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+EXACT_DIGITS = 15
 
 
 def read_workbook(
-    path: Path, name: str, sheet: str | int | None, texts: int, resources: ExitStack
+    path: Path, name: str, wanted: str | int | None, texts: int, resources: ExitStack
 ) -> Grid:
     """The workbook stays open until `resources` is closed."""
-    import openpyxl
-
-    def load(data_only: bool) -> Any:
-        # From a stream, because openpyxl judges a path by its ending.
-        stream = resources.enter_context(path.open("rb"))
-        with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it skips.
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=data_only)
-        for worksheet in book.worksheets:
-            worksheet.reset_dimensions()  # Some programs state too few rows.
-        return resources.enter_context(closing(book))
-
-    try:
-        values, formulas = load(data_only=True), load(data_only=False)
-        title = _choose_sheet(values, name, sheet, texts)
-    except DataError:
-        raise
-    except Exception as error:  # Damage surfaces as whatever the zip or XML parser raises.
-        raise _unreadable(name, error) from error
-
-    if len(values.worksheets) > 1:
-        log.info("%s: reading the sheet %r.", name, title)
+    stream = resources.enter_context(path.open("rb"))
+    scratch = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    with _reading(name):
+        book = Book(stream, scratch)
+        sheet = _only_sheet(book, name, texts) if wanted is None else _named(book, name, wanted)
+    if len(book.sheets) > 1:
+        log.info("%s: reading the sheet %r.", name, sheet.title)
 
     def records() -> Iterator[Record]:
-        try:
-            rows = zip(values[title].rows, formulas[title].rows, strict=True)
-            for number, (computed, typed) in enumerate(rows, 1):
-                yield number, list(map(_cell, computed, typed))
-        except Exception as error:
-            raise _unreadable(name, error) from error
+        with _reading(name):
+            yield from book.records(sheet)
 
     return Grid("xlsx", records, from_spreadsheet=True)
 
 
-def write_workbook(path: Path, header: list[list[str]], rows: Iterable[Sequence[Cell]]) -> None:
+def write_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
@@ -72,7 +52,7 @@ def write_workbook(path: Path, header: list[list[str]], rows: Iterable[Sequence[
     def stored(cell: Cell, number: int) -> Any:
         if _is_native(cell):
             return cell
-        text = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(cell))
+        text = escaped(as_text(cell))
         if len(text) > _LONGEST_CELL:
             raise DataError(f"Row {number} has a cell too long for xlsx. Write CSV instead.")
         typed = WriteOnlyCell(sheet, text or None)
@@ -80,7 +60,7 @@ def write_workbook(path: Path, header: list[list[str]], rows: Iterable[Sequence[
         return typed
 
     try:
-        for number, row in enumerate(chain(header, rows), 1):
+        for number, row in enumerate(rows, 1):
             if number > _MOST_ROWS:
                 raise DataError(f"An xlsx sheet holds {_MOST_ROWS:,} rows. Write CSV instead.")
             sheet.append([stored(cell, number) for cell in row])
@@ -89,44 +69,52 @@ def write_workbook(path: Path, header: list[list[str]], rows: Iterable[Sequence[
 
 
 def _is_native(cell: Cell) -> bool:
+    """Whether a workbook has a type that holds it. Anything else is stored as text."""
     if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
-        return getattr(cell, "tzinfo", None) is None
+        return getattr(cell, "tzinfo", None) is None and getattr(cell, "year", 1900) >= 1900
     if isinstance(cell, int):
-        return abs(cell) < _LARGEST_EXACT
-    return cell is None or (isinstance(cell, float | Decimal) and math.isfinite(cell))
+        return abs(cell) < 10**EXACT_DIGITS
+    if isinstance(cell, Decimal):
+        return cell.is_finite() and len(cell.normalize().as_tuple().digits) <= EXACT_DIGITS
+    return cell is None or (isinstance(cell, float) and math.isfinite(cell))
 
 
-def _cell(computed: Any, typed: Any) -> Cell:
-    from openpyxl.utils.escape import unescape
+def _only_sheet(book: Book, name: str, texts: int) -> Sheet:
+    """The one visible sheet that is wide enough for the texts."""
+    choices = [
+        sheet
+        for sheet in book.sheets
+        if sheet.is_visible
+        and any(sum(not is_blank(c) for c in cells) >= texts for _, cells in book.records(sheet))
+    ]
+    if len(choices) > 1:
+        raise DataError(
+            f"{name} has several sheets: {_titles(choices)}. Choose one with {option('sheet')}."
+        )
+    return (choices or book.sheets)[0]
 
-    # Programs store any text that starts with = as a formula, which then has no computed value.
-    never_computed = computed.value is None and computed.data_type == "n"
-    value = typed.value if never_computed else computed.value
-    return unescape(value) if isinstance(value, str) else value
 
-
-def _choose_sheet(book: Any, name: str, wanted: str | int | None, texts: int) -> str:
-    """Unless told, the one visible sheet that is wide enough for the texts."""
-    titles = [sheet.title for sheet in book.worksheets]
-    if wanted is None:
-        choices = [
-            sheet.title
-            for sheet in book.worksheets
-            if sheet.sheet_state == "visible"
-            and any(sum(not is_blank(cell) for cell in row) >= texts for row in sheet.values)
-        ]
-        if len(choices) > 1:
-            raise DataError(
-                f"{name} has several sheets: {', '.join(choices)}. "
-                f"Choose one with {option('sheet')}."
-            )
-        return (choices or titles)[0]
-    by_key = {str(position): title for position, title in enumerate(titles, 1)}
-    by_key |= {title.casefold(): title for title in titles}
+def _named(book: Book, name: str, wanted: str | int) -> Sheet:
+    by_key = {str(position): sheet for position, sheet in enumerate(book.sheets, 1)}
+    by_key |= {sheet.title.casefold(): sheet for sheet in book.sheets}
     if str(wanted).casefold() not in by_key:
-        raise DataError(f"{name} has no sheet {wanted!r}. Its sheets are: {', '.join(titles)}.")
+        raise DataError(f"{name} has no sheet {wanted!r}. Its sheets are: {_titles(book.sheets)}.")
     return by_key[str(wanted).casefold()]
 
 
-def _unreadable(name: str, error: Exception) -> DataError:
-    return DataError(f"{name} is not a readable xlsx workbook ({error}). Save it as xlsx or CSV.")
+def _titles(sheets: Sequence[Sheet]) -> str:
+    return ", ".join(sheet.title for sheet in sheets)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DataError:
+        raise
+    except Exception as error:  # Damage surfaces as whatever the zip or XML parser raises.
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise
+        raise DataError(
+            f"{name} is not a readable xlsx workbook ({error}). Save it as xlsx or CSV."
+        ) from error
