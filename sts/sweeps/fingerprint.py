@@ -7,11 +7,11 @@ from sts.runner import RunSpec
 from sts.runner.protocol import assign, name_sets
 from sts.support.digests import json_sha256
 from sts.sweeps.objective import OBJECTIVE
-from sts.sweeps.space import Space, learner_settings
+from sts.sweeps.space import Space, Values, learner_settings
 from sts.text.sentence import ANALYSIS_VERSION
 
 # Settings newer than the format, each with the value that studies stored without it stand for.
-_IMPLIED = {"phase_two_solver": "auto"}
+_IMPLIED = {"phase_two_solver": "auto", "onnx_precision": "float32"}
 
 
 def fingerprint(spec: RunSpec, space: Space) -> dict[str, str]:
@@ -19,15 +19,10 @@ def fingerprint(spec: RunSpec, space: Space) -> dict[str, str]:
     train = name_sets(spec.train)
     models = assign(train, name_sets(spec.test), spec.protocol)
     groups = [
-        [_class_name(group), group.version, group.get_params(), group_resources(group)]
+        [_class_name(group), group.version, _telling(group.get_params()), group_resources(group)]
         for group in spec.features.groups.values()
     ]
     ranges = {key: distribution_to_json(each) for key, each in space.distributions.items()}
-    settings = {
-        key: value
-        for key, value in learner_settings(spec.learner).items()
-        if (key.rpartition(".")[2], value) not in _IMPLIED.items()
-    }
     parts = {
         "objective": [OBJECTIVE, spec.folds, spec.seed],
         "training data": [
@@ -36,10 +31,18 @@ def fingerprint(spec: RunSpec, space: Space) -> dict[str, str]:
             spec.augment,
         ],
         "features": [ANALYSIS_VERSION, spec.max_characters, spec.features.columns, groups],
-        "learner": [_class_name(spec.learner), settings],
+        "learner": [_class_name(spec.learner), _telling(learner_settings(spec.learner))],
         "search space": [ranges, space.fixed],
     }
     return {name: json_sha256(part) for name, part in parts.items()}
+
+
+def _telling(settings: Values) -> Values:
+    return {
+        key: value
+        for key, value in settings.items()
+        if (key.rpartition(".")[2], value) not in _IMPLIED.items()
+    }
 
 
 def _class_name(instance: object) -> str:

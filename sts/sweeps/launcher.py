@@ -29,6 +29,10 @@ class LauncherJobs:
         return self.config.hydra.launcher._target_.endswith(".BasicLauncher")
 
     @property
+    def is_slurm(self) -> bool:
+        return self.config.hydra.launcher._target_.endswith(".SlurmLauncher")
+
+    @property
     def at_a_time(self) -> int:
         n_jobs = self.config.hydra.launcher.get("n_jobs", 1)
         if n_jobs == 0:

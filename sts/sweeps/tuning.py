@@ -14,6 +14,7 @@ from sts.support.files import write_text
 from sts.support.parallel import Executor, InProcess, Processes
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.history import save_history
+from sts.sweeps.launcher import LauncherJobs
 from sts.sweeps.objective import OBJECTIVE, Outcome, extract_once, score, tuning_spec
 from sts.sweeps.overrides import winning_overrides
 from sts.sweeps.parent_run import parent_run
@@ -100,7 +101,8 @@ def _run_trials(
 ) -> Iterator[tuple[FrozenTrial, Outcome]]:
     batch = settings.parallel or 1
     executor = executor or (Processes(batch) if batch > 1 else InProcess())
-    # Trials share the cores. joblib shares the threads of BLAS and OpenMP likewise.
-    spec = replace(spec, workers=max(1, effective_n_jobs(spec.workers) // batch))
+    # Trials share the cores, unless each job has its own. joblib shares BLAS's threads likewise.
+    if not (isinstance(executor, LauncherJobs) and executor.is_slurm):
+        spec = replace(spec, workers=max(1, effective_n_jobs(spec.workers) // batch))
     score_all = partial(executor.map, partial(score, spec))
     return search(shared, space, score_all, total=settings.trials, batch=batch, seed=spec.seed)

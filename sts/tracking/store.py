@@ -4,7 +4,7 @@ import logging
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -53,10 +53,6 @@ class Store:
     @property
     def is_web_server(self) -> bool:
         return self.uri.startswith(_WEB_SERVERS)
-
-    def errors(self) -> AbstractContextManager[None]:
-        """For calls of MLflow that do not go through `client`."""
-        return _store_errors(self.folder or self.uri)
 
     def experiment_id(self, name: str) -> str:
         """Of the experiment with this name, which is created if need be."""
