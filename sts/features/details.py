@@ -14,6 +14,7 @@ from sts.text.mentions import dates, names, negations, numbers, quotations
 from sts.text.opposites import opposite_stems
 from sts.text.rarity import rarity_resources
 from sts.text.sentence import Sentence, SentencePair
+from sts.text.words import stem, without_stop_words
 
 _MOST_NUMBERS = 50
 
@@ -51,7 +52,9 @@ class Details(FeatureGroup):
         return rarity_resources()
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
-        return np.array([_contrasts(*sorted(pair, key=lambda each: each.text)) for pair in pairs])
+        return np.array(
+            [_contrasts(a, b) if a.text <= b.text else _contrasts(b, a) for a, b in pairs], float
+        )
 
 
 def _contrasts(first: Sentence, second: Sentence) -> list[float]:
@@ -83,6 +86,8 @@ def _mismatch(mine: Sequence[object], theirs: Sequence[object]) -> tuple[float, 
 
 def _number_contrasts(first: Sentence, second: Sentence) -> tuple[float, ...]:
     mine, theirs = numbers(first), numbers(second)
+    if not mine and not theirs:
+        return 0.0, 0.0, 0.0, 0.0
     my_left, their_left = unmatched_numbers(mine, theirs), unmatched_numbers(theirs, mine)
     shared = len(mine) + len(theirs) - len(my_left) - len(their_left)
     nearest = max(
@@ -94,24 +99,23 @@ def _number_contrasts(first: Sentence, second: Sentence) -> tuple[float, ...]:
 
 def _quotation_difference(first: Sentence, second: Sentence) -> float:
     """The share of quoted words that are quoted in one sentence only."""
-    mine, theirs = (
-        {word for quotation in quotations(sentence) for word in quotation.value.split()}
-        for sentence in (first, second)
-    )
+    quoted = quotations(first), quotations(second)
+    if not any(quoted):
+        return 0.0
+    mine, theirs = ({word for each in side for word in each.value.split()} for side in quoted)
     return len(mine ^ theirs) / len(mine | theirs) if mine or theirs else 0.0
 
 
 def _has_own_capital(first: Sentence, second: Sentence) -> bool:
     """Catches the names that `names` cannot be sure of: common words that open a sentence."""
-    capitalised = Sentence(" ".join(word for word in first.text.split() if word[0].isupper()))
-    return bool(set(capitalised.content_stems) - set(second.stems))
+    capitalised = Sentence(" ".join([word for word in first.text.split() if word[0].isupper()]))
+    return not set(map(stem, without_stop_words(capitalised.words))).issubset(second.stems)
 
 
 def _has_opposites(first: Sentence, second: Sentence) -> bool:
-    mine, theirs = set(first.stems), set(second.stems)
-    only_theirs = theirs - mine
+    theirs = set(second.stems)
+    only_theirs = theirs.difference(first.stems)
     return any(
-        opposite_stems(word) & only_theirs
-        for word, word_stem in set(zip(first.words, first.stems, strict=True))
-        if word_stem not in theirs
+        stem(word) not in theirs and not only_theirs.isdisjoint(opposite_stems(word))
+        for word in filter(opposite_stems, first.words)
     )

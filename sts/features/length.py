@@ -16,4 +16,4 @@ class Length(FeatureGroup):
         return ("shorter_length", "longer_length")
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
-        return np.log1p([sorted(len(sentence.words) for sentence in pair) for pair in pairs])
+        return np.log1p(np.sort([(len(first.words), len(second.words)) for first, second in pairs]))

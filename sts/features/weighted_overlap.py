@@ -2,21 +2,26 @@
 
 import math
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
 from sts.features.group import FeatureGroup
-from sts.features.measures.coverage import Coverage, best_matches, coverage
+from sts.features.measures.coverage import Coverage, best_matches, coverage_of_weights
 from sts.support.arrays import Floats
 from sts.text.quantities import number_word_value
 from sts.text.rarity import information, rarity_resources
 from sts.text.sentence import Sentence, SentencePair
+from sts.text.word_cache import word_cache
 from sts.text.words import STOP_WORDS, stem
 
 _SPELLING_VARIANT_FROM = 0.75
 _STOP_WORD_DISCOUNT = 0.25
+
+_Terms: TypeAlias = dict[str, float]
+"""The weight of each stem and number."""
 
 
 class WeightedOverlap(FeatureGroup):
@@ -34,28 +39,41 @@ class WeightedOverlap(FeatureGroup):
 
 
 def _measure(first: Sentence, second: Sentence) -> list[float]:
-    mine, theirs = _weighted_terms(first), _weighted_terms(second)
-    spelling = cdist(list(mine), list(theirs), scorer=Indel.normalized_similarity, dtype=np.float64)
+    mine, theirs = dict(map(_weighted_term, first.words)), dict(map(_weighted_term, second.words))
+    missing = _missing_weights(mine, theirs)
+    coverage = coverage_of_weights(
+        totals=(sum(mine.values()), sum(theirs.values())),
+        lost=(sum(missing[0]), sum(missing[1])),
+        heaviest=max([0.0, *missing[0], *missing[1]]),
+    )
+    norms = math.hypot(*mine.values()) * math.hypot(*theirs.values())
+    shared = math.fsum([mine[term] * theirs[term] for term in mine.keys() & theirs.keys()])
+    return [*coverage, shared / norms if norms else float(mine == theirs)]
+
+
+def _missing_weights(mine: _Terms, theirs: _Terms) -> tuple[list[float], list[float]]:
+    """The weight of each term that the other text lacks, less the credit for a like spelling."""
     # Numbers that look alike are not alike.
-    is_number = np.array([term[0].isdigit() for term in mine], dtype=bool)[:, None]
-    is_number = is_number | np.array([term[0].isdigit() for term in theirs], dtype=bool)
-    spelling[spelling < np.where(is_number, 1.0, _SPELLING_VARIANT_FROM)] = 0.0
-    weights = np.array(list(mine.values())), np.array(list(theirs.values()))
-    norms = float(np.linalg.norm(weights[0]) * np.linalg.norm(weights[1]))
-    shared = math.fsum(mine[term] * theirs[term] for term in mine.keys() & theirs.keys())
-    return [
-        *coverage(best_matches(spelling), weights),
-        shared / norms if norms else float(mine == theirs),
-    ]
+    words = [[term for term in side if not term[0].isdigit()] for side in (mine, theirs)]
+    spelling = cdist(words[0], words[1], scorer=Indel.normalized_similarity, dtype=np.float64)
+    my_credit, their_credit = (
+        {
+            word: best
+            for word, best in zip(side, matches.tolist(), strict=True)
+            if _SPELLING_VARIANT_FROM <= best < 1
+        }
+        for side, matches in zip(words, best_matches(spelling), strict=True)
+    )
+    return (
+        [mine[term] * (1 - my_credit.get(term, 0)) for term in mine if term not in theirs],
+        [theirs[term] * (1 - their_credit.get(term, 0)) for term in theirs if term not in mine],
+    )
 
 
-def _weighted_terms(sentence: Sentence) -> dict[str, float]:
-    terms = {}
-    for word in sentence.words:
-        value = number_word_value(word)
-        term = stem(word) if value is None else f"{value:.15g}"
-        terms[term] = word_weight(word)
-    return terms
+@word_cache
+def _weighted_term(word: str) -> tuple[str, float]:
+    value = number_word_value(word)
+    return stem(word) if value is None else f"{value:.15g}", word_weight(word)
 
 
 def word_weight(word: str) -> float:

@@ -33,6 +33,8 @@ def differences(first: Sentence, second: Sentence) -> dict[str, tuple[list[str],
 
 def unmatched(mine: Sequence[Mention], theirs: Sequence[Mention]) -> list[Mention]:
     """Each of theirs answers for one of mine."""
+    if not mine or not theirs:
+        return list(mine)
     available = Counter(mention.value for mention in theirs)
     left = []
     for mention in mine:
@@ -44,6 +46,8 @@ def unmatched(mine: Sequence[Mention], theirs: Sequence[Mention]) -> list[Mentio
 
 
 def unmatched_numbers(mine: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Quantity]:
+    if not mine or not theirs:
+        return list(mine)
     exact = {quantity[1:] for quantity in theirs}
     comparable = list({quantity[1:]: quantity for quantity in theirs}.values())[:_MOST_NUMBERS]
     return [
@@ -55,11 +59,11 @@ def unmatched_numbers(mine: Sequence[Quantity], theirs: Sequence[Quantity]) -> l
 
 def unmatched_names(mine: Sequence[Mention], other: Sentence) -> list[Mention]:
     """Names that the other sentence does not hold in any case, as a word or as initials."""
+    if not mine:
+        return []
     present = {*other.stems, *other.words}
-    initials = "".join(word[0] for word in other.content_words)
-    return [
-        name
-        for name in mine
-        if name.value not in present
-        and not (name.text.isupper() and len(name.value) > 1 and name.value in initials)
-    ]
+    return [name for name in mine if name.value not in present and not _abbreviates(name, other)]
+
+
+def _abbreviates(name: Mention, other: Sentence) -> bool:
+    return name.text.isupper() and len(name.value) > 1 and name.value in other.initials

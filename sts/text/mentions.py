@@ -1,13 +1,13 @@
 """The details on which two similar sentences can disagree, found by rule with no download."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
-
-import regex
 
 from sts.text.quantities import Quantity, find_quantities, number_word_value
 from sts.text.rarity import is_rare
 from sts.text.sentence import Sentence
+from sts.text.word_cache import word_cache
 from sts.text.words import NEGATORS, STOP_WORDS, stem
 
 MONTHS = tuple(
@@ -18,17 +18,15 @@ _CALENDAR_WORDS = {
     spelling: name for name in (*MONTHS, *WEEKDAYS) for spelling in (name, name[:3], name + "s")
 } | {"sept": "september"}
 del _CALENDAR_WORDS["sun"], _CALENDAR_WORDS["sat"], _CALENDAR_WORDS["wed"]
-_RELATIVE_DAYS = ("today", "tomorrow", "yesterday", "tonight")
-_YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
+_YEAR_OR_NEAR_DAY = re.compile(r"1[5-9]\d\d|20\d\d|today|tomorrow|yesterday|tonight")
 
-# Words that deny what follows them as `not` does.
-_IMPLICIT_NEGATORS = frozenset(
+# With the words that deny what follows them as `not` does.
+_DENIALS = NEGATORS | frozenset(
     """
     non hardly scarcely barely seldom rarely unable fail fails failed failing refuse refuses refused
     refusing lack lacks lacked lacking deny denies denied avoid avoids avoided forbidden prohibited
     """.split()  # noqa: SIM905
 )
-_CASED_WORD = regex.compile(r"(?:\p{L}\.){2,}|\p{L}[\p{L}\p{M}\p{N}]*|[.!?:\"]")
 _QUOTATION = re.compile(r"\"([^\"]+)(?:\"|$)|(?<!\w)'([^']{2,300})'(?!\w)")
 
 
@@ -45,39 +43,35 @@ def numbers(sentence: Sentence) -> tuple[Quantity, ...]:
 
 def dates(sentence: Sentence) -> tuple[Mention, ...]:
     """Years, months and days."""
-    found = [Mention(word, word) for word in sentence.words if _is_year_or_near_day(word)]
-    for word in _CASED_WORD.findall(sentence.text):
-        # In lower case, "may" and "march" are verbs.
-        if word.casefold() in _CALENDAR_WORDS and (word[0].isupper() or len(word) > 5):
-            found.append(Mention(word, _CALENDAR_WORDS[word.casefold()]))
+    found = [Mention(word, word) for word in filter(_is_year_or_near_day, sentence.words)]
+    for word in filter(_calendar_name, sentence.cased_words):
+        found.append(Mention(word, _calendar_name(word)))
     return tuple(found)
 
 
 def names(sentence: Sentence) -> tuple[Mention, ...]:
     """Capitalised words, one by one. Where a capital says nothing (at a sentence's start, or in a
     title), only a word that is rare in English counts."""
-    pieces = _CASED_WORD.findall(sentence.text)
-    content = [piece for piece in pieces if len(piece) > 3 and piece.casefold() not in STOP_WORDS]
-    is_title = len(content) > 3 and all(piece[0].isupper() for piece in content)
+    pieces = sentence.cased_words
+    candidates = [position for position, piece in enumerate(pieces) if _as_name(piece)]
+    is_title = bool(candidates) and _is_title(pieces)
     found = []
-    for before, piece in zip([".", *pieces], pieces, strict=False):
-        word = piece.casefold().replace(".", "")
-        if not piece[0].isupper() or word in STOP_WORDS or word in NEGATORS:
-            continue
-        if word in _CALENDAR_WORDS or number_word_value(word) is not None:
-            continue
-        capital_tells = not is_title and before[0].isalpha()
+    for position in candidates:
+        word = _as_name(pieces[position])
+        capital_tells = not is_title and position > 0 and pieces[position - 1][0].isalpha()
         if capital_tells or is_rare(word):
-            found.append(Mention(piece, stem(word)))
+            found.append(Mention(pieces[position], stem(word)))
     return tuple(found)
 
 
 def negations(sentence: Sentence) -> tuple[Mention, ...]:
     words = sentence.words
+    if _DENIALS.isdisjoint(words):
+        return ()
     return tuple(
         Mention(word, "not")
         for word, following in zip(words, (*words[1:], ""), strict=False)
-        if (word in NEGATORS or word in _IMPLICIT_NEGATORS)
+        if word in _DENIALS
         # "Not only" denies nothing, and "nor" goes on with a denial already counted.
         and (word, following) != ("not", "only")
         and word != "nor"
@@ -85,9 +79,38 @@ def negations(sentence: Sentence) -> tuple[Mention, ...]:
 
 
 def quotations(sentence: Sentence) -> tuple[Mention, ...]:
+    if '"' not in sentence.text and sentence.text.count("'") < 2:
+        return ()
     quoted = (double or single for double, single in _QUOTATION.findall(sentence.text))
     return tuple(Mention(text, " ".join(Sentence(text).stems)) for text in quoted)
 
 
+@word_cache
 def _is_year_or_near_day(word: str) -> bool:
-    return word in _RELATIVE_DAYS or bool(_YEAR.fullmatch(word))
+    return bool(_YEAR_OR_NEAR_DAY.fullmatch(word))
+
+
+@word_cache
+def _calendar_name(piece: str) -> str:
+    """The month or weekday, if the piece is one. In lower case, "may" and "march" are verbs."""
+    return _CALENDAR_WORDS.get(piece.casefold(), "") if piece[0].isupper() or len(piece) > 5 else ""
+
+
+@word_cache
+def _as_name(piece: str) -> str:
+    """The lower-cased word, if the piece may be a name."""
+    if not piece[0].isupper():
+        return ""
+    word = piece.casefold().replace(".", "")
+    is_other = word in STOP_WORDS or word in NEGATORS or word in _CALENDAR_WORDS
+    return "" if is_other or number_word_value(word) is not None else word
+
+
+def _is_title(pieces: Sequence[str]) -> bool:
+    capitalised = 0
+    for piece in pieces:
+        if len(piece) > 3 and piece.casefold() not in STOP_WORDS:
+            if not piece[0].isupper():
+                return False
+            capitalised += 1
+    return capitalised > 3

@@ -1,8 +1,9 @@
 """Common opposites, for use where WordNet may not be downloaded."""
 
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
+from sts.text.word_cache import word_cache
 from sts.text.words import stem
 
 _LIST = Path(__file__).with_name("opposites.txt")
@@ -11,13 +12,17 @@ _OPPOSED_PREFIXES = (
     ("in", "ex"), ("im", "ex"), ("in", "de"), ("en", "de"), ("en", "dis"), ("in", "out"),
     ("up", "down"), ("over", "under"), ("pre", "post"), ("max", "min"), ("hyper", "hypo"),
 )  # fmt: skip
+_PREFIXES = tuple({*_DENYING_PREFIXES, *(prefix for pair in _OPPOSED_PREFIXES for prefix in pair)})
 _SHORTEST_ROOT = 4
+_NONE = frozenset[str]()  # Most words have no opposite, and share this in the cache.
 
 
-@lru_cache(maxsize=50_000)
+@word_cache
 def opposite_stems(word: str) -> frozenset[str]:
     """Stems that a lower-cased word is opposed to, by the list or by an affix. Many of the latter
     are no words, which is harmless where they are only looked for in another sentence."""
+    if not (word.startswith(_PREFIXES) or word.endswith("less") or stem(word) in _listed_by_stem()):
+        return _NONE
     found = {word.removeprefix(prefix) for prefix in _DENYING_PREFIXES}
     for pair in _OPPOSED_PREFIXES:
         for mine, theirs in (pair, pair[::-1]):

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sts.text.words import alphanumeric_runs
+
 
 def _counting(words: str, start: int, step: int = 1) -> dict[str, float]:
     return {word: start + step * position for position, word in enumerate(words.split())}
@@ -60,6 +62,8 @@ _UNITS = {
     for plural in ("", "s")
 }
 _PIECE = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|[^\W\d_]+|[^\s-]")
+_OPENING_WORDS = frozenset({*_CARDINALS, *_ORDINALS, *_OTHERS, *_MULTIPLIERS, "a", "an"})
+_TELLING_WORDS = (_OPENING_WORDS | _UNITS.keys()) - {"a", "an"}
 _LONGEST_NUMERAL = 30
 _ROUNDING_IN_CONVERSIONS = 0.03
 
@@ -91,13 +95,18 @@ def number_word_value(word: str) -> float | None:
 
 
 def find_quantities(text: str) -> Iterator[Quantity]:
+    if not _may_hold_a_quantity(text):
+        return
     pieces = list(_PIECE.finditer(text))
-    words = [piece[0].casefold() for piece in pieces] + ["", "", ""]
-    position = 0
-    while position < len(pieces):
+    words = [piece[0].casefold() for piece in pieces]
+    openings = [i for i, word in enumerate(words) if word in _OPENING_WORDS or word[0].isdigit()]
+    words += ["", "", ""]
+    end = 0
+    for position in openings:
+        if position < end:
+            continue
         value, end = _read_number(words, position)
         if value is None:
-            position += 1
             continue
         unit: tuple[str, float] = ("", 1.0)
         filler = 1 if words[end] in ("a", "an") and value < 1 else 0  # half an hour
@@ -106,7 +115,14 @@ def find_quantities(text: str) -> Iterator[Quantity]:
         elif words[end : end + 2] == ["per", "cent"]:
             unit, end = _UNITS["%"], end + 2
         yield Quantity(text[pieces[position].start() : pieces[end - 1].end()], value, *unit)
-        position = end
+
+
+def _may_hold_a_quantity(text: str) -> bool:
+    """A quick test that spares most texts the reading."""
+    if not text.isascii() or "%" in text:
+        return True
+    runs = alphanumeric_runs(text)
+    return not ("".join(runs).isalpha() and _TELLING_WORDS.isdisjoint(runs))
 
 
 def _read_number(words: list[str], start: int) -> tuple[float | None, int]:

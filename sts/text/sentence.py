@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from sts.text.normalise import normalise
 from sts.text.parsing import Parse, parse_texts
-from sts.text.words import split_words, stem, without_stop_words
+from sts.text.words import split_cased_words, split_words, stem, without_stop_words
 
 # Part of every feature's cache key. Raise it when a change in this package changes any analysis.
 ANALYSIS_VERSION = 1
@@ -35,6 +35,15 @@ class Sentence:
     @cached_property
     def content_stems(self) -> tuple[str, ...]:
         return tuple(map(stem, self.content_words))
+
+    @cached_property
+    def initials(self) -> str:
+        """The first letter of each content word."""
+        return "".join(word[0] for word in self.content_words)
+
+    @cached_property
+    def cased_words(self) -> list[str]:
+        return split_cased_words(self.text)
 
     @cached_property
     def tokens(self) -> Parse:

@@ -33,6 +33,8 @@ _CONTRACTION = regex.compile(
 _INITIALISM = regex.compile(r"\b(?:\p{L}\.){2,}")
 _INNER_STOP = re.compile(r"\.(?:[0-9]|.\.)")  # May be part of a number or an initialism.
 _INNER_COMMA = re.compile(r",[0-9]")
+_CASED_WORD = regex.compile(r"(?:\p{L}\.){2,}|\p{L}[\p{L}\p{M}\p{N}]*|[.!?:\"]")
+_ASCII_CASED_WORD = re.compile(r"[A-Za-z](?:\.(?:[A-Za-z]\.)+|[A-Za-z0-9]*)|[.!?:\"]")
 
 NEGATORS = frozenset(
     "no not never none nobody nothing nowhere neither nor without".split()  # noqa: SIM905
@@ -76,6 +78,11 @@ def split_words(text: str) -> tuple[str, ...]:
     else:
         words = alphanumeric_runs(text)
     return tuple(words or "".join(text.split()))
+
+
+def split_cased_words(text: str) -> list[str]:
+    """The words that begin with a letter, as written, and the marks that a capital may follow."""
+    return (_ASCII_CASED_WORD if text.isascii() else _CASED_WORD).findall(text)
 
 
 def alphanumeric_runs(text: str) -> list[str]:

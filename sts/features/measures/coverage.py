@@ -1,6 +1,7 @@
 """How much of each sentence a word alignment covers, and how much it leaves out."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,20 +25,29 @@ class Coverage(NamedTuple):
 def coverage(matched: tuple[Floats, Floats], weights: tuple[Floats, Floats]) -> Coverage:
     """`matched` has, for each sentence, each word's degree of match in [0, 1]."""
     missing = [weight * (1 - match) for match, weight in zip(matched, weights, strict=True)]
-    totals = [float(weight.sum()) for weight in weights]
-    lost = [float(side.sum()) for side in missing]
-    # An empty text is covered only by another.
-    empty = float(not any(totals))
-    shares = [
-        1 - part / total if total else empty for part, total in zip(lost, totals, strict=True)
-    ]
+    return coverage_of_weights(
+        totals=[float(weight.sum()) for weight in weights],
+        lost=[float(side.sum()) for side in missing],
+        heaviest=float(np.concatenate(missing).max(initial=0.0)),
+    )
+
+
+def coverage_of_weights(
+    totals: Sequence[float], lost: Sequence[float], heaviest: float
+) -> Coverage:
+    """From each sentence's whole and unmatched weight, and the most that one word has unmatched."""
+    (my_total, their_total), (my_loss, their_loss) = totals, lost
+    if not my_total and not their_total:
+        return Coverage(1.0, 1.0, 1.0, 0.0, 0.0, 0.0)  # An empty text is covered only by another.
+    mine = 1 - my_loss / my_total if my_total else 0.0
+    theirs = 1 - their_loss / their_total if their_total else 0.0
     return Coverage(
-        lower=min(shares),
-        higher=max(shares),
-        both=1 - sum(lost) / sum(totals) if any(totals) else 1.0,
+        lower=min(mine, theirs),
+        higher=max(mine, theirs),
+        both=1 - (my_loss + their_loss) / (my_total + their_total),
         least_missing=math.log1p(min(lost)),
         most_missing=math.log1p(max(lost)),
-        heaviest_missing=float(np.concatenate(missing).max(initial=0.0)),
+        heaviest_missing=heaviest,
     )
 
 

@@ -1,7 +1,6 @@
 """Changes of word order that change who does what, told from those that do not, with no parser."""
 
-from collections import Counter
-from itertools import combinations
+from itertools import combinations, count
 from typing import NamedTuple
 
 from sts.text.sentence import Sentence
@@ -31,31 +30,47 @@ class OrderContrasts(NamedTuple):
 
 def order_contrasts(first: Sentence, second: Sentence) -> OrderContrasts:
     mine, theirs = _single_positions(first), _single_positions(second)
-    shared = [(mine[stem], theirs[stem]) for stem in mine if stem in theirs][:_MOST_ANCHORS]
+    shared = [(i, theirs[stem]) for stem, i in mine.items() if stem in theirs][:_MOST_ANCHORS]
     content = [(i, j) for i, j in shared if first.words[i] not in STOP_WORDS]
     inverted = [(x, y) for x, y in combinations(content, 2) if x[1] > y[1]]
     voice_differs = _is_passive(first) != _is_passive(second)
-    pivots = [(i, j) for i, j in shared if _can_govern(first.words[i])]
+    marks = {(i, j): (_preposition(first, i), _preposition(second, j)) for i, j in content}
+    pivots = [(i, j) for i, j in shared if _can_govern(first.words[i])] if inverted else []
     swapped = not voice_differs and any(
-        _traded_places(first, second, x, y, pivots) for x, y in inverted
+        _traded_places(first, second, x, y, pivots)
+        for x, y in inverted
+        if _trade_roles(marks[x], marks[y])
     )
-    prepositions = [(_preposition(first, i), _preposition(second, j)) for i, j in content]
     return OrderContrasts(
         inversions=len(inverted) / max(1, len(content) * (len(content) - 1) // 2),
         voice_difference=voice_differs,
         slots_swapped=swapped,
-        preposition_conflict=any(a and b and a != b for a, b in prepositions),
+        preposition_conflict=any(a and b and a != b for a, b in marks.values()),
     )
 
 
 def _single_positions(sentence: Sentence) -> dict[str, int]:
     """Where each stem stands that occurs once, in the sentence's order."""
-    counts = Counter(sentence.stems)
-    return {stem: position for position, stem in enumerate(sentence.stems) if counts[stem] == 1}
+    stems = sentence.stems
+    last = dict(zip(stems, count()))
+    if len(last) == len(stems):
+        return last
+    repeated = {stem for position, stem in enumerate(stems) if last[stem] != position}
+    for stem in repeated:
+        del last[stem]
+    return last
 
 
 def _can_govern(word: str) -> bool:
     return word not in STOP_WORDS or word in PREPOSITIONS
+
+
+def _trade_roles(x: tuple[str, str], y: tuple[str, str]) -> bool:
+    """Whether two words, with these prepositions in the two sentences, take each other's role.
+
+    Moved with its preposition ("to Rome from Oslo"), a phrase keeps its role.
+    """
+    return x == y[::-1] and not (x[0] and x[0] == x[1])
 
 
 def _traded_places(
@@ -66,19 +81,15 @@ def _traded_places(
     pivots: list[tuple[int, int]],
 ) -> bool:
     """`x` precedes `y` in the first sentence and follows it in the second."""
-    between = [(i, j) for i, j in pivots if x[0] < i < y[0] and y[1] < j < x[1]]
-    # Moved with its preposition ("to Rome from Oslo"), a phrase keeps its role.
-    marks = [(_preposition(first, i), _preposition(second, j)) for i, j in (x, y)]
-    keeps_roles = all(a == b for a, b in marks) and any(a for a, _ in marks)
-    takes_others_role = marks[0] == marks[1][::-1]
-    coordinated = _CONJUNCTIONS & {*first.words[x[0] : y[0]]} & {*second.words[y[1] : x[1]]}
-    return bool(between) and takes_others_role and not keeps_roles and not coordinated
+    if not any(x[0] < i < y[0] and y[1] < j < x[1] for i, j in pivots):
+        return False
+    return not _CONJUNCTIONS & {*first.words[x[0] : y[0]]} & {*second.words[y[1] : x[1]]}
 
 
 def _preposition(sentence: Sentence, position: int) -> str:
     """The preposition that opens the word's phrase, allowing for an article and one modifier."""
     modifiers = 0
-    for word in reversed(sentence.words[max(0, position - 3) : position]):
+    for word in sentence.words[position - 3 if position > 3 else 0 : position][::-1]:
         if word in PREPOSITIONS:
             return word
         if word not in _ARTICLES:
@@ -91,7 +102,7 @@ def _preposition(sentence: Sentence, position: int) -> str:
 def _is_passive(sentence: Sentence) -> bool:
     """With an agent: a form of `be`, and `by` some words after it."""
     words = sentence.words
-    return any(
+    return "by" in words and any(
         word == "by" and _PASSIVE_AUXILIARIES.intersection(words[max(0, position - 7) : position])
         for position, word in enumerate(words)
     )
