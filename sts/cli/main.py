@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from sts.cli.logs import log_to_stderr
 from sts.cli.stdout import checked_stdout
@@ -60,7 +61,11 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _explained(error: StsError | OSError) -> str:
-    if isinstance(error, StsError) or error.filename or not is_disk_fault(error):
+    if isinstance(error, StsError):
+        return str(error)
+    if isinstance(name := error.filename2 or error.filename, str):
+        return f"{Path(name).absolute()}: {error.strerror}."
+    if not is_disk_fault(error):
         return str(error)
     # The system does not say which file a failed write was to.
     from tempfile import gettempdir

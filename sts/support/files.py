@@ -65,4 +65,4 @@ def _is_about(staging: Path, error: OSError) -> bool:
     """The block may also read, or write to other places."""
     if error.filename is None:
         return is_disk_fault(error)
-    return str(error.filename).startswith(str(staging))
+    return any(str(name).startswith(str(staging)) for name in (error.filename, error.filename2))
