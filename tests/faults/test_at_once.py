@@ -1,0 +1,85 @@
+"""Processes that need the same thing at the same moment all get it, and one of them makes it."""
+
+import os
+import signal
+
+from sts.model import storage
+from sts.resources import derived
+from sts.support.store import BlobStore
+from tests.faults.children import Child, at_once, event
+from tests.faults.disk import leftovers
+
+
+def test_an_entry_is_made_once_and_mended_once(entry, empty_cache, tmp_path, monkeypatch):
+    finish, tally = derived.write_manifest, tmp_path / "tally"
+
+    def count_and_finish(folder):
+        with tally.open("a") as marks:
+            marks.write("|")
+        finish(folder)
+
+    monkeypatch.setattr(derived, "write_manifest", count_and_finish)
+    assert at_once(entry) == [True] * 4
+    assert tally.read_text() == "|"
+    next(empty_cache.glob("resources/words-*/words.txt")).write_text("wrong")
+    assert at_once(entry) == [True] * 4
+    assert tally.read_text() == "||"
+    assert not leftovers(empty_cache)
+
+
+def test_one_that_waits_takes_over_from_a_killed_builder(empty_cache, monkeypatch):
+    building, waiting = event(), event()
+    monkeypatch.setattr(derived.log, "info", lambda *_: waiting.set())
+
+    def stall(folder):
+        (folder / "half").write_text("half")
+        building.set()
+        signal.pause()
+
+    first = Child(lambda: derived.derived("index", {}, stall))
+    assert building.wait(300)
+    second = Child(lambda: derived.derived("index", {}, lambda folder: (folder / "all").touch()))
+    assert waiting.wait(300)
+    first.process.kill()
+    assert first.outcome() is signal.SIGKILL
+    assert {path.name for path in second.outcome().iterdir()} == {".manifest.json", "all"}
+    assert not leftovers(empty_cache)
+
+
+def test_a_new_store_keeps_the_entries_of_all(tmp_path):
+    store = BlobStore(tmp_path / "new" / "values.sqlite")
+
+    def add():
+        key = b"%d" % os.getpid()
+        store.put({key: b"value"})
+        return key
+
+    keys = at_once(add)
+    assert store.get(keys) == dict.fromkeys(keys, b"value")
+
+
+def test_several_can_save_a_model_to_one_folder(records, tmp_path):
+    def save():
+        for record in records * 5:
+            record.models["pooled"].save(tmp_path / "model")
+
+    assert at_once(save) == [None] * 4
+    assert list(storage.load_model(tmp_path / "model").features.groups) == ["levenshtein"]
+    assert not leftovers(tmp_path)
+
+
+def test_a_model_that_is_replaced_while_it_loads_is_not_called_damaged(
+    records, tmp_path, monkeypatch
+):
+    old, new = (record.models["pooled"] for record in records)
+    old.save(tmp_path)
+    read = storage.read_manifest
+
+    def read_and_replace(*arguments):
+        monkeypatch.setattr(storage, "read_manifest", read)
+        manifest = read(*arguments)
+        new.save(tmp_path)
+        return manifest
+
+    monkeypatch.setattr(storage, "read_manifest", read_and_replace)
+    assert list(storage.load_model(tmp_path).features.groups) == ["levenshtein"]
