@@ -1,1 +1,1 @@
-"""Sentence pairs: their readers, the declared data sets and the training protocols."""
+"""Sentence pairs: the named data sets, and the reading and writing of users' files."""

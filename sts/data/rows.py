@@ -1,6 +1,5 @@
 """A user's rows in results: as JSON, on a terminal, and in a file that is not their own."""
 
-import json
 import logging
 import tempfile
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from typing import Any
 
 from sts.data.formats.opening import input_paths
 from sts.data.table import Row, Table
-from sts.data.writing import output_format, write_table
+from sts.data.writing import json_objects, output_format
 from sts.support.errors import ConfigError
 from sts.support.terminal import printable
 
@@ -31,15 +30,11 @@ def rounded(score: float) -> float:
 
 
 def json_rows(table: Table, rows: Sequence[Row]) -> list[dict[str, Any]]:
-    """By way of the JSON Lines writer, which settles repeated names, dates and missing cells."""
-    with tempfile.TemporaryDirectory(prefix="sts-") as folder:
-        path = Path(folder, "rows.jsonl")
-        write_table(path, table.names, (row.cells for row in rows), like=table)
-        with path.open("rb") as lines:
-            return [
-                {"line": row.line, "text": row.texts[0], "columns": json.loads(line)}
-                for row, line in zip(rows, lines, strict=True)
-            ]
+    objects = json_objects(table.names, (row.cells for row in rows))
+    return [
+        {"line": row.line, "text": row.texts[0], "columns": columns}
+        for row, columns in zip(rows, objects, strict=True)
+    ]
 
 
 def check_target(flag: str, target: str | None, source: str) -> None:

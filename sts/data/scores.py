@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sts.data.formats.grid import Cell, as_text, is_number
+from sts.data.formats.grid import Cell, as_text, is_number, narrow
 from sts.data.layout import option
 from sts.data.pairs import SEMEVAL_SCALE, UNIT_SCALE, Scale
 from sts.support.arrays import Floats
@@ -38,7 +38,7 @@ def parse_scores(
     cells: Sequence[Cell], lines: Sequence[int], decimal: str | None, name: str
 ) -> Floats:
     """One column as numbers: yes as 1, no as 0, and NaN where a score is missing."""
-    texts = [as_text(cell).strip() for cell in cells]
+    texts = [narrow(as_text(cell)).strip() for cell in cells]
     with_comma = [(line, text) for line, text in zip(lines, texts, strict=True) if "," in text]
     if not decimal and with_comma and all(_MAYBE_THOUSANDS.fullmatch(t) for _, t in with_comma):
         line, text = with_comma[0]

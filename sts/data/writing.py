@@ -5,7 +5,7 @@ import math
 import re
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from sts.data.formats.delimited import write_delimited
 from sts.data.formats.grid import Cell, as_text
-from sts.data.formats.jsonl import write_jsonl
+from sts.data.formats.jsonl import json_line, write_jsonl
 from sts.data.formats.opening import ENDINGS
 from sts.data.formats.parquet import write_parquet
 from sts.data.formats.workbook import EXACT_DIGITS, write_workbook
@@ -52,6 +52,12 @@ def write_table(
             _write(staging, format, names, rows, like, encoding)
     except OSError as error:
         raise DataError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def json_objects(names: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[dict[str, Cell]]:
+    """The rows as a JSON Lines file would hold them."""
+    distinct = _distinct(names)
+    return (json.loads(json_line(distinct, list(map(_native, row)))) for row in rows)
 
 
 def output_format(target: Path) -> str:

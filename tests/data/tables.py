@@ -58,10 +58,13 @@ def json_lines(rows, ending="\n", ascii=False):
     return "".join(json.dumps(each, ensure_ascii=ascii) + ending for each in objects)
 
 
+_SMALL_PAGES = {"write_page_checksum": True, "use_dictionary": False, "max_rows_per_page": 20}
+
+
 def parquet(rows):
     stream = io.BytesIO()
     columns = [list(column) for column in zip(*rows[1:], strict=True)]
-    pq.write_table(pa.table(columns, names=rows[0]), stream, write_page_checksum=True)
+    pq.write_table(pa.table(columns, names=rows[0]), stream, **_SMALL_PAGES)
     return stream.getvalue()
 
 

@@ -1,11 +1,15 @@
+import datetime
 import io
 import logging
+import re
 import sys
-import tracemalloc
+import zipfile
 
 import numpy as np
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
 from sts.data.layout import Layout
 from sts.data.reading import read_pairs
@@ -109,6 +113,7 @@ def test_texts_that_look_like_other_things_stay_text(saved):
         (["12", "80"], [12, 80], (0, 100)),
         (["12%", "80 %"], [12, 80], (0, 100)),
         (["−0,5", "1,000"], [-0.5, 1], (-1, 1)),
+        (["３．５", "０"], [3.5, 0], (0, 5)),
         (["Yes", "no", "TRUE", "false"], [1, 0, 1, 0], (0, 1)),
     ],
 )
@@ -145,6 +150,7 @@ def test_scores_and_their_scale(saved, caplog, scores, gold, scale):
         ("a,b,task\nA cat.,A dog.,\n", {"group": "task"}, "line 2: the group"),
         (JSONL + '{"s1": "A cat."}\n', {"format": "jsonl"}, "line 4: no text in 's2'"),
         (JSONL + '{"s1": \n', {"format": "jsonl"}, "line 4: JSON Lines"),
+        ('[\n{"a": "x"}\n]', {"format": "jsonl"}, "line 1: JSON Lines.*an array of objects"),
         (CLEAN + "Total,,13.75\n", {}, "line 4: this looks like a total"),
         ("A cat.,A dog.,#DIV/0!\n" + BODY, {}, "line 1: cannot tell"),
         (CLEAN + "A cat.\0,A dog.,1\n", {}, "line 4.*NUL"),
@@ -249,12 +255,23 @@ def test_a_workbook_with_a_title_and_several_sheets(tmp_path):
     assert read_pairs(tmp_path / "book.xlsx").pairs == found.pairs
 
 
-def test_a_long_file_is_never_held_in_memory(saved):
-    path = saved(CLEAN + f"{'word ' * 40},Other words.,1\n" * 20_000)
-    tracemalloc.start()
-    with open_table(path) as table:
-        last = max(row.line for row in table)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert last == 20_003
-    assert peak < path.stat().st_size / 2
+def test_a_workbook_gives_its_cells_as_they_are_shown(tmp_path):
+    book = openpyxl.Workbook()
+    styled = CellRichText("A ", TextBlock(InlineFont(b=True), "cat."))
+    day = datetime.datetime(2024, 5, 1)
+    book.active.append(["a", "b", "on", "sum", "seen"])
+    book.active.append([styled, "_xD83D__xDE00_", day, "=1+1", True])
+    hidden = book.copy_worksheet(book.active)
+    hidden.sheet_state = "hidden"
+    book.create_chartsheet()
+    book.save(tmp_path / "typed.xlsx")
+    with (
+        zipfile.ZipFile(tmp_path / "typed.xlsx") as typed,
+        zipfile.ZipFile(tmp_path / "computed.xlsx", "w") as computed,
+    ):
+        for part in typed.namelist():
+            computed.writestr(
+                part, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>2</v>", typed.read(part))
+            )
+    with open_table(tmp_path / "computed.xlsx") as table:
+        assert [row.cells for row in table] == [("A cat.", "😀", day, 2, True)]

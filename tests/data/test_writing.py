@@ -1,4 +1,7 @@
 import datetime
+import random
+import tracemalloc
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -10,8 +13,8 @@ from sts.data.reading import read_pairs
 from sts.data.table import open_table
 from sts.data.writing import write_table
 from sts.support.errors import ConfigError, DataError
+from tests.data.tables import ENDINGS, NAMES, WRITERS
 
-ENDINGS = ["csv", "tsv", "jsonl", "xlsx", "parquet"]
 AWKWARD = (
     ("=1+1", "@home"),
     ("- a list", "+ more"),
@@ -80,6 +83,40 @@ def test_parquet_keeps_its_types(tmp_path):
     pq.write_table(given, tmp_path / "in.parquet")
     add_similarity(tmp_path / "in.parquet", tmp_path / "out.parquet")
     assert pq.read_table(tmp_path / "out.parquet") == given.append_column("similarity", [[4.2]])
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_long_file_is_never_held_in_memory(tmp_path, monkeypatch, ending):
+    for module in ("table", "formats.dialect"):
+        monkeypatch.setattr(f"sts.data.{module}.HEAD_ROWS", 20)
+    monkeypatch.setattr("sts.data.formats.parquet._BATCH_ROWS", 20)
+    draw, size = random.Random(0), 4_000_000
+    given = [[draw.randbytes(size // 1000).hex(), "A cat.", ""] for _ in range(500)]
+    source, target = tmp_path / f"in.{ending}", tmp_path / f"out.{ending}"
+    source.write_bytes(WRITERS[ending]([NAMES, given[0]]))
+    add_similarity(source, target)  # For its imports.
+    source.write_bytes(WRITERS[ending]([NAMES, *given]))
+    before, in_arrow = pa.total_allocated_bytes(), []
+
+    def cells(table):
+        for row in table:
+            in_arrow.append(pa.total_allocated_bytes() - before)
+            yield row.cells
+
+    tracemalloc.start()
+    with open_table(source) as table:
+        write_table(target, table.names, cells(table), like=table)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(in_arrow) == len(given)
+    assert peak + max(in_arrow) < size / 2
+
+
+def test_a_workbook_gets_as_text_what_its_types_cannot_hold(tmp_path):
+    given = [datetime.date(1850, 1, 2), Decimal("0.12345678901234567890"), 10**17 + 1]
+    write_table(tmp_path / "out.xlsx", "xyz", [given])
+    written = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [cell.value for cell in written] == list(map(str, given))
 
 
 def test_a_late_row_can_widen_a_parquet_column(tmp_path):

@@ -17,6 +17,7 @@ HEAD_ROWS = 1000
 """How many rows are looked at to work out a file's layout."""
 
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?\s*%?")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－％", "0123456789.,+-%")
 
 
 class Absent(Enum):
@@ -51,4 +52,9 @@ def is_blank(cell: Cell) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether it is spelt as one, with either decimal mark."""
-    return _NUMBER.fullmatch(text.strip()) is not None
+    return _NUMBER.fullmatch(narrow(text).strip()) is not None
+
+
+def narrow(text: str) -> str:
+    """With ASCII for the full-width digits and signs of East Asian keyboards."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)

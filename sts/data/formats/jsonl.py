@@ -9,6 +9,7 @@ from sts.data.formats.decoding import TextFile
 from sts.data.formats.grid import Absent, Cell, Grid, Record, as_text
 from sts.support.errors import DataError
 
+_ARRAY_ADVICE = " `jq -c '.[]' FILE` makes lines of an array of objects."
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
 
 
@@ -24,10 +25,10 @@ def read_jsonl(file: TextFile) -> Grid:
 
 def write_jsonl(path: Path, names: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as output:
-        output.writelines(f"{json_object(names, row)}\n" for row in rows)
+        output.writelines(f"{json_line(names, row)}\n" for row in rows)
 
 
-def json_object(names: Sequence[str], row: Sequence[Cell]) -> str:
+def json_line(names: Sequence[str], row: Sequence[Cell]) -> str:
     content = {name: cell for name, cell in zip(names, row, strict=True) if cell is not Absent.KEY}
     try:
         return _encode(content)
@@ -55,8 +56,9 @@ def _objects(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
             if not isinstance(content, dict):
                 raise ValueError(f"it is a {type(content).__name__}")
         except (ValueError, RecursionError) as error:
+            advice = _ARRAY_ADVICE if line.lstrip().startswith("[") else ""
             raise DataError(
-                f"{file.name}, line {number}: JSON Lines needs one whole JSON object on each line "
-                f"({getattr(error, 'msg', error)})."
+                f"{file.name}, line {number}: JSON Lines needs one whole JSON object on each line, "
+                f"not {line.strip()[:40]!r} ({getattr(error, 'msg', error)}).{advice}"
             ) from error
         yield number, content
