@@ -1,13 +1,11 @@
-"""Draws scatter plots from plain arrays, so that a process without runs' imports can do it."""
+"""Draws scatter plots from plain arrays, and so needs neither pandas nor the runner."""
 
+import io
 import math
 from collections.abc import Sequence
-from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sts.support.arrays import Floats
-from sts.support.files import atomic_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,12 +19,6 @@ class Panel(NamedTuple):
     scale: tuple[float, float]
     gold: Floats
     predictions: Floats
-
-
-def import_matplotlib() -> None:
-    """Ahead of drawing, which then takes a third of the time."""
-    import_module("matplotlib.figure")
-    import_module("matplotlib.backends.backend_agg")
 
 
 def draw_panels(panels: Sequence[Panel], most_in_a_row: int = 3) -> "Figure":
@@ -49,6 +41,7 @@ def draw_panels(panels: Sequence[Panel], most_in_a_row: int = 3) -> "Figure":
     return figure
 
 
-def save_panels(panels: Sequence[Panel], path: Path) -> None:
-    with atomic_file(path) as staging:
-        draw_panels(panels).savefig(staging, dpi=100)
+def panels_as_png(panels: Sequence[Panel]) -> bytes:
+    image = io.BytesIO()
+    draw_panels(panels).savefig(image, format="png", dpi=100)
+    return image.getvalue()

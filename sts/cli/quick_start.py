@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
 
 from sts.support.imports import hidden, postponed
@@ -17,19 +17,20 @@ def has_paid_for_imports() -> bool:
 @contextmanager
 def quick_start() -> Iterator[None]:
     """For a command on one pair."""
-    with no_collections():
+    with first_imports():
         # scikit-learn imports pandas if it can, and works the same on arrays if it cannot.
         with hidden("pandas"):
             import_sklearn()
         yield
 
 
+def first_imports() -> AbstractContextManager[None]:
+    return nullcontext() if has_paid_for_imports() else no_collections()
+
+
 @contextmanager
 def no_collections() -> Iterator[None]:
     """Imports make many objects and no garbage, so searching them, now or at exit, is wasted."""
-    if has_paid_for_imports():
-        yield
-        return
     gc.disable()
     try:
         yield

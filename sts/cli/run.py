@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sts.cli.logs import log_to_stderr
-from sts.cli.quick_start import has_paid_for_imports, no_collections
+from sts.cli.quick_start import first_imports, has_paid_for_imports
 from sts.tracking.recorder import Recorder
 
 
@@ -19,7 +19,7 @@ def main(arguments: list[str]) -> None:
     overrides = [each for each in rest if each[:1] != "-" and ("=" in each or each[:1] == "~")]
     flags = [each for each in rest if each not in overrides]
     with _recorder_for(flags, overrides) as recorder:
-        with no_collections():
+        with first_imports():
             from sts.cli.run_launch import launch
 
         launch(flags, overrides, options.config_dir, recorder)

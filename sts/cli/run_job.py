@@ -11,9 +11,11 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from sts.cli.logs import log_to_stderr
+from sts.cli.quick_start import no_collections
 from sts.cli.run_summary import print_summary
 from sts.config.spec import build_spec
 from sts.learners import SupportVectorRegressor
+from sts.runner import RunSpec
 from sts.support.errors import StsError
 from sts.tracking.lifecycle import mark_abandoned_runs, multirun_parent
 from sts.tracking.recorder import Recorder
@@ -39,10 +41,9 @@ def run_job(config: DictConfig, recorder: Recorder | None = None) -> None:
     tracking = config.tracking
     run_id: str | None
     if recorder and tracking.enabled and not grouped:
-        if isinstance(spec.learner, SupportVectorRegressor):
-            # The recorder is still importing, so this is the time to load the compiled solver.
-            SupportVectorRegressor().fit([[0.0], [1.0]], [0.0, 1.0])
-        mark_abandoned_runs(recorder)
+        marked = recorder.submit_on_store(mark_abandoned_runs)
+        _load_solver(spec)  # While the recorder is still opening the store.
+        marked.result()
         experiment = str(tracking.experiment)
         record, run_id = run_and_log(spec, folder, recorder, experiment, tracking.parent)
     else:
@@ -93,6 +94,13 @@ def _run_study(
     print(f"Trial {result.trial} is the best of {result.trials}. To repeat it:")
     print(f"sts run {result.overrides}", end="\n\n", flush=True)
     _log_saved(folder, result.run_id)
+
+
+def _load_solver(spec: RunSpec) -> None:
+    """The first fit in a process waits for Numba and the compiled code, however few its rows."""
+    if isinstance(spec.learner, SupportVectorRegressor):
+        with no_collections():
+            SupportVectorRegressor().fit([[0.0], [1.0]], [0.0, 1.0])
 
 
 def _log_saved(folder: Path, run_id: str | None) -> None:

@@ -12,7 +12,7 @@ import hydra
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from sts.cli.quick_start import import_sklearn, no_collections
+from sts.cli.quick_start import first_imports, import_sklearn
 from sts.cli.run_passwords import by_reference
 from sts.cli.run_slurm import submitit_errors
 from sts.config.compose import HYDRA_VERSION_BASE, config_errors
@@ -57,7 +57,7 @@ def _first_sweep(overrides: list[str]) -> list[str]:
 
 def _task(config: DictConfig) -> None:
     # Imported here, so that `--help` and a mistyped override need not wait for it.
-    with no_collections():
+    with first_imports():
         import_sklearn()
         from sts.cli.run_job import run_job
 

@@ -1,7 +1,7 @@
 """The one function that owns a run."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from sts.data.overlap import count_overlap
 from sts.data.pairs import PairSet
 from sts.evaluation.decisions import accuracy, f1, most_accurate_threshold
 from sts.evaluation.metrics import Metrics, evaluate, weighted_mean
-from sts.evaluation.scored_set import prediction_table, scored_sets
+from sts.evaluation.scored_set import ScoredSet, prediction_table, scored_sets
 from sts.model.model import Model
 from sts.model.packing import without_folders
 from sts.model.shapley import typical_rows
@@ -48,8 +48,9 @@ def run(spec: RunSpec) -> RunRecord:
                 predictions, test_features = _predict_test_sets(data, models)
 
     if predictions is not None:
-        metrics = evaluate(scored_sets(predictions), spec.seed)
-        _add_decision_metrics(metrics, data, models, predictions)
+        tested = scored_sets(predictions)
+        metrics = evaluate(tested, spec.seed)
+        _add_decision_metrics(metrics, data, models, tested)
     if held_out:
         out_of_fold = _out_of_fold_table(data, held_out)
         metrics.add("cv/pearson", *weighted_mean(scored_sets(out_of_fold)))
@@ -152,9 +153,9 @@ def _out_of_fold_table(data: RunData, held_out: dict[Assignment, Floats]) -> pd.
 
 
 def _add_decision_metrics(
-    metrics: Metrics, data: RunData, models: dict[str, Model], predictions: pd.DataFrame
+    metrics: Metrics, data: RunData, models: dict[str, Model], tested: Sequence[ScoredSet]
 ) -> None:
-    for scored in scored_sets(predictions):
+    for scored in tested:
         pair_set, model = data.test[scored.name], models[data.assignment_for(scored.name).model]
         if model.threshold is not None and pair_set.is_yes_no:
             is_yes = scored.gold == pair_set.scale.high

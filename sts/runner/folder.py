@@ -34,8 +34,10 @@ def model_folder(run_folder: Path, model: str = POOLED) -> Path:
     return run_folder / "model" if model == POOLED else run_folder / "models" / model
 
 
-def save_record(record: RunRecord, folder: Path) -> list[Path]:
-    """Write the record, and return the files and folders that hold it."""
+def save_record(
+    record: RunRecord, folder: Path, extras: Iterable[tuple[str, bytes]] = ()
+) -> list[Path]:
+    """Write the record, then any further files by name, and return all that was written."""
     tables = [name for name in _TABLES if getattr(record, name) is not None]
     models = [name for name, model in record.models.items() if can_export(model.learner)]
     if len(models) < len(record.models):
@@ -59,6 +61,9 @@ def save_record(record: RunRecord, folder: Path) -> list[Path]:
             staged(folder / name).write_bytes(text.encode())
         for name in models:
             pending.enter_context(staged_model(record.models[name], model_folder(folder, name)))
+        for name, content in extras:
+            staged(folder / name).write_bytes(content)
+            written.insert(0, folder / name)
         _retire_earlier_run(folder, written)
     return written
 

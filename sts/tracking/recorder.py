@@ -28,6 +28,17 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 AnyStore: TypeAlias = "Store | Recorder"
 
+# Imported while no task waits, in steps, so that none waits long.
+_PLOTTING_MODULES = (
+    "numpy",
+    "matplotlib",
+    "matplotlib.text",
+    "matplotlib.axes",
+    "matplotlib.figure",
+    "matplotlib.backends.backend_agg",
+)
+_SECONDS_BETWEEN_RELATED_TASKS = 0.02
+
 
 class Recorder:
     """Does its tasks in order, each in the caller's current folder and environment.
@@ -46,6 +57,15 @@ class Recorder:
 
     def submit(self, task: Callable[[], Result]) -> Future[Result]:
         return self._exchanges.submit(self._exchange, (Path.cwd(), dict(os.environ), task))
+
+    def submit_on_store(
+        self,
+        work: "Callable[Concatenate[Store, Arguments], Result]",
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Future[Result]:
+        return self.submit(partial(_with_store, work, *args, **kwargs))
 
     def close(self) -> None:
         """Drops the tasks that nobody has waited for."""
@@ -77,7 +97,7 @@ def on_any_store(
     @wraps(work)
     def dispatch(store: AnyStore, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         if isinstance(store, Recorder):
-            return store.submit(partial(_with_store, dispatch, *args, **kwargs)).result()
+            return store.submit_on_store(dispatch, *args, **kwargs).result()
         return work(store, *args, **kwargs)
 
     return dispatch
@@ -103,6 +123,12 @@ def _serve(connection: Connection, runs_end: Connection, set_up: Callable[[], No
     set_up()
     _import_mlflow()
     try:
+        for module in _PLOTTING_MODULES:
+            patience = 0.0
+            while connection.poll(patience):
+                connection.send(_outcome(*connection.recv()))
+                patience = _SECONDS_BETWEEN_RELATED_TASKS
+            import_module(module)
         while True:
             connection.send(_outcome(*connection.recv()))
     except (EOFError, ConnectionError):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from sts.analysis.plots import scatter_panels
-from sts.analysis.scatter import import_matplotlib, panels_as_png
+from sts.analysis.scatter import panels_as_png
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.folder import model_folder, save_record
 from sts.runner.leaks import describe_leaks, find_leaks
@@ -63,8 +63,6 @@ def run_and_log(
     with ending(store, run_id):
         # Before the work, so that a failed run shows what it was trying.
         log_spec(store, run_id, spec)
-        if recorder and spec.evaluate != "cv":
-            recorder.submit(import_matplotlib)
         record = run(spec)
         log_results(store, run_id, record, save_run(record, folder, recorder), folder)
     return record, run_id
