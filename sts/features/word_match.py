@@ -1,12 +1,14 @@
 """The base of groups that score pairs of words and keep each word's best match."""
 
 from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import ClassVar, TypeAlias
 
 import numpy as np
 
-from sts.features.best_match import best_match
 from sts.features.group import SimilarityGroup
+from sts.features.measures.numbering import Numbered, number
+from sts.features.measures.overlap import as_numbers
 from sts.resources.corpora import Corpus, corpus_checksums
 from sts.resources.term_index import load_term_index
 from sts.support.arrays import Floats
@@ -36,39 +38,49 @@ class WordMatchGroup(SimilarityGroup):
     def prepare(self) -> None:
         load_term_index(self.idf_corpus)
 
-    def word_similarities(
-        self, first: Sequence[Word], second: Sequence[Word], limit: int | None = None
-    ) -> Floats:
-        """One matrix for each column, with a row for each word of `first`.
-
-        The same lemma always scores 1. Other scores are computed for the first `limit` words of
-        each list, and are 0 beyond.
-        """
+    def word_similarities(self, first: Sequence[Word], second: Sequence[Word]) -> Floats:
+        """For each column a matrix, with a row for each word of `first`. Equal lemmas score 1."""
         if list(second) < list(first):
             # One order for both, or rounding and ties could depend on which text came first.
-            return self.word_similarities(second, first, limit).transpose(0, 2, 1)
+            return self.word_similarities(second, first).transpose(0, 2, 1)
         scores = np.zeros((len(self.columns()), len(first), len(second)), np.float32)
         if scores.size:
-            scores[:, :limit, :limit] = self.compare(first[:limit], second[:limit])
-            ids: dict[str, int] = {}
-            rows = [ids.setdefault(lemma, len(ids)) for lemma, _ in first]
-            scores[:, np.equal.outer(rows, [ids.get(lemma, -1) for lemma, _ in second])] = 1.0
+            scores[:] = self.compare(first, second)
+            lemmas = as_numbers([lemma for lemma, _ in first], [lemma for lemma, _ in second])
+            scores[:, np.equal.outer(*lemmas)] = 1.0
         return scores
 
+    def best_matches(self, texts: Numbered[Word]) -> Floats:
+        """For each column, each word's best score against the other text of its pair."""
+        words = [texts.items[each] for each in texts.numbers.tolist()]
+        listed = [words[start:end] for start, end in pairwise(texts.starts.tolist())]
+        best = []
+        for first, second in zip(listed[::2], listed[1::2], strict=True):
+            scores = self.word_similarities(first, second)
+            best += scores.max(axis=2, initial=0), scores.max(axis=1, initial=0)
+        return np.hstack(best)
+
     def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
-        words = {sentence: _distinct_words(sentence) for pair in pairs for sentence in pair}
-        lemmas = list({lemma for listed in words.values() for lemma, _ in listed})
-        weights = load_term_index(self.idf_corpus).idf(map(stem, lemmas))
-        idf = dict(zip(lemmas, weights.tolist(), strict=True))
-        for listed in words.values():
-            listed.sort(key=lambda word: (-idf[word[0]], word))
+        sentences = list(chain.from_iterable(pairs))
+        distinct = {sentence: _distinct_words(sentence) for sentence in set(sentences)}
+        texts = number([distinct[sentence] for sentence in sentences])
+        lemmas = number([[lemma for lemma, _ in texts.items]])
+        idf = load_term_index(self.idf_corpus).idf(map(stem, lemmas.items))
+        owners = texts.owners
+        # Within each text, the rarest words come first, and equally rare ones stay sorted.
+        words = texts.numbers[np.lexsort((-idf[lemmas.numbers[texts.numbers]], owners))]
 
-        def score(first: list[Word], second: list[Word]) -> list[float]:
-            weights = [np.array([idf[lemma] for lemma, _ in side]) for side in (first, second)]
-            matrices = self.word_similarities(first, second, self.most_words)
-            return [best_match(matrix, *weights) for matrix in matrices]
+        compared = np.arange(len(words)) - texts.starts[owners] < self.most_words
+        starts = np.append(0, np.minimum(texts.lengths, self.most_words).cumsum())
+        best = np.zeros((len(self.columns()), len(words)), np.float32)
+        best[:, compared] = self.best_matches(Numbered(words[compared], starts, texts.items))
+        lemma = lemmas.numbers[words]
+        best[:, np.isin(owners * len(idf) + lemma, (owners ^ 1) * len(idf) + lemma)] = 1.0
 
-        return np.array([score(words[first], words[second]) for first, second in pairs])
+        totals = np.bincount(owners, idf[lemma], len(sentences))
+        sums = np.array([np.bincount(owners, row * idf[lemma], len(sentences)) for row in best])
+        means = np.divide(sums, totals, out=np.zeros_like(sums), where=totals > 0)
+        return (means[:, ::2] + means[:, 1::2]).T / 2
 
 
 def content_tokens(sentence: Sentence) -> Sequence[Token]:
@@ -79,4 +91,4 @@ def content_tokens(sentence: Sentence) -> Sequence[Token]:
 
 
 def _distinct_words(sentence: Sentence) -> list[Word]:
-    return list({(token.lemma, token.pos) for token in content_tokens(sentence)})
+    return sorted({(token.lemma, token.pos) for token in content_tokens(sentence)})

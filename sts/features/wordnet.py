@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from sts.features.measures.numbering import Numbered, number
 from sts.features.options import require_choice, require_flags
 from sts.features.word_match import Word, WordMatchGroup
 from sts.resources.corpora import Corpus
@@ -51,7 +52,22 @@ def _senses(lemma: str, pos: str) -> Senses:
     return (wordnet.synsets(lemma, part) if part else ()) or wordnet.synsets(lemma)
 
 
-class _ContentGroup(WordNetGroup):
+class _SubsumerGroup(WordNetGroup):
+    """Finds a word's best match in a whole text at once, so two words are just two short texts."""
+
+    def _match(self, texts: Numbered[Senses]) -> Sequence[Floats]:
+        raise NotImplementedError
+
+    def best_matches(self, texts: Numbered[Word]) -> Floats:
+        senses = Numbered(texts.numbers, texts.starts, self._senses(texts.items))
+        return np.array(self._match(senses))
+
+    def compare(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
+        scores = self.best_matches(number([text for word in first for text in ([word], second)]))
+        return list(scores.reshape(len(scores), len(first), 1 + len(second))[:, :, 1:])
+
+
+class _ContentGroup(_SubsumerGroup):
     def __init__(
         self,
         ic_corpus: str = "semcor",
@@ -70,10 +86,10 @@ class _ContentGroup(WordNetGroup):
         load_taxonomy()
         load_information_content(self.ic_corpus)
 
-    def _measure(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
-        from sts.features.measures.wordnet_subsumers import content_similarities
+    def _measure(self, texts: Numbered[Senses]) -> Sequence[Floats]:
+        from sts.features.measures.wordnet_subsumers import content_matches
 
-        return content_similarities(self._senses(first), self._senses(second), self.ic_corpus)
+        return content_matches(texts, self.ic_corpus)
 
 
 class LinJiangConrath(_ContentGroup):
@@ -82,8 +98,8 @@ class LinJiangConrath(_ContentGroup):
     def columns(self) -> Sequence[str]:
         return ("lin", "jiang_conrath")
 
-    def compare(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
-        lin, distance, _ = self._measure(first, second)
+    def _match(self, texts: Numbered[Senses]) -> Sequence[Floats]:
+        lin, distance, _ = self._measure(texts)
         return lin, 1 / np.maximum(distance, 1.0)
 
 
@@ -98,11 +114,11 @@ class Resnik(_ContentGroup):
     def columns(self) -> Sequence[str]:
         return ("resnik",)
 
-    def compare(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
-        return self._measure(first, second)[2:]
+    def _match(self, texts: Numbered[Senses]) -> Sequence[Floats]:
+        return self._measure(texts)[2:]
 
 
-class WordNetPath(WordNetGroup):
+class WordNetPath(_SubsumerGroup):
     source = "Wu and Palmer 1994; Leacock and Chodorow 1998"
 
     def columns(self) -> Sequence[str]:
@@ -112,7 +128,7 @@ class WordNetPath(WordNetGroup):
         super().prepare_measure()
         load_taxonomy()
 
-    def compare(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
-        from sts.features.measures.wordnet_subsumers import path_similarities
+    def _match(self, texts: Numbered[Senses]) -> Sequence[Floats]:
+        from sts.features.measures.wordnet_subsumers import path_matches
 
-        return path_similarities(self._senses(first), self._senses(second))
+        return path_matches(texts)

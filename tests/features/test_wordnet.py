@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from experiments.nltk_wordnet import nltk_information_content, nltk_synset, nltk_wordnet
-from sts.features.measures.wordnet_subsumers import content_similarities
+from sts.features.measures.numbering import number
+from sts.features.measures.wordnet_subsumers import content_matches
 from sts.features.wordnet import LinJiangConrath, WordNetPath
 from sts.features.wordnet_words import word_similarities
 from sts.resources.wordnet import load_wordnet
@@ -37,8 +38,9 @@ def test_content_measures_equal_nltks_between_counted_senses(pos, corpus):
     counts = nltk_information_content(corpus)
     senses = [sense for word in WORDS[pos] for sense in load_wordnet().synsets(word, pos)]
     senses = [sense for sense in senses if counts[pos][nltk_synset(sense).offset()]]
-    singly = [(sense,) for sense in senses]
-    lin, distance, resnik = content_similarities(singly, singly, corpus)
+    texts = number([[(sense,)] for pair in product(senses, repeat=2) for sense in pair])
+    matches = np.array(content_matches(texts, corpus))[:, ::2]
+    lin, distance, resnik = matches.reshape(3, len(senses), len(senses))
     for (i, a), (j, b) in product(enumerate(map(nltk_synset, senses)), repeat=2):
         assert math.isclose(lin[i, j], a.lin_similarity(b, counts), abs_tol=1e-9)
         assert math.isclose(distance[i, j], 1 / a.jcn_similarity(b, counts), abs_tol=1e-9)

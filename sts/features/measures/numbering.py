@@ -1,7 +1,7 @@
 """Many sequences as one array of numbers, so that one call of compiled code serves them all."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence, Sized
 from itertools import accumulate, chain, count
 from typing import Generic, NamedTuple, TypeVar
 
@@ -29,10 +29,24 @@ class Numbered(NamedTuple, Generic[Item]):
     def lengths(self) -> Ints:
         return np.diff(self.starts)
 
+    @property
+    def owners(self) -> Ints:
+        """For each number, the position of its sequence."""
+        return np.repeat(np.arange(len(self.starts) - 1), self.lengths)
+
 
 def number(sequences: Sequence[Sequence[Item]]) -> Numbered[Item]:
     """Equal items get equal numbers, counted from 0."""
-    starts = np.fromiter(accumulate(map(len, sequences), initial=0), np.int64)
     known: defaultdict[Item, int] = defaultdict(count().__next__)
-    numbers = map(known.__getitem__, chain.from_iterable(sequences))
-    return Numbered(np.fromiter(numbers, np.int64, starts[-1]), starts, list(known))
+    numbers, starts = _flat(map(known.__getitem__, chain.from_iterable(sequences)), sequences)
+    return Numbered(numbers, starts, list(known))
+
+
+def join(sequences: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
+    """Sequences that are numbers already: all of them in turn, and where each starts."""
+    return _flat(chain.from_iterable(sequences), sequences)
+
+
+def _flat(numbers: Iterable[int], sequences: Sequence[Sized]) -> tuple[Ints, Ints]:
+    starts = np.fromiter(accumulate(map(len, sequences), initial=0), np.int64)
+    return np.fromiter(numbers, np.int64, starts[-1]), starts

@@ -1,13 +1,13 @@
 """METEOR's aligner: which words of two texts correspond, and on what grounds."""
 
 from collections.abc import Sequence
-from itertools import chain, count, pairwise
+from itertools import count, pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from sts.features.measures.alignment_beam import beam_search
-from sts.features.measures.numbering import Numbered, number
+from sts.features.measures.numbering import Numbered, join, number
 from sts.resources.ppdb import load_paraphrases
 from sts.resources.wordnet import Senses, load_wordnet
 from sts.support.arrays import Ints
@@ -17,7 +17,7 @@ from sts.text.words import stem
 STAGES = ("exact", "stem", "synonym", "paraphrase")
 
 _Keys: TypeAlias = tuple[Ints, Ints]
-"""The keys of all words in turn, and how many each word has."""
+"""The keys of all words in turn, and where each word's start."""
 
 
 class Match(NamedTuple):
@@ -44,17 +44,11 @@ def align_pairs(texts: Numbered[str], stages: Sequence[str]) -> Ints:
     from sts.features.measures.fewest_chunks import MAX_WORDS, fewest_chunks
     from sts.features.measures.related_words import related_words
 
-    keys, counts = zip(
-        *[side for stage in stages for side in _keys(texts.items, stage)], strict=True
-    )
-    key_starts = np.concatenate([[0], *counts]).cumsum()
+    tables = [side for stage in stages for side in _keys(texts.items, stage)]
+    keys = np.concatenate([keys for keys, _ in tables])
+    key_starts = np.concatenate([[0], *(np.diff(starts) for _, starts in tables)]).cumsum()
     relations, bounds = related_words(
-        texts.numbers,
-        texts.starts,
-        np.concatenate(keys),
-        key_starts,
-        len(stages),
-        stages[0] == "exact",
+        texts.numbers, texts.starts, keys, key_starts, len(stages), stages[0] == "exact"
     )
     found = []
     for pair, (start, end) in enumerate(pairwise(bounds.tolist())):
@@ -70,7 +64,7 @@ def align_pairs(texts: Numbered[str], stages: Sequence[str]) -> Ints:
 
 def _keys(words: list[str], stage: str) -> tuple[_Keys, _Keys]:
     """What each word seeks in a partner at this stage, and what each offers."""
-    one_each = np.ones(len(words), np.int64)
+    one_each = np.arange(len(words) + 1)
     itself = np.arange(len(words)), one_each
     if stage == "exact":
         return itself, itself
@@ -78,17 +72,13 @@ def _keys(words: list[str], stage: str) -> tuple[_Keys, _Keys]:
         stems = number([list(map(stem, words))]).numbers, one_each
         return stems, stems
     if stage == "synonym":
-        synsets = _joined(list(map(_synsets, words)))
+        synsets = join(list(map(_synsets, words)))
         return synsets, synsets
     if stage == "paraphrase":
         numbers, listed = dict(zip(words, count())), load_paraphrases()
         present = [[numbers[b] for b in listed.get(a, ()) if b in numbers] for a in words]
-        return _joined(present), itself
+        return join(present), itself
     raise ValueError(f"The stage is {stage!r}, not one of {STAGES}.")
-
-
-def _joined(keys: Sequence[Sequence[int]]) -> _Keys:
-    return np.fromiter(chain.from_iterable(keys), np.int64), np.fromiter(map(len, keys), np.int64)
 
 
 @word_cache

@@ -1,0 +1,35 @@
+"""What the benchmarks of measures share: work that no cache in memory has seen before."""
+
+import gc
+from collections.abc import Callable
+from functools import lru_cache
+
+from experiments.bench.comparison import Result, Timed, timed
+from sts.data.loading import load_sets
+from sts.data.pairs import Pair
+from sts.text.word_cache import WordCache
+
+_LRU_CACHE = type(lru_cache(abs))
+
+
+def unrepeated_pairs() -> list[Pair]:
+    """The pairs of STS 2012 in which no sentence recurs, since we would analyse it once."""
+    seen: set[str] = set()
+    pairs = []
+    for each in load_sets(["sts2012-train", "sts2012"]):
+        for pair in each.pairs:
+            if seen.isdisjoint(pair):
+                pairs.append(pair)
+            seen.update(pair)
+    return pairs
+
+
+def timed_cold(work: Callable[[], Result]) -> Timed[Result]:
+    """Empties every cache of words first. Those without a limit hold loaded resources, and stay."""
+    for each in gc.get_objects():
+        if type(each) is WordCache:
+            each.clear()
+        elif type(each) is _LRU_CACHE and each.cache_info().maxsize is not None:
+            each.cache_clear()
+    gc.collect()
+    return timed(work)
