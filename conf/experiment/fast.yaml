@@ -6,3 +6,7 @@ defaults:
 
 data:
   augment: 0.015
+
+group:
+  embedding: {onnx_precision: int8}
+  soft_alignment: {onnx_precision: int8}
