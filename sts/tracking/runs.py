@@ -14,6 +14,7 @@ from sts.runner import RunRecord, RunSpec, run
 from sts.runner.folder import model_folder, save_record
 from sts.runner.leaks import describe_leaks, find_leaks
 from sts.runner.provenance import code_version
+from sts.support.errors import StsError
 from sts.tracking.entries import Input, log_metrics, log_outputs, log_path, log_settings
 from sts.tracking.lifecycle import ending, start_run
 from sts.tracking.recorder import AnyStore, Recorder
@@ -90,7 +91,10 @@ def log_results(
     """Log the metrics, what was written to `folder`, and the model if it is among that."""
     overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
     model = model_folder(folder) if model_folder(folder) in written else None
-    log_outputs(store, run_id, record.metrics.values | overlaps, written, folder, model)
+    try:
+        log_outputs(store, run_id, record.metrics.values | overlaps, written, folder, model)
+    except StsError as error:
+        raise StsError(f"{error}\nThe run itself is complete, and saved in {folder}") from error
 
 
 def save_run(record: RunRecord, folder: Path, recorder: Recorder | None = None) -> list[Path]:
