@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 _KEYS_PER_QUERY = 900
 _SECONDS_TO_WAIT_FOR_LOCK = 120
-_ATTEMPTS = 8
+_ATTEMPTS = 24
 # Any other error is due to the file's content: a damaged schema reads as a mistake in the SQL.
 _FAULTS_OF_THE_PLACE = (
     sqlite3.SQLITE_BUSY,
