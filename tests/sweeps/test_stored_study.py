@@ -1,0 +1,45 @@
+"""Studies that earlier releases stored must resume. Never regenerate the fixture or the names."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from sts.config import load_spec
+from sts.sweeps.fingerprint import fingerprint
+from sts.sweeps.objective import tuning_spec
+from sts.sweeps.space import Space
+from sts.sweeps.study import open_study
+
+DUMP = Path(__file__).parents[1] / "fixtures" / "study-1" / "optuna.sql"
+
+
+def test_a_stored_study_is_extended(workspace, sts_cli):
+    with closing(sqlite3.connect("mlruns/optuna.db")) as database:
+        database.executescript(DUMP.read_text())
+    sweep = ["run", "sweep=svr", "folds=2", "evaluate=cv", "tracking.enabled=false"]
+    assert "which has 2 trials" in sts_cli(*sweep, "sweep.trials=3", "hydra.run.dir=out").err
+    values = pd.read_csv("out/trials.tsv", sep="\t")["C"]
+    assert values[:2].tolist() == pytest.approx([1, 2.537343454929767])
+    assert values.nunique() == 3
+
+
+@pytest.mark.parametrize(
+    ("overrides", "name"),
+    [
+        ("sweep=svr learner=feature_selection", "sts-a575fd8b53930c9c"),
+        ("sweep=svr learner=ensemble", "sts-c4e10272560d49cc"),
+        ("sweep=both_phases", "sts-42e39eafce9ab737"),
+        ("sweep=lightgbm", "sts-7ea3d3526fd1945a"),
+        pytest.param("sweep=svr features=fast", "sts-0a0d48157b2acd62", marks=pytest.mark.real),
+    ],
+)
+def test_a_sweep_finds_its_study_wherever_it_is_computed(overrides, name):
+    """A new setting of a learner or group belongs in the fingerprint's implied ones."""
+    spec = replace(load_spec(overrides.split()), cluster="tcp://127.0.0.1:8786", workers=3)
+    space = Space.parse(spec.config["sweep"]["space"], spec.learner)
+    with open_study("sqlite://", None, fingerprint(tuning_spec(spec, None), space)) as shared:
+        assert shared.study.study_name == name
