@@ -24,7 +24,7 @@ def fail_with_a_lock():
 
 
 def interrupt(process):
-    os.kill(process, signal.SIGINT)
+    os.kill(process, signal.SIGTERM)
     return "late"
 
 
@@ -48,7 +48,9 @@ def test_an_error_that_cannot_be_pickled_keeps_its_message_and_place(recorder):
     assert "in fail_with_a_lock" in raised.value.__notes__[0]
 
 
-def test_after_an_interrupt_answers_still_match_their_tasks(recorder):
+def test_after_an_interrupt_answers_still_match_their_tasks(recorder, request):
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    request.addfinalizer(partial(signal.signal, signal.SIGTERM, usual))
     with pytest.raises(KeyboardInterrupt):
         recorder.submit(partial(interrupt, os.getpid())).result()
     assert recorder.submit(partial(str, "next")).result() == "next"
