@@ -14,6 +14,7 @@ from mlflow.artifacts import download_artifacts
 import sts
 from sts.tracking.lifecycle import mark_abandoned_runs
 from sts.tracking.store import open_store
+from tests.small_corpus import topical_documents, write_corpus
 
 QUICK = ("learner=linear", "features.groups=[weighted_overlap]")
 STALLING_GROUP = """
@@ -132,7 +133,9 @@ def test_runs_started_at_once_on_an_empty_store_and_cache_agree(tmp_path, empty_
     odd = tmp_path / "what? 100%20 é"
     odd.mkdir()
     monkeypatch.chdir(odd)
-    for process in [start(*QUICK) for _ in range(4)]:
+    write_corpus(odd, topical_documents())
+    indexed = ("learner=linear", "features.groups=[length,esa]", "group.esa.corpus=corpus.txt")
+    for process in [start(*indexed) for _ in range(4)]:
         output = process.communicate()[0]
         assert process.returncode == 0, output
     predictions = [path.read_text() for path in odd.glob("outputs/*/*/predictions.tsv")]
