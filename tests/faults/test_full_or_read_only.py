@@ -88,7 +88,7 @@ def test_a_full_store_keeps_its_entries(tmp_path):
         assert store.get([b"old", b"new"]) == {b"old": b"value"}
 
 
-@pytest.fixture(params=["model", "run", "a.csv", "a.jsonl", "a.parquet", "a.html"])
+@pytest.fixture(params=["model", "run", "a.csv", "a.jsonl", "a.parquet", "a.xlsx", "a.html"])
 def result(request, records, tmp_path):
     """A place that holds an earlier result, and what would write a later one there."""
     place = tmp_path / "results" / request.param

@@ -2,8 +2,10 @@
 
 import datetime
 import errno
+import io
 import logging
 import math
+import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -43,6 +45,20 @@ def read_workbook(
 
 
 def write_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
+    from lxml.etree import SerialisationError
+
+    # In memory first: after a failed write, openpyxl's open zip file complains again at exit.
+    packed = io.BytesIO()
+    try:
+        _pack(packed, rows)
+    except SerialisationError as error:
+        # Rows wait in a temporary file. lxml words a failure to write it as IO_ENOSPC or the like.
+        code = getattr(errno, str(error).removeprefix("IO_"), errno.ENOSPC)
+        raise OSError(code, os.strerror(code)) from error
+    path.write_bytes(packed.getbuffer())
+
+
+def _pack(packed: io.BytesIO, rows: Iterable[Sequence[Cell]]) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
@@ -65,7 +81,7 @@ def write_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
                 raise DataError(f"An xlsx sheet holds {_MOST_ROWS:,} rows. Write CSV instead.")
             sheet.append([stored(cell, number) for cell in row])
     finally:
-        book.save(path)  # Only saving removes openpyxl's temporary files.
+        book.save(packed)  # Only saving removes openpyxl's temporary files.
 
 
 def _is_native(cell: Cell) -> bool:
