@@ -1,9 +1,12 @@
 """Triples of a sentence, a paraphrase of it and a minimal change to it."""
 
+from itertools import chain, dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
-from sts.data.formats.decoding import open_text
+from sts.data.formats.grid import as_text, is_blank
+from sts.data.formats.opening import open_grid
+from sts.data.layout import Layout
 from sts.support.errors import DataError
 
 BUILT_IN_TRIPLES = Path(__file__).with_name("contrast") / "triples.tsv"
@@ -17,25 +20,23 @@ class Triple(NamedTuple):
 
 
 def load_triples(path: str | Path = BUILT_IN_TRIPLES) -> tuple[Triple, ...]:
-    """From a tab-separated file whose header names the four fields. Quotes are part of a text."""
-    path = Path(path).expanduser()
-    try:
+    """From a table of any format whose header names the four fields."""
+    with open_grid(path, Layout(columns=Triple._fields), len(Triple._fields)) as grid:
         rows = [
-            (number, [cell.strip() for cell in line.split("\t")])
-            for number, line in enumerate(open_text(path, str(path), None).lines(), start=1)
-            if line.strip()
+            (number, [as_text(cell).strip() for cell in cells])
+            for number, cells in chain([(0, list(grid.names or ()))], grid.records())
+            if not all(map(is_blank, cells))
         ]
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror or error}.") from error
-
-    header = [name.casefold() for name in rows[0][1]] if rows else []
-    if any(header.count(field) != 1 for field in Triple._fields):
+    rows = list(dropwhile(lambda row: not _is_header(row[1]), rows))
+    if not rows:
         raise DataError(
-            f"{path} needs a tab-separated header that names each of "
-            f"{', '.join(Triple._fields)} once."
+            f"{path} needs a header that names each of {', '.join(Triple._fields)} once."
         )
+    header = [name.casefold() for name in rows[0][1]]
     triples = []
     for number, cells in rows[1:]:
+        if grid.format == "xlsx":  # A sheet stores no blank cells at the end of a row.
+            cells = [*cells, *[""] * len(header)][: len(header)]
         if len(cells) != len(header):
             raise DataError(
                 f"{path}, line {number}: {len(cells)} cell(s) where the header has {len(header)}."
@@ -47,3 +48,8 @@ def load_triples(path: str | Path = BUILT_IN_TRIPLES) -> tuple[Triple, ...]:
     if not triples:
         raise DataError(f"{path} has no triples.")
     return tuple(triples)
+
+
+def _is_header(cells: list[str]) -> bool:
+    names = [cell.casefold() for cell in cells]
+    return all(names.count(field) == 1 for field in Triple._fields)

@@ -4,6 +4,7 @@ import pytest
 
 from sts.data.triples import Triple, load_triples
 from sts.support.errors import DataError
+from tests.data.tables import ENDINGS, WRITERS
 
 HEADER = "kind\tsentence\tparaphrase\tchange\n"
 
@@ -27,8 +28,8 @@ def test_a_users_file_keeps_its_quotes_and_may_order_its_columns(tmp_path, encod
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "needs a tab-separated header"),
-        ("kind,sentence,paraphrase,change\n", "needs a tab-separated header"),
+        ("", "needs a header"),
+        ("kind\tsentence\tchange\n", "needs a header"),
         (HEADER, "has no triples"),
         (HEADER + "role\ta\tb\n", "line 2: 3 cell"),
         (HEADER + "\nrole\ta\t \tc\n", "line 3: no paraphrase"),
@@ -41,3 +42,11 @@ def test_a_bad_file_is_refused_with_its_place(tmp_path, text, message):
         path.write_text(text)
     with pytest.raises(DataError, match=message):
         load_triples(path)
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_triples_come_in_any_format(tmp_path, ending):
+    triple = Triple("negation", 'He said "no", twice.', "He refused twice.", "He agreed twice.")
+    path = tmp_path / f"triples.{ending}"
+    path.write_bytes(WRITERS[ending]([list(Triple._fields), list(triple)]))
+    assert load_triples(path) == (triple,)
