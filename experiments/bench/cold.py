@@ -7,6 +7,7 @@ from functools import lru_cache
 from experiments.bench.comparison import Result, Timed, timed
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
+from sts.text.normalise import normalise
 from sts.text.word_cache import WordCache
 
 _LRU_CACHE = type(lru_cache(abs))
@@ -18,9 +19,10 @@ def unrepeated_pairs() -> list[Pair]:
     pairs = []
     for each in load_sets(["sts2012-train", "sts2012"]):
         for pair in each.pairs:
-            if seen.isdisjoint(pair):
+            texts = set(map(normalise, pair))
+            if len(texts) == 2 and seen.isdisjoint(texts):
                 pairs.append(pair)
-            seen.update(pair)
+            seen.update(texts)
     return pairs
 
 

@@ -104,7 +104,7 @@ def _meteor_without_choices(pairs: Sequence[Pair], words: _Words) -> tuple[int, 
     chosen = [
         position
         for position, pair in enumerate(words)
-        if all(len(set(map(stem, text))) == len(text) for text in pair) and pair[0] != pair[1]
+        if all(len(set(map(stem, text))) == len(text) for text in pair)
     ]
     plain = {
         "stemmer": SimpleNamespace(stem=stem),

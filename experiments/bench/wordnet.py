@@ -56,8 +56,8 @@ def measure(pairs: Sequence[SentencePair]) -> Comparison:
         seconds=ours.seconds,
         peer_seconds=peer.seconds,
         target=TARGET,
-        agreement=f"within {difference:.0e} on the {comparable.sum()} pairs whose senses the corpus "
-        f"all counts, and {differences.max():.2f} on the rest",
+        agreement=f"within {difference:.0e} on the {comparable.sum()} pairs with a count for "
+        f"every sense, and {differences.max():.2f} on the rest",
         agrees=bool(difference <= ROUNDING),
     )
 

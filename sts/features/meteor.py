@@ -52,15 +52,7 @@ class MeteorScore(NamedTuple):
 
     @property
     def score(self) -> float:
-        if not self.precision:
-            return 0.0
-        alpha, beta, gamma = self.parameters[:3]
-        mean = self.precision * self.recall / (alpha * self.precision + (1 - alpha) * self.recall)
-        return mean * (1 - gamma * self.fragmentation**beta)
-
-    def swapped(self) -> "MeteorScore":
-        """With the candidate as the reference."""
-        return MeteorScore(self.recall, self.precision, self.fragmentation, self.parameters)
+        return float(_score(self.precision, self.recall, self.fragmentation, self.parameters))
 
 
 def meteor(
@@ -69,14 +61,25 @@ def meteor(
     parameters: Parameters,
     stages: Sequence[str] = STAGES,
 ) -> MeteorScore:
-    (score,) = _scores(number([reference, candidate]), parameters, stages)
-    return score
+    precision, recall, fragmentation = _measure(number([reference, candidate]), parameters, stages)
+    return MeteorScore(precision.item(), recall.item(), fragmentation.item(), parameters)
 
 
-def _scores(
+def _score(
+    precision: Floats | float,
+    recall: Floats | float,
+    fragmentation: Floats | float,
+    parameters: Parameters,
+) -> Floats:
+    alpha, beta, gamma = parameters[:3]
+    weighted = np.where(precision, alpha * precision + (1 - alpha) * recall, 1.0)
+    return precision * recall / weighted * (1 - gamma * fragmentation**beta)
+
+
+def _measure(
     texts: Numbered[str], parameters: Parameters, stages: Sequence[str]
-) -> list[MeteorScore]:
-    """For a batch of pairs, each a reference and a candidate."""
+) -> tuple[Floats, Floats, Floats]:
+    """Precision, recall and fragmentation for a batch of references, each with its candidate."""
     pairs, rows, columns, stage_numbers = align_pairs(texts, stages)
     lengths = texts.lengths.reshape(-1, 2)
     matches = np.bincount(pairs, minlength=len(lengths))
@@ -92,15 +95,14 @@ def _scores(
     totals = content * (lengths - function_words) + function * function_words
     credits = np.array([parameters.stage_weights[stage] for stage in stages])[stage_numbers]
 
-    def covered(side: int, positions: Ints) -> list[float]:
+    def covered(side: int, positions: Ints) -> Floats:
         weights = np.where(
             is_function[texts.starts[2 * pairs + side] + positions], function, content
         )
         matched = np.bincount(pairs, credits * weights, len(lengths))
-        return (matched / np.where(matches > 0, totals[:, side], 1.0)).tolist()
+        return matched / np.where(matches > 0, totals[:, side], 1.0)
 
-    fields = zip(covered(1, columns), covered(0, rows), fragmentation.tolist(), strict=True)
-    return [MeteorScore(*each, parameters) for each in fields]
+    return covered(1, columns), covered(0, rows), fragmentation
 
 
 class Meteor(SimilarityGroup):
@@ -134,12 +136,11 @@ class Meteor(SimilarityGroup):
     def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
         # Equally good alignments may score differently, so the order of the texts is fixed.
         texts = number([words for a, b in pairs for words in sorted((a.words, b.words))])
-        return np.array(
-            [
-                ((each.score + each.swapped().score) / 2, *sorted((each.precision, each.recall)))
-                for each in _scores(texts, PARAMETERS[self.parameters], self.stages)
-            ]
-        )
+        parameters = PARAMETERS[self.parameters]
+        precision, recall, fragmentation = _measure(texts, parameters, self.stages)
+        forward = _score(precision, recall, fragmentation, parameters)
+        backward = _score(recall, precision, fragmentation, parameters)
+        return np.column_stack([(forward + backward) / 2, *np.sort([precision, recall], axis=0)])
 
     def _stages(self) -> Sequence[str]:
         require_list("meteor.stages", self.stages)

@@ -1,6 +1,7 @@
 """ROUGE (Lin 2004). The balanced F-measure is the same whichever text is the reference."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from sts.features.measures.numbering import Numbered, number
 from sts.features.measures.overlap import dice, ngrams
 from sts.features.options import require_flags, require_number, terms
 from sts.support.arrays import Floats, Ints
-from sts.text.sentence import SentencePair
+from sts.text.sentence import Sentence, SentencePair
+from sts.text.words import stem
 
 _MAX_GAP = 4
 
@@ -98,9 +100,7 @@ class Rouge(SimilarityGroup):
         require_number("rouge.exponent", self.exponent, 1, 10)
 
     def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
-        texts = number(
-            [terms(each, self.stem, self.keep_stop_words) for pair in pairs for each in pair]
-        )
+        texts = self._terms(list(chain.from_iterable(pairs)))
         words = _word_pairs(texts, 0, 0)
         shared, reference_sizes, candidate_sizes = np.stack(
             [
@@ -112,3 +112,11 @@ class Rouge(SimilarityGroup):
             axis=-1,
         )
         return 2 * shared / np.maximum(reference_sizes + candidate_sizes, 1)
+
+    def _terms(self, sentences: Sequence[Sentence]) -> Numbered[str]:
+        from sts.features.measures.word_numbers import number_words
+
+        if not self.keep_stop_words:
+            return number([terms(each, self.stem, keep_stop_words=False) for each in sentences])
+        words = number_words([each.text for each in sentences])
+        return words.merged_by(stem) if self.stem else words

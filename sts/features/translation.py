@@ -37,6 +37,8 @@ def nist(
     A word's information comes from its relative `frequency`. A longer n-gram's is that of its last
     word after the others, as counted in the reference.
     """
+    if not reference or not candidate:
+        return 0.0
     score = 0.0
     contexts: Counter[tuple[str, ...]] = Counter()
     for size in _NIST_ORDERS:

@@ -37,9 +37,10 @@ _DETACHMENTS = [
     }.items()
     for rule in rules.split()
 ]
-_DETACHMENTS_BY_LAST_LETTER = {
-    ending[-1]: [rule for rule in _DETACHMENTS if rule[1][-1] == ending[-1]]
-    for _, ending, _ in _DETACHMENTS
+# The few that may apply to a word, by its last two letters.
+_DETACHMENTS_BY_END = {
+    end: [rule for rule in _DETACHMENTS if end.endswith(rule[1][-2:])]
+    for end in {ending[-2:] for _, ending, _ in _DETACHMENTS}
 }
 _RELATION_FAMILIES = {
     family: tuple(f"{kind}_{family}" for kind in ("member", "substance", "part"))
@@ -87,12 +88,10 @@ class WordNet:
         """The word's senses: by part of speech, then base form, then most frequent first."""
         word = _as_lemma(word)
         senses = self._lemma_senses(word)
-        if bases := self._bases(word):
-            for part, base in bases:
-                if base in self._lemma_rows:
-                    senses += filter(
-                        self._synsets_by_pos[part].__contains__, self._lemma_senses(base)
-                    )
+        own = len(senses)
+        for part, base in self._bases(word):
+            senses += filter(self._synsets_by_pos[part].__contains__, self._lemma_senses(base))
+        if len(senses) > own:
             senses = sorted(dict.fromkeys(senses), key=self._pos_code)
         if pos is None:
             return tuple(senses)
@@ -155,7 +154,8 @@ class WordNet:
         bases = (
             [(part, base) for part in irregular for base in irregular[part]] if irregular else []
         )
-        for part, ending, replacement in _DETACHMENTS_BY_LAST_LETTER.get(word[-1:], ()):
+        rules = _DETACHMENTS_BY_END.get(word[-2:]) or _DETACHMENTS_BY_END.get(word[-1:], ())
+        for part, ending, replacement in rules:
             if word.endswith(ending) and part not in irregular:
                 bases.append((part, word.removesuffix(ending) + replacement))
         return bases

@@ -1,4 +1,4 @@
-"""A text with its words, and further analyses that are made on first use and then kept."""
+"""A text with its analyses, each made on first use and then kept."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -17,11 +17,14 @@ class Sentence:
     def __init__(self, raw: str) -> None:
         self.raw = raw
         self.text = normalise(raw)
-        self.words = split_words(self.text)
-        """Lower-cased, without punctuation. Empty only for an empty text."""
 
     def __repr__(self) -> str:
         return f"Sentence({self.raw!r})"
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """Lower-cased, without punctuation. Empty only for an empty text."""
+        return split_words(self.text)
 
     @cached_property
     def stems(self) -> tuple[str, ...]:

@@ -2,8 +2,11 @@
 
 import re
 import threading
-from collections.abc import Iterable
-from itertools import filterfalse
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, compress, count, filterfalse
+from operator import not_
+from string import ascii_letters, digits
 
 import regex
 import Stemmer
@@ -18,7 +21,7 @@ _WORD = regex.compile(
 )
 _ASCII_WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")  # The same, and faster.
 _ASCII_FOLDING = bytes(
-    ord(character.lower() if character.isascii() and character.isalnum() else " ")
+    ord(character.lower() if character in f"{ascii_letters}{digits}\n" else " ")
     for character in map(chr, range(256))
 )
 _NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not"}
@@ -31,8 +34,10 @@ _CONTRACTION = regex.compile(
     rf"\b(?:{'|'.join(_NEGATIONS)})\b|n't(?<=\w ?n't)\b(?!')|{_CLITIC.pattern}"
 )
 _INITIALISM = regex.compile(r"\b(?:\p{L}\.){2,}")
-_INNER_STOP = re.compile(r"\.(?:[0-9]|.\.)")  # May be part of a number or an initialism.
-_INNER_COMMA = re.compile(r",[0-9]")
+# Quick tests that spare most texts the slower patterns.
+_MAYBE_INITIALISM = re.compile(r"\..\.")
+_DECIMAL_POINT, _THOUSANDS_COMMA = re.compile(r"\.[0-9]"), re.compile(r",[0-9]")
+_SIGNS_OF_A_RULE = [re.compile(sign) for sign in (b"'", b"cannot", rb"\.(?:[0-9]|.\.)", b",[0-9]")]
 _CASED_WORD = regex.compile(r"(?:\p{L}\.){2,}|\p{L}[\p{L}\p{M}\p{N}]*|[.!?:\"]")
 _ASCII_CASED_WORD = re.compile(r"[A-Za-z](?:\.(?:[A-Za-z]\.)+|[A-Za-z0-9]*)|[.!?:\"]")
 
@@ -69,15 +74,33 @@ def split_words(text: str) -> tuple[str, ...]:
         text = _CONTRACTION.sub(_expansion, text)
     elif "'" in text:
         text = _CLITIC.sub(_expansion, text)
-    if has_inner_stop := _INNER_STOP.search(text):
+    if _MAYBE_INITIALISM.search(text):
         text = _INITIALISM.sub(lambda match: match[0].replace(".", "") + " ", text)
     if not text.isascii():
         words = _WORD.findall(text)
-    elif has_inner_stop or _INNER_COMMA.search(text):
+    elif _DECIMAL_POINT.search(text) or _THOUSANDS_COMMA.search(text):
         words = _ASCII_WORD.findall(text)
     else:
         words = alphanumeric_runs(text)
     return tuple(words or "".join(text.split()))
+
+
+def word_lines(texts: Sequence[str]) -> bytes:
+    """For each normalised text a line of UTF-8, in which spaces part what `split_words` gives.
+
+    Most texts need no rule but the table, which is applied to all of them at once.
+    """
+    joined = "\n".join([*texts, ""]).encode("ascii", "replace").lower()
+    lines = joined.translate(_ASCII_FOLDING).split(b"\n")
+    ends = list(accumulate(len(text) + 1 for text in texts))
+    by_rule = {
+        bisect(ends, match.start()) for sign in _SIGNS_OF_A_RULE for match in sign.finditer(joined)
+    }
+    by_rule.update(compress(count(), map(bytes.isspace, lines)))
+    by_rule.update(compress(count(), map(not_, map(str.isascii, texts))))
+    for position in by_rule:
+        lines[position] = " ".join(split_words(texts[position])).encode()
+    return b"\n".join(lines)
 
 
 def split_cased_words(text: str) -> list[str]:

@@ -1,13 +1,48 @@
-"""Seeded inputs, and the properties that every similarity must have on them."""
+"""Seeded inputs for the measures: any Unicode for Hypothesis, and strings for brute force."""
 
 import random
 
-import numpy as np
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
 
-_PIECES = [
-    *"the a cat cats sat sits on mat not big large sofa couch 3 4.5 ?! , . can't".split(),  # noqa: SIM905
-    *["Поезд", "café", "cafe\u0301", "火车晚点", "مرحبا", "🙂", "İß", "\x00", "\ud800", "\u200b"],
+_ENGLISH = """
+    the a A an cat cats Cats sat sits on by is was not only nor and to from big large sofa couch
+    safe unsafe Okafor UN May Monday today half hour twice day per cent twenty five hundred million
+    km can't CANNOT isn't 's n't U.S. e.g.
+    0 3 4.5 1,000 3rd 1999 1e999 -1 nan inf % ? ! , . : " ' ` - _
+"""
+_ODD = [
+    *"Поезд café cafe\u0301 火车晚点 ภาษา हिन्दी İ ß ǅ ſ ﬁ ﷺ 🙂 👩\u200d🔬 𝐀 𠀀 ’ “ ´".split(),  # noqa: SIM905
+    *"مرحبا שלום \u202e \u200f \u0301 \u0345 \u20dd \ufe0f \u00ad \u200b \ufeff".split(),  # noqa: SIM905
+    *"٣ ١٩٩٩ ३ ３ ² ½ ① Ⅷ 〇 ፩ 𝟗".split(),  # noqa: SIM905
+    *"\x00\x1c\x7f\x85\t\n\r\xa0\u2028\u3000\ud800\udfff\uffff\U0010ffff",
+    "9" * 400,
+    "ab" * 50,
 ]
+_ENGLISH_PIECES = st.sampled_from(_ENGLISH.split())
+# Unlike the default alphabet, this one has the surrogates.
+_ANY_PIECES = _ENGLISH_PIECES | st.sampled_from(_ODD) | st.text(st.characters(), max_size=3)
+
+
+def _joined(pieces):
+    spaced = st.tuples(pieces, st.sampled_from([" ", " ", ""])).map("".join)
+    return st.lists(spaced, max_size=10).map("".join)
+
+
+texts = _joined(_ENGLISH_PIECES) | _joined(_ANY_PIECES)
+# Independent texts seldom share much, so some pairs get a common part.
+pairs = st.tuples(texts, texts) | st.builds(lambda a, b, c: (a + b, b + c), texts, texts, texts)
+
+
+def seeded(share):
+    """Settings with a share of the profile's examples, so that a larger one searches longer."""
+    return settings(
+        derandomize=True,
+        database=None,
+        deadline=None,
+        max_examples=round(share * settings.default.max_examples),
+        suppress_health_check=list(HealthCheck),
+    )
 
 
 def letter_pairs(count, longest, letters="abc", seed=0):
@@ -18,24 +53,3 @@ def letter_pairs(count, longest, letters="abc", seed=0):
         return "".join(generator.choices(letters, k=generator.randint(1, longest)))
 
     return [(draw(), draw()) for _ in range(count)]
-
-
-def unicode_pairs(count, seed=0):
-    generator = random.Random(seed)
-
-    def draw():
-        pieces = generator.choices(_PIECES, k=generator.randint(0, 12))
-        pieces += [chr(generator.randrange(0x110000)) for _ in range(generator.randint(0, 1))]
-        return " ".join(pieces)
-
-    return [(draw(), draw()) for _ in range(count)]
-
-
-def assert_is_a_similarity(group, count=60):
-    pairs = unicode_pairs(count)
-    values = group.transform(pairs)
-    assert values.shape == (count, len(group.columns()))
-    assert ((values >= 0) & (values <= 1)).all()
-    np.testing.assert_allclose(group.transform([pair[::-1] for pair in pairs]), values, atol=1e-6)
-    np.testing.assert_allclose(group.transform(pairs[::-7]), values[::-7], atol=1e-6)
-    np.testing.assert_allclose(group.transform([(text, text) for text, _ in pairs]), 1)

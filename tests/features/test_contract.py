@@ -3,17 +3,20 @@
 import importlib.util
 import itertools
 import os
-import random
 
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from sklearn.base import clone
 
 from sts.config.features import build_features, build_group
 from sts.config.search_path import group_settings
 from sts.data.loading import load_sets
 from sts.features import SimilarityGroup
+from sts.features.baseline import TokenCosine
 from sts.features.cache import group_resources
+from tests.features.random_texts import pairs, seeded
 
 SETTINGS = group_settings()
 CLASSES = {name: settings for name, settings in SETTINGS.items() if "members" not in settings}
@@ -52,6 +55,11 @@ AWKWARD = [
 LONG = (" ".join(["The old ferry crosses the wide river twice a day."] * 20), "A boat sails. " * 60)
 
 
+def tolerance(group):
+    """A network's sums in single precision depend a little on how the batch is padded."""
+    return 1e-4 if group.uses_threads else 1e-6
+
+
 def needs(name):
     marks = []
     if set(group_resources(build_group(name, CLASSES[name]))) - {"wordfreq"}:
@@ -64,8 +72,8 @@ def needs(name):
 @pytest.fixture(scope="module")
 def small_corpus(tmp_path_factory):
     path = tmp_path_factory.mktemp("corpus") / "documents.txt"
-    pairs = [pair for each in load_sets(["sample", "sample-train"]) for pair in each.pairs]
-    path.write_text("\n".join(map(" ".join, pairs)), encoding="utf-8")
+    sample = [pair for each in load_sets(["sample", "sample-train"]) for pair in each.pairs]
+    path.write_text("\n".join(map(" ".join, sample)), encoding="utf-8")
     return str(path)
 
 
@@ -81,26 +89,25 @@ def group(request, small_corpus):
     return clone(built).fit(training.pairs[:20], training.gold[:20])
 
 
-def random_unicode_pairs():
-    chance = random.Random(0)
-    ranges = [(32, 127)] * 4 + [(0, 0x3000), (0x1F300, 0x1F600), (32, 33)]
-
-    def text():
-        length = chance.randrange(12)
-        return "".join(chr(chance.randrange(*chance.choice(ranges))) for _ in range(length))
-
-    return [(text(), text()) for _ in range(15)]
-
-
-def test_values_are_finite_symmetric_and_independent_of_the_batch(group):
-    pairs = AWKWARD + random_unicode_pairs()
-    values = group.transform([*pairs, LONG])
-    assert values.shape == (len(pairs) + 1, len(group.columns()))
+@seeded(0.05)
+@given(batch=st.lists(pairs, min_size=3, max_size=6))
+@example(batch=AWKWARD)
+def test_values_are_finite_in_range_symmetric_and_independent_of_the_batch(group, batch):
+    values = group.transform(batch)
+    assert values.shape == (len(batch), len(group.columns()))
     assert np.isfinite(values).all()
-    swapped = group.transform([pair[::-1] for pair in reversed(pairs)])[::-1]
-    np.testing.assert_allclose(swapped, values[:-1], atol=1e-4)
-    alone = np.vstack([group.transform([pair]) for pair in AWKWARD[8:]])
-    np.testing.assert_allclose(alone, values[8 : len(AWKWARD)], atol=1e-4)
+    swapped = group.transform([pair[::-1] for pair in reversed(batch)])[::-1]
+    np.testing.assert_allclose(swapped, values, atol=tolerance(group))
+    alone = np.vstack([group.transform([pair]) for pair in batch[::2]])
+    np.testing.assert_allclose(alone, values[::2], atol=tolerance(group))
+    if isinstance(group, SimilarityGroup | TokenCosine):
+        assert ((values >= 0) & (values <= 1)).all()
+        assert (group.transform([(text, text) for text, _ in batch]) == 1).all()
+        assert not group.transform([(text + "x", "") for text, _ in batch]).any()
+
+
+def test_long_texts_are_no_trouble(group):
+    assert np.isfinite(group.transform([LONG])).all()
 
 
 def test_typography_does_not_count(group):
@@ -110,13 +117,8 @@ def test_typography_does_not_count(group):
     assert np.allclose(first, second, atol=1e-4) != group.reads_raw_text
 
 
-def test_similarities_keep_the_rule_for_equal_and_empty_texts(group):
-    values = group.transform(AWKWARD)
-    if isinstance(group, SimilarityGroup):
-        assert ((values >= 0) & (values <= 1)).all()
-        assert (values[[0, 2, 4, 6]] == 1).all()
-        assert (values[5] == 0).all()
-    # For every group, symbols and other scripts are not lost: equal and unequal texts differ.
+def test_other_scripts_are_not_lost(group):
+    values = group.transform(AWKWARD[:2])
     assert not np.allclose(values[0], values[1]) or type(group).__name__ in ("Length", "Roles")
 
 

@@ -1,7 +1,6 @@
 import pytest
 
 from sts.features.lemma import LemmaOverlap
-from tests.features.random_texts import assert_is_a_similarity
 
 pytestmark = pytest.mark.real
 
@@ -17,7 +16,3 @@ pytestmark = pytest.mark.real
 )
 def test_share_of_the_smaller_set_of_lemmas(first, second, expected):
     assert LemmaOverlap().transform([(first, second)]).item() == pytest.approx(expected)
-
-
-def test_properties():
-    assert_is_a_similarity(LemmaOverlap())

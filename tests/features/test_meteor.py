@@ -3,7 +3,6 @@ import pytest
 from sts.features.meteor import PARAMETERS, Meteor, meteor
 from sts.support.errors import ConfigError
 from sts.text.sentence import Sentence
-from tests.features.random_texts import assert_is_a_similarity
 
 OFFLINE = ["exact", "stem"]
 
@@ -43,14 +42,12 @@ def test_the_alignment_keeps_the_order_of_its_arguments():
 
 def test_two_stages_need_no_resource(empty_cache):
     assert Meteor(OFFLINE).resources() == {}
-    assert_is_a_similarity(Meteor(OFFLINE))
+    assert Meteor(OFFLINE).transform([("cats sit", "a cat sits")]).all()
     assert not empty_cache.exists()
 
 
-@pytest.mark.real
-def test_properties_with_every_stage():
+def test_the_other_stages_name_their_resources():
     assert set(Meteor().resources()) == {"wordnet", "ppdb"}
-    assert_is_a_similarity(Meteor())
 
 
 @pytest.mark.parametrize(

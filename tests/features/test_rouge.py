@@ -6,7 +6,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from sts.features.rouge import Rouge, rouge_n, rouge_su, rouge_w
 from sts.support.errors import ConfigError
-from tests.features.random_texts import assert_is_a_similarity, letter_pairs
+from tests.features.random_texts import letter_pairs
 
 
 def test_agrees_with_rouge_score():
@@ -65,7 +65,3 @@ def test_a_text_of_stop_words_keeps_them():
 def test_bad_settings_are_named(settings):
     with pytest.raises(ConfigError, match=f"rouge.{next(iter(settings))}"):
         Rouge(**settings).prepare()
-
-
-def test_properties():
-    assert_is_a_similarity(Rouge())

@@ -7,7 +7,6 @@ from sts.features.strings import (
     monge_elkan,
 )
 from sts.support.errors import ConfigError
-from tests.features.random_texts import assert_is_a_similarity
 
 
 def measure(first, second):
@@ -57,10 +56,3 @@ def test_tiles_cannot_be_empty():
 def test_levenshtein_is_scaled_by_the_longer_text():
     value = LevenshteinSimilarity().transform([("kitten", "sitting")]).item()
     assert value == pytest.approx(1 - 3 / 7)
-
-
-@pytest.mark.parametrize(
-    "group", [StringMeasures(), GreedyStringTiling(), LevenshteinSimilarity()], ids=repr
-)
-def test_properties(group):
-    assert_is_a_similarity(group)

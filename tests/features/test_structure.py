@@ -2,7 +2,6 @@ import pytest
 
 from sts.features.structure import DistributedTreeKernel, PartialTreeKernel, SyntacticGeneralisation
 from sts.support.errors import ConfigError
-from tests.features.random_texts import assert_is_a_similarity
 
 GROUPS = [PartialTreeKernel(), DistributedTreeKernel(), SyntacticGeneralisation()]
 
@@ -14,12 +13,6 @@ def test_more_shared_structure_scores_higher(group):
     same, close, far = group.transform([("The tenant sued the owner.", other) for other in others])
     assert same == pytest.approx(1)
     assert 1 > close > far + 0.2
-
-
-@pytest.mark.real
-@pytest.mark.parametrize("group", GROUPS, ids=repr)
-def test_properties(group):
-    assert_is_a_similarity(group)
 
 
 @pytest.mark.parametrize(

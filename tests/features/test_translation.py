@@ -8,8 +8,8 @@ from rapidfuzz.distance import Levenshtein
 from sacrebleu.metrics import TER
 
 from sts.features.measures.edit_rate import translation_edits
-from sts.features.translation import Bleu, Nist, Ter, bleu, nist
-from tests.features.random_texts import assert_is_a_similarity, letter_pairs
+from sts.features.translation import Nist, Ter, bleu, nist
+from tests.features.random_texts import letter_pairs
 
 LONG_ENOUGH = [pair for pair in letter_pairs(150, 14) if min(map(len, pair)) >= 5]
 
@@ -65,8 +65,3 @@ def test_ter_makes_no_shifts_in_long_texts():
     candidate = reference[5:10] + reference[:5] + reference[10:]
     assert translation_edits(reference[:250], candidate[:250]) == 1
     assert translation_edits(reference, candidate) == Levenshtein.distance(reference, candidate)
-
-
-@pytest.mark.parametrize("group", [Bleu(), Nist(), Ter()], ids=repr)
-def test_properties(group):
-    assert_is_a_similarity(group)

@@ -18,6 +18,22 @@ _FAR = 1 << 62
 
 
 @njit(cache=True, nogil=True)
+def fewest_chunks_of_pairs(
+    words: Ints, starts: Ints, relations: Ints, bounds: Ints, stages: int
+) -> Ints:
+    """`fewest_chunks` for a batch's words; -1 in second texts, and in pairs too long for it."""
+    matches = np.full((2, len(words)), -1)
+    for pair in range(len(bounds) - 1):
+        start, middle, end = starts[2 * pair], starts[2 * pair + 1], starts[2 * pair + 2]
+        if max(middle - start, end - middle) <= MAX_WORDS:
+            related = relations[bounds[pair] : bounds[pair + 1]]
+            found = fewest_chunks(words[start:middle], words[middle:end], related, stages)
+            for row in range(middle - start):
+                matches[0, start + row], matches[1, start + row] = found[0, row], found[1, row]
+    return matches
+
+
+@njit(cache=True, nogil=True)
 def fewest_chunks(first: Ints, second: Ints, relations: Ints, stages: int) -> Ints:
     """For each word of `first`, its partner's position and their stage; -1 twice if it has none.
 

@@ -1,7 +1,7 @@
 """Many sequences as one array of numbers, so that one call of compiled code serves them all."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence, Sized
+from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
 from itertools import accumulate, chain, count
 from typing import Generic, NamedTuple, TypeVar
 
@@ -22,8 +22,10 @@ class Numbered(NamedTuple, Generic[Item]):
     starts: Ints
     items: list[Item]
 
-    def sequence(self, position: int) -> Ints:
-        return self.numbers[self.starts[position] : self.starts[position + 1]]
+    def merged_by(self, key: Callable[[Item], Item]) -> "Numbered[Item]":
+        """The sequences of the items' keys."""
+        keys = number([list(map(key, self.items))])
+        return Numbered(keys.numbers[self.numbers], self.starts, keys.items)
 
     @property
     def lengths(self) -> Ints:

@@ -1,7 +1,7 @@
 """METEOR's aligner: which words of two texts correspond, and on what grounds."""
 
 from collections.abc import Sequence
-from itertools import count, pairwise
+from itertools import count
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -41,25 +41,36 @@ def align(
 
 def align_pairs(texts: Numbered[str], stages: Sequence[str]) -> Ints:
     """The matches of a batch, in order. The rows: the pair, both positions, the stage's number."""
-    from sts.features.measures.fewest_chunks import MAX_WORDS, fewest_chunks
+    from sts.features.measures.fewest_chunks import MAX_WORDS, fewest_chunks_of_pairs
     from sts.features.measures.related_words import related_words
 
-    tables = [side for stage in stages for side in _keys(texts.items, stage)]
+    exact_first = stages[0] == "exact"
+    vocabulary = _left_by_exact_matching(texts) if exact_first else texts.items
+    tables = [side for stage in stages for side in _keys(vocabulary, stage)]
     keys = np.concatenate([keys for keys, _ in tables])
     key_starts = np.concatenate([[0], *(np.diff(starts) for _, starts in tables)]).cumsum()
     relations, bounds = related_words(
-        texts.numbers, texts.starts, keys, key_starts, len(stages), stages[0] == "exact"
+        texts.numbers, texts.starts, keys, key_starts, len(stages), exact_first
     )
-    found = []
-    for pair, (start, end) in enumerate(pairwise(bounds.tolist())):
-        first, second = texts.sequence(2 * pair), texts.sequence(2 * pair + 1)
-        search = fewest_chunks if max(len(first), len(second)) <= MAX_WORDS else _beam
-        found.append(search(first, second, relations[start:end], len(stages)))
-    columns, stage_numbers = np.concatenate(found, axis=1)
-    lengths = texts.lengths[::2]
-    pairs = np.repeat(np.arange(len(lengths)), lengths)
-    rows = np.arange(len(pairs)) - (lengths.cumsum() - lengths)[pairs]
-    return np.array([pairs, rows, columns, stage_numbers])[:, columns >= 0]
+    matches = fewest_chunks_of_pairs(texts.numbers, texts.starts, relations, bounds, len(stages))
+    for pair in np.flatnonzero(texts.lengths.reshape(-1, 2).max(axis=1) > MAX_WORDS):
+        start, middle, end = texts.starts[2 * pair : 2 * pair + 3]
+        first, second = texts.numbers[start:middle], texts.numbers[middle:end]
+        related = relations[bounds[pair] : bounds[pair + 1]]
+        matches[:, start:middle] = _beam(first, second, related, len(stages))
+    matched = np.flatnonzero(matches[0] >= 0)
+    owners = texts.owners[matched]
+    return np.vstack([owners // 2, matched - texts.starts[owners], matches[:, matched]])
+
+
+def _left_by_exact_matching(texts: Numbered[str]) -> list[str]:
+    """The batch's words. Those that no later stage will see are blank, to spare the look-ups."""
+    owners = texts.owners
+    cells, cell = np.unique(owners // 2 * len(texts.items) + texts.numbers, return_inverse=True)
+    surplus = np.bincount(cell, 1 - 2 * (owners % 2))
+    is_left = np.zeros(len(texts.items), bool)
+    is_left[cells[surplus != 0] % len(texts.items)] = True
+    return [word if left else "" for word, left in zip(texts.items, is_left.tolist(), strict=True)]
 
 
 def _keys(words: list[str], stage: str) -> tuple[_Keys, _Keys]:

@@ -65,7 +65,7 @@ def _list_subsumers(
     depths: Floats,
     in_links: bool,
 ) -> tuple[Ints, Floats, Ints]:
-    """All words' subsumers, their least gaps in links or in content, and where each word's start."""
+    """All words' subsumers, their least gaps in links or content, and each word's start."""
     room = 0
     for sense in senses:
         room += starts[sense + 1] - starts[sense]
