@@ -1,12 +1,14 @@
 """Writes plain values and files to an MLflow run."""
 
 import json
+import re
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from sts.support.errors import StsError
 from sts.tracking.models import logging_model
 from sts.tracking.recorder import on_any_store
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 _LONGEST_PARAMETER = 6_000
 _LONGEST_DIGEST = 32
+_ROW_EXISTS = re.compile("unique constraint|duplicate", re.IGNORECASE)
 
 
 class Input(NamedTuple):
@@ -52,7 +55,15 @@ def log_settings(
         )
         for context, source, checksum in inputs
     ]
-    store.client.log_inputs(run_id, datasets)
+    # Runs share a data set's row, and of two that add it at once, MLflow fails one. Each such
+    # failure leaves a row less to add.
+    for rows_left in reversed(range(len(datasets) + 1)):
+        try:
+            store.client.log_inputs(run_id, datasets)
+            return
+        except StsError as error:
+            if not (rows_left and _ROW_EXISTS.search(str(error))):
+                raise
 
 
 @on_any_store

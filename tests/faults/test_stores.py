@@ -3,6 +3,7 @@
 import io
 import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr
 from functools import partial
 from itertools import count
@@ -12,9 +13,11 @@ import pytest
 from sqlalchemy import Engine, event
 
 from sts.cli.main import main
+from sts.config import load_spec
 from sts.runner.folder import load_record
 from sts.sweeps.study import open_study
 from sts.tracking import runs
+from sts.tracking.lifecycle import start_run
 from sts.tracking.lookup import load_runs
 from sts.tracking.store import open_store
 from tests.faults.children import before_change, die, full_at, in_child, obey_permissions
@@ -79,6 +82,30 @@ def test_a_kill_while_a_study_is_created(kill, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert in_child(kill(), ask) is signal.SIGKILL
     assert ask() == 0
+
+
+@pytest.mark.parametrize("table", ["experiments", "datasets"])
+def test_a_run_that_another_overtakes_in_adding_a_shared_row(workspace, table):
+    def overtaken():
+        overtakers = []
+
+        @event.listens_for(Engine, "before_cursor_execute")
+        def overtake(connection, cursor, statement, *_):
+            if statement.startswith(f"INSERT INTO {table} ") and not overtakers:
+                overtakers.append(ThreadPoolExecutor(1))
+                overtakers[0].submit(log_start).result()
+
+        log_start()
+        return len(overtakers)
+
+    def log_start():
+        store = open_store()
+        runs.log_spec(store, start_run(store, "new", "run"), spec)
+
+    spec = load_spec(QUICK[1:])
+    assert in_child(overtaken) == 1
+    logged = [open_store().client.get_run(each) for each in load_runs()["id"]]
+    assert [len(run.inputs.dataset_inputs) for run in logged] == [6, 6]
 
 
 def test_a_read_only_store_is_read_and_refuses_work_before_it_starts(workspace):
