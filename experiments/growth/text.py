@@ -70,9 +70,9 @@ class Text:
         scores = np.clip(5 * likeness + random.normal(0, 0.5, count), 0, 5).round(2)
         lengths = random.integers(8, _LONGEST_TEXT - 6, count)
         # Never as long as the first, and so never the same; and with its two parts swapped.
-        other_lengths = lengths + random.choice([-2, -1, 1, 2], count)
+        other_lengths = lengths + random.choice([-2, -1, 1, 2], size=count)
         cuts = random.integers(other_lengths)
-        columns = firsts, seconds, lengths, other_lengths, cuts, scores
+        columns: list[Any] = [firsts, seconds, lengths, other_lengths, cuts, scores]
         for first, second, length, other_length, cut, score in zip(
             *(column.tolist() for column in columns), strict=True
         ):
