@@ -11,10 +11,11 @@ from sts.features.measures.word_order import order_contrasts
 from sts.support.arrays import Floats
 from sts.text.differences import unmatched, unmatched_names, unmatched_numbers
 from sts.text.mentions import dates, names, negations, numbers, quotations
+from sts.text.normalise import normalise
 from sts.text.opposites import opposite_stems
 from sts.text.rarity import rarity_resources
 from sts.text.sentence import Sentence, SentencePair
-from sts.text.words import stem, without_stop_words
+from sts.text.words import split_words, stem, without_stop_words
 
 _MOST_NUMBERS = 50
 
@@ -108,8 +109,9 @@ def _quotation_difference(first: Sentence, second: Sentence) -> float:
 
 def _has_own_capital(first: Sentence, second: Sentence) -> bool:
     """Catches the names that `names` cannot be sure of: common words that open a sentence."""
-    capitalised = Sentence(" ".join([word for word in first.text.split() if word[0].isupper()]))
-    return not set(map(stem, without_stop_words(capitalised.words))).issubset(second.stems)
+    capitalised = " ".join([word for word in first.text.split() if word[0].isupper()])
+    words = without_stop_words(split_words(normalise(capitalised)))
+    return not set(map(stem, words)).issubset(second.stems)
 
 
 def _has_opposites(first: Sentence, second: Sentence) -> bool:

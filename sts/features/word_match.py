@@ -54,7 +54,7 @@ class WordMatchGroup(SimilarityGroup):
         """For each column, each word's best score against the other text of its pair."""
         words = [texts.items[each] for each in texts.numbers.tolist()]
         listed = [words[start:end] for start, end in pairwise(texts.starts.tolist())]
-        best = []
+        best: list[Floats] = []
         for first, second in zip(listed[::2], listed[1::2], strict=True):
             scores = self.word_similarities(first, second)
             best += scores.max(axis=2, initial=0), scores.max(axis=1, initial=0)

@@ -18,6 +18,7 @@ from sts.resources.wordnet_database import (
     RELATIONS,
     compile_database,
 )
+from sts.resources.wordnet_morphy import Morphy
 from sts.support.arrays import Ints
 
 # The synsets of one word.
@@ -27,21 +28,6 @@ WORDNET_RESOURCE = "wordnet"
 # WordNet's part of speech for each universal one that it covers.
 WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "a", "ADV": "r"}
 
-# Morphy's rules of detachment, as `ending>replacement`.
-_DETACHMENTS = [
-    (pos, *rule.split(">"))
-    for pos, rules in {
-        "n": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
-        "v": "s> ies>y es>e es> ed>e ed> ing>e ing>",
-        "a": "er> est> er>e est>e",
-    }.items()
-    for rule in rules.split()
-]
-# The few that may apply to a word, by its last two letters.
-_DETACHMENTS_BY_END = {
-    end: [rule for rule in _DETACHMENTS if end.endswith(rule[1][-2:])]
-    for end in {ending[-2:] for _, ending, _ in _DETACHMENTS}
-}
 _RELATION_FAMILIES = {
     family: tuple(f"{kind}_{family}" for kind in ("member", "substance", "part"))
     for family in ("holonym", "meronym")
@@ -72,10 +58,7 @@ class WordNet:
         lemmas = (folder / "lemmas.txt").read_text(encoding="utf-8").split()
         self._lemma_rows = dict(zip(lemmas, range(len(lemmas)), strict=True))
         self._pos_code = self.pos_codes.tobytes().__getitem__
-        self._exceptions: dict[str, dict[str, list[str]]] = {}
-        for part, forms in json.loads((folder / "exceptions.json").read_bytes()).items():
-            for form, bases in forms.items():
-                self._exceptions.setdefault(form, {})[part] = bases
+        self._morphy = Morphy(json.loads((folder / "exceptions.json").read_bytes()))
 
     def __len__(self) -> int:
         return len(self.offsets)
@@ -89,7 +72,7 @@ class WordNet:
         word = _as_lemma(word)
         senses = self._lemma_senses(word)
         own = len(senses)
-        for part, base in self._bases(word):
+        for part, base in self._morphy.bases(word):
             senses += filter(self._synsets_by_pos[part].__contains__, self._lemma_senses(base))
         if len(senses) > own:
             senses = sorted(dict.fromkeys(senses), key=self._pos_code)
@@ -140,25 +123,14 @@ class WordNet:
     def _look_up(self, word: str, pos: str | None) -> list[tuple[str, int]]:
         """The word's senses in the order of `synsets`, each with the lemma that has it."""
         word = _as_lemma(word)
+        bases = self._morphy.bases(word)
         return [
             (lemma, sense)
             for part in (PARTS_OF_SPEECH if pos is None else [_checked(pos)])
-            for lemma in (word, *(base for of, base in self._bases(word) if of == part))
+            for lemma in (word, *(base for of, base in bases if of == part))
             for sense in self._lemma_senses(lemma)
             if sense in self._synsets_by_pos[part]
         ]
-
-    def _bases(self, word: str) -> list[tuple[str, str]]:
-        """Morphy's base forms, each with the part of speech in which it is one."""
-        irregular = self._exceptions.get(word, {})
-        bases = (
-            [(part, base) for part in irregular for base in irregular[part]] if irregular else []
-        )
-        rules = _DETACHMENTS_BY_END.get(word[-2:]) or _DETACHMENTS_BY_END.get(word[-1:], ())
-        for part, ending, replacement in rules:
-            if word.endswith(ending) and part not in irregular:
-                bases.append((part, word.removesuffix(ending) + replacement))
-        return bases
 
     def _lemma_senses(self, lemma: str) -> list[int]:
         if (row := self._lemma_rows.get(lemma)) is None:
