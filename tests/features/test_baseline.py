@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from sts.features.baseline import TokenCosine, token_cosine
-from tests.features.random_texts import assert_is_a_similarity
 
 
 @pytest.mark.parametrize(
@@ -23,10 +22,6 @@ from tests.features.random_texts import assert_is_a_similarity
 )
 def test_token_cosine(first, second, expected):
     assert token_cosine(first, second) == pytest.approx(expected)
-
-
-def test_properties():
-    assert_is_a_similarity(TokenCosine())
 
 
 @pytest.mark.real

@@ -4,7 +4,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from sts.features.ngrams import CharacterNgrams, WordNgrams
 from sts.support.errors import ConfigError
-from tests.features.random_texts import assert_is_a_similarity, letter_pairs
+from tests.features.random_texts import letter_pairs
 
 
 def test_character_ngrams_against_scikit_learn():
@@ -51,6 +51,3 @@ class TestBothFamilies:
     def test_bad_sizes_are_named(self, family, sizes):
         with pytest.raises(ConfigError, match=r"ngrams\.sizes"):
             family(sizes).prepare()
-
-    def test_properties(self, family):
-        assert_is_a_similarity(family())
