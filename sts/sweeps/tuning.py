@@ -6,12 +6,11 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from joblib import effective_n_jobs
 from optuna.trial import FrozenTrial
 
 from sts.runner import RunRecord, RunSpec, run
 from sts.support.files import write_text
-from sts.support.parallel import Executor, InProcess, Processes
+from sts.support.parallel import Executor, InProcess, Processes, worker_count
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.history import save_history
 from sts.sweeps.launcher import LauncherJobs
@@ -103,6 +102,6 @@ def _run_trials(
     executor = executor or (Processes(batch) if batch > 1 else InProcess())
     # Trials share the cores, unless each job has its own. joblib shares BLAS's threads likewise.
     if not (isinstance(executor, LauncherJobs) and executor.is_slurm):
-        spec = replace(spec, workers=max(1, effective_n_jobs(spec.workers) // batch))
+        spec = replace(spec, workers=max(1, worker_count(spec.workers) // batch))
     score_all = partial(executor.map, partial(score, spec))
     return search(shared, space, score_all, total=settings.trials, batch=batch, seed=spec.seed)

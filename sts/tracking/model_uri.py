@@ -35,6 +35,8 @@ def load_logged_model(uri: str) -> Model:
 def _fluent_api_on(store: Store) -> Iterator[None]:
     """MLflow finds models only through global state, which must not outlive the call."""
     environment = dict(os.environ)
+    # Otherwise the variable's value would pass for one that the program set, and be kept as such.
+    os.environ.pop("MLFLOW_TRACKING_URI", None)
     previous = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
     os.environ["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"
     mlflow.set_tracking_uri(store.uri)

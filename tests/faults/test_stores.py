@@ -9,6 +9,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+import mlflow
 import pytest
 from sqlalchemy import Engine, event
 
@@ -167,7 +168,10 @@ def test_a_moved_project_finds_its_runs_models_and_studies(workspace, sts_cli, m
     monkeypatch.setenv(
         "MLFLOW_TRACKING_URI", f"sqlite:///{workspace.parent}/again/mlruns/mlflow.db"
     )
+    assert sts_cli("score", "--model", f"runs:/{run_id}/model", *PAIR).out == expected
     sts_cli("report", run_id, "tuned", "--no-contrast")
     assert "tuned" in sts_cli("compare", run_id, "tuned").out
     assert not workspace.exists()
     assert not Path(moved).exists()
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    assert not mlflow.is_tracking_uri_set()
