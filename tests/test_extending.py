@@ -61,6 +61,12 @@ def test_a_declaration_can_serve_from_any_folder(project, monkeypatch):
     assert ([len(each) for each in spec.train], spec.test, spec.protocol) == ([3], (), "pooled")
 
 
+def test_one_value_does_not_fill_two_columns(project):
+    edit(GROUP, '["shared_opening"]', '["shared_opening", "other"]')
+    with pytest.raises(StsError, match=r"SharedOpening gave 1 value.* has 2 column"):
+        run(load_spec(CHOICES, Path("conf")))
+
+
 def test_a_run_on_one_file_read_in_two_ways_can_be_rebuilt(project):
     edit(DATA_FILE, "- data/chat.csv", "- {path: data/mail.jsonl, columns: [2, 1], scale: 0-100}")
     spec = load_spec(CHOICES, Path("conf"))
@@ -83,6 +89,7 @@ def test_a_run_on_one_file_read_in_two_ways_can_be_rebuilt(project):
         (GROUP, '["shared_opening"]', '"shared_opening"', "a list of names"),
         (GROUP, "def similarity", "def score", r"needs a method similarity\("),
         (GROUP, "self.words", "self.count", "stores each argument"),
+        (LEARNER, '@storable("neighbours")', "@storable", "needs a name for the learner"),
         (LEARNER_FILE, "_target_", "class", "learner must name its class"),
         (LEARNER_FILE, "count:", "k:", "learner.*argument 'k'"),
         (LEARNER, "RegressorMixin, BaseEstimator", "", "subclass of sklearn.base.BaseEstimator"),

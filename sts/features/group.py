@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from sts.data.pairs import Pair
 from sts.support.arrays import Floats, Ints, State
+from sts.support.errors import StsError
 from sts.text.sentence import Sentence, SentencePair, analyse
 
 
@@ -106,5 +107,11 @@ class SimilarityGroup(FeatureGroup):
                 ordinary.append(position)
         if ordinary:
             measured = self.similarities([pairs[position] for position in ordinary])
-            values[ordinary] = np.clip(measured, 0.0, 1.0).reshape(len(ordinary), -1)
+            measured = np.clip(measured, 0.0, 1.0).reshape(len(ordinary), -1)
+            if measured.shape[1] != values.shape[1]:
+                raise StsError(
+                    f"{type(self).__name__} gave {measured.shape[1]} value(s) for a pair, and has "
+                    f"{values.shape[1]} column(s)."
+                )
+            values[ordinary] = measured
         return values

@@ -28,6 +28,8 @@ _registered: dict[str, type] = {}
 
 def storable(kind: str) -> Callable[[Class], Class]:
     """Class decorator for an estimator with `fitted_state()` and `load_fitted_state(state)`."""
+    if not isinstance(kind, str):
+        raise ConfigError('@storable needs a name for the learner, as in @storable("mine").')
     if kind in _BUILT_IN:
         raise ConfigError(f"The learner kind {kind!r} is built in; choose another name.")
 

@@ -14,6 +14,8 @@ from sts.text.words import STOP_WORDS
 
 _PARSER = "spacy"
 _FORMAT_VERSION = 1
+# spaCy never forgets a word that it has met, so it is loaded anew when it knows this many.
+_MOST_WORDS = 200_000
 _LONG_RUN = re.compile(r"\S{60}(?=\S{10})")
 
 
@@ -34,7 +36,7 @@ class Token(NamedTuple):
 
     @property
     def is_word(self) -> bool:
-        return any(character.isalnum() for character in self.text)
+        return any(map(str.isalnum, self.text))
 
     @property
     def is_content(self) -> bool:
@@ -58,6 +60,8 @@ def parse_texts(texts: Iterable[str], keep: bool = False) -> dict[str, Parse]:
         fresh = {
             keys[text]: _encode(document) for text, document in zip(missing, documents, strict=True)
         }
+        if len(_pipeline().vocab) > _MOST_WORDS:
+            _pipeline.cache_clear()
         if keep:
             store.put(fresh)
         stored |= fresh

@@ -10,17 +10,7 @@ from xml.sax.saxutils import escape
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-
-# A share of the profile's examples, so that a larger profile gives a longer search.
-seeded = settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=settings.default.max_examples // 4,
-    suppress_health_check=list(HealthCheck),
-)
 
 ENDINGS = ["csv", "tsv", "jsonl", "xlsx", "parquet"]
 NAMES = ["text_a", "text_b", "note"]

@@ -22,10 +22,10 @@ from tests.data.tables import (
     delimited,
     json_lines,
     read_back,
-    seeded,
     tables,
     texts,
 )
+from tests.properties import seeded
 
 LINE_ENDINGS = st.sampled_from(["\n", "\r\n", "\r"])
 ENCODINGS = st.sampled_from(["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
@@ -70,7 +70,7 @@ def reads_both_ways(text):
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
-@seeded
+@seeded(0.25)
 @given(rows=tables())
 @example(rows=[["_x0041_", "x005F_", "_xD83D_"]])
 def test_any_table_reads_back_the_same(saved, ending, rows):
@@ -79,7 +79,7 @@ def test_any_table_reads_back_the_same(saved, ending, rows):
     assert cells_of(saved(f"in.{ending}", content), columns=(1, 2)) == [NAMES, *rows]
 
 
-@seeded
+@seeded(0.25)
 @given(tables(), st.sampled_from(",;|\t"), LINE_ENDINGS, st.booleans(), ENCODINGS, st.booleans())
 @example([["a\n\nb", "c\nd", "e"]], ",", "\r", False, "utf-8", True)
 @example([["a\r\r\r\r\rb", "c", "d"]], ",", "\n", False, "utf-8", True)
@@ -91,14 +91,14 @@ def test_how_a_table_is_saved_changes_nothing(saved, rows, mark, ending, quote_a
     assert cells_of(saved("in.csv", text.encode(encoding)), columns=(1, 2)) == [NAMES, *rows]
 
 
-@seeded
+@seeded(0.25)
 @given(tables(), LINE_ENDINGS, ENCODINGS, st.booleans())
 def test_how_json_lines_are_saved_changes_nothing(saved, rows, ending, encoding, ascii):
     text = "\ufeff" + json_lines([NAMES, *rows], ending, ascii)
     assert cells_of(saved("in", text.encode(encoding)), columns=(1, 2)) == [NAMES, *rows]
 
 
-@seeded
+@seeded(0.25)
 @given(tables(ONE_LINE), LINE_ENDINGS)
 @example([['"Stop"', 'He said "stop".', "1"]], "\n")
 def test_tab_separated_texts_keep_their_quotes(saved, rows, ending):
@@ -109,7 +109,7 @@ def test_tab_separated_texts_keep_their_quotes(saved, rows, ending):
     assert cells_of(saved("in.tsv", text), columns=(1, 2)) == [NAMES, *rows]
 
 
-@seeded
+@seeded(0.25)
 @given(tables(ONE_LINE), st.floats(0, 5) | st.just(""), LINE_ENDINGS, ENCODINGS)
 def test_files_of_lines_read_back_the_same(saved, rows, score, ending, encoding):
     def lines(name, items):
@@ -127,7 +127,7 @@ def test_files_of_lines_read_back_the_same(saved, rows, score, ending, encoding)
     assert cells_of(sides[0], 1, format="text")[1:] == filled
 
 
-@seeded
+@seeded(0.25)
 @given(st.sampled_from([["", "x", "y"], ["x", "y", ""], ["Satz", "Antwort", "Wert"]]), tables())
 def test_a_declared_header_costs_no_row(saved, header, rows):
     rows = [[f"{cell}." for cell in row] for row in rows]
@@ -136,7 +136,7 @@ def test_a_declared_header_costs_no_row(saved, header, rows):
 
 
 @pytest.mark.parametrize("target", ENDINGS)
-@seeded
+@seeded(0.25)
 @given(source=st.sampled_from(ENDINGS), rows=tables())
 @example(source="csv", rows=[["_x0041\x01", " ", "12345678901.123456789"]])
 def test_output_keeps_every_cell_and_text_stays_text(saved, source, target, rows):
@@ -170,7 +170,7 @@ TIMES = st.datetimes() | st.dates() | st.times() | st.timedeltas()
 
 
 @pytest.mark.parametrize("ending", ["jsonl", "parquet"])
-@seeded
+@seeded(0.25)
 @given(values=st.lists(JSON | TIMES, min_size=1, max_size=3), apart=st.booleans())
 @example(values=[datetime.datetime(2024, 5, 1, 12), 5], apart=False)
 @example(values=[datetime.date(2024, 5, 1), datetime.datetime(2024, 5, 1, 12)], apart=False)
@@ -203,7 +203,7 @@ HEAPS = st.binary(max_size=40) | st.builds(
 )
 
 
-@seeded
+@seeded(0.25)
 @given(HEAPS, st.sampled_from(["in", "in.csv", "in.tsv", "in.jsonl", "STS.input.y.txt"]))
 def test_any_bytes_give_rows_or_a_refusal(saved, content, name):
     for read in (read_pairs, lambda path: cells_of(path, 1), load_triples):
@@ -212,7 +212,7 @@ def test_any_bytes_give_rows_or_a_refusal(saved, content, name):
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
-@seeded
+@seeded(0.25)
 @given(place=st.floats(0, 1, exclude_max=True))
 def test_a_file_cut_short_loses_no_whole_row_in_silence(saved, ending, place):
     whole = WRITERS[ending](CLEAN)
@@ -226,7 +226,7 @@ def test_a_file_cut_short_loses_no_whole_row_in_silence(saved, ending, place):
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
-@seeded
+@seeded(0.25)
 @given(place=st.floats(0, 1, exclude_max=True), flip=st.integers(1, 255))
 def test_a_damaged_byte_loses_no_row_in_silence(saved, caplog, ending, place, flip):
     content = bytearray(WRITERS[ending](CLEAN))

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from sts.evaluation.score_file import read_scores
 from sts.evaluation.system_output import read_system_output
 from sts.support.errors import StsError
-from tests.data.tables import seeded, texts
+from tests.data.tables import texts
+from tests.properties import seeded
 
 SCORES = st.floats(-1e6, 1e6)
 PIECES = st.sampled_from([*'\n\n\n\r\t ,.;-e015"', "4.25\n", "nan", "1e999", "\ufeff"])
@@ -20,7 +21,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("scores")
 
 
-@seeded
+@seeded(0.25)
 @given(
     rows=st.lists(st.tuples(st.none() | SCORES, SCORES), min_size=1, max_size=6),
     confidence=st.sampled_from(["", "\t100", " 0.5"]),
@@ -38,7 +39,7 @@ def test_each_output_meets_its_gold_score(folder, rows, confidence, ending, enco
     assert list(zip(found.gold, found.predictions, strict=True)) == scored
 
 
-@seeded
+@seeded(0.25)
 @given(HEAPS)
 def test_any_bytes_give_a_score_a_line_or_a_refusal(folder, content):
     path = folder / "any.txt"
@@ -52,7 +53,7 @@ def test_any_bytes_give_a_score_a_line_or_a_refusal(folder, content):
         assert len(scores) >= content.count(b"\n")
 
 
-@seeded
+@seeded(0.25)
 @given(HEAPS | st.integers(0, 11).map(lambda size: b"1.5\n2.5\n3.5\n"[:size]), HEAPS)
 def test_any_output_is_scored_whole_or_refused(folder, output, pairs):
     files = {"gs": b"1\n2\n3\n", "output": output, "input": pairs}

@@ -2,7 +2,6 @@
 
 import random
 
-from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 _ENGLISH = """
@@ -32,17 +31,6 @@ def _joined(pieces):
 texts = _joined(_ENGLISH_PIECES) | _joined(_ANY_PIECES)
 # Independent texts seldom share much, so some pairs get a common part.
 pairs = st.tuples(texts, texts) | st.builds(lambda a, b, c: (a + b, b + c), texts, texts, texts)
-
-
-def seeded(share):
-    """Settings with a share of the profile's examples, so that a larger one searches longer."""
-    return settings(
-        derandomize=True,
-        database=None,
-        deadline=None,
-        max_examples=round(share * settings.default.max_examples),
-        suppress_health_check=list(HealthCheck),
-    )
 
 
 def letter_pairs(count, longest, letters="abc", seed=0):

@@ -16,7 +16,8 @@ from sts.data.loading import load_sets
 from sts.features import SimilarityGroup
 from sts.features.baseline import TokenCosine
 from sts.features.cache import group_resources
-from tests.features.random_texts import pairs, seeded
+from tests.features.random_texts import pairs
+from tests.properties import seeded
 
 SETTINGS = group_settings()
 CLASSES = {name: settings for name, settings in SETTINGS.items() if "members" not in settings}

@@ -10,7 +10,8 @@ from sts.features.meteor import PARAMETERS, meteor
 from sts.features.rouge import rouge_n, rouge_su, rouge_w
 from sts.features.translation import bleu, nist
 from sts.text.sentence import Sentence
-from tests.features.random_texts import pairs, seeded
+from tests.features.random_texts import pairs
+from tests.properties import seeded
 
 word_pairs = pairs.map(lambda pair: [Sentence(text).words for text in pair])
 

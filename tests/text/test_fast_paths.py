@@ -9,7 +9,8 @@ from sts.text.normalise import normalise
 from sts.text.quantities import find_quantities
 from sts.text.word_cache import LONGEST_WORD, MOST_WORDS, WordCache
 from sts.text.words import split_cased_words, split_words
-from tests.features.random_texts import seeded, texts
+from tests.features.random_texts import texts
+from tests.properties import seeded
 
 
 @seeded(2)

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from sts.text import rewriting
+from sts.text import parsing, rewriting
 from sts.text.differences import differences
 from sts.text.mentions import names, numbers
 from sts.text.normalise import normalise
@@ -84,3 +84,13 @@ def test_rewriting(rule, text, expected):
 def test_a_long_run_of_symbols_is_parsed_in_pieces():
     tokens = Sentence("!?" * 5_000).tokens
     assert "".join(token.text for token in tokens) == "!?" * 5_000
+
+
+@pytest.mark.real
+def test_the_parser_forgets_its_words_once_it_has_many(monkeypatch):
+    text = "Zorblaxes quimble."
+    before = parsing.parse_texts([text])
+    assert "Zorblaxes" in parsing._pipeline().vocab.strings
+    monkeypatch.setattr(parsing, "_MOST_WORDS", 0)
+    assert parsing.parse_texts([text]) == before
+    assert "Zorblaxes" not in parsing._pipeline().vocab.strings
