@@ -21,6 +21,7 @@ from sts.support.version import __version__
 
 log = logging.getLogger(__name__)
 
+_ITEMS_PER_THREAD = 3
 _SECONDS_TO_CONNECT = 10.0
 _SECONDS_WITHOUT_WORKERS = 30.0
 _SECONDS_BETWEEN_LOOKS = 0.5
@@ -109,8 +110,8 @@ class _Workers:
             self._work = roster.client.submit(bytes, work, pure=False)
 
     @property
-    def slots(self) -> int:
-        return sum(self._roster.threads.values())
+    def capacity(self) -> int:
+        return _ITEMS_PER_THREAD * sum(self._roster.threads.values())
 
     def submit(self, item: bytes) -> Any:
         roster = self._roster

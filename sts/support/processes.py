@@ -25,7 +25,8 @@ def map_in_processes(
 ) -> Iterator[Any]:
     packed = pack(work)
     surroundings = (os.getcwd(), *map(os.environ.get, _INHERITED))  # noqa: PTH109
-    workers = _Workers(_pool(count, threads_each, surroundings), packed, count)
+    # As many items as the pool's own queue holds.
+    workers = _Workers(_pool(count, threads_each, surroundings), packed, 2 * count + 1)
     try:
         yield from in_order(workers, items)
     except BrokenProcessPool as error:
@@ -34,17 +35,14 @@ def map_in_processes(
             "A worker process died, most likely for lack of memory. Try fewer workers."
         ) from error
     finally:
-        if not all(future.done() for future in workers.unread):
-            # After an error or Ctrl-C, nobody should wait for results that nobody wants.
-            _pool.cache_clear()
-            workers.pool.shutdown(kill_workers=True)
+        workers.abandon()
 
 
 @dataclass
 class _Workers:
     pool: Any
     work: bytes
-    slots: int
+    capacity: int
     unread: set[Future[Outcome]] = field(default_factory=set)
 
     def submit(self, item: bytes) -> Future[Outcome]:
@@ -57,6 +55,16 @@ class _Workers:
         outcome = future.result()
         self.unread.remove(future)
         return outcome
+
+    def abandon(self) -> None:
+        """After an error or Ctrl-C, nobody should wait for results that nobody wants."""
+        if all(future.done() for future in self.unread):
+            return
+        _pool.cache_clear()
+        # loky's thread crashes if it is to kill the workers before it has queued every item.
+        while not all(future.running() or future.done() for future in self.unread):
+            time.sleep(0.01)
+        self.pool.shutdown(kill_workers=True)
 
 
 @lru_cache(maxsize=1)

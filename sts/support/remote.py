@@ -25,8 +25,6 @@ THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
     "RAYON_NUM_THREADS",  # Hugging Face's tokenizers.
 )
-# Enough that no worker waits while the oldest item is finished, and memory stays bounded.
-_ITEMS_PER_SLOT = 3
 
 
 class Outcome(NamedTuple):
@@ -38,8 +36,8 @@ class Workers(Protocol):
     """Processes that call `perform` with one packed piece of work."""
 
     @property
-    def slots(self) -> int:
-        """How many items they work on at a time."""
+    def capacity(self) -> int:
+        """How many items to keep under way, so that none waits while the oldest is finished."""
 
     def submit(self, item: bytes) -> Any:
         """Give a future."""
@@ -67,7 +65,7 @@ def in_order(workers: Workers, items: Iterable[object]) -> Iterator[Any]:
 
     for item in items:
         pending.append(workers.submit(pack(item)))
-        if len(pending) >= _ITEMS_PER_SLOT * workers.slots:
+        if len(pending) >= workers.capacity:
             yield oldest()
     while pending:
         yield oldest()

@@ -106,7 +106,8 @@ def test_workers_start_if_they_pay_off_and_fit(
     assert getattr(executor, "workers", None) == processes
 
 
-def test_few_items_are_read_ahead():
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_few_items_are_read_ahead_and_the_rest_are_given_up():
     items = count()
     assert list(islice(Processes(2).map(abs, items), 20)) == list(range(20))
     assert next(items) < 30
