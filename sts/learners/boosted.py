@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 
 from sts.learners.arguments import choice, count, number
@@ -13,6 +12,7 @@ from sts.learners.folds import seed_of
 from sts.learners.forest import Forest
 from sts.support.arrays import Floats
 from sts.support.errors import ConfigError
+from sts.support.parallel import worker_count
 
 # LightGBM's threads spin while they wait. On a busy machine two of them are 50 times slower than
 # one, which only a large table is worth risking.
@@ -92,7 +92,7 @@ class BoostedRegressor(Learner):
             "extra_trees": bool(self.extra_trees),
             "monotone_constraints": self._constraints(table.shape[1]),
             "seed": seed_of(self.random_state),
-            "num_threads": min(effective_n_jobs(self.n_jobs), 1 + table.size // _CELLS_PER_THREAD),
+            "num_threads": min(worker_count(self.n_jobs or 1), 1 + table.size // _CELLS_PER_THREAD),
             "deterministic": True,
             "force_col_wise": True,
             "verbosity": -1,

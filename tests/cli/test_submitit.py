@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+# Its import closes all log handlers, and within a test absl's would close pytest's capture.
+import submitit  # noqa: F401
+
 from sts.support.launch import Launch
 from sts.tracking.lifecycle import mark_abandoned_runs, start_run
 from sts.tracking.lookup import load_runs

@@ -2,16 +2,16 @@
 
 import datetime
 import errno
-import io
 import logging
 import math
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from sts.data.formats.grid import Cell, Grid, Record, as_text, is_blank
 from sts.data.formats.xlsx_parts import Book, Sheet, escaped
@@ -47,20 +47,20 @@ def read_workbook(
 def write_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
     from lxml.etree import SerialisationError
 
-    # In memory first: after a failed write, openpyxl's open zip file complains again at exit.
-    packed = io.BytesIO()
     try:
-        _pack(packed, rows)
+        # Ours to close: after a failed write, openpyxl's own would complain again at exit.
+        with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+            _pack(archive, rows)
     except SerialisationError as error:
         # Rows wait in a temporary file. lxml words a failure to write it as IO_ENOSPC or the like.
         code = getattr(errno, str(error).removeprefix("IO_"), errno.ENOSPC)
         raise OSError(code, os.strerror(code)) from error
-    path.write_bytes(packed.getbuffer())
 
 
-def _pack(packed: io.BytesIO, rows: Iterable[Sequence[Cell]]) -> None:
+def _pack(archive: ZipFile, rows: Iterable[Sequence[Cell]]) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.writer.excel import ExcelWriter
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Sheet1")
@@ -80,8 +80,11 @@ def _pack(packed: io.BytesIO, rows: Iterable[Sequence[Cell]]) -> None:
             if number > _MOST_ROWS:
                 raise DataError(f"An xlsx sheet holds {_MOST_ROWS:,} rows. Write CSV instead.")
             sheet.append([stored(cell, number) for cell in row])
-    finally:
-        book.save(packed)  # Only saving removes openpyxl's temporary files.
+    except BaseException:
+        with suppress(Exception):  # Only saving removes openpyxl's temporary files.
+            ExcelWriter(book, archive).save()
+        raise
+    ExcelWriter(book, archive).save()
 
 
 def _is_native(cell: Cell) -> bool:
