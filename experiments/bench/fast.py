@@ -50,7 +50,7 @@ def compare() -> list[Comparison]:
     own_r, peer_r = mean_r(ours.result), mean_r(peer.result)
     difference = np.abs(Embedding().transform(pairs)[:, 0] - peer.result).mean()
     comparison = Comparison(
-        work=f"`fast`, {len(pairs):,} unseen pairs",
+        work=f"The fast model, {len(pairs):,} unseen pairs",
         peer="sentence-transformers, MiniLM",
         seconds=ours.seconds,
         peer_seconds=peer.seconds,

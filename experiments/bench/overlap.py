@@ -89,7 +89,7 @@ def meteor(pairs: Sequence[Pair]) -> Comparison:
         seconds=ours.seconds,
         peer_seconds=peer.seconds,
         target=TARGET,
-        agreement=f"within {difference:.0e} on the {checked} pairs with one possible alignment "
+        agreement=f"within {difference:.1g} on the {checked:,} pairs with one possible alignment "
         f"by word and stem; r = {correlation:.3f} on all",
         agrees=bool(difference <= ROUNDING and correlation >= LEAST_CORRELATION),
     )

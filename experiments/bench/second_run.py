@@ -33,7 +33,7 @@ def compare() -> list[Comparison]:
     count = len(first.result.splitlines()) - 1
     return [
         Comparison(
-            work="A second `sts run` on STS 2012, start to exit",
+            work="A second run on STS 2012, start to exit",
             peer="the first, with no cached features",
             seconds=statistics.median(each.seconds for each in later),
             peer_seconds=first.seconds,

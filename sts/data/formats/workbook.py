@@ -80,7 +80,10 @@ def _pack(archive: ZipFile, rows: Iterable[Sequence[Cell]]) -> None:
             if number > _MOST_ROWS:
                 raise DataError(f"An xlsx sheet holds {_MOST_ROWS:,} rows. Write CSV instead.")
             sheet.append([stored(cell, number) for cell in row])
+        sheet.close()
     except BaseException:
+        with suppress(Exception):
+            sheet.close()
         with suppress(Exception):  # Only saving removes openpyxl's temporary files.
             ExcelWriter(book, archive).save()
         raise
