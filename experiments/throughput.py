@@ -13,14 +13,16 @@ import psutil
 from joblib import cpu_count
 from matplotlib.figure import Figure
 
+import sts
 from experiments.pages import DOCS, publish
-from experiments.presets import SYSTEMS, read_measured
+from experiments.presets import EARLIER_YEARS, SYSTEMS, read_measured
 from sts.analysis.table import Column, Table
 from sts.analysis.wording import rate
 from sts.config import load_spec
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
 from sts.features.extraction import Extractor
+from sts.model import READY_MODELS
 from sts.model.model import Model
 from sts.runner import run
 from sts.runner.protocol import POOLED
@@ -51,7 +53,11 @@ def speed(model: Model, count: int) -> float:
 
 
 def trained(name: str) -> Model:
-    spec = load_spec([*SYSTEMS[name].overrides, "data=sts2013", "data.predict_unscored=false"])
+    if name in READY_MODELS:
+        return sts.load(name)
+    # A bare cosine learns nothing, and a learner's size depends on its training pairs.
+    data = "sts2013" if SYSTEMS[name].trained_on == EARLIER_YEARS else "sample"
+    spec = load_spec([*SYSTEMS[name].overrides, f"data={data}", "data.predict_unscored=false"])
     return run(replace(spec, test=spec.test[:1])).models[POOLED]
 
 

@@ -81,6 +81,7 @@ def full_at(size, fatal=False):
     """No file can grow beyond `size`. If `fatal`, the process dies in the middle of that write."""
 
     def limit():
+        sys.dont_write_bytecode = True  # Python would keep a cut-off file, and fail on it for good.
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL if fatal else signal.SIG_IGN)
