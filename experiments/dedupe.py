@@ -7,18 +7,13 @@ sets on which the floors and the number of neighbours were not chosen, and no la
 import argparse
 import csv
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-
-import psutil
 
 import sts
 from experiments.pages import publish
+from experiments.usage import STS, measure
 from sts.data.declarations import DATA_SETS
 from sts.data.loading import load_sets
 from sts.retrieval.distinct import collapse_repeats
@@ -81,19 +76,12 @@ def cost_row(name: str, texts: list[str], real: int) -> str:
     with tempfile.TemporaryDirectory(prefix="sts-") as folder:
         with Path(folder, "texts.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([["id", "text"], *enumerate(texts)])
-        command = [sys.executable, "-m", "sts", "dedupe", "texts.csv", "--model", name]
-        command += ["--output", "clusters.csv", "--pairs", "pairs.csv"]
-        start, peak = time.perf_counter(), 0
-        with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-            while process.poll() is None:
-                with suppress(psutil.NoSuchProcess):
-                    family = [process, *process.children(recursive=True)]
-                    peak = max(peak, sum(each.memory_info().rss for each in family))
-                time.sleep(0.1)
-        seconds = time.perf_counter() - start
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-    return f"| `{name}` | {len(texts):,} | {real:,} | {seconds:.0f} s | {peak / 1e9:.2f} GB |"
+        command = [*STS, "dedupe", "texts.csv", "--model", name]
+        usage = measure(
+            [*command, "--output", "clusters.csv", "--pairs", "pairs.csv"], Path(folder)
+        )
+    cost = f"{usage.seconds:.0f} s | {usage.peak.rss / 1e3:.2f} GB"
+    return f"| `{name}` | {len(texts):,} | {real:,} | {cost} |"
 
 
 def main() -> None:

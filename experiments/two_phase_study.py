@@ -14,8 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from experiments.pages import publish
-from sts.analysis.comparison import Comparison, Contrast, compare
-from sts.analysis.comparison_result import LEVEL, p_value
+from sts.analysis.comparison import compare
+from sts.analysis.comparison_result import LEVEL, Comparison, Contrast, p_value
 from sts.analysis.wording import figure, interval
 from sts.cli.logs import log_to_stderr
 from sts.config import load_spec

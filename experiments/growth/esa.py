@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from experiments.growth.text import write_dump, write_pairs
-from experiments.growth.usage import STS, measure
+from experiments.usage import STS, measure
 from sts.analysis.table import Cell, Table
 
 ARTICLES = 24_650

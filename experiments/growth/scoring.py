@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from experiments.growth.text import write_pairs
-from experiments.growth.usage import STS, Usage, measure
+from experiments.usage import STS, Usage, measure
 from sts.analysis.table import Table
 
 PAIRS = 1_000_000

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from experiments.growth.text import write_pairs
-from experiments.growth.usage import STS, measure
+from experiments.usage import STS, measure
 from sts.analysis.table import Cell, Column, Table
 from sts.config import load_spec
 from sts.runner import run
