@@ -3,7 +3,7 @@ from itertools import chain
 
 import pytest
 
-from experiments.growth import usage
+from experiments import usage
 from experiments.growth.__main__ import STUDIES
 from experiments.growth.text import Text, write_dump
 from experiments.pages import DOCS, with_figures
