@@ -6,6 +6,7 @@ from sts.features.group import FeatureGroup
 from sts.support.errors import ConfigError
 from sts.support.memory import free_memory
 from sts.support.parallel import Executor, InProcess, Processes, worker_count
+from sts.text.rarity import rarity_resources
 
 CHUNK_SIZE = 500
 # Below these, starting workers and loading resources in each costs more than it saves. The second
@@ -25,6 +26,7 @@ def local_executor(groups: Collection[FeatureGroup], n_pairs: int, workers: int)
         return InProcess()
     count = worker_count(workers)
     networks = {name for group in groups if group.uses_threads for name in group.resources()}
+    networks -= rarity_resources().keys()  # Soft alignment also names the word frequencies.
     if networks and workers == -1:
         # With fewer workers than cores, each gets more threads.
         affordable = free_memory() // (len(networks) * _BYTES_PER_NETWORK)
