@@ -7,8 +7,8 @@ from functools import lru_cache
 from experiments.bench.comparison import Result, Timed, timed
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
+from sts.support.word_cache import WordCache
 from sts.text.normalise import normalise
-from sts.text.word_cache import WordCache
 
 _LRU_CACHE = type(lru_cache(abs))
 

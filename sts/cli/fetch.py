@@ -2,6 +2,12 @@
 
 import argparse
 
+import sts
+from sts.model import READY_MODELS
+
+# One pair reaches everything that a group loads, the parser included.
+_PAIRS = [("One sentence.", "Another sentence.")]
+
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(
@@ -12,8 +18,8 @@ def main(arguments: list[str]) -> None:
         "names",
         nargs="*",
         metavar="NAME",
-        help="a resource (wordnet), data set (sts2012) or feature preset (thesis), whose indexes "
-        "are built too; default: every lexical resource and data set",
+        help="a resource (wordnet), data set (sts2012), feature preset (thesis) or ready model "
+        "(fast), whose indexes are built too; default: every lexical resource and data set",
     )
     parser.add_argument(
         "--verify",
@@ -30,7 +36,7 @@ def main(arguments: list[str]) -> None:
 
 def _verify() -> None:
     from sts.resources.derived import verify_all
-    from sts.resources.encoders.checksums import forget_checksums
+    from sts.resources.remembered import forget_checksums
 
     forget_checksums()
     for name, intact in verify_all().items():
@@ -66,6 +72,7 @@ def _prepare_preset(name: str) -> None:
     from sts.config import load_spec
 
     for group in load_spec([f"features={name}"]).features.groups.values():
-        # One pair reaches everything that the group loads, the parser included.
         if not group.learns:
-            group.transform([("One sentence.", "Another sentence.")])
+            group.transform(_PAIRS)
+    if name in READY_MODELS:  # It has groups that have learned, and may run a network in int8.
+        sts.load(name).predict(_PAIRS)

@@ -15,7 +15,7 @@ from sts.features.measures.aligner import (
 from sts.features.measures.coverage import Coverage, best_matches, coverage
 from sts.features.weighted_overlap import word_weight
 from sts.resources.corpora import corpus_checksums
-from sts.resources.term_index import load_term_index
+from sts.resources.term_index import TermIndex, load_term_index
 from sts.resources.word_space import WordSpace
 from sts.resources.word_vectors import DEFAULT_CORPUS, load_word_vectors
 from sts.support.arrays import Floats
@@ -66,34 +66,34 @@ class WordAlignment(FeatureGroup):
         load_term_index(self.idf_corpus)
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
-        space = load_word_vectors(self.vector_corpus)
-        return np.array([self._measure(align(*pair), space) for pair in pairs])
+        space, index = load_word_vectors(self.vector_corpus), load_term_index(self.idf_corpus)
+        return np.array([_measure(align(*pair), space, index) for pair in pairs])
 
-    def _measure(self, alignment: Alignment, space: WordSpace) -> list[float]:
-        sides = alignment.first, alignment.second
-        stems = [[stem(token.lemma) for token in side.tokens] for side in sides]
-        weights = _weights(sides[0]), _weights(sides[1])
-        index = load_term_index(self.idf_corpus)
-        idf = index.idf(stems[0]) ** 2, index.idf(stems[1]) ** 2
-        vectors = [space.lookup(side) for side in stems]
 
-        matched = alignment.matched
-        related = best_matches(_with_vectors(alignment, vectors[0] @ vectors[1].T))
-        close = np.concatenate(matched) >= _CLOSE_MATCH
-        leftovers = [
-            (weight * (1 - match)) @ side
-            for weight, match, side in zip(weights, matched, vectors, strict=True)
-        ]
-        overall = coverage(related, weights)
-        return [
-            float(close.mean()) if close.size else 1.0,
-            *coverage(matched, weights)[:3],
-            *overall,
-            *coverage(related, idf)[:3],
-            *_by_word_class(sides, related, weights, absent=overall.both),
-            *_context_agreement(alignment, weights),
-            _cosine(*leftovers),
-        ]
+def _measure(alignment: Alignment, space: WordSpace, index: TermIndex) -> list[float]:
+    sides = alignment.first, alignment.second
+    stems = [[stem(token.lemma) for token in side.tokens] for side in sides]
+    weights = _weights(sides[0]), _weights(sides[1])
+    idf = index.idf(stems[0]) ** 2, index.idf(stems[1]) ** 2
+    vectors = [space.lookup(side) for side in stems]
+
+    matched = alignment.matched
+    related = best_matches(_with_vectors(alignment, vectors[0] @ vectors[1].T))
+    close = np.concatenate(matched) >= _CLOSE_MATCH
+    leftovers = [
+        (weight * (1 - match)) @ side
+        for weight, match, side in zip(weights, matched, vectors, strict=True)
+    ]
+    overall = coverage(related, weights)
+    return [
+        float(close.mean()) if close.size else 1.0,
+        *coverage(matched, weights)[:3],
+        *overall,
+        *coverage(related, idf)[:3],
+        *_by_word_class(sides, related, weights, absent=overall.both),
+        *_context_agreement(alignment, weights),
+        _cosine(*leftovers),
+    ]
 
 
 def _weights(side: ContentWords) -> Floats:

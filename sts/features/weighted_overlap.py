@@ -11,10 +11,10 @@ from rapidfuzz.process import cdist
 from sts.features.group import FeatureGroup
 from sts.features.measures.coverage import Coverage, best_matches, coverage_of_weights
 from sts.support.arrays import Floats
+from sts.support.word_cache import word_cache
 from sts.text.quantities import number_word_value
 from sts.text.rarity import information, rarity_resources
 from sts.text.sentence import Sentence, SentencePair
-from sts.text.word_cache import word_cache
 from sts.text.words import STOP_WORDS, stem
 
 _SPELLING_VARIANT_FROM = 0.75

@@ -7,8 +7,7 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 
 from sts.features.group import SimilarityGroup
-from sts.features.measures.numbering import Numbered, number
-from sts.features.measures.overlap import as_numbers
+from sts.features.measures.numbering import Numbered, number, number_pair
 from sts.resources.corpora import Corpus, corpus_checksums
 from sts.resources.term_index import load_term_index
 from sts.support.arrays import Floats
@@ -46,7 +45,7 @@ class WordMatchGroup(SimilarityGroup):
         scores = np.zeros((len(self.columns()), len(first), len(second)), np.float32)
         if scores.size:
             scores[:] = self.compare(first, second)
-            lemmas = as_numbers([lemma for lemma, _ in first], [lemma for lemma, _ in second])
+            lemmas = number_pair([lemma for lemma, _ in first], [lemma for lemma, _ in second])
             scores[:, np.equal.outer(*lemmas)] = 1.0
         return scores
 

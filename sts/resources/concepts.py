@@ -8,9 +8,9 @@ import numpy as np
 
 from sts.resources.corpora import Corpus
 from sts.resources.pieces import array_writer, read_piece, row_ranges
+from sts.resources.stored_arrays import map_array
 from sts.resources.term_index import TermIndex, load_term_index
 from sts.resources.token_stream import from_corpus
-from sts.resources.vocabulary import map_array
 from sts.support.arrays import Floats, Ints
 from sts.support.progress import track
 

@@ -6,27 +6,14 @@ from typing import Any
 import numpy as np
 
 from sts.resources.corpora import Corpus
+from sts.resources.stored_arrays import map_array, map_square, save_square
 from sts.resources.token_stream import from_corpus, load_token_stream
-from sts.resources.vocabulary import UNKNOWN, Vocabulary, map_array, save_vocabulary
+from sts.resources.vocabulary import UNKNOWN, Vocabulary, save_vocabulary
 from sts.resources.word_space import commonest_stems
 from sts.support.arrays import Floats, Ints
 from sts.support.progress import progress
 
 _FORMAT_VERSION = 1
-_SPARSE_PARTS = ("data", "indices", "indptr")
-
-
-def save_square(folder: Path, name: str, matrix: Any) -> None:
-    for part in _SPARSE_PARTS:
-        np.save(folder / f"{name}_{part}.npy", getattr(matrix, part))
-
-
-def map_square(folder: Path, name: str) -> Any:
-    """A stored square sparse matrix, memory-mapped."""
-    from scipy.sparse import csr_array
-
-    parts = tuple(map_array(folder, f"{name}_{part}") for part in _SPARSE_PARTS)
-    return csr_array(parts, shape=(len(parts[-1]) - 1,) * 2)
 
 
 class Cooccurrence:

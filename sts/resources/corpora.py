@@ -13,10 +13,9 @@ from typing import Any, TypeAlias
 from xml.etree.ElementTree import ParseError
 
 from sts.resources.fetch import checksum, fetch
-from sts.support.digests import file_sha256, json_sha256, text_key
+from sts.resources.remembered import remembered_checksums
+from sts.support.digests import file_sha256, json_sha256
 from sts.support.errors import ConfigError, DataError, ResourceError
-from sts.support.settings import cache_dir
-from sts.support.store import BlobStore
 
 # `wikipedia`, `wordnet` or a path; or a list of these, which are read one after another.
 Corpus: TypeAlias = str | Sequence[str]
@@ -82,24 +81,14 @@ def _folder_files(folder: Path) -> tuple[list[Path], int]:
 
 
 def _content_checksum(path: Path) -> str:
-    """Of the bytes and of how they are read. A file is hashed again only once it has changed."""
+    """Of the bytes and of how they are read."""
     files = _folder_files(path)[0] if path.is_dir() else [path]
-    store = BlobStore(cache_dir() / "corpus-checksums-v1.sqlite")
     try:
-        stats = {file: file.stat() for file in files}
-        keys = {
-            text_key(str(file), str(stat.st_size), str(stat.st_mtime_ns)): file
-            for file, stat in stats.items()
-        }
-        known = store.get(keys)
-        fresh = {key: file_sha256(file).encode() for key, file in keys.items() if key not in known}
+        checksums = remembered_checksums(file_sha256, files)
     except OSError as error:
         raise ResourceError(f"Cannot read the corpus {path}: {error}") from error
-    if fresh:
-        store.put(fresh)
-        known |= fresh
     layout = "folder" if path.is_dir() else _reader(path).__name__.lstrip("_")
-    return json_sha256([layout, [known[key].decode() for key in keys]])
+    return json_sha256([layout, checksums])
 
 
 _Reader: TypeAlias = Callable[[io.BufferedReader, Path], Iterator[str]]

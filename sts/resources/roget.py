@@ -9,7 +9,7 @@ import numpy as np
 from sts.resources.derived import derived
 from sts.resources.fetch import checksum, fetch
 from sts.resources.roget_text import PARTS_OF_SPEECH, read_entries
-from sts.resources.vocabulary import map_array
+from sts.resources.stored_arrays import map_array
 from sts.support.arrays import Ints
 
 ROGET_RESOURCE = "roget"

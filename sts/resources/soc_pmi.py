@@ -4,10 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from sts.resources.cooccurrence import Cooccurrence, load_cooccurrence, map_square, save_square
+from sts.resources.cooccurrence import Cooccurrence, load_cooccurrence
 from sts.resources.corpora import Corpus
+from sts.resources.stored_arrays import map_array, map_square, save_square
 from sts.resources.token_stream import from_corpus
-from sts.resources.vocabulary import Vocabulary, map_array, save_vocabulary
+from sts.resources.vocabulary import Vocabulary, save_vocabulary
 from sts.support.arrays import Floats, Ints
 from sts.support.progress import track
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from sts.resources.corpora import Corpus
 from sts.resources.pieces import array_writer, row_ranges
+from sts.resources.stored_arrays import map_array
 from sts.resources.token_stream import Block, TokenStream, from_corpus, load_token_stream
-from sts.resources.vocabulary import UNKNOWN, Vocabulary, map_array, save_vocabulary
+from sts.resources.vocabulary import UNKNOWN, Vocabulary, save_vocabulary
 from sts.support.arrays import Floats, Ints
 from sts.support.progress import progress
 

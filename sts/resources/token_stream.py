@@ -10,7 +10,8 @@ import numpy as np
 from sts.resources.corpora import Corpus, corpus_checksums, corpus_parts, read_documents
 from sts.resources.derived import derived
 from sts.resources.pieces import read_piece, row_ranges
-from sts.resources.vocabulary import GrowingVocabulary, Vocabulary, map_array, save_vocabulary
+from sts.resources.stored_arrays import map_array
+from sts.resources.vocabulary import GrowingVocabulary, Vocabulary, save_vocabulary
 from sts.support.arrays import Ints, Mask
 from sts.support.digests import json_sha256
 from sts.support.errors import DataError

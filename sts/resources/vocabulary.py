@@ -3,22 +3,16 @@
 import hashlib
 from array import array
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sts.resources.stored_arrays import map_array
 from sts.support.arrays import Ints
+from sts.support.word_cache import word_cache
 
 UNKNOWN = -1
 _MOST_RECENT_STEMS = 300_000
-
-
-def map_array(folder: Path, name: str) -> NDArray[Any]:
-    """A stored array, memory-mapped, as a plain array: `numpy.memmap` is slow to index."""
-    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
 
 
 def stem_hash(stem: str) -> int:
@@ -37,7 +31,7 @@ class Vocabulary:
     def __init__(self, folder: Path) -> None:
         self._sorted_hashes = map_array(folder, "stem_hashes")
         self._rows = map_array(folder, "stem_rows")
-        self._row = lru_cache(maxsize=200_000)(self._search)
+        self._row = word_cache(self._search)
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sts.resources.corpora import Corpus, corpus_parts
+from sts.resources.stored_arrays import map_array
 from sts.resources.token_stream import load_token_stream
-from sts.resources.vocabulary import UNKNOWN, Vocabulary, map_array, save_vocabulary
+from sts.resources.vocabulary import UNKNOWN, Vocabulary, save_vocabulary
 from sts.support.arrays import Floats, Ints
 from sts.support.errors import DataError
 

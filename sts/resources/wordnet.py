@@ -11,7 +11,7 @@ import numpy as np
 
 from sts.resources.derived import derived
 from sts.resources.fetch import checksum, fetch
-from sts.resources.vocabulary import map_array
+from sts.resources.stored_arrays import map_array
 from sts.resources.wordnet_database import (
     FORMAT_VERSION,
     PARTS_OF_SPEECH,

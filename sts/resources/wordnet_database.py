@@ -1,17 +1,16 @@
 """Compiles WordNet's database files (formats: the wndb manual page) into arrays and text tables.
 
-Synsets are numbered in file order: nouns, verbs, adjectives, adverbs. A ragged table is stored as
-its values and the start of each row among them.
+Synsets are numbered in file order: nouns, verbs, adjectives, adverbs.
 """
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from sts.resources.stored_arrays import save_ragged
 from sts.support.progress import track
 
 FORMAT_VERSION = 1
@@ -105,8 +104,3 @@ def _compile_index(source: Path, folder: Path, ids: _SynsetIds) -> None:
             senses.setdefault(lemma, []).extend(ids[pos, offset] for offset in rest[-int(count) :])
     (folder / "lemmas.txt").write_text(" ".join(senses), encoding="utf-8")
     save_ragged(folder, "senses", list(senses.values()), np.int32)
-
-
-def save_ragged(folder: Path, name: str, rows: Sequence[Sequence[int]], dtype: type) -> None:
-    np.save(folder / f"{name}.npy", np.fromiter(chain.from_iterable(rows), dtype))
-    np.save(folder / f"{name}_starts.npy", np.cumsum([0, *map(len, rows)], dtype=np.int32))

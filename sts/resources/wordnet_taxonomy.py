@@ -12,9 +12,9 @@ import numpy as np
 
 from sts.resources.derived import derived
 from sts.resources.fetch import checksum, fetch
-from sts.resources.vocabulary import map_array
+from sts.resources.stored_arrays import map_array, save_ragged
 from sts.resources.wordnet import load_wordnet, wordnet_key
-from sts.resources.wordnet_database import PARTS_OF_SPEECH, save_ragged
+from sts.resources.wordnet_database import PARTS_OF_SPEECH
 from sts.support.arrays import Floats
 
 IC_RESOURCE = "wordnet_ic"

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from sts.resources.corpora import Corpus
+from sts.resources.stored_arrays import map_array
 from sts.resources.token_stream import from_corpus
-from sts.resources.vocabulary import map_array
 from sts.resources.word_space import SEED, DocumentSpace, count_documents, truncated_svd
 from sts.support.arrays import Floats, Ints
 from sts.support.progress import track

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sts.support.word_cache import word_cache
 from sts.text.quantities import Quantity, find_quantities, number_word_value
 from sts.text.rarity import is_rare
 from sts.text.sentence import Sentence
-from sts.text.word_cache import word_cache
 from sts.text.words import NEGATORS, STOP_WORDS, stem
 
 MONTHS = tuple(

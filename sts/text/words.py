@@ -11,15 +11,17 @@ from string import ascii_letters, digits
 import regex
 import Stemmer
 
-from sts.text.word_cache import word_cache
+from sts.support.word_cache import word_cache
 
 # Scripts written without spaces give one token a character.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(
-    rf"\d+(?:[.,]\d+)+|[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+",
+    rf"\d+(?:[.,]\d+)+|[{UNSPACED_SCRIPTS}]\p{{M}}*"
+    rf"|[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+",
     regex.VERSION1,
 )
 _ASCII_WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")  # The same, and faster.
+# Lowers the letters, keeps digits and line ends, and makes a space of every other byte.
 _ASCII_FOLDING = bytes(
     ord(character.lower() if character in f"{ascii_letters}{digits}\n" else " ")
     for character in map(chr, range(256))
@@ -88,7 +90,7 @@ def split_words(text: str) -> tuple[str, ...]:
 def word_lines(texts: Sequence[str]) -> bytes:
     """For each normalised text a line of UTF-8, in which spaces part what `split_words` gives.
 
-    Most texts need no rule but the table, which is applied to all of them at once.
+    Most texts need no rule but `_ASCII_FOLDING`, which is applied to all of them at once.
     """
     joined = "\n".join([*texts, ""]).encode("ascii", "replace").lower()
     lines = joined.translate(_ASCII_FOLDING).split(b"\n")

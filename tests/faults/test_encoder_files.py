@@ -8,6 +8,7 @@ import pytest
 from huggingface_hub import constants, hf_hub_url
 
 from sts.resources.encoders import checksums, files
+from sts.resources.remembered import forget_checksums
 from sts.support.errors import ResourceError
 from tests.faults.children import full_at, in_child, obey_permissions
 from tests.faults.disk import read_only, rot
@@ -102,7 +103,7 @@ def test_a_full_or_read_only_cache_is_named_and_a_complete_one_serves(hub, tmp_p
     for error in errors:
         assert f"Cannot store model.onnx in {hub.cache}" in str(error)
     weights = path("model.onnx")
-    checksums.forget_checksums()
+    forget_checksums()
     with read_only(tmp_path):
         assert in_child(obey_permissions, lambda: path("model.onnx")) == weights
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from sts.features.measures.numbering import number
 from sts.features.measures.word_numbers import number_words
+from sts.support.word_cache import LONGEST_WORD, MOST_WORDS, WordCache
 from sts.text.normalise import normalise
 from sts.text.quantities import find_quantities
-from sts.text.word_cache import LONGEST_WORD, MOST_WORDS, WordCache
 from sts.text.words import split_cased_words, split_words
 from tests.features.random_texts import texts
 from tests.properties import seeded

@@ -1,16 +1,16 @@
 """An encoded text as words, each with its weight and the mean vector of its tokens."""
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from sts.support.arrays import Floats, Ints, Mask
-from sts.text.words import split_words, stem, without_stop_words
+from sts.support.word_cache import word_cache
+from sts.text.words import UNSPACED_SCRIPTS, split_words, stem, without_stop_words
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_UNSPACED = f"[{UNSPACED_SCRIPTS}]"
 _LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
 # Unlike `split_words`, this leaves the text as it is, so that words can be found among the tokens.
 _WORD = regex.compile(rf"\d+(?:[.,]\d+)+|{_UNSPACED}|{_LETTERS}(?:'{_LETTERS})*", regex.VERSION1)
@@ -54,7 +54,7 @@ def contextual_words(text: str, token_spans: Ints, last: Floats, middle: Floats)
     )
 
 
-@lru_cache(maxsize=100_000)
+@word_cache
 def _describe(word: str) -> tuple[str, float, bool]:
     """Its stem, its inverse frequency on a log scale, and whether it is a content word."""
     from wordfreq import word_frequency

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from sts.features.measures.trees import Forest
 from sts.support.arrays import Ints
+from sts.support.word_cache import word_cache
 
 Spectrum: TypeAlias = NDArray[np.complex64]
 
@@ -32,7 +33,7 @@ def distributed_tree(forest: Forest, dimension: int, decay: float) -> NDArray[np
     return spectrum.view(np.float32) / np.float32(math.sqrt(size))
 
 
-@lru_cache(maxsize=100_000)
+@word_cache
 def _label_offsets(label: str) -> tuple[int, int]:
     """A label's spectrum is the product of two windows on a table of random phases."""
     digest = hashlib.blake2b(label.encode(errors="surrogatepass"), digest_size=4).digest()

@@ -6,7 +6,7 @@ from itertools import islice
 
 from rapidfuzz.distance import Levenshtein
 
-from sts.features.measures.overlap import as_numbers
+from sts.features.measures.numbering import number_pair
 
 # The first two are the limits of the original program, tercom.
 _MAX_PHRASE = 10
@@ -17,7 +17,7 @@ _MAX_WORDS_TO_SHIFT = 250
 
 def translation_edits(reference: Sequence[str], candidate: Sequence[str]) -> int:
     """Greedily make the shift that saves the most edits, until none saves any."""
-    target, words = (numbers.tolist() for numbers in as_numbers(reference, candidate))
+    target, words = (numbers.tolist() for numbers in number_pair(reference, candidate))
     shifts, distance = 0, Levenshtein.distance(words, target)
     budget = _MAX_SHIFTS_TRIED if max(len(words), len(target)) <= _MAX_WORDS_TO_SHIFT else 0
     while tried := list(islice(_shifts(words, target), budget)):

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from sts.features.measures.overlap import as_numbers, dice
+from sts.features.measures.numbering import number_pair
+from sts.features.measures.overlap import dice
 from sts.features.measures.trees import dependants, words_and_heads
 from sts.support.arrays import Floats, Ints
 from sts.text.parsing import Token
@@ -53,8 +54,8 @@ def _stretch(
 
 def _generalise_words(first: Sequence[Token], second: Sequence[Token]) -> Floats:
     """The weight of each pair of words' generalisation; 0 where they have none."""
-    same_lemma = np.equal.outer(*as_numbers([t.lemma for t in first], [t.lemma for t in second]))
-    same_pos = np.equal.outer(*as_numbers([t.pos for t in first], [t.pos for t in second]))
+    same_lemma = np.equal.outer(*number_pair([t.lemma for t in first], [t.lemma for t in second]))
+    same_pos = np.equal.outer(*number_pair([t.pos for t in first], [t.pos for t in second]))
     shares = np.array([0, _POS_ONLY, _LEMMA_ONLY, 1])[2 * same_lemma + same_pos]
     return shares * np.minimum.outer(list(map(_weight, first)), list(map(_weight, second)))
 

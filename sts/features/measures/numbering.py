@@ -44,6 +44,12 @@ def number(sequences: Sequence[Sequence[Item]]) -> Numbered[Item]:
     return Numbered(numbers, starts, list(known))
 
 
+def number_pair(first: Sequence[Item], second: Sequence[Item]) -> tuple[Ints, Ints]:
+    """The numbers of just two sequences."""
+    numbers = number([first, second]).numbers
+    return numbers[: len(first)], numbers[len(first) :]
+
+
 def join(sequences: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
     """Sequences that are numbers already: all of them in turn, and where each starts."""
     return _flat(chain.from_iterable(sequences), sequences)

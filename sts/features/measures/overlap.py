@@ -4,10 +4,6 @@ import math
 from collections.abc import Hashable, Iterator, Sequence, Set
 from typing import TypeVar
 
-import numpy as np
-
-from sts.support.arrays import Ints
-
 Item = TypeVar("Item", bound=Hashable)
 
 
@@ -34,12 +30,3 @@ def containment(first: Set[Item], second: Set[Item]) -> float:
     """The share of the smaller set that is also in the larger."""
     shared = len(first & second)
     return shared / min(len(first), len(second)) if shared else 0.0
-
-
-def as_numbers(first: Sequence[Item], second: Sequence[Item]) -> tuple[Ints, Ints]:
-    """Both sequences for compiled code: equal items get equal numbers, counted from 0."""
-    numbers: dict[Item, int] = {}
-    joined = np.array(
-        [numbers.setdefault(item, len(numbers)) for item in (*first, *second)], dtype=np.int64
-    )
-    return joined[: len(first)], joined[len(first) :]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
-from sts.features.measures.overlap import as_numbers
+from sts.features.measures.numbering import number_pair
 from sts.features.measures.trees import Forest
 from sts.support.arrays import Floats, Ints
 
@@ -31,7 +31,7 @@ def partial_tree_cosine(first: Forest, second: Forest, decay: float, depth_decay
 
 
 def _arrays(first: Forest, second: Forest) -> tuple[Ints, Ints, Ints, Ints]:
-    first_labels, second_labels = as_numbers(first.labels, second.labels)
+    first_labels, second_labels = number_pair(first.labels, second.labels)
     return first_labels, np.array(first.parents), second_labels, np.array(second.parents)
 
 

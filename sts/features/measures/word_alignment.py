@@ -11,7 +11,7 @@ from sts.features.measures.numbering import Numbered, join, number
 from sts.resources.ppdb import load_paraphrases
 from sts.resources.wordnet import Senses, load_wordnet
 from sts.support.arrays import Ints
-from sts.text.word_cache import word_cache
+from sts.support.word_cache import word_cache
 from sts.text.words import stem
 
 STAGES = ("exact", "stem", "synonym", "paraphrase")

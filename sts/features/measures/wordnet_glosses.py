@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sts.resources.derived import derived
-from sts.resources.vocabulary import map_array
+from sts.resources.stored_arrays import map_array, save_ragged
 from sts.resources.wordnet import load_wordnet, wordnet_key
-from sts.resources.wordnet_database import save_ragged
 from sts.support.arrays import Floats, Ints
 from sts.support.progress import track
 from sts.text.sentence import ANALYSIS_VERSION

@@ -3,14 +3,11 @@
 import hashlib
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from sts.resources.manifest import ALWAYS_HASHED_BYTES
-from sts.support.digests import file_sha256, text_key
-from sts.support.errors import ResourceError
-from sts.support.settings import cache_dir
-from sts.support.store import BlobStore
+from sts.resources.remembered import remembered_checksums
+from sts.support.digests import file_sha256
 
 
 def remembered_sha256(path: Path) -> str:
@@ -27,27 +24,12 @@ def is_as_published(path: Path) -> bool:
     return True
 
 
-def forget_checksums() -> None:
-    _store().path.unlink(missing_ok=True)
-
-
 def _git_sha1(path: Path) -> str:
     content = path.read_bytes()
     return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 
 def _remembered(digest: Callable[[Path], str], path: Path) -> str:
-    status = path.stat()
-    if status.st_size <= ALWAYS_HASHED_BYTES:
+    if path.stat().st_size <= ALWAYS_HASHED_BYTES:
         return digest(path)
-    key = text_key(digest.__name__, str(path.resolve()), f"{status.st_size} {status.st_mtime_ns}")
-    if known := _store().get([key]):
-        return known[key].decode()
-    checksum = digest(path)
-    with suppress(ResourceError):  # A read-only cache only costs time.
-        _store().put({key: checksum.encode()})
-    return checksum
-
-
-def _store() -> BlobStore:
-    return BlobStore(cache_dir() / "encoders" / "checksums-1.sqlite")
+    return remembered_checksums(digest, [path.resolve()])[0]

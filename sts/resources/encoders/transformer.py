@@ -71,6 +71,7 @@ class Transformer:
         if self._network.batches_at_once == 1:
             yield from map(self._network.run, feeds)
             return
+        # Not `parallel.Threads`, which takes longer to start than a short text takes to encode.
         with ThreadPoolExecutor(self._network.batches_at_once) as pool:
             yield from pool.map(self._network.run, feeds)
 

@@ -26,4 +26,5 @@ class WordCache(dict[str, Value]):
 
 
 def word_cache(function: Callable[[str], Value]) -> Callable[[str], Value]:
+    """For a function of one word. One with more arguments takes a bounded `lru_cache`."""
     return WordCache(function).__getitem__
