@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-from sts.analysis.comparison_pairs import Basis, aligned_sets, scores_of
+from sts.analysis.comparison_pairs import aligned_sets, scores_of
+from sts.analysis.comparison_result import Basis
 from sts.analysis.results import ResultRow, result_rows
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.paired import estimates

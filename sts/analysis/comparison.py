@@ -17,8 +17,6 @@ from sts.runner.record import RunRecord
 from sts.support.errors import ConfigError
 from sts.support.progress import track
 
-__all__ = ["Comparison", "Contrast", "Difference", "compare"]
-
 _FEWEST_RESAMPLES = 10_000
 # Holm multiplies the smallest p, 2 / resamples, by the size of the family. This keeps it at 0.005.
 _RESAMPLES_PER_DIFFERENCE = 400

@@ -10,8 +10,6 @@ from sts.evaluation.scored_set import ScoredSet, scored_sets
 from sts.runner.record import RunRecord
 from sts.support.errors import ConfigError, DataError
 
-__all__ = ["Basis", "aligned_sets", "common_basis", "scores_of"]
-
 
 def common_basis(records: Sequence[RunRecord]) -> Basis:
     """The test sets if every run has them, and otherwise the out-of-fold predictions."""

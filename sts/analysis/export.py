@@ -15,6 +15,7 @@ from sts.runner.protocol import name_sets
 from sts.runner.run_data import RunData
 from sts.runner.spec import RunSpec
 from sts.support.arrays import Floats
+from sts.support.cluster import on_cluster
 from sts.support.errors import ConfigError
 from sts.support.files import atomic_file
 
@@ -73,7 +74,8 @@ def _feature_rows(spec: RunSpec) -> Iterator[FeatureRow]:
 def _table(spec: RunSpec, sets: list[PairSet]) -> Floats:
     """`sets` starts with the training sets. Groups that learn do so as for a run's pooled model."""
     pairs = [pair for pair_set in sets for pair in pair_set.pairs]
-    extracted = spec.features.extract(pairs, Extractor(spec.workers, spec.cache))
+    with on_cluster(spec.cluster):
+        extracted = spec.features.extract(pairs, Extractor(spec.workers, spec.cache))
     if not spec.features.learns:
         return spec.features.table(extracted)
     data = RunData.prepare(replace(spec, test=()))

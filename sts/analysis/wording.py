@@ -4,6 +4,14 @@ import math
 
 from sts.evaluation.correlation import Interval
 
+METRIC_TITLES = {
+    "pearson/pooled": "pooled r (ALL)",
+    "pearson/pooled_normalised": "normalised (ALLnrm)",
+    "spearman/pooled": "pooled Spearman",
+    "cv/pearson": "cross-validated r",
+}
+SAMPLE_CAVEAT = "The sample is model-labelled: for trying things out, not a result to cite."
+
 
 def figure(value: float | None, signed: bool = False) -> str:
     """Three decimals. None is a figure that does not apply, NaN one that is undefined."""

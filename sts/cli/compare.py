@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sts.analysis.comparison import Comparison
+    from sts.analysis.comparison_result import Comparison
 
 
 def main(arguments: list[str]) -> None:

@@ -5,12 +5,6 @@ import math
 from dataclasses import asdict
 from pathlib import Path
 
-_POOLED = {
-    "pearson/pooled": "pooled r (ALL)",
-    "pearson/pooled_normalised": "normalised (ALLnrm)",
-    "spearman/pooled": "pooled Spearman",
-}
-
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(
@@ -31,7 +25,7 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
 
     from sts.analysis.comparison_result import p_value, set_title
-    from sts.analysis.wording import interval
+    from sts.analysis.wording import METRIC_TITLES, interval
     from sts.cli.output import print_json, print_table
     from sts.evaluation.metrics import evaluate
     from sts.evaluation.paired import estimates
@@ -62,8 +56,8 @@ def main(arguments: list[str]) -> None:
         ),
     )
     if not is_single:
-        pooled = (f"{title} {_official(metrics.values[n])}" for n, title in _POOLED.items())
-        print(", ".join(pooled))
+        pooled = (name for name in METRIC_TITLES if name in metrics.values)
+        print(", ".join(f"{METRIC_TITLES[n]} {_official(metrics.values[n])}" for n in pooled))
     for row in shown:
         if row.undefined:
             print(f"{set_title(row.dataset)}: r is undefined: {row.undefined}.")

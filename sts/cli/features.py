@@ -25,11 +25,9 @@ def main(arguments: list[str]) -> None:
     from sts.analysis.export import export_features
     from sts.cli.output import print_json
     from sts.config import load_spec
-    from sts.support.cluster import on_cluster
 
     spec = load_spec(options.overrides, options.config_dir)
-    with on_cluster(spec.cluster):
-        pairs = export_features(spec, options.output, options.format)
+    pairs = export_features(spec, options.output, options.format)
     columns = spec.features.columns
     if options.json:
         print_json({"output": str(options.output), "pairs": pairs, "features": columns})

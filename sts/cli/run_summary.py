@@ -1,18 +1,16 @@
 """What `sts run` prints about a finished run."""
 
+import logging
+from pathlib import Path
+
 from sts.analysis.results import result_rows
-from sts.analysis.wording import figure, interval
+from sts.analysis.wording import METRIC_TITLES, SAMPLE_CAVEAT, figure, interval
 from sts.cli.output import print_table
 from sts.evaluation.published import PUBLISHED
 from sts.runner.leaks import describe_leaks
 from sts.runner.record import RunRecord
 
-_OTHER_METRICS = {
-    "pearson/pooled": "pooled r (ALL)",
-    "pearson/pooled_normalised": "normalised (ALLnrm)",
-    "spearman/pooled": "pooled Spearman",
-    "cv/pearson": "cross-validated r",
-}
+log = logging.getLogger(__name__)
 
 
 def print_summary(record: RunRecord) -> None:
@@ -37,9 +35,13 @@ def print_summary(record: RunRecord) -> None:
     print("\n".join(_notes(record, has_published)), end="\n\n", flush=True)
 
 
+def say_where_saved(folder: Path, run_id: str | None) -> None:
+    log.info("Saved in %s%s", folder, f" and as MLflow run {run_id}" if run_id else "")
+
+
 def _notes(record: RunRecord, has_published: bool) -> list[str]:
     values = record.metrics.values
-    labels = _OTHER_METRICS | {
+    labels = METRIC_TITLES | {
         name: name.replace("/", " on ")
         for name in values
         if name.startswith(("accuracy/", "f1/", "threshold/"))
@@ -54,6 +56,6 @@ def _notes(record: RunRecord, has_published: bool) -> list[str]:
         notes.append(f"Test pairs that are also training pairs: {', '.join(overlaps)}.")
     if record.leaks:
         notes.append(f"Leaked: a pretrained model was trained on {describe_leaks(record.leaks)}.")
-    if any(each.source.startswith("sample") for each in record.test_sets):
-        notes.append("The sample is model-labelled: for trying things out, not a result to cite.")
+    if any(each.is_sample for each in record.test_sets):
+        notes.append(SAMPLE_CAVEAT)
     return notes

@@ -28,7 +28,8 @@ def load_spec(overrides: Sequence[str] = (), config_dir: Path | None = None) -> 
     from sts.config.spec import build_spec
 
     config = compose_config(overrides, config_dir)
-    return build_spec(config, config.hydra)
+    with config_errors():
+        return build_spec(config, config.hydra)
 
 
 def compose_config(overrides: Sequence[str] = (), config_dir: Path | None = None) -> "DictConfig":

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 RUN_MANIFEST = "run.json"
+SCATTER_PLOT = "scatter.png"
 _METRICS = "metrics.json"
 _TABLES = ("predictions", "test_features", "out_of_fold")
 
@@ -87,7 +88,7 @@ def _retire_earlier_run(folder: Path, replaced: list[Path]) -> None:
     stale: set[Path] = set()
     with suppress(FormatError):
         earlier = load_record(folder)
-        stale = set(_paths(earlier, earlier.models, folder)) - set(replaced)
+        stale = {*_paths(earlier, earlier.models, folder), folder / SCATTER_PLOT} - set(replaced)
     for path in (folder / RUN_MANIFEST, folder / _METRICS, *stale):
         if not path.parent.resolve().is_relative_to(folder.resolve()) or path.name == "..":
             continue  # Its name came from a file, which anyone may have written.

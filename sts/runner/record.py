@@ -26,6 +26,11 @@ class SetSummary:
     overlap: int | None = None
     """For a test set, how many of its scored pairs that model also saw in training."""
 
+    @property
+    def is_sample(self) -> bool:
+        """Whether it is a set of the built-in sample."""
+        return self.source.partition("/")[0] in ("sample", "sample-train")
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RunRecord:

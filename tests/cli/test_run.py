@@ -65,6 +65,14 @@ def test_a_run_writes_its_folder_and_logs_it(workspace, sts_cli):
         assert (logged / name).read_bytes() == (folder / name).read_bytes()
 
 
+def test_only_the_built_in_sample_is_called_model_labelled(workspace, sts_cli):
+    rows = (f"a red car,a red car{' too' * n},{5 - n}\n" for n in range(6))
+    Path("samples.csv").write_text("first,second,score\n" + "".join(rows))
+    command = ("run", *QUICK, "tracking.enabled=false")
+    assert "model-labelled" in sts_cli(*command).out
+    assert "model-labelled" not in sts_cli(*command, "data.test=[samples.csv]").out
+
+
 def test_a_run_leaves_mlflow_and_plots_to_a_process_that_ends_with_it(workspace):
     script = (
         "import sys, psutil, sts.cli.main\n"

@@ -11,18 +11,13 @@ from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Findings, Folded, Notice
 from sts.analysis.spread import best_by_set, spreads
 from sts.analysis.table import Cell, Column, Table, signed
+from sts.analysis.wording import METRIC_TITLES, SAMPLE_CAVEAT
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.published import PUBLISHED
 from sts.runner.leaks import describe_leaks
 
 _LANDMARKS = ("winner", "token_cosine")
 _MOST_RUNS_COMPARED_IN_ALL_PAIRS = 3
-_METRIC_TITLES = {
-    "pearson/pooled": "pooled r (ALL)",
-    "pearson/pooled_normalised": "normalised r (ALLnrm)",
-    "spearman/pooled": "pooled Spearman",
-    "cv/pearson": "cross-validated r",
-}
 
 
 def results(cohort: Cohort) -> Iterator[Block]:
@@ -119,7 +114,7 @@ def _intervals(cohort: Cohort) -> Table:
 def _other_metrics(cohort: Cohort) -> Iterator[Table]:
     values = {record.name: record.metrics.values for record in cohort.records}
     present = dict.fromkeys(name for own in values.values() for name in own)
-    titles = {name: title for name, title in _METRIC_TITLES.items() if name in present}
+    titles = {name: title for name, title in METRIC_TITLES.items() if name in present}
     titles |= {n: n.replace("/", " on ") for n in present if n.startswith(("accuracy/", "f1/"))}
     if cohort.basis == "test":
         yield Table(
@@ -133,8 +128,8 @@ def _other_metrics(cohort: Cohort) -> Iterator[Table]:
 def _caveats(cohort: Cohort) -> Iterator[str]:
     first = cohort.records[0]
     sets = first.test_sets if cohort.basis == "test" else first.train_sets
-    if any(each.source.partition("/")[0] in ("sample", "sample-train") for each in sets):
-        yield "The sample is model-labelled: for trying things out, not a result to cite."
+    if any(each.is_sample for each in sets):
+        yield SAMPLE_CAVEAT
     for record in cohort.records:
         if record.leaks:
             seen = describe_leaks(record.leaks)
