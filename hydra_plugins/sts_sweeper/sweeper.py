@@ -8,7 +8,7 @@ class OptunaSweeper(BasicSweeper):
     """Runs a study wherever Hydra's own sweeper would run a job."""
 
     def sweep(self, arguments: list[str]) -> None:
-        from sts.cli.run_job import run_studies
+        from sts.cli.run_sweep import run_studies
 
         assert self.config is not None
         assert self.hydra_context is not None

@@ -108,12 +108,9 @@ def _run(spec: "RunSpec", variants: "list[Variant]", config: "DictConfig") -> "A
         return ablation
 
     from sts.tracking.ablation import track_ablation
-    from sts.tracking.lifecycle import mark_abandoned_runs
-    from sts.tracking.runs import Destination
-    from sts.tracking.store import open_store
+    from sts.tracking.runs import open_destination
 
-    destination = Destination(open_store(), str(config.tracking.experiment), config.tracking.parent)
-    mark_abandoned_runs(destination.store)
+    destination = open_destination(str(config.tracking.experiment), config.tracking.parent)
     ablation, run_id = track_ablation(spec, variants, folder, destination)
     log.info("Saved in %s and as MLflow run %s", folder, run_id)
     return ablation

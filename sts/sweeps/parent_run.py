@@ -10,19 +10,18 @@ from sts.runner import RunSpec
 from sts.sweeps.objective import Outcome
 from sts.sweeps.space import describe
 from sts.sweeps.study import SharedStudy
-from sts.tracking.lifecycle import KIND_TAG, ending, start_run
-from sts.tracking.lookup_store import PARENT_TAG, search
-from sts.tracking.runs import Destination, log_metrics, log_spec
-from sts.tracking.store import Store
+from sts.tracking.entries import log_metrics, log_settings
+from sts.tracking.lifecycle import KIND_TAG, adopt_runs, end_run, ending, start_run
+from sts.tracking.recorder import AnyStore
+from sts.tracking.runs import Destination, log_spec
 
 _STUDY_TAG = "sts.study"
 _STUDY_ID_TAG = "sts.study_id"
-_LONGEST_TAG = 2_000
 
 
 @dataclass(frozen=True)
 class ParentRun:
-    store: Store
+    store: AnyStore
     experiment: str
     id: str
     tags: dict[str, str]
@@ -30,26 +29,23 @@ class ParentRun:
     def log_trial(self, spec: RunSpec, trial: FrozenTrial, outcome: Outcome) -> None:
         """Settings and metrics only."""
         name = f"trial {trial.number}: {describe(trial.params)}"
-        tags = self.tags | ({"sts.error": outcome.error[:_LONGEST_TAG]} if outcome.error else {})
         child = start_run(
-            self.store, self.experiment, name, kind="trial", parent=self.id, tags=tags
+            self.store, self.experiment, name, kind="trial", parent=self.id, tags=self.tags
         )
         log_spec(self.store, child, replace(spec, test=()))
         log_metrics(self.store, child, outcome.metrics)
-        self.store.client.set_terminated(child, "FAILED" if outcome.error else "FINISHED")
+        end_run(self.store, child, "FAILED" if outcome.error else "FINISHED", outcome.error)
 
     def adopt_trials(self) -> None:
         """Move here the trials that other commands ran, earlier or beside this one."""
         study = self.tags[_STUDY_ID_TAG]
         query = f"tags.`{KIND_TAG}` = 'trial' and tags.`{_STUDY_ID_TAG}` = '{study}'"
-        for child in search(self.store, query, self.experiment):
-            if child.data.tags.get(PARENT_TAG) != self.id:
-                self.store.client.set_tag(child.info.run_id, PARENT_TAG, self.id)
+        adopt_runs(self.store, self.id, query, self.experiment)
 
     def log_winner(self, spec: RunSpec, trial: FrozenTrial, overrides: str) -> None:
         log_spec(self.store, self.id, spec)
-        self.store.client.set_tag(self.id, "sts.best_trial", trial.number)
-        self.store.client.set_tag(self.id, "sts.best_overrides", overrides[:_LONGEST_TAG])
+        tags = {"sts.best_trial": str(trial.number), "sts.best_overrides": overrides}
+        log_settings(self.store, self.id, parameters={}, tags=tags)
 
 
 @contextmanager

@@ -42,7 +42,7 @@ def search(
                 elsewhere = _running_elsewhere(shared)
                 done = len(finished_trials(study))
                 if done >= min(total, _FAILURES_THAT_SHOW_A_MISTAKE):
-                    winner(study)
+                    winner(study)  # Raises if no trial has a score.
                 if done >= total:
                     return
                 positions = range(done + len(elsewhere), total)[:batch]

@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlflow.entities import Param
-
 from sts.analysis.ablation import Ablation, Variant, save_ablation
 from sts.analysis.ablation_run import ablate
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.runner import RunSpec
+from sts.tracking.entries import log_metrics, log_path, log_settings
 from sts.tracking.lifecycle import ending, start_run
-from sts.tracking.runs import Destination, log_metrics, log_path, log_spec
-
-_LONGEST_PARAMETER = 6_000
+from sts.tracking.runs import Destination, log_spec
 
 
 def track_ablation(
@@ -28,7 +25,7 @@ def track_ablation(
             return
         child = start_run(store, experiment, variant.title, kind="variant", parent=parent)
         with ending(store, child):
-            store.client.log_batch(child, params=_parameters(spec, variant))
+            log_settings(store, child, _parameters(spec, variant), tags={})
             log_metrics(store, child, _metrics(spec, variant))
 
     with ending(store, parent):
@@ -38,7 +35,7 @@ def track_ablation(
     return ablation, parent
 
 
-def _parameters(spec: RunSpec, variant: Variant) -> list[Param]:
+def _parameters(spec: RunSpec, variant: Variant) -> dict[str, str]:
     settings = {
         **spec.config.get("choices", {}),
         "ablation.mode": variant.mode,
@@ -46,7 +43,7 @@ def _parameters(spec: RunSpec, variant: Variant) -> list[Param]:
         "ablation.subject": variant.subject,
         "ablation.columns": ",".join(variant.columns),
     }
-    return [Param(key, value[:_LONGEST_PARAMETER]) for key, value in settings.items() if value]
+    return {key: value for key, value in settings.items() if value}
 
 
 def _metrics(spec: RunSpec, variant: Variant) -> dict[str, float]:

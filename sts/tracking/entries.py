@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sts.tracking.store import Store
 
 _LONGEST_PARAMETER = 6_000
+_LONGEST_TAG = 2_000
 _LONGEST_DIGEST = 32
 _ROW_EXISTS = re.compile("unique constraint|duplicate", re.IGNORECASE)
 
@@ -32,17 +33,24 @@ def log_settings(
     run_id: str,
     parameters: Mapping[str, str],
     tags: Mapping[str, str],
-    inputs: Sequence[Input],
+    inputs: Sequence[Input] = (),
 ) -> None:
-    from mlflow.entities import Dataset, DatasetInput, InputTag, Param, RunTag
+    from mlflow.entities import Param, RunTag
 
     store.client.log_batch(
         run_id,
         params=[
             Param(_safe_key(key), text[:_LONGEST_PARAMETER]) for key, text in parameters.items()
         ],
-        tags=[RunTag(_safe_key(key), tag) for key, tag in tags.items()],
+        tags=[RunTag(_safe_key(key), tag[:_LONGEST_TAG]) for key, tag in tags.items()],
     )
+    if inputs:
+        _log_inputs(store, run_id, inputs)
+
+
+def _log_inputs(store: "Store", run_id: str, inputs: Sequence[Input]) -> None:
+    from mlflow.entities import Dataset, DatasetInput, InputTag
+
     datasets = [
         DatasetInput(
             Dataset(
@@ -81,6 +89,7 @@ def log_outputs(
             log_path(store, run_id, path, root)
 
 
+@on_any_store
 def log_metrics(
     store: "Store", run_id: str, values: Mapping[str, float], model_id: str | None = None
 ) -> None:
@@ -92,6 +101,7 @@ def log_metrics(
     store.client.log_batch(run_id, metrics=metrics)
 
 
+@on_any_store
 def log_path(store: "Store", run_id: str, path: Path, root: Path) -> None:
     """Log a file or folder as an artifact, at the place that it has under `root`."""
     parent = path.parent.relative_to(root)

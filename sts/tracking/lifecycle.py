@@ -13,6 +13,7 @@ from filelock import FileLock
 from sts.support.errors import StsError
 from sts.support.files import write_text
 from sts.support.launch import Launch
+from sts.tracking.entries import log_settings
 from sts.tracking.recorder import AnyStore, on_any_store
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 FORMAT_TAG = "sts.format_version"
 KIND_TAG = "sts.kind"
+PARENT_TAG = "mlflow.parentRunId"
 _LAUNCH_TAG = "sts.launch"
 _HOST_TAG = "sts.host"
 _PROCESS_TAG = "sts.process"
@@ -48,7 +50,7 @@ def start_run(
         _PROCESS_TAG: str(launch.process),
         "mlflow.user": _user(),
         "mlflow.source.name": "sts",
-        **({"mlflow.parentRunId": parent} if parent else {}),
+        **({PARENT_TAG: parent} if parent else {}),
         **(tags or {}),
     }
     experiment_id = store.experiment_id(experiment)
@@ -63,25 +65,27 @@ def ending(store: AnyStore, run_id: str) -> Iterator[str]:
     except BaseException as error:
         message = f"{type(error).__name__}: {error}" if isinstance(error, Exception) else None
         with suppress(StsError):  # A store that has failed must not hide the first error.
-            _end_run(store, run_id, status_after(error), message)
+            end_run(store, run_id, _status_after(error), message)
         raise
-    _end_run(store, run_id, status_after(None))
+    end_run(store, run_id, "FINISHED")
 
 
 @on_any_store
-def _end_run(store: "Store", run_id: str, status: str, error: str | None = None) -> None:
+def end_run(store: "Store", run_id: str, status: str, error: str | None = None) -> None:
     if error is not None:
-        store.client.set_tag(run_id, "sts.error", error[:2000])
+        log_settings(store, run_id, parameters={}, tags={"sts.error": error})
     store.client.set_terminated(run_id, status)
 
 
-def status_after(error: BaseException | None) -> str:
-    if error is None:
-        return "FINISHED"
-    return "FAILED" if isinstance(error, Exception) else "KILLED"
+@on_any_store
+def adopt_runs(store: "Store", parent: str, query: str, experiment: str) -> None:
+    """Make children of `parent` of the runs that match an MLflow filter."""
+    for run in store.search(query, experiment):
+        if run.data.tags.get(PARENT_TAG) != parent:
+            store.client.set_tag(run.info.run_id, PARENT_TAG, parent)
 
 
-def multirun_parent(store: "Store", experiment: str, name: str, folder: Path) -> str:
+def multirun_parent(store: AnyStore, experiment: str, name: str, folder: Path) -> str:
     """The id of a multirun's parent. The first job creates it, and the others find it on disk."""
     marker = folder / f".parent-{Launch.current().id}"
     with FileLock(f"{marker}.lock"):
@@ -93,7 +97,7 @@ def multirun_parent(store: "Store", experiment: str, name: str, folder: Path) ->
 def end_launch(store: "Store", error: BaseException | None) -> None:
     """End what a command left running: its parent, and jobs that were stopped from outside."""
     for run in _running(store, _LAUNCH_TAG, Launch.current().id):
-        store.client.set_terminated(run.info.run_id, status_after(error))
+        end_run(store, run.info.run_id, _status_after(error))
 
 
 def mark_abandoned_runs(store: "Store") -> None:
@@ -101,13 +105,17 @@ def mark_abandoned_runs(store: "Store") -> None:
     # Not the launch's host: on a cluster's node, that is the machine which submitted the job.
     for run in _running(store, _HOST_TAG, socket.gethostname()):
         if not psutil.pid_exists(int(run.data.tags[_PROCESS_TAG])):
-            store.client.set_terminated(run.info.run_id, "KILLED")
+            end_run(store, run.info.run_id, "KILLED")
+
+
+def _status_after(error: BaseException | None) -> str:
+    if error is None:
+        return "FINISHED"
+    return "FAILED" if isinstance(error, Exception) else "KILLED"
 
 
 def _running(store: "Store", tag: str, value: str) -> list["Run"]:
-    experiments = [experiment.experiment_id for experiment in store.client.search_experiments()]
-    query = f"attributes.status = 'RUNNING' and tags.`{tag}` = '{value}'"
-    return store.client.search_runs(experiments, query)
+    return store.search(f"attributes.status = 'RUNNING' and tags.`{tag}` = '{value}'")
 
 
 def _user() -> str:

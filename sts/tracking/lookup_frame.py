@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from sts.support.errors import ConfigError
+from sts.tracking.lifecycle import KIND_TAG, PARENT_TAG
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -38,10 +39,9 @@ def load_runs(
 
         load_runs(data="sts2012", learner=["standard", "two_phase"], where={"learner.C": 1})
     """
-    from sts.tracking.lookup_store import search
     from sts.tracking.store import open_store
 
-    runs = search(open_store(create=False), experiment=experiment)
+    runs = open_store(create=False).search(experiment=experiment)
     metrics = {name for run in runs for name in run.data.metrics}
     settings = {name for run in runs for name in run.data.params} - {*_FIRST_COLUMNS, *metrics}
     columns = [*_FIRST_COLUMNS, *sorted(settings), *sorted(metrics - {*_FIRST_COLUMNS})]
@@ -58,9 +58,6 @@ def load_runs(
 
 
 def _row(run: "Run") -> dict[str, Any]:
-    from sts.tracking.lifecycle import KIND_TAG
-    from sts.tracking.lookup_store import PARENT_TAG
-
     return {
         **{name: _typed(text) for name, text in run.data.params.items()},
         **run.data.metrics,

@@ -9,33 +9,17 @@ from urllib.request import url2pathname
 
 from mlflow.entities import Run
 
+from sts.resources.derived import derived
 from sts.runner.folder import RUN_MANIFEST
 from sts.support.errors import StsError
-from sts.support.files import atomic_folder
-from sts.support.settings import cache_dir
-from sts.tracking.lifecycle import KIND_TAG
+from sts.tracking.lifecycle import KIND_TAG, PARENT_TAG
 from sts.tracking.store import Store, open_store
 
 log = logging.getLogger(__name__)
 
-PARENT_TAG = "mlflow.parentRunId"
-_PAGE = 1_000
 _ID_OR_ITS_START = re.compile(r"[0-9a-f]{4,32}")
 # Children that hold only metrics.
 _LIGHT_KINDS = ("trial", "variant")
-
-
-def search(store: Store, query: str = "", experiment: str | None = None) -> list[Run]:
-    """Every run that matches an MLflow filter, the latest first."""
-    ids = _experiment_ids(store, experiment)
-    runs: list[Run] = []
-    token = None
-    while ids:
-        page = store.client.search_runs(ids, query, max_results=_PAGE, page_token=token)
-        runs += page
-        if not (token := page.token):
-            break
-    return runs
 
 
 def locate(reference: str) -> tuple[Store, Run]:
@@ -47,11 +31,11 @@ def locate(reference: str) -> tuple[Store, Run]:
         raise StsError(f"{unknown} {error}") from error
     # MLflow's filters cannot hold every character, so those are matched loosely and checked here.
     pattern = re.sub(r"[^A-Za-z0-9 .,=-]", "_", reference)
-    named = search(store, f"attributes.run_name LIKE '{pattern}'")
+    named = store.search(f"attributes.run_name LIKE '{pattern}'")
     if named := [run for run in named if run.info.run_name == reference]:
         return store, _latest_finished(named, reference)
     if _ID_OR_ITS_START.fullmatch(reference):
-        matches = search(store, f"attributes.run_id LIKE '{reference}%'")
+        matches = store.search(f"attributes.run_id LIKE '{reference}%'")
         if len(matches) > 1:
             ids = ", ".join(run.info.run_id for run in matches[:3])
             raise StsError(f"{len(matches)} run ids start with {reference}, such as {ids}.")
@@ -66,7 +50,7 @@ def recorded_runs(store: Store, run: Run) -> Iterator[tuple[Run, Path]]:
     if (folder / RUN_MANIFEST).is_file():
         yield run, folder
         return
-    for child in reversed(search(store, f"tags.`{PARENT_TAG}` = '{run.info.run_id}'")):
+    for child in reversed(store.search(f"tags.`{PARENT_TAG}` = '{run.info.run_id}'")):
         if child.data.tags.get(KIND_TAG) in _LIGHT_KINDS:
             continue
         if child.info.status == "FINISHED":
@@ -79,14 +63,16 @@ def artifact_folder(store: Store, run: Run) -> Path:
     location = urlparse(run.info.artifact_uri)
     if location.scheme in ("", "file"):
         return Path(url2pathname(location.path) if location.scheme else run.info.artifact_uri)
-    # A run that is resumed ends anew, and its files are then fetched again.
-    folder = cache_dir() / "runs" / f"{run.info.run_id}-{run.info.end_time}"
-    if not folder.is_dir() or run.info.status != "FINISHED":
-        log.info("Downloading the files of %s", run.info.run_name)
-        with atomic_folder(folder) as staging:
-            if store.client.list_artifacts(run.info.run_id):
-                store.client.download_artifacts(run.info.run_id, "", str(staging))
-    return folder
+    run_id = run.info.run_id
+    files = sorted(each.path for each in store.client.list_artifacts(run_id))
+
+    def download(folder: Path) -> None:
+        if files:
+            log.info("Downloading the files of %s", run.info.run_name)
+            store.client.download_artifacts(run_id, "", str(folder))
+
+    # A run that is still going gains files, and one that is resumed ends anew.
+    return derived(f"run {run_id}", {"files": files, "ended": run.info.end_time}, download)
 
 
 def _latest_finished(named: list[Run], name: str) -> Run:
@@ -102,16 +88,3 @@ def _latest_finished(named: list[Run], name: str) -> Run:
         message = "%d runs are named %s; using the latest that finished, %s."
         log.info(message, len(whole), name, finished[0].info.run_id)
     return finished[0]
-
-
-def _experiment_ids(store: Store, name: str | None) -> list[str]:
-    ids: dict[str, str] = {}
-    token = None
-    while True:
-        page = store.client.search_experiments(page_token=token)
-        ids |= {each.name: each.experiment_id for each in page}
-        if not (token := page.token):
-            break
-    if name is not None and name not in ids:
-        raise StsError(f"There is no experiment {name!r}, only {', '.join(ids)}.")
-    return list(ids.values()) if name is None else [ids[name]]

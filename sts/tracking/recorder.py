@@ -38,6 +38,7 @@ _PLOTTING_MODULES = (
     "matplotlib.backends.backend_agg",
 )
 _SECONDS_BETWEEN_RELATED_TASKS = 0.02
+_PIPE_CLOSED = (EOFError, OSError)  # The second if that happens in the middle of a message.
 
 
 class Recorder:
@@ -78,7 +79,7 @@ class Recorder:
         try:
             self._connection.send(request)
             result, error = self._connection.recv()
-        except (EOFError, ConnectionError) as lost:
+        except _PIPE_CLOSED as lost:
             raise StsError("The process that logs the run to MLflow has died.") from lost
         if error is not None:
             raise error
@@ -131,16 +132,15 @@ def _serve(connection: Connection, runs_end: Connection, set_up: Callable[[], No
             import_module(module)
         while True:
             connection.send(_outcome(*connection.recv()))
-    except (EOFError, ConnectionError):
+    except _PIPE_CLOSED:
         return
 
 
 def _import_mlflow() -> None:
     """Opens nothing: the run may yet turn out to be mistyped or untracked."""
     if os.environ.get("MLFLOW_TRACKING_URI"):
-        import_module(
-            "sts.tracking.store"
-        )  # The user's store may come from a plugin: hide nothing.
+        # The user's store may come from a plugin, so nothing is hidden.
+        import_module("sts.tracking.store")
         return
     # MLflow imports these if it can, but needs them only to work on tables and models.
     with hidden("numpy", "pandas", "pyarrow"):

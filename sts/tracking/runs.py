@@ -4,63 +4,51 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
 
 from sts.analysis.plots import scatter_panels
 from sts.analysis.scatter import panels_as_png
 from sts.runner import RunRecord, RunSpec, run
-from sts.runner.folder import model_folder, save_record
+from sts.runner.folder import SCATTER_PLOT, model_folder, save_record
 from sts.runner.leaks import describe_leaks, find_leaks
 from sts.runner.provenance import code_version
 from sts.support.errors import StsError
-from sts.tracking.entries import Input, log_metrics, log_outputs, log_path, log_settings
-from sts.tracking.lifecycle import ending, start_run
+from sts.tracking.entries import Input, log_outputs, log_settings
+from sts.tracking.lifecycle import ending, mark_abandoned_runs, start_run
 from sts.tracking.recorder import AnyStore, Recorder
-
-if TYPE_CHECKING:
-    from sts.tracking.store import Store
-
-__all__ = [
-    "Destination",
-    "log_metrics",
-    "log_path",
-    "log_results",
-    "log_spec",
-    "run_and_log",
-    "run_and_save",
-    "save_run",
-]
 
 
 @dataclass(frozen=True)
 class Destination:
     """Where in MLflow a run goes."""
 
-    store: "Store"
+    store: AnyStore
     experiment: str = "sts"
     parent: str | None = None
+
+
+def open_destination(experiment: str = "sts", parent: str | None = None) -> Destination:
+    """In the user's store, which is created if need be, and has its abandoned runs marked."""
+    from sts.tracking.store import open_store
+
+    store = open_store()
+    mark_abandoned_runs(store)
+    return Destination(store, experiment, parent)
 
 
 def run_and_save(
     spec: RunSpec, folder: Path, destination: Destination | None
 ) -> tuple[RunRecord, str | None]:
     """The record, and its MLflow id unless `destination` is None."""
-    if destination is not None:
-        return run_and_log(
-            spec, folder, destination.store, destination.experiment, destination.parent
-        )
-    record = run(spec)
-    save_run(record, folder)
-    return record, None
-
-
-def run_and_log(
-    spec: RunSpec, folder: Path, store: AnyStore, experiment: str, parent: str | None
-) -> tuple[RunRecord, str]:
+    if destination is None:
+        record = run(spec)
+        save_run(record, folder)
+        return record, None
+    store = destination.store
     recorder = store if isinstance(store, Recorder) else None
-    run_id = start_run(store, experiment, spec.name, parent=parent)
+    run_id = start_run(store, destination.experiment, spec.name, parent=destination.parent)
     with ending(store, run_id):
         # Before the work, so that a failed run shows what it was trying.
         log_spec(store, run_id, spec)
@@ -108,7 +96,7 @@ def save_run(record: RunRecord, folder: Path, recorder: Recorder | None = None) 
         config = yaml.safe_dump(dict(record.config), sort_keys=False, allow_unicode=True)
         yield "config.yaml", config.encode()
         if plot:
-            yield "scatter.png", plot()  # Last, so a recorder draws while the rest is written.
+            yield SCATTER_PLOT, plot()  # Last, so a recorder draws while the rest is written.
 
     return save_record(record, folder, extras())
 

@@ -6,10 +6,12 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient
+from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
@@ -28,6 +30,7 @@ from sts.tracking.store_file import DATABASE, is_default_store, prepare_database
 _VARIABLE = "MLFLOW_TRACKING_URI"
 _DATABASE_SERVERS = ("postgres", "mysql", "mssql")
 _WEB_SERVERS = ("http://", "https://")
+_PAGE = 1_000
 
 # MLflow announces every migration of a new database.
 for _name in ("alembic", "mlflow"):
@@ -71,6 +74,14 @@ class Store:
             )
         return experiment.experiment_id
 
+    def search(self, query: str = "", experiment: str | None = None) -> list[Run]:
+        """Every run that matches an MLflow filter, the latest first."""
+        known = {each.name: each.experiment_id for each in _pages(self.client.search_experiments)}
+        if experiment is not None and experiment not in known:
+            raise StsError(f"There is no experiment {experiment!r}, only {', '.join(known)}.")
+        ids = list(known.values()) if experiment is None else [known[experiment]]
+        return _pages(partial(self.client.search_runs, ids, query)) if ids else []
+
 
 def open_store(create: bool = True) -> Store:
     uri, folder = os.environ.get(_VARIABLE), None
@@ -86,11 +97,21 @@ def open_store(create: bool = True) -> Store:
         if uri.startswith(_WEB_SERVERS):
             _reach_web_server(uri)
         elif uri.startswith(_DATABASE_SERVERS):
-            uri = _reach_database_server(uri)
+            uri = _reach_database(uri)
         elif uri.startswith("sqlite:") and (database := sqlite_path(database_url(uri, _VARIABLE))):
             folder = database.parent if is_default_store(database) else folder
             prepare_database(database, is_default=folder is not None)
+            _reach_database(uri)
         return Store(uri, _GuardedClient(MlflowClient(uri), folder or uri), folder)
+
+
+def _pages(search: Callable[..., Any]) -> list[Any]:
+    found, token = [], None
+    while True:
+        page = search(max_results=_PAGE, page_token=token)
+        found += page
+        if not (token := page.token):
+            return found
 
 
 def _reach_web_server(uri: str) -> None:
@@ -102,7 +123,7 @@ def _reach_web_server(uri: str) -> None:
     http_request(server, "/health", "GET", max_retries=0, timeout=SECONDS_TO_CONNECT)
 
 
-def _reach_database_server(uri: str) -> str:
+def _reach_database(uri: str) -> str:
     """One try, where MLflow would go on for minutes. Returns the URI with its driver."""
     url = database_url(uri, _VARIABLE)
     create_engine(url, poolclass=NullPool).connect().close()

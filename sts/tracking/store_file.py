@@ -48,7 +48,7 @@ def _create_database(database: Path) -> None:
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
     log.info("Creating the MLflow store %s", database)
-    with tempfile.TemporaryDirectory() as scratch, atomic_file(database) as staging:
+    with tempfile.TemporaryDirectory(prefix="sts-") as scratch, atomic_file(database) as staging:
         draft = Path(scratch) / DATABASE
         SqlAlchemyStore(sqlite_url(draft), database.parent.as_uri()).engine.dispose()
         shutil.copyfile(draft, staging)

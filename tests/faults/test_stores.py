@@ -129,6 +129,13 @@ def test_a_read_only_store_is_read_and_refuses_work_before_it_starts(workspace):
     assert not Path("out/predictions.tsv").exists()
 
 
+def test_a_store_that_may_not_be_read_is_tried_once(tmp_path, monkeypatch):
+    (tmp_path / "theirs.db").touch(mode=0)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/theirs.db")
+    monkeypatch.setattr("time.sleep", lambda _: die())
+    assert "unable to open database file" in str(in_child(obey_permissions, open_store))
+
+
 def test_a_store_that_fills_up_during_a_run_spares_its_folder(workspace, capfd):
     def fill_after_the_work():
         work = runs.run

@@ -235,6 +235,9 @@ def test_two_machines_sweep_and_a_third_reads_the_results(
     assert float(scored.out) == pytest.approx(expected, abs=0.01)
     assert json.loads(compared.out)["contrasts"]
     assert "sweep=svr" in Path("report.html").read_text()
+    assert "Downloading" not in sts_cli(*commands[1]).err
+    next(empty_cache.glob(f"*/run-{parents[1]}-*/tables/predictions.parquet")).write_bytes(b"")
+    assert sts_cli(*commands[1]).out == compared.out
     assert PASSWORD not in printed + str(outcomes)
     (servers_folder,) = tmp_path_factory.getbasetemp().glob("mlflow[0-9]")
     assert list(servers_folder.rglob("predictions.tsv"))

@@ -10,10 +10,9 @@ from sts.config import load_spec
 from sts.runner import run
 from sts.runner.folder import save_record
 from sts.support.errors import StsError
-from sts.tracking import lookup_store
+from sts.tracking.entries import log_metrics, log_path
 from sts.tracking.lifecycle import start_run
 from sts.tracking.lookup import find_runs, load_runs, run_folder
-from sts.tracking.runs import log_metrics, log_path
 from sts.tracking.store import open_store
 
 
@@ -101,7 +100,7 @@ def test_folders_need_no_mlflow(record, tmp_path):
 
 
 def test_load_runs(track, record, monkeypatch):
-    monkeypatch.setattr(lookup_store, "_PAGE", 2)
+    monkeypatch.setattr("sts.tracking.store._PAGE", 2)
     parent = track("grid", kind="multirun")
     track("a[1]", parent=parent, learner="standard", **{"learner.C": "1e-05", "folds": "5"})
     track("b", parent=parent, learner="linear", cache="True", label="007")
