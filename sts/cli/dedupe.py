@@ -5,14 +5,10 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sts.cli.file_options import (
-    add_file_options,
-    add_model_option,
-    at_least,
-    layout_from,
-    model_from,
-    speaking_of_flags,
-)
+from sts.cli.argument_types import at_least
+from sts.cli.file_options import add_file_options, layout_from
+from sts.cli.flag_wording import speaking_of_flags
+from sts.cli.model_options import add_model_option, model_from
 from sts.cli.worker_options import add_worker_options, chosen_cluster
 from sts.retrieval import METHODS, NEIGHBOURS
 from sts.support.errors import ConfigError
@@ -34,6 +30,7 @@ def main(arguments: list[str]) -> None:
 
     from sts.cli.output import print_json
     from sts.data.table import open_table
+    from sts.data.targets import check_fits
     from sts.retrieval.duplicate_report import DuplicateReport
     from sts.retrieval.duplicates import find_duplicates
 
@@ -43,6 +40,7 @@ def main(arguments: list[str]) -> None:
         chosen_cluster(options),
         open_table(options.file, layout_from(options), texts=1) as table,
     ):
+        check_fits(options.output, table)
         model = model_from(options)
         found = find_duplicates(
             model,
@@ -116,7 +114,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _check(options: argparse.Namespace) -> None:
-    from sts.data.rows import check_target
+    from sts.data.targets import check_target
 
     targets = [target for target in (options.output, options.pairs) if target is not None]
     if options.json + targets.count("-") > 1:

@@ -5,7 +5,8 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sts.cli.file_options import add_length_option, add_model_option, model_from, speaking_of_flags
+from sts.cli.flag_wording import speaking_of_flags
+from sts.cli.model_options import add_length_option, add_model_option, model_from
 from sts.cli.quick_start import quick_start
 from sts.support.errors import ConfigError
 

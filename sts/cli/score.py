@@ -5,16 +5,12 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from itertools import tee
 from typing import TYPE_CHECKING, Any
 
-from sts.cli.file_options import (
-    add_file_options,
-    add_model_option,
-    layout_from,
-    model_from,
-    speaking_of_flags,
-)
+from sts.cli.file_options import add_file_options, layout_from
+from sts.cli.flag_wording import speaking_of_flags
+from sts.cli.model_options import add_model_option, model_from
 from sts.cli.quick_start import quick_start
 from sts.cli.worker_options import add_worker_options, chosen_cluster
 from sts.support.errors import ConfigError
@@ -144,43 +140,26 @@ def _score_texts(options: argparse.Namespace) -> None:
 
 
 def _score_file(options: argparse.Namespace) -> None:
-    from sts.data.rows import check_target, warn_of_taken_names
     from sts.data.table import open_table
-    from sts.data.writing import write_table
+    from sts.data.targets import check_fits, check_target, target_file
+    from sts.data.writing import print_json_array, write_table
 
     check_target("--output", options.output, options.input)
     with open_table(options.input, layout_from(options), 1 if options.reference else 2) as table:
+        check_fits(options.output, table)
         scorer = _scorer(options)
-        warn_of_taken_names(table, scorer.names)
         names, rows = (*table.names, *scorer.names), _scored_rows(table, scorer)
         if options.json:
-            _print_as_json(names, rows, table)
+            print_json_array(names, rows, like=table)
         else:
             write_table(options.output, names, rows, like=table)
-        where = "" if options.output in (None, "-") else f" into {options.output}"
+        where = f" into {options.output}" if target_file(options.output) else ""
         log.info(
             "Scored %s row(s) on the scale %s%s.", f"{len(table):,}", scorer.model.scale, where
         )
 
 
 def _scored_rows(table: "Table", scorer: "Scorer") -> Iterable[Sequence[Any]]:
-    from itertools import tee
-
     rows, ahead = tee(table)
     results = scorer.results((row.texts for row in ahead), len(table))
     return ((*row.cells, *result) for result, row in zip(results, rows, strict=True))
-
-
-def _print_as_json(names: Sequence[str], rows: Iterable[Sequence[Any]], table: "Table") -> None:
-    """One array, made from JSON Lines on disk, so that it needs no more memory than they do."""
-    import tempfile
-
-    from sts.data.writing import write_table
-
-    with tempfile.TemporaryDirectory(prefix="sts-") as folder:
-        path = Path(folder, "rows.jsonl")
-        write_table(path, names, rows, like=table)
-        with path.open("rb") as lines:
-            for number, line in enumerate(lines):
-                print(",\n" if number else "[\n", json.dumps(json.loads(line)), sep="", end="")
-    print("\n]")

@@ -4,17 +4,14 @@ import argparse
 import logging
 from typing import TYPE_CHECKING, NamedTuple
 
-from sts.cli.file_options import (
-    add_file_options,
-    add_model_option,
-    at_least,
-    layout_from,
-    model_from,
-    speaking_of_flags,
-)
+from sts.cli.argument_types import at_least
+from sts.cli.file_options import add_file_options, layout_from
+from sts.cli.flag_wording import speaking_of_flags
+from sts.cli.model_options import add_model_option, model_from
 from sts.cli.worker_options import add_worker_options, chosen_cluster
 from sts.retrieval import METHODS
 from sts.support.errors import ConfigError
+from sts.support.terminal import one_line
 
 if TYPE_CHECKING:
     from sts.data.table import Row, Table
@@ -41,8 +38,8 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
 
     from sts.cli.output import print_json
-    from sts.data.rows import check_target
     from sts.data.table import open_table
+    from sts.data.targets import check_target
     from sts.retrieval.search import search
 
     if options.json and options.output == "-":
@@ -118,7 +115,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _hits(table: "Table", found: "Matches") -> list[_Hit]:
-    from sts.data.rows import rounded
+    from sts.model.scoring import rounded
 
     wanted = {position for match in found.best for position in match.positions}
     rows = {position: row for position, row in enumerate(table) if position in wanted}
@@ -129,16 +126,14 @@ def _hits(table: "Table", found: "Matches") -> list[_Hit]:
 
 
 def _write(target: str, table: "Table", hits: list[_Hit]) -> None:
-    from sts.data.rows import warn_of_taken_names
     from sts.data.writing import write_table
 
-    warn_of_taken_names(table, _ADDED)
     rows = ((*row.cells, row.line, hit.rank, hit.score) for hit in hits for row in hit.rows)
     write_table(target, (*table.names, *_ADDED), rows, like=table)
 
 
 def _as_json(table: "Table", hits: list[_Hit]) -> list[dict[str, object]]:
-    from sts.data.rows import json_rows
+    from sts.data.writing import json_rows
 
     described = iter(json_rows(table, [row for hit in hits for row in hit.rows]))
     return [
@@ -149,14 +144,13 @@ def _as_json(table: "Table", hits: list[_Hit]) -> list[dict[str, object]]:
 
 def _print(hits: list[_Hit]) -> None:
     from sts.cli.output import print_table
-    from sts.data.rows import shown
 
     lines = (
         (
             str(rank),
             f"{score:.2f}",
             f"{first.line} and {len(repeats):,} more" if repeats else str(first.line),
-            shown(first.texts[0]),
+            one_line(first.texts[0]),
         )
         for rank, score, (first, *repeats) in hits
     )

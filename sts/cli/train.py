@@ -6,14 +6,10 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sts.cli.file_options import (
-    add_file_options,
-    add_model_option,
-    at_least,
-    layout_from,
-    model_from,
-    speaking_of_flags,
-)
+from sts.cli.argument_types import at_least
+from sts.cli.file_options import add_file_options, layout_from
+from sts.cli.flag_wording import speaking_of_flags
+from sts.cli.model_options import add_model_option, model_from
 from sts.cli.worker_options import add_worker_options, chosen_cluster
 from sts.support.errors import ConfigError, DataError
 from sts.support.launch import Launch
@@ -106,9 +102,8 @@ def _train(options: argparse.Namespace, pairs: "PairSet", folds: int) -> None:
     from sts.analysis.adaptation import adaptation_spec, compare_with_start
     from sts.cli.train_summary import TrainSummary
     from sts.runner.protocol import POOLED
-    from sts.tracking.lifecycle import mark_abandoned_runs
-    from sts.tracking.runs import Destination, log_metrics, run_and_save
-    from sts.tracking.store import open_store
+    from sts.tracking.entries import log_metrics
+    from sts.tracking.runs import open_destination, run_and_save
 
     Launch.begin()
     spec = adaptation_spec(
@@ -119,9 +114,7 @@ def _train(options: argparse.Namespace, pairs: "PairSet", folds: int) -> None:
         seed=options.seed,
         workers=options.workers,
     )
-    destination = Destination(open_store()) if options.tracking else None
-    if destination:
-        mark_abandoned_runs(destination.store)
+    destination = open_destination() if options.tracking else None
     # MLflow keeps its own copy of the run's folder.
     with tempfile.TemporaryDirectory(prefix="sts-") as folder:
         record, run_id = run_and_save(spec, Path(folder), destination)

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sts.cli.file_options import at_least
+from sts.cli.argument_types import at_least
 from sts.support.cluster import Cluster, on_cluster
 
 

@@ -1,10 +1,9 @@
 """Writes rows in the format of a file's ending, whole or not at all."""
 
 import json
+import logging
 import math
 import re
-import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -14,12 +13,13 @@ import numpy as np
 from sts.data.formats.delimited import write_delimited
 from sts.data.formats.grid import Cell, as_text
 from sts.data.formats.jsonl import json_line, write_jsonl
-from sts.data.formats.opening import ENDINGS
 from sts.data.formats.parquet import write_parquet
 from sts.data.formats.workbook import EXACT_DIGITS, write_workbook
-from sts.data.table import Table
-from sts.support.errors import ConfigError, DataError
+from sts.data.table import Row, Table
+from sts.data.targets import output_format, printed_file, target_file
 from sts.support.files import atomic_file
+
+log = logging.getLogger(__name__)
 
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?", re.ASCII)
 
@@ -35,48 +35,52 @@ def write_table(
     Where each row starts with the cells of a row of a table, pass that as `like` to keep its
     conventions. A repeated name gets a number, so a new column never replaces one of the user's.
     """
+    if like:
+        _warn_of_taken_names(like, names)
     rows = ([_native(cell) for cell in row] for row in rows)
-    if target is None or str(target) == "-":
+    if (path := target_file(target)) is None:
         format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
-        with tempfile.TemporaryDirectory(prefix="sts-") as folder:
-            _write(Path(folder, "output"), format, names, rows, like, "utf-8")
-            _print(Path(folder, "output"))
+        with printed_file() as staging:
+            _write(staging, format, names, rows, like, "utf-8")
         return
-    path = Path(target).expanduser()
     format = output_format(path)
     # Excel takes a CSV file for UTF-8 only if it has a byte-order mark.
     encoding = "utf-8-sig" if like and like.grid.from_spreadsheet else "utf-8"
-    try:
-        with atomic_file(path) as staging:
-            staging.touch()  # Fails before the first row is computed.
-            _write(staging, format, names, rows, like, encoding)
-    except OSError as error:
-        raise DataError(f"Cannot write {path}: {error.strerror or error}.") from error
+    with atomic_file(path) as staging:
+        _write(staging, format, names, rows, like, encoding)
 
 
-def json_objects(names: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[dict[str, Cell]]:
+def print_json_array(names: Sequence[str], rows: Iterable[Sequence[Cell]], like: Table) -> None:
+    """As `write_table` to standard output, but as one array with an object for each row."""
+    _warn_of_taken_names(like, names)
+    with printed_file() as staging, staging.open("w", encoding="utf-8") as output:
+        output.write("[")
+        for number, content in enumerate(_json_objects(names, rows)):
+            output.write((",\n" if number else "\n") + json.dumps(content))
+        output.write("\n]\n")
+
+
+def json_rows(table: Table, rows: Sequence[Row]) -> list[dict[str, Cell]]:
+    """Each row's line, its text, and its cells by name."""
+    objects = _json_objects(table.names, (row.cells for row in rows))
+    return [
+        {"line": row.line, "text": row.texts[0], "columns": columns}
+        for row, columns in zip(rows, objects, strict=True)
+    ]
+
+
+def _json_objects(
+    names: Sequence[str], rows: Iterable[Sequence[Cell]]
+) -> Iterator[dict[str, Cell]]:
     """The rows as a JSON Lines file would hold them."""
     distinct = _distinct(names)
     return (json.loads(json_line(distinct, list(map(_native, row)))) for row in rows)
 
 
-def output_format(target: Path) -> str:
-    """Call it before long work, to refuse an impossible target at once."""
-    format = {**ENDINGS, ".txt": "tsv"}.get(target.suffix.lower())
-    if format is None or target.is_dir():
-        raise ConfigError(f"The output {target} must be a file that ends in {', '.join(ENDINGS)}.")
-    return format
-
-
-def _print(path: Path) -> None:
-    """As UTF-8 whatever the locale, except to a stream that takes only text, as in a notebook."""
-    sys.stdout.flush()
-    with path.open("rb") as written:
-        if hasattr(sys.stdout, "buffer"):
-            sys.stdout.buffer.writelines(written)
-        else:
-            sys.stdout.writelines(line.decode() for line in written)
-    sys.stdout.flush()
+def _warn_of_taken_names(table: Table, names: Sequence[str]) -> None:
+    if taken := [name for name in names[len(table.names) :] if name in table.names]:
+        message = "%s has its own %s. The new column of that name gets a number after it."
+        log.warning(message, table.name, " and ".join(taken))
 
 
 def _write(

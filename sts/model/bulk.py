@@ -8,7 +8,7 @@ from sts.features.placement import CHUNK_SIZE, local_executor
 from sts.features.shipping import UsingGroups
 from sts.support.arrays import Floats
 from sts.support.cluster import current_cluster
-from sts.support.parallel import Processes, chunked
+from sts.support.parallel import chunked
 from sts.support.progress import progress
 
 
@@ -20,10 +20,11 @@ def score_in_chunks(
     workers: int,
 ) -> Iterator[float]:
     """The chunks are the same wherever they run, and so the scores are."""
-    executor = current_cluster() or local_executor(groups.values(), count, workers)
-    if isinstance(executor, Processes):
+    cluster = current_cluster()
+    executor = cluster or local_executor(groups.values(), count, workers)
+    if not cluster:  # Its workers fetch for themselves.
         for group in groups.values():
-            group.prepare()  # Here, where a download shows its progress.
+            group.prepare()  # Here and now, where a download can show its progress.
     with progress("Scoring pairs", count) as done:
         for scores in executor.map(UsingGroups(groups, score), chunked(pairs, CHUNK_SIZE)):
             done(len(scores))

@@ -16,6 +16,11 @@ _ROWS_AT_ONCE = 500
 _DECIMALS = 4
 
 
+def rounded(score: float) -> float:
+    """As results give it. Adding zero turns -0.0 into 0.0."""
+    return round(score, _DECIMALS) + 0.0
+
+
 @dataclass(frozen=True)
 class Scorer:
     """A row is two texts; or one, which gets its best score with any of the `references`."""
@@ -50,8 +55,9 @@ class Scorer:
     def _results(self, candidates: Floats) -> Iterator[Result]:
         scores = candidates.max(axis=1)
         bounds = () if self.level is None else self.model.interval(scores, self.level)
-        # Adding zero turns -0.0 into 0.0.
-        columns = [(values.round(_DECIMALS) + 0.0).tolist() for values in (scores, *bounds)]
+        columns: list[Iterable[float | int | str]] = [
+            map(rounded, values.tolist()) for values in (scores, *bounds)
+        ]
         if self.model.threshold is not None:
             columns.append(np.where(scores >= self.model.threshold, "yes", "no").tolist())
         if len(self.references) > 1:

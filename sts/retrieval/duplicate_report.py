@@ -4,10 +4,11 @@ import logging
 from typing import Any
 
 from sts.data.pairs import Scale
-from sts.data.rows import json_rows, rounded, shown, warn_of_taken_names
 from sts.data.table import Table
-from sts.data.writing import write_table
+from sts.data.writing import json_rows, write_table
+from sts.model.scoring import rounded
 from sts.retrieval.duplicates import Duplicates
+from sts.support.terminal import one_line
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,6 @@ class DuplicateReport:
 
     def write_rows(self, target: str) -> None:
         """Every row as given. Those with a blank `duplicate_of` are the file without duplicates."""
-        warn_of_taken_names(self._table, _ADDED)
         rows = (
             (*row.cells, row.line, self._cluster.get(position), self._duplicate_of(position))
             for position, row in enumerate(self._table)
@@ -85,7 +85,7 @@ class DuplicateReport:
             for position in members[:_ROWS_SHOWN]:
                 row, (other, score) = self._rows[position], closest[position]
                 figures = (number, row.line, self._rows[other].line, f"{score:.2f}")
-                lines.append((*map(str, figures), shown(row.texts[0])))
+                lines.append((*map(str, figures), one_line(row.texts[0])))
             if (more := len(members) - _ROWS_SHOWN) > 0:
                 lines.append((str(number), "", "", "", f"... and {more:,} more row(s)"))
         return lines

@@ -4,8 +4,15 @@ import re
 
 # What would move the cursor, recolour or reorder a terminal's line, or cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_SHOWN = 200
 
 
 def printable(text: str) -> str:
     """With control characters spelt out, so that the text cannot act on the terminal."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    """Cut to a length that suits a table's cell."""
+    line = " ".join(text.split())
+    return line if len(line) <= _LONGEST_SHOWN else f"{line[:_LONGEST_SHOWN]}..."

@@ -9,6 +9,7 @@ import pytest
 
 import sts
 from sts.model.scoring import Scorer
+from sts.support import progress
 from tests.model.small_models import small_model
 
 SCORE = ("score", "--model", "basic")
@@ -89,6 +90,28 @@ def test_rows_are_read_only_as_they_are_needed():
     assert next(results) == (5,)
     assert len(list(rows)) == 11_500
     assert list(results) == [(0,), (5,)] * 249 + [(0,)]
+
+
+@pytest.mark.parametrize("command", [["score", "--input"], ["dedupe", "--columns", "first"]])
+def test_too_many_rows_for_a_workbook_are_refused_before_scoring(
+    sts_cli, pairs, monkeypatch, command
+):
+    arguments = (*command, pairs, "--model", "basic", "--output", "out.xlsx")
+    monkeypatch.setattr("sts.data.formats.workbook._MOST_ROWS", len(ROWS))
+    sts_cli(*arguments)
+    monkeypatch.setattr("sts.data.formats.workbook._MOST_ROWS", len(ROWS) - 1)
+    monkeypatch.setattr(sts.Model, "stream", None)
+    assert "sheet holds 3 rows" in sts_cli(*arguments, expect=2).err
+
+
+def test_a_first_download_can_show_its_progress(monkeypatch):
+    def prepare(_):
+        shown.append(not progress._display.locked())
+
+    model, shown = small_model(), []
+    monkeypatch.setattr(type(next(iter(model.features.groups.values()))), "prepare", prepare)
+    model.predict([TEXTS])
+    assert shown[0]
 
 
 def test_the_limit_on_length_can_be_raised(sts_cli):

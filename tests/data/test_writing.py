@@ -138,6 +138,12 @@ def test_a_failure_leaves_no_output(tmp_path, capsys, ending):
     assert not capsys.readouterr().out
 
 
+def test_a_fault_in_computing_the_rows_is_not_blamed_on_the_output(tmp_path):
+    rows = ([path.read_text()] for path in [tmp_path / "absent"])
+    with pytest.raises(FileNotFoundError, match="absent"):
+        write_table(tmp_path / "out.csv", ["text"], rows)
+
+
 def test_an_unknown_ending_is_refused(tmp_path):
     with pytest.raises(ConfigError, match=r"\.xlsx"):
         write_table(tmp_path / "out.xls", ["text"], [])

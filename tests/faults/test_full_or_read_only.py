@@ -126,7 +126,7 @@ def test_a_read_only_result_is_left_alone(result, protected):
 
 
 def test_a_run_leaves_no_part_of_the_one_that_it_replaces(records, tmp_path):
-    save_record(records[0], tmp_path)
+    save_record(records[0], tmp_path, [("scatter.png", b"of its predictions")])
     (tmp_path / "notes.txt").write_text("the user's own")
     save_record(replace(records[1], models={}, predictions=None, test_features=None), tmp_path)
     assert contents(tmp_path).keys() == {"run.json", "metrics.json", "notes.txt"}
@@ -154,6 +154,15 @@ def test_the_command_names_a_full_temporary_folder(score, sts_cli):
     told = in_child(full_at(2000), lambda: sts_cli(*score, "--json", expect=2))
     assert tempfile.gettempdir() in told.err.splitlines()[-1]
     assert "File too large" in told.err
+
+
+def test_a_full_temporary_folder_is_not_blamed_on_the_input(pairs_file, sts_cli):
+    def score():
+        with pairs_file.open() as sys.stdin:  # A child starts without one.
+            return sts_cli("score", "--input", "-", expect=2)
+
+    told = in_child(full_at(2000), score)
+    assert f"Make room in the temporary folder {tempfile.gettempdir()}" in told.err
 
 
 def test_a_run_names_a_read_only_working_directory(sts_cli, tmp_path, monkeypatch):

@@ -19,7 +19,7 @@ from sts.data.formats.parquet import read_parquet
 from sts.data.formats.workbook import read_workbook
 from sts.data.headers import is_known_name
 from sts.data.layout import Layout
-from sts.support.errors import DataError
+from sts.support.errors import DataError, is_disk_fault
 
 Input: TypeAlias = str | Path | Sequence[str | Path]
 """A path, `-` for standard input, or line-aligned files: as a sequence, or as `a.txt+b.txt`."""
@@ -66,6 +66,8 @@ def open_grid(source: Input, layout: Layout, texts: int) -> Iterator[Grid]:
             else:
                 grid = _open_one(*files[0], layout, texts, resources)
         except OSError as error:
+            if is_disk_fault(error):  # Of the temporary folder, and not of the input.
+                raise
             place = error.filename or input_name(source)
             raise DataError(f"Cannot read {place}: {error.strerror or error}.") from error
         yield grid

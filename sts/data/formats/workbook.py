@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from sts.data.formats.grid import Cell, Grid, Record, as_text, is_blank
 from sts.data.formats.xlsx_parts import Book, Sheet, escaped
 from sts.data.layout import option
-from sts.support.errors import DataError
+from sts.support.errors import DataError, is_disk_fault
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +57,13 @@ def write_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
         raise OSError(code, os.strerror(code)) from error
 
 
+def check_row_count(count: int) -> None:
+    if count > _MOST_ROWS:
+        raise DataError(
+            f"An xlsx sheet holds {_MOST_ROWS:,} rows, and there are more. Write CSV instead."
+        )
+
+
 def _pack(archive: ZipFile, rows: Iterable[Sequence[Cell]]) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
@@ -77,8 +84,7 @@ def _pack(archive: ZipFile, rows: Iterable[Sequence[Cell]]) -> None:
 
     try:
         for number, row in enumerate(rows, 1):
-            if number > _MOST_ROWS:
-                raise DataError(f"An xlsx sheet holds {_MOST_ROWS:,} rows. Write CSV instead.")
+            check_row_count(number)
             sheet.append([stored(cell, number) for cell in row])
         sheet.close()
     except BaseException:
@@ -135,7 +141,7 @@ def _reading(name: str) -> Iterator[None]:
     except DataError:
         raise
     except Exception as error:  # Damage surfaces as whatever the zip or XML parser raises.
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        if isinstance(error, OSError) and is_disk_fault(error):
             raise
         raise DataError(
             f"{name} is not a readable xlsx workbook ({error}). Save it as xlsx or CSV."
