@@ -63,8 +63,12 @@ class Processes:
     workers: int = -1
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        from multiprocessing import current_process
+
         from sts.support.processes import map_in_processes
 
+        if current_process().daemon:  # Such as a worker of another pool. It can start no process.
+            return map(work, items)
         count = worker_count(self.workers)
         return map_in_processes(work, items, count, max(1, threads() // count))
 

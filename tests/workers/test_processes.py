@@ -18,6 +18,7 @@ from sts.support import parallel
 from sts.support.digests import text_key
 from sts.support.errors import ConfigError, DataError, StsError
 from sts.support.parallel import Processes, threads
+from tests.faults.children import in_child
 from tests.guides import ROOT
 from tests.workers import probes
 
@@ -119,6 +120,10 @@ def test_a_workers_error_or_death_is_told_and_the_next_call_works():
     with pytest.raises(StsError, match="worker process died"):
         list(Processes(2).map(probes.die, [0]))
     assert list(Processes(2).map(abs, [-1])) == [1]
+
+
+def test_a_worker_of_another_pool_does_the_work_itself():
+    assert in_child(lambda: list(Processes(2).map(abs, [-1]))) == [1]
 
 
 def test_a_killed_extraction_keeps_its_chunks_and_leaves_no_worker(
