@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+import sts
+from sts.resources.encoders.sentence_encoder import sentence_encoder
+
 
 def test_list_describes_every_choice_and_group(sts_cli):
     listed = json.loads(sts_cli("list", "--json").out)
@@ -24,6 +27,18 @@ def test_fetch_fills_the_cache(sts_cli, empty_cache):
     listed = json.loads(sts_cli("list", "--json").out)
     cached = {e["name"] for e in listed["resources"] + listed["sets"] if e["cached"]}
     assert {name for name in cached if "sample" not in name} == {"ppdb", "sts2017/track5.en-en"}
+
+
+@pytest.mark.real
+def test_fetch_builds_the_network_that_a_ready_model_runs(sts_cli, monkeypatch):
+    def load(choice):
+        chosen.add(choice)
+        return sentence_encoder(choice)
+
+    chosen = set()
+    monkeypatch.setattr("sts.features.embedding.sentence_encoder", load)
+    sts_cli("fetch", "fast")
+    assert sts.load("fast").features.groups["embedding"].choice() in chosen
 
 
 def test_ui_says_so_when_there_are_no_runs(sts_cli, tmp_path, monkeypatch):

@@ -51,7 +51,7 @@ def test_the_feature_cache(damage, empty_cache, monkeypatch):
     right = extract()
     damage(*empty_cache.glob("features/*.sqlite"))
     assert extract() == right
-    monkeypatch.setattr(Rouge, "transform", lambda *_: pytest.fail("it was not stored again"))
+    monkeypatch.setattr(Rouge, "compute", lambda *_: pytest.fail("it was not stored again"))
     assert extract() == right
 
 
