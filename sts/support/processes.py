@@ -26,7 +26,7 @@ def map_in_processes(
     packed = pack(work)
     surroundings = (os.getcwd(), *map(os.environ.get, _INHERITED))  # noqa: PTH109
     # As many items as the pool's own queue holds.
-    workers = _Workers(_pool(count, threads_each, surroundings), packed, 2 * count + 1)
+    workers = _Workers(_pool(count, threads_each, os.getpid(), surroundings), packed, 2 * count + 1)
     try:
         yield from in_order(workers, items)
     except BrokenProcessPool as error:
@@ -68,13 +68,16 @@ class _Workers:
 
 
 @lru_cache(maxsize=1)
-def _pool(count: int, threads_each: int, _surroundings: object) -> Any:
-    """Workers keep the folder and the settings that they started with, so those are in the key."""
+def _pool(count: int, threads_each: int, parent: int, _surroundings: object) -> Any:
+    """Workers keep the folder and the settings that they started with, so those are in the key.
+
+    So is their parent: a forked process would wait for ever on the pool that it inherited.
+    """
     return ProcessPoolExecutor(
         count,
         timeout=_IDLE_SECONDS,
         initializer=_follow_parent,
-        initargs=(os.getpid(),),
+        initargs=(parent,),
         env=dict.fromkeys(THREAD_VARIABLES, str(threads_each)),
     )
 

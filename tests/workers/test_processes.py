@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -124,6 +125,16 @@ def test_a_workers_error_or_death_is_told_and_the_next_call_works():
 
 def test_a_worker_of_another_pool_does_the_work_itself():
     assert in_child(lambda: list(Processes(2).map(abs, [-1]))) == [1]
+
+
+def test_a_forked_process_starts_workers_of_its_own():
+    def work():
+        return list(Processes(2).map(abs, [-1]))
+
+    def become_ordinary():
+        multiprocessing.current_process().daemon = False
+
+    assert work() == in_child(become_ordinary, work) == work() == [1]
 
 
 def test_a_killed_extraction_keeps_its_chunks_and_leaves_no_worker(
