@@ -11,7 +11,15 @@ from sts.support.arrays import Floats
 
 # Reordering sums is what lets the compiler use SIMD; results still repeat from run to run.
 compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-inner = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+# Inlined, as a call would reach one build of the function in the process that compiles it and
+# another in those that load it from the cache, and the two round differently.
+inner = njit(
+    forceinline=True,
+    fastmath=True,
+    error_model="numpy",
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+)
 
 
 @inner

@@ -24,6 +24,8 @@ class Child:
             try:
                 outcome = [step() for step in steps][-1]
             except Exception as error:
+                # Once Dask is imported, an error's causes are pickled too, and lxml's cannot be.
+                error.__cause__ = error.__context__ = None
                 outcome = error
             sender.send(outcome)
             os._exit(0)

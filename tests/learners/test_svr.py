@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from sklearn.preprocessing import StandardScaler
@@ -72,3 +75,18 @@ def test_relative_gamma_on_standardised_columns_is_scikit_learns_scale():
     scaled = StandardScaler().fit_transform(table)
     expected = SVR(C=5, epsilon=0.005, gamma="scale", tol=1e-6).fit(scaled, gold).predict(scaled)
     np.testing.assert_allclose(ours.fit(table, gold).predict(table), expected, atol=0.01)
+
+
+FIT = """
+import numpy as np
+from sts.learners import SupportVectorRegressor
+table = np.random.default_rng(0).random((500, 9))
+print(SupportVectorRegressor().fit(table[:, 1:], table.sum(1)).predict(table[:, 1:]).tolist())
+"""
+
+
+def test_the_first_fit_after_installing_equals_later_ones_to_the_bit(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    compiling, loading = (subprocess.check_output([sys.executable, "-c", FIT]) for _ in range(2))
+    assert list(tmp_path.rglob("*.nbc"))
+    assert compiling == loading

@@ -113,8 +113,7 @@ def test_phase_one_runs_on_another_joblib_backend():
     here = TwoPhaseRegressor(n_jobs=2).fit(train, gold)
     with parallel_config("loky"):
         there = TwoPhaseRegressor(n_jobs=2).fit(train, gold)
-    # Code that Numba has just compiled and code from its cache can round differently.
-    np.testing.assert_allclose(here.predict(train), there.predict(train), rtol=1e-9)
+    np.testing.assert_array_equal(here.predict(train), there.predict(train))
 
 
 @pytest.mark.parametrize("learner", [TwoPhaseRegressor(), FeatureSelectionRegressor()])

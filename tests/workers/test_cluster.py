@@ -170,8 +170,7 @@ def test_phase_one_survives_a_killed_worker(cluster, tmp_path):
     with one_killed_midway(cluster, tmp_path), sts.on_cluster(cluster.address):
         there = TwoPhaseRegressor().fit(table, gold)
     here = TwoPhaseRegressor().fit(table, gold)
-    # Code that Numba has just compiled and code from its cache can round differently.
-    np.testing.assert_allclose(there.transform(table), here.transform(table), rtol=1e-9)
+    np.testing.assert_array_equal(there.transform(table), here.transform(table))
     np.testing.assert_allclose(there.predict(table), here.predict(table), rtol=1e-9)
 
 

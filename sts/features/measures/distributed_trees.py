@@ -53,7 +53,8 @@ def _randomness(size: int) -> tuple[Spectrum, Ints, Ints]:
     return phases.astype(np.complex64), left.astype(np.uint32), right.astype(np.uint32)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+# Both helpers are inlined, or code from Numba's cache would round otherwise than fresh code.
+@njit(forceinline=True, fastmath=True)
 def _write_label(phases: Spectrum, offsets: Ints, out: Spectrum) -> None:
     low, high = phases[offsets[0] :], phases[offsets[1] :]
     for index in range(len(out)):
@@ -96,7 +97,7 @@ def _embed(
     return total
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(forceinline=True, fastmath=True)
 def _limit_power(values: NDArray[np.float32]) -> None:
     power = np.float32(0)
     for index in range(len(values)):
