@@ -5,6 +5,7 @@ time, with the resources loaded and the sentences parsed, and with no feature or
 """
 
 import argparse
+import gc
 import json
 import os
 import time
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from experiments.bench.comparison import in_new_process
 from experiments.pages import publish
 from sts.analysis.table import Column, Table
 from sts.analysis.wording import rate
@@ -54,12 +56,14 @@ def pairs_per_second(features: FeatureSet, pairs: Sequence[Pair], gold: PairSet)
         pairs = [(f"{a} {mark}", f"{b} {mark}") for a, b in pairs[:TIMED_NEURAL_PAIRS]]
     if any(group.needs_parse for group in features.groups.values()):
         parse_texts((normalise(text) for pair in pairs for text in pair), keep=True)
+    gc.freeze()  # One search of all that is loaded would outlast a quick group's whole work.
     start = time.process_time()
     fitted.table(fitted.extract(pairs, extractor))
     return round(len(pairs) / (time.process_time() - start), 1)
 
 
 def measure(name: str, sets: Sequence[PairSet]) -> dict[str, Any]:
+    log_to_stderr()
     features = load_spec([f"features.groups=[{name}]"]).features
     every = [pair for each in sets for pair in each.pairs]
     timed = [every[row] for row in np.random.default_rng(0).permutation(len(every))[:TIMED_PAIRS]]
@@ -92,10 +96,9 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="GROUP", help="default: all")
     names = parser.parse_args().names or [entry.name for entry in describe_groups()]
     os.environ["OMP_NUM_THREADS"] = "1"  # The encoders' threads would count their waiting too.
-    log_to_stderr()
     sets = load_sets(["sts2012-train"])
     for name in names:
-        figures = measure(name, sets)
+        figures = in_new_process(measure, name, sets)  # Groups share some caches of words.
         measured = json.loads(MEASUREMENTS_FILE.read_bytes()) | {name: figures}
         write_json(MEASUREMENTS_FILE, dict(sorted(measured.items())))
     publish("features.md", "groups", table().markdown())
