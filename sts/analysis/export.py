@@ -10,12 +10,10 @@ from sts.analysis.export_formats import FeatureRow, arff_lines, xml_lines
 from sts.data.formats.opening import ENDINGS
 from sts.data.pairs import PairSet
 from sts.data.writing import write_table
-from sts.features.extraction import Extractor
 from sts.runner.protocol import name_sets
 from sts.runner.run_data import RunData
 from sts.runner.spec import RunSpec
 from sts.support.arrays import Floats
-from sts.support.cluster import on_cluster
 from sts.support.errors import ConfigError
 from sts.support.files import atomic_file
 
@@ -74,8 +72,7 @@ def _feature_rows(spec: RunSpec) -> Iterator[FeatureRow]:
 def _table(spec: RunSpec, sets: list[PairSet]) -> Floats:
     """`sets` starts with the training sets. Groups that learn do so as for a run's pooled model."""
     pairs = [pair for pair_set in sets for pair in pair_set.pairs]
-    with on_cluster(spec.cluster):
-        extracted = spec.features.extract(pairs, Extractor(spec.workers, spec.cache))
+    extracted = spec.extract(pairs)
     if not spec.features.learns:
         return spec.features.table(extracted)
     data = RunData.prepare(replace(spec, test=()))

@@ -1,6 +1,6 @@
 """Computes feature groups in chunks, each distinct pair once, and only what the cache lacks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -34,10 +34,7 @@ class Extractor:
         self, groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]
     ) -> dict[str, Floats]:
         """For each group, by name, its values with a row for each pair."""
-        # Features are symmetric, so one order serves both. Sorting brings the pairs that share a
-        # sentence into one chunk, where it is analysed once.
-        ordered = [(a, b) if a <= b else (b, a) for a, b in pairs]
-        distinct = sorted(set(ordered))
+        distinct, positions = distinct_pairs(pairs)
         caches = {name: FeatureCache(group) for name, group in groups.items() if self.cache}
         keys = [text_key(*pair) for pair in distinct] if caches else []
         values = {
@@ -73,9 +70,7 @@ class Extractor:
                             caches[name].write([keys[row] for row in rows], block)
                     done(len(chunk.pairs))
 
-        row_of = {pair: row for row, pair in enumerate(distinct)}
-        rows = np.array([row_of[pair] for pair in ordered], dtype=int)
-        return {name: block[rows] for name, block in values.items()}
+        return {name: block[positions] for name, block in values.items()}
 
     def _local_executor(self, groups: Mapping[str, FeatureGroup], n_pairs: int) -> Executor:
         return self.executor or local_executor(groups.values(), n_pairs, self.workers)
@@ -84,6 +79,17 @@ class Extractor:
 # For pairs that are a chunk already, or too few to send anywhere. New texts rarely come twice, and
 # are not the cache's to keep.
 IN_PLACE = Extractor(cache=False, executor=InProcess())
+
+
+def distinct_pairs(pairs: Iterable[Pair]) -> tuple[list[Pair], Ints]:
+    """Each pair once, and each given pair's position among those.
+
+    Features are symmetric, so one order serves both. Sorting brings the pairs that share a sentence
+    into one chunk, where it is analysed once.
+    """
+    ordered = [(a, b) if a <= b else (b, a) for a, b in pairs]
+    position_of = {pair: position for position, pair in enumerate(sorted(set(ordered)))}
+    return list(position_of), np.array([position_of[pair] for pair in ordered], dtype=int)
 
 
 @dataclass(frozen=True)

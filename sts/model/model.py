@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from sts.data.pairs import UNIT_SCALE, Pair, Scale
-from sts.features.extraction import IN_PLACE
+from sts.features.extraction import IN_PLACE, distinct_pairs
 from sts.features.feature_set import FeatureSet
 from sts.learners import PassThroughRegressor
 from sts.model.bulk import score_in_chunks
@@ -47,12 +47,10 @@ class Model:
 
         Many pairs go to `workers` processes, or all to the Dask scheduler at the address `cluster`.
         """
-        # Each distinct pair once, and those that share a text in one chunk.
-        ordered = [(a, b) if a <= b else (b, a) for a, b in self._checked(pairs)]
-        distinct = sorted(set(ordered))
+        distinct, positions = distinct_pairs(self._checked(pairs))
         with on_cluster(cluster):
-            scores = dict(zip(distinct, self.stream(distinct, len(distinct), workers), strict=True))
-        return np.array([scores[pair] for pair in ordered], dtype=float)
+            scores = list(self.stream(distinct, len(distinct), workers))
+        return np.array(scores, dtype=float)[positions]
 
     def stream(self, pairs: Iterable[Pair], count: int, workers: int = -1) -> Iterator[float]:
         """As `predict`, for `count` pairs that need not fit in memory."""

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from sts.data.pairs import SEMEVAL_SCALE, PairSet, Scale
-from sts.features.extraction import Extractor
 from sts.features.feature_set import Extracted
 from sts.learners import PassThroughRegressor
 from sts.runner.augmentation import Rewrite, rewrite_set
@@ -15,7 +14,6 @@ from sts.runner.fitting import TrainingRows, fold_groups
 from sts.runner.protocol import Assignment, assign, name_sets
 from sts.runner.spec import RunSpec
 from sts.support.arrays import Ints
-from sts.support.cluster import on_cluster
 from sts.support.errors import ConfigError, DataError
 
 log = logging.getLogger(__name__)
@@ -51,8 +49,7 @@ class RunData:
         parts = [each.pairs for each in sets]
         parts += [tuple(rewrite.pair for rewrite in made) for made in rewrites.values()]
         pairs = [pair for part in parts for pair in part]
-        with on_cluster(spec.cluster):
-            extracted = spec.features.extract(pairs, Extractor(spec.workers, spec.cache))
+        extracted = spec.extract(pairs)
         rows = iter(np.split(np.arange(len(pairs)), np.cumsum([len(part) for part in parts])))
         return cls(
             train=train,

@@ -1,14 +1,16 @@
 """What a run is asked to do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from sklearn.base import BaseEstimator
 
-from sts.data.pairs import PairSet
+from sts.data.pairs import Pair, PairSet
 from sts.evaluation.published import PUBLISHED
-from sts.features.feature_set import FeatureSet
+from sts.features.extraction import Extractor
+from sts.features.feature_set import Extracted, FeatureSet
+from sts.support.cluster import on_cluster
 from sts.support.errors import ConfigError
 
 Protocol = Literal["pooled", "per_set"]
@@ -60,6 +62,11 @@ class RunSpec:
     def cross_validates(self) -> bool:
         """Also without a test set, where the folds are the only evaluation there can be."""
         return self.evaluate != "test" or not self.test
+
+    def extract(self, pairs: Sequence[Pair]) -> Extracted:
+        """Their features, with this run's workers or cluster, and its use of the cache."""
+        with on_cluster(self.cluster):
+            return self.features.extract(pairs, Extractor(self.workers, self.cache))
 
 
 def _check_choice(key: str, value: object, choices: tuple[str, ...]) -> None:
