@@ -15,8 +15,8 @@ _INPUT_LEVELS = 127
 # With one bit less, the 16-bit sums of processors without VNNI cannot overflow.
 _WEIGHT_LEVELS = 63
 _TINY = 1e-20
-# Attention rests on special tokens whose values nearly cancel, so that rounding in these few
-# matrices would do more harm than in all the others together.
+# Attention's value matrices are a twelfth of the work, and in MiniLM would cause about half of the
+# squared error.
 _KEPT_IN_FLOATS = ("/value/", "/v/", "/v_lin/")
 
 
