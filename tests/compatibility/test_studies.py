@@ -3,7 +3,6 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,8 +12,9 @@ from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.objective import tuning_spec
 from sts.sweeps.space import Space
 from sts.sweeps.study import open_study
+from tests.compatibility.released import FIXTURES
 
-DUMP = Path(__file__).parents[1] / "fixtures" / "study-1" / "optuna.sql"
+DUMP = FIXTURES / "study-1" / "optuna.sql"
 
 
 def test_a_stored_study_is_extended(workspace, sts_cli):
@@ -25,6 +25,23 @@ def test_a_stored_study_is_extended(workspace, sts_cli):
     values = pd.read_csv("out/trials.tsv", sep="\t")["C"]
     assert values[:2].tolist() == pytest.approx([1, 2.537343454929767])
     assert values.nunique() == 3
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        "features.groups=[rouge] sweep=both_phases",
+        "features.groups=[rouge,length] learner=ensemble learner.lightgbm.n_estimators=20 "
+        "sweep=svr sweep.study=mine",
+    ],
+)
+def test_a_stored_study_resumes_under_its_default_name_or_its_own(
+    overrides, released_store, sts_cli
+):
+    data = "data.train=[sample-train/news] data.test=[sample/news] folds=2 evaluate=cv"
+    sweep = ["run", *f"{data} {overrides} tracking.enabled=false".split()]
+    assert "which has 2 trials" in sts_cli(*sweep, "sweep.trials=3").err
+    assert "which has 3 trials" in sts_cli(*sweep, "sweep.trials=3").err
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,21 @@
+"""What a release has stored must open in every later one. Never regenerate these fixtures."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.compatibility.released import FORMAT_1
+
+
+@pytest.fixture
+def released_store(tmp_path, monkeypatch):
+    """A working directory whose `mlruns/` the release has filled."""
+    store = shutil.copytree(FORMAT_1 / "mlruns", tmp_path / "mlruns")
+    for dump in store.glob("*.sql"):
+        with closing(sqlite3.connect(dump.with_suffix(".db"))) as database:
+            database.execute("PRAGMA synchronous = OFF")
+            database.executescript(dump.read_text(encoding="utf-8"))
+    monkeypatch.chdir(tmp_path)
+    return store
