@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sts.model import DEFAULT_MODEL
+from sts.renamed import serve_old_imports
 from sts.support.version import __version__
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ _MODULES = {
     "load_runs": "sts.tracking.lookup_frame",
     "on_cluster": "sts.support.cluster",
 }
+
+serve_old_imports()
 
 
 def load(model: "str | Path" = DEFAULT_MODEL) -> "Model":

@@ -9,11 +9,12 @@ from typing import Any, Literal
 
 from sts.analysis.comparison_result import Basis
 from sts.evaluation.correlation import Interval
+from sts.kinds import with_dotted_names, with_kinds
 from sts.support.errors import FormatError
 from sts.support.files import write_json
 from sts.support.formats import read_manifest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ABLATION_FILE = "ablation.json"
 
 Mode = Literal["full", "alone", "without"]
@@ -93,7 +94,7 @@ def is_ablation(folder: Path) -> bool:
 
 def as_json(ablation: Ablation) -> dict[str, Any]:
     """The content of `ablation.json`, in which an undefined figure is null."""
-    content = {"format_version": FORMAT_VERSION, **asdict(ablation)}
+    content = {"format_version": FORMAT_VERSION, **with_kinds(asdict(ablation))}
     return json.loads(json.dumps(content), parse_constant=lambda _: None)
 
 
@@ -109,7 +110,7 @@ def load_ablation(folder: Path) -> Ablation:
             name=stored["name"],
             on=stored["on"],
             code_version=stored["code_version"],
-            config=stored["config"],
+            config=with_dotted_names(stored["config"]),
             full=_variant(stored["full"]),
             variants=tuple(map(_variant, stored["variants"])),
         )

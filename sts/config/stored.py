@@ -1,7 +1,5 @@
 """The spec of a finished run, rebuilt from the settings in its record."""
 
-import importlib
-import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,11 +9,9 @@ from sklearn.base import BaseEstimator
 from sts.config.features import build_group
 from sts.config.spec import spec_from_settings
 from sts.features.feature_set import FeatureSet
+from sts.kinds import find_class
 from sts.runner import RunRecord, RunSpec
 from sts.support.errors import ConfigError, DataError
-from sts.support.settings import plugin_modules
-
-_KNOWN_PACKAGES = ("sts.", "sklearn.", "lightgbm.")
 
 
 def stored_spec(record: RunRecord) -> RunSpec:
@@ -24,7 +20,8 @@ def stored_spec(record: RunRecord) -> RunSpec:
     if not {"data", "group", "learner"} <= settings.keys():
         raise ConfigError(f"{record.name} was not made from a config, so it cannot be rebuilt.")
     for target in _targets(settings):
-        _check_target(target, record.name)
+        # A run's folder may come from anywhere, and Hydra would call whatever it names.
+        find_class(target, BaseEstimator, record.name)
     try:
         spec = spec_from_settings(settings, _features(record))
     except KeyError as error:
@@ -66,20 +63,3 @@ def _targets(node: Any) -> Iterator[str]:
         node = list(node.values())
     for child in node if isinstance(node, list) else ():
         yield from _targets(child)
-
-
-def _check_target(target: str, run_name: str) -> None:
-    """A run's folder may come from anywhere, and Hydra would call whatever it names."""
-    module_name, _, class_name = target.rpartition(".")
-    known = module_name in sys.modules or module_name in plugin_modules()
-    kind = None
-    if known or (target.startswith(_KNOWN_PACKAGES) and "__main__" not in target):
-        try:
-            kind = getattr(importlib.import_module(module_name), class_name, None)
-        except ImportError as error:
-            raise ConfigError(f"{run_name} needs {target}: {error}.") from error
-    if not (isinstance(kind, type) and issubclass(kind, BaseEstimator)):
-        raise ConfigError(
-            f"{run_name} names {target}, which is no known feature group or learner. If it is "
-            "your own, list its module in the environment variable STS_PLUGINS."
-        )

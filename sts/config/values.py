@@ -7,6 +7,7 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 
 from sts.config.contracts import group_lacks, learner_lacks
+from sts.kinds import with_dotted_names
 from sts.support.errors import ConfigError
 
 _CONTRACTS = {"group": group_lacks, "learner": learner_lacks}
@@ -18,7 +19,7 @@ def build_object(settings: Mapping[str, Any], key: str) -> Any:
         raise ConfigError(f"{key} must name its class as `_target_: module.Class`.")
     target = settings["_target_"]
     try:
-        built = instantiate(settings, _convert_="all")
+        built = instantiate(with_dotted_names(settings), _convert_="all")
     except InstantiationException as error:
         raise ConfigError(f"Cannot build {key} from {target}: {_reason(error)}") from error
     if lacking := _CONTRACTS[key.partition(".")[0]](built):

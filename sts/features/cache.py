@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sts.features.group import FeatureGroup
+from sts.kinds import stored_name
 from sts.support.arrays import Floats
 from sts.support.digests import json_sha256
 from sts.support.settings import cache_dir
@@ -22,15 +23,15 @@ def group_resources(group: FeatureGroup) -> dict[str, str]:
 
 class FeatureCache:
     def __init__(self, group: FeatureGroup) -> None:
-        kind = type(group)
+        kind = stored_name(type(group))
         identity = {
-            "class": f"{kind.__module__}.{kind.__qualname__}",
+            "kind": kind,
             "version": [ANALYSIS_VERSION, group.version],
             "parameters": group.get_params(),
             "columns": list(group.columns()),
             "resources": group_resources(group),
         }
-        name = f"{kind.__name__}-{json_sha256(identity)[:24]}.sqlite"
+        name = f"{kind.rpartition('.')[2]}-{json_sha256(identity)[:24]}.sqlite"
         self._store = BlobStore(cache_dir() / "features" / name)
         self._width = len(group.columns())
 

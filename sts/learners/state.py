@@ -4,44 +4,32 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 
-import sts.learners
+from sts.kinds import find_class, kind_of, register
 from sts.support.arrays import State
 from sts.support.errors import ConfigError, FormatError
 
 Class = TypeVar("Class", bound=type)
 
 _FORMAT = 1
-_BUILT_IN = {
-    "pass_through": "PassThroughRegressor",
-    "svr": "SupportVectorRegressor",
-    "feature_selection": "FeatureSelectionRegressor",
-    "two_phase": "TwoPhaseRegressor",
-    "linear": "LinearRegressor",
-    "boosted": "BoostedRegressor",
-    "ensemble": "EnsembleRegressor",
-    "adapted": "AdaptedRegressor",
-}
-_registered: dict[str, type] = {}
 
 
 def storable(kind: str) -> Callable[[Class], Class]:
     """Class decorator for an estimator with `fitted_state()` and `load_fitted_state(state)`."""
     if not isinstance(kind, str):
         raise ConfigError('@storable needs a name for the learner, as in @storable("mine").')
-    if kind in _BUILT_IN:
-        raise ConfigError(f"The learner kind {kind!r} is built in; choose another name.")
 
-    def register(cls: Class) -> Class:
-        _registered[kind] = cls
+    def decorate(cls: Class) -> Class:
+        register(kind, cls)
         return cls
 
-    return register
+    return decorate
 
 
 def can_export(learner: object) -> bool:
-    return _kind_of(learner) is not None
+    return kind_of(type(learner)) is not None
 
 
 def export_learner(fitted: Any) -> State:
@@ -63,30 +51,10 @@ def restore_learner(state: State) -> Any:
     return learner
 
 
-def _kind_of(learner: object) -> str | None:
-    """By exact class: a subclass may predict in a way that its parent's state does not hold."""
-    cls = type(learner)
-    for kind, name in _BUILT_IN.items():
-        if cls.__name__ == name and cls is getattr(sts.learners, name):
-            return kind
-    return next((kind for kind, known in _registered.items() if cls is known), None)
-
-
-def _class_of(kind: str) -> type:
-    if kind in _BUILT_IN:
-        return getattr(sts.learners, _BUILT_IN[kind])
-    if kind in _registered:
-        return _registered[kind]
-    raise FormatError(
-        f"The stored learner is of the unknown kind {kind!r}. Upgrade sts, or name the module "
-        "that defines it in STS_PLUGINS."
-    )
-
-
 def _describe(learner: Any) -> State:
     if isinstance(learner, FrozenEstimator):
         return {"frozen": export_learner(learner.estimator)}
-    kind = _kind_of(learner)
+    kind = kind_of(type(learner))
     if kind is None:
         raise ConfigError(
             f"{type(learner).__name__} cannot be saved. Give it fitted_state() and "
@@ -102,7 +70,8 @@ def _construct(description: State) -> Any:
     if "frozen" in description:
         return FrozenEstimator(restore_learner(description["frozen"]))
     parts = {name: _construct(part) for name, part in description["parts"].items()}
-    return _class_of(description["kind"])(**description["arguments"], **parts)
+    cls = find_class(description["kind"], BaseEstimator, "The stored model")
+    return cls(**description["arguments"], **parts)
 
 
 def _plain(value: Any) -> Any:

@@ -1,10 +1,8 @@
 """A model's folder: a JSON manifest and a file of arrays. Loading runs none of its content."""
 
 import hashlib
-import importlib
 import io
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,18 +14,18 @@ from numpy.typing import NDArray
 from sts.data.pairs import Scale
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
+from sts.kinds import find_class, stored_name, with_dotted_names, with_kinds
 from sts.learners.state import export_learner, restore_learner
 from sts.model.model import Model
 from sts.model.packing import pack, unpack
 from sts.support.digests import file_sha256, json_sha256
-from sts.support.errors import ConfigError, FormatError, StsError
+from sts.support.errors import FormatError, StsError
 from sts.support.files import as_json, atomic_folder
 from sts.support.formats import read_manifest
-from sts.support.settings import plugin_modules
 from sts.support.version import __version__
 from sts.text.sentence import ANALYSIS_VERSION
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _ARRAYS = "arrays.npz"
 
@@ -76,7 +74,7 @@ def staged_model(model: Model, folder: Path) -> Iterator[None]:
         "layers": model.features.layers,
         "columns": model.features.columns,
         "resources": model.features.resources(),
-        "training": model.training,
+        "training": with_kinds(model.training),
         "background": model.background,
         "residuals": model.residuals,
         "learner": export_learner(model.learner),
@@ -92,11 +90,6 @@ def staged_model(model: Model, folder: Path) -> Iterator[None]:
 
 def load_model(folder: Path) -> Model:
     content = _read(folder)
-    for module_name in plugin_modules():
-        try:
-            importlib.import_module(module_name)
-        except ImportError as error:
-            raise ConfigError(f"STS_PLUGINS lists {module_name}: {error}.") from error
     if content["analysis_version"] != ANALYSIS_VERSION:
         raise FormatError(f"The model in {folder} analyses text as another release of sts does.")
     groups = {entry["name"]: _restore(entry, folder) for entry in content["groups"]}
@@ -113,7 +106,7 @@ def load_model(folder: Path) -> Model:
         scale=Scale(*content["scale"]),
         threshold=content["threshold"],
         max_characters=content["max_characters"],
-        training=content["training"],
+        training=with_dotted_names(content["training"]),
         background=content["background"],
         residuals=content["residuals"],
     )
@@ -137,7 +130,7 @@ def _read(folder: Path) -> Any:
 def _describe(name: str, group: FeatureGroup) -> dict[str, Any]:
     return {
         "name": name,
-        "class": f"{type(group).__module__}.{type(group).__name__}",
+        "kind": stored_name(type(group)),
         "version": group.version,
         "parameters": group.get_params(deep=False),
         "state": group.export_state(),
@@ -145,25 +138,13 @@ def _describe(name: str, group: FeatureGroup) -> dict[str, Any]:
 
 
 def _restore(entry: dict[str, Any], folder: Path) -> FeatureGroup:
-    module_name, _, class_name = entry["class"].rpartition(".")
-    # Importing runs code, so a manifest gets no module but ours and those the user has imported.
-    if not module_name.startswith("sts.features.") and module_name not in sys.modules:
-        raise FormatError(
-            f"The model in {folder} uses the feature group {entry['class']}, which is not part of "
-            f"sts. If you trust it, import {module_name} before loading the model, or list it in "
-            "the environment variable STS_PLUGINS."
-        )
-    try:
-        kind = getattr(importlib.import_module(module_name), class_name)
-    except (ImportError, AttributeError):
-        kind = None
-    if not (isinstance(kind, type) and issubclass(kind, FeatureGroup)):
-        raise FormatError(f"The model in {folder} uses an unknown feature group, {entry['class']}.")
-    if kind.version != entry["version"]:
+    name = entry.get("kind") or entry["class"]  # Format 1 has the latter.
+    cls = find_class(name, FeatureGroup, f"The model in {folder}")
+    if cls.version != entry["version"]:
         raise FormatError(
             f"The model in {folder} needs version {entry['version']} of the feature group "
-            f"{entry['name']}, and the installed one is version {kind.version}."
+            f"{entry['name']}, and the installed one is version {cls.version}."
         )
-    group = kind(**entry["parameters"])
+    group = cls(**entry["parameters"])
     group.restore_state(entry["state"])
     return group

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import ParseError
 
 from sts.resources.fetch import checksum, fetch
 from sts.resources.remembered import remembered_checksums
-from sts.support.digests import file_sha256, json_sha256
+from sts.support.digests import json_sha256
 from sts.support.errors import ConfigError, DataError, ResourceError
 
 # `wikipedia`, `wordnet` or a path; or a list of these, which are read one after another.
@@ -56,7 +56,7 @@ def read_documents(corpus: str) -> Iterator[str]:
         for file in files:
             yield "".join(_read_file(file, _lines))
     else:
-        yield from _read_file(path, _reader(path))
+        yield from _read_file(path, _READERS[_file_format(path)])
 
 
 def _locate(corpus: str) -> Path:
@@ -84,22 +84,23 @@ def _content_checksum(path: Path) -> str:
     """Of the bytes and of how they are read."""
     files = _folder_files(path)[0] if path.is_dir() else [path]
     try:
-        checksums = remembered_checksums(file_sha256, files)
+        checksums = remembered_checksums(files)
     except OSError as error:
         raise ResourceError(f"Cannot read the corpus {path}: {error}") from error
-    layout = "folder" if path.is_dir() else _reader(path).__name__.lstrip("_")
+    layout = "folder" if path.is_dir() else _file_format(path)
     return json_sha256([layout, checksums])
 
 
 _Reader: TypeAlias = Callable[[io.BufferedReader, Path], Iterator[str]]
 
 
-def _reader(path: Path) -> _Reader:
+def _file_format(path: Path) -> str:
+    """Return the name of the file's format, which is part of the checksum that models store."""
     suffixes = [suffix for suffix in map(str.lower, path.suffixes) if suffix not in _OPENERS]
     suffix = suffixes[-1] if suffixes else ""
     if suffix.startswith(".xml"):  # The parts of a large dump end in `.xml-p1p41242.bz2`.
-        return _dump
-    return _json_lines if suffix in (".jsonl", ".ndjson", ".json") else _lines
+        return "dump"
+    return "json_lines" if suffix in (".jsonl", ".ndjson", ".json") else "lines"
 
 
 def _read_file(path: Path, reader: _Reader) -> Iterator[str]:
@@ -143,6 +144,9 @@ def _json_lines(stream: io.BufferedReader, path: Path) -> Iterator[str]:
         if not isinstance(record, dict) or not isinstance(record.get("text"), str):
             raise DataError(f'{path}, line {number}: expected an object with a string "text".')
         yield f"{record.get('title') or ''}\n{record['text']}"
+
+
+_READERS: dict[str, _Reader] = {"dump": _dump, "json_lines": _json_lines, "lines": _lines}
 
 
 def _synsets() -> Iterator[str]:

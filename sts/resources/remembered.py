@@ -1,24 +1,24 @@
 """Checksums of files outside the cache, which are computed again only once a file has changed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sts.support.digests import text_key
+from sts.support.digests import ALGORITHMS, text_key
 from sts.support.errors import ResourceError
 from sts.support.settings import cache_dir
 from sts.support.store import BlobStore
 
 
-def remembered_checksums(digest: Callable[[Path], str], files: Sequence[Path]) -> list[str]:
-    """The `digest` of each file, which is known by its absolute path, size and time of change."""
+def remembered_checksums(files: Sequence[Path], algorithm: str = "sha256") -> list[str]:
+    """Return each file's checksum, which is cached by its path, size and time of change."""
     keys = [
-        text_key(digest.__name__, str(file), f"{status.st_size} {status.st_mtime_ns}")
+        text_key(algorithm, str(file), f"{status.st_size} {status.st_mtime_ns}")
         for file, status in zip(files, map(Path.stat, files), strict=True)
     ]
     known = _store().get(keys)
     fresh = {
-        key: digest(file).encode()
+        key: ALGORITHMS[algorithm](file).encode()
         for key, file in zip(keys, files, strict=True)
         if key not in known
     }

@@ -13,6 +13,7 @@ import pandas as pd
 
 from sts.data.pairs import Scale
 from sts.evaluation.metrics import Metrics
+from sts.kinds import with_dotted_names, with_kinds
 from sts.learners.state import can_export
 from sts.model.model import Model
 from sts.model.storage import load_model, staged_model
@@ -24,7 +25,7 @@ from sts.support.formats import read_manifest
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RUN_MANIFEST = "run.json"
 SCATTER_PLOT = "scatter.png"
 _METRICS = "metrics.json"
@@ -112,7 +113,7 @@ def _manifest(record: RunRecord, tables: list[str], models: list[str]) -> dict[s
         "undefined": record.metrics.undefined,
         "tables": tables,
         "models": models,
-        "config": record.config,
+        "config": with_kinds(record.config),
     }
 
 
@@ -130,7 +131,7 @@ def load_record(folder: Path) -> RunRecord:
         )
         return RunRecord(
             name=manifest["name"],
-            config=manifest["config"],
+            config=with_dotted_names(manifest["config"]),
             code_version=manifest["code_version"],
             resources=manifest["resources"],
             published=manifest["published"],

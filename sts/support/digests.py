@@ -10,6 +10,15 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def git_sha1(path: Path) -> str:
+    """Return the name that git gives a file's content."""
+    content = path.read_bytes()
+    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
+
+
+ALGORITHMS = {"sha256": file_sha256, "git": git_sha1}
+
+
 def json_sha256(content: object) -> str:
     """A checksum of JSON-like content that does not depend on the order of its keys."""
     return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()

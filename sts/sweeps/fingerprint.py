@@ -1,27 +1,36 @@
 """All that decides a trial's score. Trials may share a study only if they share this."""
 
+
 from optuna.distributions import distribution_to_json
 
 from sts.features.cache import group_resources
+from sts.kinds import stored_name
+from sts.renamed import first_name
 from sts.runner import RunSpec
 from sts.runner.protocol import assign, name_sets
 from sts.support.digests import json_sha256
 from sts.sweeps.objective import OBJECTIVE
 from sts.sweeps.space import Space, Values, learner_settings
+from sts.sweeps.study import FORMAT_VERSION, Fingerprint
 from sts.text.sentence import ANALYSIS_VERSION
 
 # Settings newer than the format, each with the value that studies stored without it stand for.
 _IMPLIED = {"phase_two_solver": "auto", "onnx_precision": "float32"}
 
 
-def fingerprint(spec: RunSpec, space: Space) -> dict[str, str]:
-    """A checksum for each part, so that a mismatch can be named."""
+def fingerprint(spec: RunSpec, space: Space, format_version: int = FORMAT_VERSION) -> Fingerprint:
+    """Return a checksum for each part of a sweep, so that a mismatch can be named."""
+    name_of = _name_in_format_1 if format_version == 1 else _kind
     train = name_sets(spec.train)
     models = assign(train, name_sets(spec.test), spec.protocol)
     groups = [
-        [_class_name(group), group.version, _telling(group.get_params()), group_resources(group)]
+        [name_of(group), group.version, _telling(group.get_params()), group_resources(group)]
         for group in spec.features.groups.values()
     ]
+    settings = {
+        key: name_of(value).rpartition(".")[2] if hasattr(value, "get_params") else value
+        for key, value in learner_settings(spec.learner).items()
+    }
     ranges = {key: distribution_to_json(each) for key, each in space.distributions.items()}
     parts = {
         "objective": [OBJECTIVE, spec.folds, spec.seed],
@@ -31,7 +40,7 @@ def fingerprint(spec: RunSpec, space: Space) -> dict[str, str]:
             spec.augment,
         ],
         "features": [ANALYSIS_VERSION, spec.max_characters, spec.features.columns, groups],
-        "learner": [_class_name(spec.learner), _telling(learner_settings(spec.learner))],
+        "learner": [name_of(spec.learner), _telling(settings)],
         "search space": [ranges, space.fixed],
     }
     return {name: json_sha256(part) for name, part in parts.items()}
@@ -45,5 +54,9 @@ def _telling(settings: Values) -> Values:
     }
 
 
-def _class_name(instance: object) -> str:
-    return f"{type(instance).__module__}.{type(instance).__qualname__}"
+def _kind(instance: object) -> str:
+    return stored_name(type(instance))
+
+
+def _name_in_format_1(instance: object) -> str:
+    return first_name(f"{type(instance).__module__}.{type(instance).__qualname__}")

@@ -57,9 +57,9 @@ class Space:
 
 
 def learner_settings(learner: BaseEstimator) -> Values:
-    """With a nested learner as its class's name, and its settings under dotted keys."""
+    """Return the learner's settings, with those of a nested learner under dotted keys."""
     return {
-        name.replace("__", "."): type(value).__name__ if hasattr(value, "get_params") else value
+        name.replace("__", "."): value
         for name, value in learner.get_params().items()
         if name.rpartition("__")[2] not in _SET_BY_THE_RUN
     }

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import optuna
 from optuna.trial import TrialState
@@ -13,7 +14,9 @@ from sts.support.errors import ConfigError, FormatError, StsError
 from sts.sweeps.locks import Locks
 from sts.sweeps.storage import open_storage
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+Fingerprint: TypeAlias = dict[str, str]
 
 
 class NoScoreError(ConfigError):
@@ -51,11 +54,15 @@ class SharedStudy:
 
 @contextmanager
 def open_study(
-    url: str | None, name: str | None, fingerprint: dict[str, str]
+    url: str | None,
+    name: str | None,
+    fingerprint: Fingerprint,
+    in_format_1: Fingerprint | None = None,
 ) -> Iterator[SharedStudy]:
-    """The study, created if need be."""
-    name = str(name or f"sts-{json_sha256([FORMAT_VERSION, fingerprint])[:16]}")
+    """Open the study, which is created if need be. One of format 1 has another fingerprint."""
+    fingerprints = {1: in_format_1 or fingerprint, FORMAT_VERSION: fingerprint}
     with open_storage(url) as (storage, locks):
+        name = str(name or _default_name(fingerprints, optuna.get_all_study_names(storage)))
         with locks.hold("turn", name):
             study = optuna.create_study(
                 storage=storage, study_name=name, direction="maximize", load_if_exists=True
@@ -63,7 +70,7 @@ def open_study(
             if "sts" not in study.user_attrs and not study.trials:
                 identity = {"id": uuid.uuid4().hex, "fingerprint": fingerprint}
                 study.set_user_attr("sts", {"format_version": FORMAT_VERSION, **identity})
-            _check_identity(study, fingerprint)
+            _check_identity(study, fingerprints)
             shared = SharedStudy(study, study.user_attrs["sts"]["id"], locks)
         try:
             yield shared
@@ -75,7 +82,16 @@ def open_study(
             raise
 
 
-def _check_identity(study: optuna.Study, fingerprint: dict[str, str]) -> None:
+def _default_name(fingerprints: dict[int, Fingerprint], existing: list[str]) -> str:
+    """Return the name of the sweep's study in whichever format it exists, or else the newest."""
+    names = {
+        version: f"sts-{json_sha256([version, parts])[:16]}"
+        for version, parts in fingerprints.items()
+    }
+    return next((name for name in names.values() if name in existing), names[FORMAT_VERSION])
+
+
+def _check_identity(study: optuna.Study, fingerprints: dict[int, Fingerprint]) -> None:
     name, stored = study.study_name, study.user_attrs.get("sts")
     advice = "Choose another sweep.study, or leave it out."
     if stored is None or study.directions != [optuna.study.StudyDirection.MAXIMIZE]:
@@ -85,6 +101,7 @@ def _check_identity(study: optuna.Study, fingerprint: dict[str, str]) -> None:
             f"The study {name} is in format {stored['format_version']}, and this release of sts "
             f"reads formats up to {FORMAT_VERSION}. Upgrade sts."
         )
+    fingerprint = fingerprints[stored["format_version"]]
     if changed := [
         part for part in fingerprint if stored["fingerprint"][part] != fingerprint[part]
     ]:

@@ -54,8 +54,9 @@ def tune(
     recorded = {key: value for key, value in asdict(settings).items() if key != "storage"}
     spec = replace(spec, config={**spec.config, "sweep": recorded})
     tuning = tuning_spec(spec, settings.max_pairs)
+    fingerprints = fingerprint(tuning, space), fingerprint(tuning, space, format_version=1)
     with (
-        open_study(settings.storage, settings.study, fingerprint(tuning, space)) as shared,
+        open_study(settings.storage, settings.study, *fingerprints) as shared,
         parent_run(destination, spec.name, shared) as parent,
     ):
         features = extract_once(tuning)

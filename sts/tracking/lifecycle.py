@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from sts.tracking.store import Store
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FORMAT_TAG = "sts.format_version"
 KIND_TAG = "sts.kind"
 PARENT_TAG = "mlflow.parentRunId"

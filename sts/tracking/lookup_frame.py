@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from sts.kinds import dotted_name
 from sts.support.errors import ConfigError
 from sts.tracking.lifecycle import KIND_TAG, PARENT_TAG
 
@@ -59,7 +60,7 @@ def load_runs(
 
 def _row(run: "Run") -> dict[str, Any]:
     return {
-        **{name: _typed(text) for name, text in run.data.params.items()},
+        **{name: _typed(name, text) for name, text in run.data.params.items()},
         **run.data.metrics,
         "id": run.info.run_id,
         "name": run.info.run_name,
@@ -70,8 +71,10 @@ def _row(run: "Run") -> dict[str, Any]:
     }
 
 
-def _typed(text: str) -> str | float:
+def _typed(name: str, text: str) -> str | float:
     """MLflow keeps every parameter as text. What Python would not print as a number stays so."""
+    if name.endswith("._target_"):
+        return dotted_name(text)
     if number := _NUMBER.fullmatch(text):
         return float(text) if number["real"] else int(text)
     return {"True": True, "False": False}.get(text, text)

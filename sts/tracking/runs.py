@@ -10,6 +10,7 @@ import yaml
 
 from sts.analysis.plots import scatter_panels
 from sts.analysis.scatter import panels_as_png
+from sts.kinds import with_kinds
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.folder import SCATTER_PLOT, model_folder, save_record
 from sts.runner.leaks import describe_leaks, find_leaks
@@ -70,7 +71,7 @@ def log_spec(store: AnyStore, run_id: str, spec: RunSpec) -> None:
         for context, sets in (("training", spec.train), ("testing", spec.test))
         for pair_set in sets
     ]
-    log_settings(store, run_id, dict(_flatten(settings)) | chosen, tags, inputs)
+    log_settings(store, run_id, dict(_flatten(with_kinds(settings))) | chosen, tags, inputs)
 
 
 def log_results(
@@ -93,7 +94,7 @@ def save_run(record: RunRecord, folder: Path, recorder: Recorder | None = None) 
         plot = recorder.submit(draw).result if recorder else draw
 
     def extras() -> Iterator[tuple[str, bytes]]:
-        config = yaml.safe_dump(dict(record.config), sort_keys=False, allow_unicode=True)
+        config = yaml.safe_dump(with_kinds(record.config), sort_keys=False, allow_unicode=True)
         yield "config.yaml", config.encode()
         if plot:
             yield SCATTER_PLOT, plot()  # Last, so a recorder draws while the rest is written.

@@ -1,5 +1,6 @@
 """Studies that earlier releases stored must resume. Never regenerate the fixture or the names."""
 
+import json
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -11,10 +12,10 @@ from sts.config import load_spec
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.objective import tuning_spec
 from sts.sweeps.space import Space
-from sts.sweeps.study import open_study
-from tests.compatibility.released import FIXTURES
+from tests.compatibility.released import FIXTURES, FORMAT_1
 
 DUMP = FIXTURES / "study-1" / "optuna.sql"
+STUDIES = json.loads((FORMAT_1 / "studies.json").read_bytes())
 
 
 def test_a_stored_study_is_extended(workspace, sts_cli):
@@ -45,18 +46,12 @@ def test_a_stored_study_resumes_under_its_default_name_or_its_own(
 
 
 @pytest.mark.parametrize(
-    ("overrides", "name"),
-    [
-        ("sweep=svr learner=feature_selection", "sts-a575fd8b53930c9c"),
-        ("sweep=svr learner=ensemble", "sts-c4e10272560d49cc"),
-        ("sweep=both_phases", "sts-42e39eafce9ab737"),
-        ("sweep=lightgbm", "sts-7ea3d3526fd1945a"),
-        pytest.param("sweep=svr features=fast", "sts-0a0d48157b2acd62", marks=pytest.mark.real),
-    ],
+    "overrides",
+    [pytest.param(each, marks=[pytest.mark.real] * ("features" in each)) for each in STUDIES],
+    ids=lambda overrides: overrides[:40],
 )
-def test_a_sweep_finds_its_study_wherever_it_is_computed(overrides, name):
+def test_a_sweep_keeps_its_fingerprint_wherever_it_is_computed(overrides):
     """A new setting of a learner or group belongs in the fingerprint's implied ones."""
     spec = replace(load_spec(overrides.split()), cluster="tcp://127.0.0.1:8786", workers=3)
     space = Space.parse(spec.config["sweep"]["space"], spec.learner)
-    with open_study("sqlite://", None, fingerprint(tuning_spec(spec, None), space)) as shared:
-        assert shared.study.study_name == name
+    assert fingerprint(tuning_spec(spec, None), space, 1) == STUDIES[overrides]["fingerprint"]

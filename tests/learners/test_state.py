@@ -40,7 +40,7 @@ def test_foreign_learners_are_refused(learner):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"kind": "oracle"}, "unknown kind 'oracle'"),
+        ({"kind": "oracle"}, "names oracle, which is no known"),
         ({"format": 99}, "format 99"),
         ({"fitted": {}}, "damaged"),
         ({"arguments": {"beta": 1}}, "damaged"),

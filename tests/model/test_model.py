@@ -61,7 +61,7 @@ def test_similarity_keeps_a_model_until_its_folder_changes(saved):
         ("arrays.npz", lambda data: data[:-9], "damaged"),
         ("manifest.json", lambda data: data[:-9], "damaged"),
         ("manifest.json", lambda data: data.replace(b"10000", b"20000"), "edited"),
-        ("manifest.json", lambda data: data.replace(b'_version": 1', b'_version": 2'), "Upgrade"),
+        ("manifest.json", lambda data: data.replace(b'_version": 2', b'_version": 99'), "Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_model_is_refused(saved, file, change, message):

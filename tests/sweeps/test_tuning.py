@@ -130,7 +130,7 @@ def test_a_name_is_refused_for_another_sweep_a_foreign_study_or_a_newer_format()
         study = shared.study
         stored = study.user_attrs["sts"]
     assert "differs from this sweep in its features" in refusal("mine", ConfigError)
-    study.set_user_attr("sts", stored | {"format_version": 2})
+    study.set_user_attr("sts", stored | {"format_version": 99})
     assert "Upgrade" in refusal("mine", FormatError)
     optuna.create_study(storage=URL, study_name="theirs").ask()
     assert "not made by sts" in refusal("theirs", ConfigError)

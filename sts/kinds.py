@@ -1,0 +1,165 @@
+"""The short names under which feature groups and learners are stored, and the way back to classes.
+
+Models, runs, studies and cache keys name a kind, never a module, so that code is free to move. A
+released kind never changes. A user's own class has no kind, and is stored under its dotted name.
+"""
+
+import sys
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any, TypeVar
+
+from sts.renamed import present_name
+from sts.support.errors import ConfigError, FormatError
+from sts.support.settings import plugin_modules
+
+Base = TypeVar("Base")
+
+GROUPS = {
+    "alignment": "sts.features.alignment.WordAlignment",
+    "baseline": "sts.features.baseline.TokenCosine",
+    "bleu": "sts.features.translation.Bleu",
+    "char_ngrams": "sts.features.ngrams.CharacterNgrams",
+    "cross_encoder": "sts.features.cross_encoder.CrossEncoder",
+    "details": "sts.features.details.Details",
+    "distributed_tree_kernel": "sts.features.structure.DistributedTreeKernel",
+    "embedding": "sts.features.embedding.Embedding",
+    "entailment": "sts.features.entailment.Entailment",
+    "entailment_probe": "sts.features.entailment_probe.EntailmentProbe",
+    "esa": "sts.features.esa.Esa",
+    "esa_dictionary": "sts.features.esa.DictionaryEsa",
+    "gloss_vector": "sts.features.wordnet_relatedness.GlossVector",
+    "hirst_st_onge": "sts.features.wordnet_relatedness.HirstStOnge",
+    "lemma": "sts.features.lemma.LemmaOverlap",
+    "length": "sts.features.length.Length",
+    "lesk": "sts.features.wordnet_relatedness.Lesk",
+    "levenshtein": "sts.features.strings.LevenshteinSimilarity",
+    "lsa": "sts.features.latent.Lsa",
+    "meteor": "sts.features.meteor.Meteor",
+    "nist": "sts.features.translation.Nist",
+    "partial_tree_kernel": "sts.features.structure.PartialTreeKernel",
+    "plsa": "sts.features.latent.Plsa",
+    "pmi": "sts.features.distributional.Pmi",
+    "resnik": "sts.features.wordnet.Resnik",
+    "roget": "sts.features.roget.Roget",
+    "roles": "sts.features.roles.Roles",
+    "rouge": "sts.features.rouge.Rouge",
+    "soc_pmi": "sts.features.distributional.SocPmi",
+    "soft_alignment": "sts.features.soft_alignment.SoftAlignment",
+    "string": "sts.features.strings.StringMeasures",
+    "syntactic_generalisation": "sts.features.structure.SyntacticGeneralisation",
+    "ter": "sts.features.translation.Ter",
+    "tfidf": "sts.features.tfidf.TfIdf",
+    "tiling": "sts.features.strings.GreedyStringTiling",
+    "weighted_overlap": "sts.features.weighted_overlap.WeightedOverlap",
+    "word_ngrams": "sts.features.ngrams.WordNgrams",
+    "word_vectors": "sts.features.distributional.WordVectors",
+    "wordnet": "sts.features.wordnet.LinJiangConrath",
+    "wordnet_path": "sts.features.wordnet.WordNetPath",
+    "wtmf": "sts.features.latent.Wtmf",
+}
+LEARNERS = {
+    "adapted": "sts.learners.AdaptedRegressor",
+    "boosted": "sts.learners.BoostedRegressor",
+    "ensemble": "sts.learners.EnsembleRegressor",
+    "feature_selection": "sts.learners.FeatureSelectionRegressor",
+    "linear": "sts.learners.LinearRegressor",
+    "pass_through": "sts.learners.PassThroughRegressor",
+    "svr": "sts.learners.SupportVectorRegressor",
+    "two_phase": "sts.learners.TwoPhaseRegressor",
+}
+_BUILT_IN = GROUPS | LEARNERS
+# Importing runs code, so a stored name gets no module but these and those the user has imported.
+_TRUSTED_PACKAGES = ("sts.", "sklearn.", "lightgbm.")
+
+_registered: dict[str, type] = {}
+
+
+def register(kind: str, learner: type) -> None:
+    """Give a user's learner class the kind under which it is stored."""
+    if kind in LEARNERS:
+        raise ConfigError(f"The learner kind {kind!r} is built in; choose another name.")
+    _registered[kind] = learner
+
+
+def kind_of(cls: type) -> str | None:
+    """Return the kind of exactly this class, if it has one. A subclass may behave otherwise."""
+    for kind, name in _BUILT_IN.items():
+        if name.endswith(f".{cls.__name__}") and _import(name) is cls:
+            return kind
+    return next((kind for kind, known in _registered.items() if known is cls), None)
+
+
+def stored_name(cls: type) -> str:
+    """Return the kind of a class, or else its dotted name."""
+    return kind_of(cls) or f"{cls.__module__}.{cls.__qualname__}"
+
+
+def find_class(name: str, base: type[Base], owner: str) -> type[Base]:
+    """Return the class that a stored file names. The file may come from anyone.
+
+    Args:
+        name: A kind, or a dotted name of this or an earlier release.
+        base: What the class must be a subclass of.
+        owner: What names it, such as "The model in DIR", for the error.
+
+    Raises:
+        FormatError: If there is no such class, or its module is not trusted.
+    """
+    _import_plugins()
+    found = _registered.get(name)
+    if found is None or not issubclass(found, base):
+        dotted = dotted_name(name)
+        is_trusted = dotted.startswith(_TRUSTED_PACKAGES) and "__main__" not in dotted
+        if is_trusted or dotted.rpartition(".")[0] in sys.modules:
+            found = _import(dotted)
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise FormatError(
+            f"{owner} names {name}, which is no known feature group or learner. If it is your own "
+            "or you trust it, list its module in the environment variable STS_PLUGINS. Otherwise "
+            "upgrade sts."
+        )
+    return found
+
+
+def dotted_name(target: str) -> str:
+    """Return the importable name for a kind or for a name of an earlier release."""
+    return _BUILT_IN.get(target) or present_name(target)
+
+
+def with_kinds(settings: Any) -> Any:
+    """Return nested settings as they are stored, with a kind as each built-in `_target_`."""
+    kinds = {name: kind for kind, name in _BUILT_IN.items()}
+    return _map_targets(settings, lambda target: kinds.get(dotted_name(target), target))
+
+
+def with_dotted_names(settings: Any) -> Any:
+    """Return nested settings as Hydra needs them, with each `_target_` importable."""
+    return _map_targets(settings, dotted_name)
+
+
+def _map_targets(node: Any, convert: Callable[[str], str]) -> Any:
+    if isinstance(node, Mapping):
+        return {
+            key: convert(str(value)) if key == "_target_" else _map_targets(value, convert)
+            for key, value in node.items()
+        }
+    return [_map_targets(item, convert) for item in node] if isinstance(node, list) else node
+
+
+def _import(dotted: str) -> Any:
+    module, _, name = dotted.rpartition(".")
+    try:
+        return getattr(import_module(module), name, None)
+    except ModuleNotFoundError as error:
+        if not f"{module}.".startswith(f"{error.name}."):
+            raise  # The module is there, and one that it needs is not.
+        return None
+
+
+def _import_plugins() -> None:
+    for module in plugin_modules():
+        try:
+            import_module(module)
+        except ImportError as error:
+            raise ConfigError(f"STS_PLUGINS lists {module}: {error}.") from error
