@@ -1,45 +1,60 @@
 PYTHON ?= python3
-EXTRAS ?= dev
 BIN := .venv/bin
-INSTALLED := .venv/installed-$(EXTRAS)
+UV := $(BIN)/uv
+# What the tests and checks need. EXTRAS=dev,torch adds torch.
+EXTRAS ?= dev
+DEV := .venv/installed-$(EXTRAS)
+INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
 
 ifneq ($(wildcard ../shared),)
 export STS_MIRROR ?= $(abspath ../shared)
 endif
 
-.PHONY: run test lint format reproduce bench install constraints
+.PHONY: run test lint format docs reproduce bench install constraints
 
-run: $(INSTALLED)
+run: .venv/installed
 	$(BIN)/sts run $(ARGS)
 
-test: $(INSTALLED)
+test: $(DEV)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-lint: $(INSTALLED)
+lint: $(DEV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: $(INSTALLED)
+format: $(DEV)
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-reproduce: $(INSTALLED)
+docs: $(DEV)
+	$(BIN)/mkdocs build --strict --quiet
+
+reproduce: .venv/installed
 	$(BIN)/python -m experiments.reproduce $(ARGS)
 
 bench: .venv/installed-bench
 	$(BIN)/python -m experiments.bench $(ARGS)
 
-install: $(INSTALLED)
+install: $(DEV)
 
-.venv/installed-%: pyproject.toml constraints.txt
+$(UV):
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	$(BIN)/pip install --quiet uv
+
+.venv/installed: pyproject.toml constraints.txt | $(UV)
+	$(INSTALL) .
 	touch $@
 
-# Needs uv. Its lock file holds URLs, so only the exported versions are kept.
-constraints:
-	uv lock
-	uv export --quiet --frozen --all-extras --no-hashes --no-emit-project --no-header \
+# torch comes through pip, whose configuration may offer a CPU build. uv does not read it.
+.venv/installed-%: pyproject.toml constraints.txt | $(UV)
+	$(if $(findstring torch,$*)$(findstring bench,$*),$(BIN)/pip install --quiet --no-deps --constraint constraints.txt torch)
+	$(INSTALL) ".[$*]"
+	touch $@
+
+# The lock file holds URLs, so only the exported versions are kept.
+constraints: | $(UV)
+	$(UV) lock
+	$(UV) export --quiet --frozen --all-extras --no-hashes --no-emit-project --no-header \
 		--no-annotate --output-file constraints.txt

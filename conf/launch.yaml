@@ -6,11 +6,11 @@ sweep:
   dir: ${hydra.run.dir}
 callbacks:
   multirun:
-    _target_: sts.cli.run_launch.MultirunWatcher
+    _target_: sts.config.callbacks.MultirunWatcher
   passwords:
-    _target_: sts.cli.run_passwords.PasswordEraser
+    _target_: sts.config.callbacks.PasswordEraser
   shared_disk:
-    _target_: sts.cli.run_slurm.SharedDiskWarning
+    _target_: sts.config.callbacks.SharedDiskWarning
 help:
   template: |
     Train and evaluate a system, tracked in MLflow.

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from sts.data.loading import load_sets
-from sts.features.distributional import Pmi, SocPmi, WordVectors
-from sts.features.esa import DictionaryEsa, Esa
+from sts.features.corpus.distributional import Pmi, SocPmi, WordVectors
+from sts.features.corpus.esa import DictionaryEsa, Esa
+from sts.features.corpus.latent import Lsa, Plsa, Wtmf
+from sts.features.corpus.tfidf import TfIdf
 from sts.features.group import FeatureGroup
-from sts.features.latent import Lsa, Plsa, Wtmf
-from sts.features.tfidf import TfIdf
 
 THESIS_ESA = {
     "max_words": None,

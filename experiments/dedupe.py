@@ -14,8 +14,8 @@ from pathlib import Path
 import sts
 from experiments.pages import publish
 from experiments.usage import STS, measure
-from sts.data.declarations import DATA_SETS
 from sts.data.loading import load_sets
+from sts.data.sets import DATA_SETS
 from sts.retrieval.distinct import collapse_repeats
 from sts.retrieval.duplicates import Duplicates, find_duplicates
 

@@ -16,9 +16,9 @@ import numpy as np
 
 from experiments.bench.comparison import in_new_process
 from experiments.pages import publish
-from sts.analysis.table import Column, Table
-from sts.analysis.wording import rate
-from sts.cli.logs import log_to_stderr
+from sts.analysis.formatting import rate
+from sts.analysis.report.table import Column, Table
+from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
 from sts.config.catalogue import MEASUREMENTS_FILE, describe_groups
 from sts.data.loading import load_sets
@@ -27,7 +27,7 @@ from sts.evaluation.correlation import pearson
 from sts.features.extraction import Extractor
 from sts.features.feature_set import FeatureSet
 from sts.runner.fitting import fold_groups
-from sts.support.files import write_json
+from sts.storage.atomic import write_json
 from sts.text.normalise import normalise
 from sts.text.parsing import parse_texts
 

@@ -3,10 +3,10 @@
 Only the input files are read. Texts are compared as words, without case or punctuation.
 """
 
-from sts.data.declarations import DATA_SETS
-from sts.resources.fetch import obtain
-from sts.resources.resource import Resource
-from sts.resources.wordnet import load_wordnet
+from sts.data.sets import DATA_SETS
+from sts.fetch.lookup import obtain
+from sts.fetch.resource import Resource
+from sts.lexicons.wordnet.database import load_wordnet
 from sts.text.sentence import Sentence
 
 SETS = ("sts2012/OnWN", "sts2013/OnWN", "sts2013/FNWN", "sts2014/OnWN")

@@ -7,9 +7,9 @@ from typing import Any
 import nltk
 from nltk.corpus.reader import WordNetCorpusReader, WordNetICCorpusReader
 
-from sts.resources.fetch import fetch
-from sts.resources.wordnet import WORDNET_RESOURCE, load_wordnet
-from sts.resources.wordnet_taxonomy import IC_RESOURCE
+from sts.fetch.lookup import fetch
+from sts.lexicons.wordnet.database import WORDNET_RESOURCE, load_wordnet
+from sts.lexicons.wordnet.taxonomy import IC_RESOURCE
 
 
 class _Standalone(WordNetCorpusReader):

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sts.support.files import write_text
+from sts.storage.atomic import write_text
 
 DOCS = Path(__file__).parents[1] / "docs"
 

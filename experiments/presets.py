@@ -12,12 +12,12 @@ import numpy as np
 
 from experiments.pages import publish
 from experiments.runs import mean_r, tracked_run
-from sts.analysis.contrast import contrast
-from sts.analysis.table import Cell, Column, Table, percent
+from sts.analysis.diagnostics.contrast import contrast
+from sts.analysis.report.table import Cell, Column, Table, percent
 from sts.data.loading import load_sets
 from sts.evaluation.published import PUBLISHED
 from sts.runner.protocol import POOLED
-from sts.support.files import write_json
+from sts.storage.atomic import write_json
 
 PAGE, STUDY = "results.md", "presets"
 YEARS = [f"sts{year}" for year in range(2012, 2018)]

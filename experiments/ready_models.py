@@ -14,23 +14,23 @@ import numpy as np
 import pandas as pd
 
 from experiments.pages import publish
-from sts.analysis.contrast import contrast
-from sts.analysis.wording import figure, interval
-from sts.cli.logs import log_to_stderr
+from sts.analysis.diagnostics.contrast import contrast
+from sts.analysis.formatting import figure, interval
+from sts.arrays import Floats
+from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.evaluation.metrics import WEIGHTED_MEAN, evaluate
 from sts.evaluation.scored_set import scored_sets
-from sts.learners.kernel import Expansion, rbf
 from sts.learners.state import export_learner, restore_learner
+from sts.learners.svr.kernel import Expansion, rbf
 from sts.model import READY_MODELS
 from sts.model.lookup import READY_FOLDER
 from sts.model.model import Model
 from sts.model.storage import load_model
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.protocol import POOLED
-from sts.support.arrays import Floats
 
 TRAIN = ("sts2012-train", "sts2012", "sts2013", "sts2014", "sts2015")
 TEST = ("sts2016", "sts2017")

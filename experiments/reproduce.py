@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from experiments.pages import publish
 from experiments.runs import tracked_run
+from sts.analysis.report.table import Cell, Table
 from sts.analysis.results import result_rows
-from sts.analysis.table import Cell, Table
 from sts.runner import RunRecord
 
 PAGE = "reproduction.md"

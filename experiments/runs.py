@@ -3,10 +3,10 @@
 import logging
 from pathlib import Path
 
-from sts.cli.logs import log_to_stderr
+from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
+from sts.parallel.launch import Launch
 from sts.runner import RunRecord
-from sts.support.launch import Launch
 from sts.tracking.runs import Destination, run_and_save
 from sts.tracking.store import open_store
 

@@ -16,17 +16,17 @@ from matplotlib.figure import Figure
 import sts
 from experiments.pages import DOCS, publish
 from experiments.presets import EARLIER_YEARS, SYSTEMS, read_measured
-from sts.analysis.table import Column, Table
-from sts.analysis.wording import rate
+from sts.analysis.formatting import rate
+from sts.analysis.report.table import Column, Table
 from sts.config import load_spec
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
 from sts.features.extraction import Extractor
 from sts.model import READY_MODELS
 from sts.model.model import Model
+from sts.parallel.executor import Processes
 from sts.runner import run
 from sts.runner.protocol import POOLED
-from sts.support.parallel import Processes
 from sts.text.normalise import normalise
 from sts.text.parsing import parse_texts
 

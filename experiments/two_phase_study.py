@@ -14,15 +14,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from experiments.pages import publish
-from sts.analysis.comparison import compare
-from sts.analysis.comparison_result import LEVEL, Comparison, Contrast, p_value
-from sts.analysis.wording import figure, interval
-from sts.cli.logs import log_to_stderr
+from sts.analysis.comparison import LEVEL, Comparison, Contrast, compare, p_value
+from sts.analysis.formatting import figure, interval
+from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
+from sts.errors import StsError
 from sts.runner import RunRecord
 from sts.runner.folder import RUN_MANIFEST, load_record
-from sts.support.digests import json_sha256
-from sts.support.errors import StsError
+from sts.storage.digests import json_sha256
 from sts.sweeps.settings import SweepSettings
 from sts.sweeps.tuning import tune
 from sts.tracking.runs import Destination, run_and_save

@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING, Any
 
 from sts.model import DEFAULT_MODEL
 from sts.renamed import serve_old_imports
-from sts.support.version import __version__
+from sts.version import __version__
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from sts.errors import StsError
     from sts.model.model import Model
-    from sts.support.cluster import on_cluster
-    from sts.support.errors import StsError
-    from sts.tracking.lookup_frame import load_runs
+    from sts.parallel.cluster import on_cluster
+    from sts.tracking.frame import load_runs
 
 __all__ = ["Model", "StsError", "__version__", "load", "load_runs", "on_cluster", "similarity"]
 
 # Imported on first use, so that `import sts` and `sts --help` are instant.
 _MODULES = {
     "Model": "sts.model.model",
-    "StsError": "sts.support.errors",
-    "load_runs": "sts.tracking.lookup_frame",
-    "on_cluster": "sts.support.cluster",
+    "StsError": "sts.errors",
+    "load_runs": "sts.tracking.frame",
+    "on_cluster": "sts.parallel.cluster",
 }
 
 serve_old_imports()

@@ -11,7 +11,87 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-RENAMED: dict[str, str] = {}
+RENAMED = {
+    "sts.analysis.comparison.compare": "sts.analysis.comparison.compare",
+    "sts.analysis.contrast.contrast": "sts.analysis.diagnostics.contrast.contrast",
+    "sts.analysis.errors.error_analysis": "sts.analysis.diagnostics.errors.error_analysis",
+    "sts.analysis.plots.scatter_figure": "sts.analysis.plots.scatter_figure",
+    "sts.analysis.subsets.subset_analysis": "sts.analysis.diagnostics.subsets.subset_analysis",
+    "sts.cli.run_launch.MultirunWatcher": "sts.config.callbacks.MultirunWatcher",
+    "sts.cli.run_passwords.PasswordEraser": "sts.config.callbacks.PasswordEraser",
+    "sts.cli.run_slurm.SharedDiskWarning": "sts.config.callbacks.SharedDiskWarning",
+    "sts.data.layout.Layout": "sts.data.tables.layout.Layout",
+    "sts.data.reading.read_pairs": "sts.data.tables.reading.read_pairs",
+    "sts.data.table.open_table": "sts.data.tables.table.open_table",
+    "sts.data.writing.write_table": "sts.data.tables.writing.write_table",
+    "sts.features.alignment.WordAlignment": "sts.features.alignment.word_alignment.WordAlignment",
+    "sts.features.baseline.TokenCosine": "sts.features.surface.overlap.TokenCosine",
+    "sts.features.cross_encoder.CrossEncoder": "sts.features.neural.cross_encoder.CrossEncoder",
+    "sts.features.details.Details": "sts.features.alignment.details.Details",
+    "sts.features.distributional.Pmi": "sts.features.corpus.distributional.Pmi",
+    "sts.features.distributional.SocPmi": "sts.features.corpus.distributional.SocPmi",
+    "sts.features.distributional.WordVectors": "sts.features.corpus.distributional.WordVectors",
+    "sts.features.embedding.Embedding": "sts.features.neural.embedding.Embedding",
+    "sts.features.entailment.Entailment": "sts.features.neural.cross_encoder.Entailment",
+    "sts.features.entailment_probe.EntailmentProbe": "sts.features.neural.probe.EntailmentProbe",
+    "sts.features.esa.DictionaryEsa": "sts.features.corpus.esa.DictionaryEsa",
+    "sts.features.esa.Esa": "sts.features.corpus.esa.Esa",
+    "sts.features.latent.Lsa": "sts.features.corpus.latent.Lsa",
+    "sts.features.latent.Plsa": "sts.features.corpus.latent.Plsa",
+    "sts.features.latent.Wtmf": "sts.features.corpus.latent.Wtmf",
+    "sts.features.lemma.LemmaOverlap": "sts.features.surface.overlap.LemmaOverlap",
+    "sts.features.length.Length": "sts.features.alignment.weighted_overlap.Length",
+    "sts.features.measures.word_alignment.align": "sts.features.surface.meteor.aligner.align",
+    "sts.features.meteor.Meteor": "sts.features.surface.meteor.score.Meteor",
+    "sts.features.ngrams.CharacterNgrams": "sts.features.surface.overlap.CharacterNgrams",
+    "sts.features.ngrams.WordNgrams": "sts.features.surface.overlap.WordNgrams",
+    "sts.features.roget.Roget": "sts.features.knowledge.roget.Roget",
+    "sts.features.roles.Roles": "sts.features.alignment.roles.Roles",
+    "sts.features.rouge.Rouge": "sts.features.surface.rouge.Rouge",
+    "sts.features.soft_alignment.SoftAlignment": "sts.features.neural.soft_alignment.SoftAlignment",
+    "sts.features.strings.GreedyStringTiling": "sts.features.surface.strings.GreedyStringTiling",
+    "sts.features.strings.LevenshteinSimilarity": (
+        "sts.features.surface.strings.LevenshteinSimilarity"
+    ),
+    "sts.features.strings.StringMeasures": "sts.features.surface.strings.StringMeasures",
+    "sts.features.structure.DistributedTreeKernel": (
+        "sts.features.structure.groups.DistributedTreeKernel"
+    ),
+    "sts.features.structure.PartialTreeKernel": "sts.features.structure.groups.PartialTreeKernel",
+    "sts.features.structure.SyntacticGeneralisation": (
+        "sts.features.structure.groups.SyntacticGeneralisation"
+    ),
+    "sts.features.tfidf.TfIdf": "sts.features.corpus.tfidf.TfIdf",
+    "sts.features.translation.Bleu": "sts.features.surface.translation.Bleu",
+    "sts.features.translation.Nist": "sts.features.surface.translation.Nist",
+    "sts.features.translation.Ter": "sts.features.surface.translation.Ter",
+    "sts.features.weighted_overlap.WeightedOverlap": (
+        "sts.features.alignment.weighted_overlap.WeightedOverlap"
+    ),
+    "sts.features.wordnet.LinJiangConrath": "sts.features.knowledge.wordnet.LinJiangConrath",
+    "sts.features.wordnet.Resnik": "sts.features.knowledge.wordnet.Resnik",
+    "sts.features.wordnet.WordNetPath": "sts.features.knowledge.wordnet.WordNetPath",
+    "sts.features.wordnet_relatedness.GlossVector": (
+        "sts.features.knowledge.relatedness.GlossVector"
+    ),
+    "sts.features.wordnet_relatedness.HirstStOnge": (
+        "sts.features.knowledge.relatedness.HirstStOnge"
+    ),
+    "sts.features.wordnet_relatedness.Lesk": "sts.features.knowledge.relatedness.Lesk",
+    "sts.features.wordnet_words.word_similarities": (
+        "sts.features.knowledge.words.word_similarities"
+    ),
+    "sts.learners.svr.SupportVectorRegressor": "sts.learners.standard.SupportVectorRegressor",
+    "sts.resources.word_vectors.load_word_vectors": "sts.corpora.word_vectors.load_word_vectors",
+    "sts.resources.wtmf.load_wtmf": "sts.corpora.wtmf.load_wtmf",
+    "sts.support.errors.ConfigError": "sts.errors.ConfigError",
+    "sts.support.errors.DataError": "sts.errors.DataError",
+    "sts.support.errors.FormatError": "sts.errors.FormatError",
+    "sts.support.errors.ResourceError": "sts.errors.ResourceError",
+    "sts.support.errors.StsError": "sts.errors.StsError",
+    "sts.support.errors.WriteError": "sts.errors.WriteError",
+    "sts.support.version.__version__": "sts.version.__version__",
+}
 
 
 def present_name(name: str) -> str:

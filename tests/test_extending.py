@@ -9,8 +9,8 @@ import pytest
 import sts
 from sts.config import load_spec
 from sts.config.stored import stored_spec
+from sts.errors import StsError
 from sts.runner import run
-from sts.support.errors import StsError
 from tests.guides import run_guide, save_files
 
 PAGE = "docs/extending.md"

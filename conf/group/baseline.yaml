@@ -1,2 +1,2 @@
 # The official SemEval baseline: the cosine of the two sets of raw tokens.
-_target_: sts.features.baseline.TokenCosine
+_target_: sts.features.surface.overlap.TokenCosine

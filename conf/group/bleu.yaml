@@ -1,2 +1,2 @@
 # Precision of word n-grams up to 4, with a penalty for brevity.
-_target_: sts.features.translation.Bleu
+_target_: sts.features.surface.translation.Bleu

@@ -1,5 +1,5 @@
 # The score of a model that reads both sentences together. This one was trained on stsb/train.
-_target_: sts.features.cross_encoder.CrossEncoder
+_target_: sts.features.neural.cross_encoder.CrossEncoder
 model: cross-encoder/stsb-distilroberta-base
 name: cross_encoder
 revision: null

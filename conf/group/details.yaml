@@ -1,2 +1,2 @@
 # Numbers, dates, names, quotations, negation, opposites and word order, by rule.
-_target_: sts.features.details.Details
+_target_: sts.features.alignment.details.Details

@@ -1,5 +1,5 @@
 # Cosine of MiniLM's sentence vectors.
-_target_: sts.features.embedding.Embedding
+_target_: sts.features.neural.embedding.Embedding
 model: Xenova/all-MiniLM-L6-v2
 name: minilm
 revision: null

@@ -1,5 +1,5 @@
 # Cosine of MPNet's sentence vectors.
-_target_: sts.features.embedding.Embedding
+_target_: sts.features.neural.embedding.Embedding
 model: sentence-transformers/all-mpnet-base-v2
 name: mpnet
 revision: null

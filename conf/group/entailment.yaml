@@ -1,5 +1,5 @@
 # An inference model's logits for entailment, neutral and contradiction, in both directions.
-_target_: sts.features.entailment.Entailment
+_target_: sts.features.neural.cross_encoder.Entailment
 model: cross-encoder/nli-MiniLM2-L6-H768
 name: nli
 revision: null

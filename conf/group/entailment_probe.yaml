@@ -1,5 +1,5 @@
 # A ridge regression on the inference model's hidden states, fitted to the training scores.
-_target_: sts.features.entailment_probe.EntailmentProbe
+_target_: sts.features.neural.probe.EntailmentProbe
 model: cross-encoder/nli-MiniLM2-L6-H768
 name: nli
 revision: null

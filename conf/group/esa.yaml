@@ -1,5 +1,5 @@
 # Cosine of the Wikipedia articles that the two texts' words point to.
-_target_: sts.features.esa.Esa
+_target_: sts.features.corpus.esa.Esa
 corpus: wikipedia
 max_words: 300
 concepts_per_word: null

@@ -1,5 +1,5 @@
 # Cosine of the dictionary entries that the two texts' words point to.
-_target_: sts.features.esa.DictionaryEsa
+_target_: sts.features.corpus.esa.DictionaryEsa
 corpus: wordnet
 max_words: null
 concepts_per_word: null

@@ -1,2 +1,2 @@
 # The share of lemmas that the texts have in common.
-_target_: sts.features.lemma.LemmaOverlap
+_target_: sts.features.surface.overlap.LemmaOverlap

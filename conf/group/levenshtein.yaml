@@ -1,2 +1,2 @@
 # Edit distance over characters, as a similarity.
-_target_: sts.features.strings.LevenshteinSimilarity
+_target_: sts.features.surface.strings.LevenshteinSimilarity

@@ -1,5 +1,5 @@
 # Cosine along the leading singular vectors of a corpus's tf-idf matrix.
-_target_: sts.features.latent.Lsa
+_target_: sts.features.corpus.latent.Lsa
 corpus: wikipedia
 max_words: null
 dimensions: 300

@@ -1,2 +1,2 @@
 # Shared word n-grams up to 5, weighted by their information.
-_target_: sts.features.translation.Nist
+_target_: sts.features.surface.translation.Nist

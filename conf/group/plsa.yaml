@@ -1,5 +1,5 @@
 # Cosine of the two texts' mixtures of topics.
-_target_: sts.features.latent.Plsa
+_target_: sts.features.corpus.latent.Plsa
 corpus: wikipedia
 max_words: null
 topics: 128

@@ -1,2 +1,2 @@
 # Entities, antonyms, the scope of negation and swapped roles, on parses and WordNet.
-_target_: sts.features.roles.Roles
+_target_: sts.features.alignment.roles.Roles

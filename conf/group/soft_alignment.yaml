@@ -1,5 +1,5 @@
 # How well each word's contextual MiniLM vector is matched in the other sentence.
-_target_: sts.features.soft_alignment.SoftAlignment
+_target_: sts.features.neural.soft_alignment.SoftAlignment
 model: Xenova/all-MiniLM-L6-v2
 name: minilm
 revision: null

@@ -1,5 +1,5 @@
 # How well each word's contextual MPNet vector is matched in the other sentence.
-_target_: sts.features.soft_alignment.SoftAlignment
+_target_: sts.features.neural.soft_alignment.SoftAlignment
 model: sentence-transformers/all-mpnet-base-v2
 name: mpnet
 revision: null

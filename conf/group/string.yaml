@@ -1,2 +1,2 @@
 # Jaro, Jaro-Winkler, longest common substring and subsequence, and Monge-Elkan.
-_target_: sts.features.strings.StringMeasures
+_target_: sts.features.surface.strings.StringMeasures

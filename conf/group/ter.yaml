@@ -1,2 +1,2 @@
 # One minus the rate of word edits, where moving a phrase is one edit.
-_target_: sts.features.translation.Ter
+_target_: sts.features.surface.translation.Ter

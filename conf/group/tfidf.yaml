@@ -1,5 +1,5 @@
 # Cosine of shared stems, weighted by their rarity in a corpus.
-_target_: sts.features.tfidf.TfIdf
+_target_: sts.features.corpus.tfidf.TfIdf
 corpus: wikipedia
 tf: log
 keep_stop_words: true

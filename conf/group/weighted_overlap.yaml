@@ -1,2 +1,2 @@
 # Shared and missing words, weighted by their rarity.
-_target_: sts.features.weighted_overlap.WeightedOverlap
+_target_: sts.features.alignment.weighted_overlap.WeightedOverlap

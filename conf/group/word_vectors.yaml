@@ -1,5 +1,5 @@
 # Centroids and best matches of word vectors counted from a corpus.
-_target_: sts.features.distributional.WordVectors
+_target_: sts.features.corpus.distributional.WordVectors
 corpus: [wikipedia, wordnet]
 window: 2
 dimensions: 300

@@ -1,5 +1,5 @@
 # Cosine in a latent space that also learns from the words a short text lacks.
-_target_: sts.features.latent.Wtmf
+_target_: sts.features.corpus.latent.Wtmf
 corpus: wordnet
 max_words: null
 dimensions: 100

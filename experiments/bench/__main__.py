@@ -9,9 +9,9 @@ import sys
 from experiments.bench.comparison import Comparison, in_new_process, run_benchmark
 from experiments.machine import machine
 from experiments.pages import publish
-from sts.analysis.table import Column, Table
+from sts.analysis.report.table import Column, Table
 
-BENCHMARKS = ("phase_one", "wordnet", "overlap", "fast", "second_run")
+BENCHMARKS = ("phase_one", "wordnet", "fast")
 
 
 def table(comparisons: list[Comparison]) -> str:

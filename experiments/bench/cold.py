@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from experiments.bench.comparison import Result, Timed, timed
+from sts.cache import BoundedCache
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
-from sts.support.word_cache import WordCache
 from sts.text.normalise import normalise
 
 _LRU_CACHE = type(lru_cache(abs))
@@ -29,7 +29,7 @@ def unrepeated_pairs() -> list[Pair]:
 def timed_cold(work: Callable[[], Result]) -> Timed[Result]:
     """Empties every cache of words first. Those without a limit hold loaded resources, and stay."""
     for each in gc.get_objects():
-        if type(each) is WordCache:
+        if type(each) is BoundedCache:
             each.clear()
         elif type(each) is _LRU_CACHE and each.cache_info().maxsize is not None:
             each.cache_clear()

@@ -12,12 +12,12 @@ import numpy as np
 import sts
 from experiments.bench.comparison import Comparison, Timed, in_new_process, in_turns, timed
 from experiments.ready_models import TEST, TRAIN
+from sts.arrays import Floats
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.data.pairs import Pair
 from sts.evaluation.correlation import pearson
-from sts.features.embedding import Embedding
-from sts.support.arrays import Floats
+from sts.features.neural.embedding import Embedding
 
 PEER = "sentence-transformers/all-MiniLM-L6-v2"
 WARM_UP = [("The cat sleeps.", "A cat is asleep on 2 mats.")]

@@ -11,13 +11,13 @@ from joblib import Parallel, cpu_count, delayed
 from sklearn.svm import SVR
 
 from experiments.bench.comparison import Comparison, timed
+from sts.arrays import Floats, Mask
 from sts.config import load_spec
 from sts.learners.phase_one import fit_subsets
 from sts.learners.scaling import Scaling
-from sts.learners.solver import Settings
 from sts.learners.subsets import SubsetPlan, units
+from sts.learners.svr.solver import Settings
 from sts.runner import feature_tables
-from sts.support.arrays import Floats, Mask
 
 TARGETS = {"sts2012": 100, "sts2015": 200}
 THESIS = Settings(C=1.0, gamma=0.01, epsilon=0.001)

@@ -15,10 +15,10 @@ import numpy as np
 from experiments.bench.cold import timed_cold, unrepeated_pairs
 from experiments.bench.comparison import Comparison, in_turns, timed
 from experiments.nltk_wordnet import nltk_information_content, nltk_wordnet
-from sts.features.word_match import content_tokens
-from sts.features.wordnet import LinJiangConrath, Resnik
-from sts.resources.term_index import load_term_index
-from sts.support.arrays import Floats
+from sts.arrays import Floats
+from sts.corpora.index import load_term_index
+from sts.features.knowledge.word_match import content_tokens
+from sts.features.knowledge.wordnet import LinJiangConrath, Resnik
 from sts.text.sentence import Sentence, SentencePair, analyse
 from sts.text.words import stem
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from experiments.growth.text import write_dump, write_pairs
 from experiments.usage import STS, measure
-from sts.analysis.table import Cell, Table
+from sts.analysis.report.table import Cell, Table
 
 ARTICLES = 24_650
 

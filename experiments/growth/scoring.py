@@ -4,7 +4,7 @@ from pathlib import Path
 
 from experiments.growth.text import write_pairs
 from experiments.usage import STS, Usage, measure
-from sts.analysis.table import Table
+from sts.analysis.report.table import Table
 
 PAIRS = 1_000_000
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from experiments.growth.text import write_pairs
 from experiments.usage import STS, Usage, measure
-from sts.analysis.table import Table
-from sts.support.settings import cache_dir
+from sts.analysis.report.table import Table
+from sts.settings import cache_dir
 
 GROUPS = ("esa", "pmi", "word_vectors", "wordnet", "roget")
 PAIRS = 4_000

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from wordfreq import get_frequency_dict
 
-from sts.support.arrays import Ints
+from sts.arrays import Ints
 
 _SYLLABLES = np.array([c + v for c in "bdfghjklmnprstvz" for v in "aeiou"], dtype=object)
 # Invented words follow a power law without end, so their number grows as the text's to the 0.625.

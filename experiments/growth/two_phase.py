@@ -5,7 +5,7 @@ from pathlib import Path
 
 from experiments.growth.text import write_pairs
 from experiments.usage import STS, measure
-from sts.analysis.table import Cell, Column, Table
+from sts.analysis.report.table import Cell, Column, Table
 from sts.config import load_spec
 from sts.runner import run
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from sklearn.frozen import FrozenEstimator
 
+from sts.arrays import Floats, Ints, Mask
 from sts.data.pairs import UNIT_SCALE, Pair, PairSet
 from sts.evaluation.decisions import accuracy, f1, most_accurate_threshold
 from sts.evaluation.metrics import WEIGHTED_MEAN
@@ -20,7 +21,6 @@ from sts.learners.folds import fold_ids
 from sts.model.model import Model
 from sts.runner import RunRecord, RunSpec
 from sts.runner.fitting import fold_groups
-from sts.support.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)

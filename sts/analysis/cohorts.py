@@ -7,16 +7,15 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-from sts.analysis.comparison_pairs import aligned_sets, scores_of
-from sts.analysis.comparison_result import Basis
+from sts.analysis.comparison import Basis, aligned_sets, scores_of
 from sts.analysis.results import ResultRow, result_rows
+from sts.errors import DataError
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.paired import estimates
 from sts.evaluation.published import PUBLISHED
 from sts.evaluation.scored_set import scored_sets
 from sts.evaluation.standing import standings
 from sts.runner.record import RunRecord
-from sts.support.errors import DataError
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from sts.cli.logs import log_to_stderr
-from sts.cli.stdout import checked_stdout
-from sts.support.errors import StsError, is_disk_fault
-from sts.support.version import __version__
+from sts.cli.streams import checked_stdout, log_to_stderr
+from sts.errors import StsError, is_disk_fault
+from sts.version import __version__
 
 COMMANDS = {
     "score": "score two texts, or every row of a file",
@@ -57,7 +56,7 @@ def _dispatch(arguments: list[str]) -> int:
     log_to_stderr()
     # Asked to stop, as by a scheduler, end as Ctrl-C does: runs are marked, partial files removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    return import_module(f"sts.cli.{command}").main(arguments[1:]) or 0
+    return import_module(f"sts.cli.commands.{command}").main(arguments[1:]) or 0
 
 
 def _explained(error: StsError | OSError) -> str:

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sts.support.terminal import printable
+from sts.text.display import printable
 
 
 def print_table(

@@ -5,40 +5,20 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from contextvars import ContextVar
 from pathlib import Path
 
 import hydra
-from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from sts.cli.quick_start import first_imports, import_sklearn
-from sts.cli.run_passwords import by_reference
-from sts.cli.run_slurm import submitit_errors
+from sts.config.callbacks import MultirunWatcher, by_reference, submitit_errors
 from sts.config.compose import HYDRA_VERSION_BASE, config_errors
 from sts.config.search_path import CONFIG_DIR, register_configs
-from sts.support.errors import StsError
-from sts.support.launch import Launch
-from sts.tracking.recorder import Recorder
-
-# Not an argument of the task, which a launcher may send to other processes.
-_recorder: ContextVar[Recorder | None] = ContextVar("recorder", default=None)
+from sts.errors import StsError
+from sts.parallel.launch import Launch
 
 
-class MultirunWatcher(Callback):
-    """Notes that a tracked multirun has begun. Hydra has no callback for one that fails."""
-
-    tracked = False
-
-    def on_multirun_start(self, config: DictConfig, **_: object) -> None:
-        MultirunWatcher.tracked = bool(config.tracking.enabled)
-
-
-def launch(
-    flags: list[str], overrides: list[str], config_dir: Path | None, recorder: Recorder | None
-) -> None:
+def launch(flags: list[str], overrides: list[str], config_dir: Path | None) -> None:
     register_configs(config_dir)
-    _recorder.set(recorder)
     Launch.begin()
     application = hydra.main(str(CONFIG_DIR), "config", version_base=HYDRA_VERSION_BASE)(_task)
     with (
@@ -57,11 +37,9 @@ def _first_sweep(overrides: list[str]) -> list[str]:
 
 def _task(config: DictConfig) -> None:
     # Imported here, so that `--help` and a mistyped override need not wait for it.
-    with first_imports():
-        import_sklearn()
-        from sts.cli.run_job import run_job
+    from sts.cli.run_job import run_job
 
-    run_job(config, _recorder.get())
+    run_job(config)
 
 
 @contextmanager

@@ -3,8 +3,8 @@
 import logging
 from pathlib import Path
 
+from sts.analysis.formatting import METRIC_TITLES, SAMPLE_CAVEAT, figure, interval
 from sts.analysis.results import result_rows
-from sts.analysis.wording import METRIC_TITLES, SAMPLE_CAVEAT, figure, interval
 from sts.cli.output import print_table
 from sts.evaluation.published import PUBLISHED
 from sts.runner.leaks import describe_leaks

@@ -10,7 +10,7 @@ from omegaconf import DictConfig
 
 from sts.cli.run_summary import print_summary, say_where_saved
 from sts.config.spec import build_spec
-from sts.support.errors import StsError
+from sts.errors import StsError
 from sts.sweeps.launcher import LauncherJobs
 from sts.sweeps.overrides import sweep_name
 from sts.sweeps.settings import SweepSettings

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sts.analysis.adaptation import Performance
-from sts.analysis.wording import figure, interval
+from sts.analysis.formatting import figure, interval
 from sts.cli.output import print_json, print_table
 from sts.evaluation.paired import Estimate
 from sts.model.model import Model

@@ -11,7 +11,7 @@ from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
 
 from sts.config.search_path import CONFIG_DIR, register_configs
-from sts.support.errors import ConfigError
+from sts.errors import ConfigError
 
 if TYPE_CHECKING:
     from omegaconf import DictConfig

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from sts.config.values import as_names, build_object
+from sts.errors import ConfigError
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
-from sts.support.errors import ConfigError
 
 Settings = Mapping[str, Any]
 

@@ -11,8 +11,8 @@ from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from sts.support.errors import ConfigError
-from sts.support.launch import Launch
+from sts.errors import ConfigError
+from sts.parallel.launch import Launch
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the files inside the package; a checkout has them at its root.

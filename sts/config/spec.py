@@ -9,13 +9,13 @@ from omegaconf import DictConfig, OmegaConf
 from sts.config.features import build_features
 from sts.config.search_path import CONFIG_DIR
 from sts.config.values import as_list, build_object
-from sts.data.layout import Layout
 from sts.data.loading import load_sets
+from sts.data.tables.layout import Layout
+from sts.errors import ConfigError
 from sts.evaluation.published import PUBLISHED
 from sts.features.feature_set import FeatureSet
+from sts.parallel.cluster import Cluster
 from sts.runner.spec import RunSpec
-from sts.support.cluster import Cluster
-from sts.support.errors import ConfigError
 
 CHOICE_GROUPS = ("experiment", "data", "features", "learner", "sweep")
 # Overrides that change where or how fast a run goes, and not what it finds.

@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator
 
 from sts.config.features import build_group
 from sts.config.spec import spec_from_settings
+from sts.errors import ConfigError, DataError
 from sts.features.feature_set import FeatureSet
 from sts.kinds import find_class
 from sts.runner import RunRecord, RunSpec
-from sts.support.errors import ConfigError, DataError
 
 
 def stored_spec(record: RunRecord) -> RunSpec:

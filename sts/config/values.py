@@ -7,8 +7,8 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 
 from sts.config.contracts import group_lacks, learner_lacks
+from sts.errors import ConfigError
 from sts.kinds import with_dotted_names
-from sts.support.errors import ConfigError
 
 _CONTRACTS = {"group": group_lacks, "learner": learner_lacks}
 

@@ -8,14 +8,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from sts.data.dataset import DataSet
-from sts.data.declarations import DATA_SETS, WITHHELD
-from sts.data.formats.opening import input_paths
-from sts.data.layout import DEFAULT_LAYOUT, Layout
 from sts.data.pairs import PairSet
-from sts.data.reading import read_pairs
-from sts.resources.fetch import Listing, is_cached, obtain
-from sts.support.errors import ConfigError, DataError
+from sts.data.sets import DATA_SETS, WITHHELD, DataSet
+from sts.data.tables.layout import DEFAULT_LAYOUT, Layout
+from sts.data.tables.opening import input_paths
+from sts.data.tables.reading import read_pairs
+from sts.errors import ConfigError, DataError
+from sts.fetch.lookup import Listing, is_cached, obtain
 
 _SAMPLE_FOLDER = Path(__file__).with_name("sample")
 

@@ -6,8 +6,8 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from sts.support.arrays import Floats, Ints, Mask
-from sts.support.digests import json_sha256
+from sts.arrays import Floats, Ints, Mask
+from sts.storage.digests import json_sha256
 
 Pair: TypeAlias = tuple[str, str]
 

@@ -4,10 +4,10 @@ from itertools import chain, dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
-from sts.data.formats.grid import as_text, is_blank
-from sts.data.formats.opening import open_grid
-from sts.data.layout import Layout
-from sts.support.errors import DataError
+from sts.data.tables.grid import as_text, is_blank
+from sts.data.tables.layout import Layout
+from sts.data.tables.opening import open_grid
+from sts.errors import DataError
 
 BUILT_IN_TRIPLES = Path(__file__).with_name("contrast") / "triples.tsv"
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sts.arrays import Floats
 from sts.evaluation.correlation import CONFIDENCE, Interval
 from sts.evaluation.scored_set import ScoredSet
-from sts.support.arrays import Floats
 
 RESAMPLES = 2_000
 _DRAWS_AT_ONCE = 30_000  # They and their counts stay in the processor's cache.

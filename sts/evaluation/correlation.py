@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts.support.arrays import Floats
+from sts.arrays import Floats
 
 CONFIDENCE = 0.95
 FEWEST_PAIRS = 4  # Fisher's standard error is 1 / sqrt(n - 3).

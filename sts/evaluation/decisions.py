@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sts.support.arrays import Floats, Mask
+from sts.arrays import Floats, Mask
 
 
 def most_accurate_threshold(is_yes: Mask, scores: Floats) -> float:

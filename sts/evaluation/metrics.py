@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sts.arrays import Floats
 from sts.evaluation.bootstrap import percentile_interval, resampled_correlations
 from sts.evaluation.correlation import Interval, fisher_interval, pearson, spearman, why_undefined
 from sts.evaluation.scored_set import ScoredSet
-from sts.support.arrays import Floats
 
 WEIGHTED_MEAN = "weighted_mean"
 AGGREGATES = (WEIGHTED_MEAN, "pooled", "pooled_normalised")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sts.arrays import Floats
 from sts.evaluation.bootstrap import RESAMPLES, percentile_interval, resampled_correlations
 from sts.evaluation.correlation import Interval, pearson, why_undefined
 from sts.evaluation.metrics import WEIGHTED_MEAN, weighted_mean
 from sts.evaluation.scored_set import ScoredSet, numbered
-from sts.support.arrays import Floats
 
 # Two systems that differ by less than this differ by rounding alone.
 _NOISE = 1e-10

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sts.arrays import Floats, Ints
 from sts.data.overlap import pair_key
 from sts.data.pairs import PairSet
-from sts.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

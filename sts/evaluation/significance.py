@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sts.errors import DataError
 from sts.evaluation.correlation import FEWEST_PAIRS, Interval, fisher_interval
-from sts.support.errors import DataError
 
 _ROUNDING = 1e-12
 

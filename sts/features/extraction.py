@@ -1,88 +1,39 @@
-"""Computes feature groups in chunks, each distinct pair once, and only what the cache lacks."""
+"""Computes feature groups for many pairs: each distinct pair once, unless it is cached."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
-from sts.features.cache import FeatureCache
-from sts.features.group import FeatureGroup
-from sts.features.placement import CHUNK_SIZE, local_executor
-from sts.features.shipping import UsingGroups
-from sts.support.arrays import Floats, Ints, Mask
-from sts.support.cluster import current_cluster
-from sts.support.digests import text_key
-from sts.support.errors import StsError
-from sts.support.parallel import Executor, InProcess, chunked
-from sts.support.progress import progress
+from sts.errors import StsError
+from sts.features.chunks import choose_executor, map_chunks
+from sts.features.group import FeatureGroup, group_resources
+from sts.kinds import stored_name
+from sts.parallel.cluster import Cluster, current_cluster
+from sts.parallel.executor import Executor, InProcess
+from sts.settings import cache_dir
+from sts.storage.blobs import BlobStore
+from sts.storage.digests import json_sha256, text_key
 from sts.text.normalise import normalise
 from sts.text.parsing import parse_texts, unparsed
-from sts.text.sentence import analyse
+from sts.text.sentence import ANALYSIS_VERSION, SentencePair, analyse
+
+_STORED_TYPE = "<f8"
 
 
-@dataclass(frozen=True)
-class Extractor:
-    workers: int = -1
-    """Processes to use; -1 is one a core."""
-    cache: bool = True
-    executor: Executor | None = None
-    """Takes the place of the local worker processes, and of a cluster."""
-
-    def extract(
-        self, groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]
-    ) -> dict[str, Floats]:
-        """For each group, by name, its values with a row for each pair."""
-        distinct, positions = distinct_pairs(pairs)
-        caches = {name: FeatureCache(group) for name, group in groups.items() if self.cache}
-        keys = [text_key(*pair) for pair in distinct] if caches else []
-        values = {
-            name: caches[name].read(keys)
-            if caches
-            else np.full((len(distinct), len(group.columns())), np.nan)
-            for name, group in groups.items()
-        }
-        missing = {name: np.isnan(block[:, 0]) for name, block in values.items()}
-        wanted = {name: group for name, group in groups.items() if missing[name].any()}
-        cluster = None if self.executor else current_cluster()
-        if not cluster:  # Its workers fetch and parse for themselves.
-            for group in wanted.values():
-                group.prepare()
-
-        for threaded in (False, True):
-            stage = {name: g for name, g in wanted.items() if g.uses_threads == threaded}
-            if not stage:
-                continue
-            chunks = _plan_chunks(stage, distinct, missing)
-            total = sum(len(chunk.pairs) for chunk in chunks)
-            executor = cluster or (InProcess() if threaded else self._local_executor(stage, total))
-            if self.cache and not cluster:
-                _parse_ahead(chunks, executor)
-            work = UsingGroups(stage, partial(_compute, stage))
-            with progress("Encoding pairs" if threaded else "Extracting features", total) as done:
-                for chunk, blocks in zip(chunks, executor.map(work, chunks), strict=True):
-                    for name, block in blocks.items():
-                        rows = chunk.rows[chunk.missing[name]]
-                        values[name][rows] = block
-                        # Chunk by chunk, so that a killed run keeps what it finished.
-                        if caches:
-                            caches[name].write([keys[row] for row in rows], block)
-                    done(len(chunk.pairs))
-
-        return {name: block[positions] for name, block in values.items()}
-
-    def _local_executor(self, groups: Mapping[str, FeatureGroup], n_pairs: int) -> Executor:
-        return self.executor or local_executor(groups.values(), n_pairs, self.workers)
-
-
-# For pairs that are a chunk already, or too few to send anywhere. New texts rarely come twice, and
-# are not the cache's to keep.
-IN_PLACE = Extractor(cache=False, executor=InProcess())
+def compute_groups(groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]) -> dict[str, Floats]:
+    """Return each prepared group's values for a chunk of pairs, computed here and not cached."""
+    distinct, positions = distinct_pairs(pairs)
+    sentences = analyse(distinct, parse=any(group.needs_parse for group in groups.values()))
+    return {name: _compute(name, group, sentences)[positions] for name, group in groups.items()}
 
 
 def distinct_pairs(pairs: Iterable[Pair]) -> tuple[list[Pair], Ints]:
-    """Each pair once, and each given pair's position among those.
+    """Return each pair once, and each given pair's position among those.
 
     Features are symmetric, so one order serves both. Sorting brings the pairs that share a sentence
     into one chunk, where it is analysed once.
@@ -93,56 +44,149 @@ def distinct_pairs(pairs: Iterable[Pair]) -> tuple[list[Pair], Ints]:
 
 
 @dataclass(frozen=True)
-class _Chunk:
-    rows: Ints
-    pairs: list[Pair]
-    missing: dict[str, Mask]
-    """For each group, which of the pairs it has yet to compute."""
-    needs_parse: bool
+class Extractor:
+    """Says where features are computed, and whether they are cached.
+
+    Args:
+        workers: The number of processes; -1 is as many as pay off.
+        cache: Whether values and parses are read from the cache and written to it.
+        executor: Takes the place of the local worker processes, and of a cluster.
+    """
+
+    workers: int = -1
+    cache: bool = True
+    executor: Executor | None = None
+
+    def extract(
+        self, groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]
+    ) -> dict[str, Floats]:
+        """Return each group's values by its name, with a row for each pair."""
+        distinct, positions = distinct_pairs(pairs)
+        caches = {name: FeatureCache(group) for name, group in groups.items() if self.cache}
+        values = {
+            name: caches[name].read(distinct)
+            if caches
+            else np.full((len(distinct), len(group.columns())), np.nan)
+            for name, group in groups.items()
+        }
+        wanted = {name: g for name, g in groups.items() if np.isnan(values[name][:, 0]).any()}
+        cluster = None if self.executor else current_cluster()
+        for group in () if cluster else wanted.values():
+            group.prepare()  # A fault in the second stage should not wait for the first to end.
+
+        for threaded in (False, True):
+            stage = {name: g for name, g in wanted.items() if g.uses_threads == threaded}
+            if not (tasks := _tasks(stage, distinct, values)):
+                continue
+            executor: Executor
+            if threaded:
+                executor = cluster or InProcess()
+            else:
+                executor = self.executor or choose_executor(
+                    stage.values(), len(tasks), self.workers
+                )
+            if self.cache and not isinstance(executor, Cluster):
+                _parse_ahead(stage, tasks, executor)
+            for results in map_chunks(
+                partial(_compute_tasks, stage),
+                tasks,
+                len(tasks),
+                groups=stage,
+                executor=executor,
+                description="Encoding pairs" if threaded else "Extracting features",
+            ):
+                for name, (rows, block) in results.items():
+                    values[name][rows] = block
+                    if caches:  # Chunk by chunk, so that a killed run keeps what it finished.
+                        caches[name].write([distinct[row] for row in rows], block)
+        return {name: block[positions] for name, block in values.items()}
 
 
-def _plan_chunks(
-    groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair], missing: Mapping[str, Mask]
-) -> list[_Chunk]:
-    todo = np.flatnonzero(np.any([missing[name] for name in groups], axis=0))
-    chunks = []
-    for rows in np.split(todo, range(CHUNK_SIZE, len(todo), CHUNK_SIZE)):
-        lacking = {name: missing[name][rows] for name in groups if missing[name][rows].any()}
-        needs_parse = any(groups[name].needs_parse for name in lacking)
-        chunks.append(_Chunk(rows, [pairs[row] for row in rows], lacking, needs_parse))
-    return chunks
+class FeatureCache:
+    """One group's values on disk, keyed by the pair and by everything else that decides them."""
+
+    def __init__(self, group: FeatureGroup) -> None:
+        kind = stored_name(type(group))
+        identity = {
+            "kind": kind,
+            "version": [ANALYSIS_VERSION, group.version],
+            "parameters": group.get_params(),
+            "columns": list(group.columns()),
+            "resources": group_resources(group),
+        }
+        name = f"{kind.rpartition('.')[2]}-{json_sha256(identity)[:24]}.sqlite"
+        self._store = BlobStore(cache_dir() / "features" / name)
+        self._width = len(group.columns())
+
+    def read(self, pairs: Sequence[Pair]) -> Floats:
+        """Return a row for each pair. Where nothing is stored it is NaN, which no feature is."""
+        keys = [text_key(*pair) for pair in pairs]
+        stored = self._store.get(keys)
+        absent = np.full(self._width, np.nan, dtype=_STORED_TYPE).tobytes()
+        packed = bytearray().join(stored.get(key, absent) for key in keys)
+        return np.frombuffer(packed, dtype=_STORED_TYPE).reshape(len(keys), self._width)
+
+    def write(self, pairs: Sequence[Pair], values: Floats) -> None:
+        rows = zip(pairs, values.astype(_STORED_TYPE), strict=True)
+        self._store.put({text_key(*pair): row.tobytes() for pair, row in rows})
 
 
-def _parse_ahead(chunks: Sequence[_Chunk], executor: Executor) -> None:
+class _Task(NamedTuple):
+    row: int
+    pair: Pair
+    groups: tuple[str, ...]
+    """Those that have no values for the pair yet."""
+
+
+def _tasks(
+    names: Iterable[str], pairs: Sequence[Pair], values: Mapping[str, Floats]
+) -> list[_Task]:
+    missing = {name: np.isnan(values[name][:, 0]).tolist() for name in names}
+    lacking = (tuple(name for name in missing if missing[name][row]) for row in range(len(pairs)))
+    return [_Task(row, pairs[row], groups) for row, groups in enumerate(lacking) if groups]
+
+
+def _parse_ahead(
+    groups: Mapping[str, FeatureGroup], tasks: list[_Task], executor: Executor
+) -> None:
     """Fill the parse cache first, so that no two workers parse the same sentence."""
-    raw = {text for chunk in chunks if chunk.needs_parse for pair in chunk.pairs for text in pair}
-    if not raw:
-        return
-    texts = sorted(unparsed(map(normalise, raw)))
-    with progress("Parsing sentences", len(texts)) as done:
-        for count in executor.map(_parse, chunked(texts, CHUNK_SIZE)):
-            done(count)
+    raw = {text for task in tasks if _needs_parse(groups, task) for text in task.pair}
+    if raw and (texts := sorted(unparsed(map(normalise, raw)))):
+        label = "Parsing sentences"
+        list(map_chunks(_parse, texts, len(texts), groups={}, executor=executor, description=label))
 
 
-def _parse(texts: list[str]) -> int:
-    return len(parse_texts(texts, keep=True))
+def _needs_parse(groups: Mapping[str, FeatureGroup], task: _Task) -> bool:
+    return any(groups[name].needs_parse for name in task.groups)
 
 
-def _compute(groups: Mapping[str, FeatureGroup], chunk: _Chunk) -> dict[str, Floats]:
-    sentences = analyse(chunk.pairs, parse=chunk.needs_parse)
-    blocks = {}
-    for name, missing in chunk.missing.items():
-        group, wanted = groups[name], [sentences[position] for position in np.flatnonzero(missing)]
-        block = np.asarray(group.compute(wanted), dtype=float)
-        expected = (len(wanted), len(group.columns()))
-        if block.shape != expected:
-            raise StsError(f"Feature group {name} gave shape {block.shape}, not {expected}.")
-        if not np.isfinite(block).all():
-            row, column = np.argwhere(~np.isfinite(block))[0]
-            first, second = wanted[row]
-            raise StsError(
-                f"Feature group {name} gave {block[row, column]} in column "
-                f"{group.columns()[column]} for {first.raw[:80]!r} and {second.raw[:80]!r}."
-            )
-        blocks[name] = block
-    return blocks
+def _parse(texts: list[str]) -> None:
+    parse_texts(texts, keep=True)
+
+
+def _compute_tasks(
+    groups: Mapping[str, FeatureGroup], tasks: list[_Task]
+) -> dict[str, tuple[list[int], Floats]]:
+    """Return, for each group, the rows that it lacked and their values."""
+    parse = any(_needs_parse(groups, task) for task in tasks)
+    analysed = list(zip(tasks, analyse([task.pair for task in tasks], parse=parse), strict=True))
+    results = {}
+    for name, group in groups.items():
+        if own := {task.row: sentences for task, sentences in analysed if name in task.groups}:
+            results[name] = list(own), _compute(name, group, list(own.values()))
+    return results
+
+
+def _compute(name: str, group: FeatureGroup, pairs: Sequence[SentencePair]) -> Floats:
+    block = np.asarray(group.compute(pairs), dtype=float)
+    expected = (len(pairs), len(group.columns()))
+    if block.shape != expected:
+        raise StsError(f"Feature group {name} gave shape {block.shape}, not {expected}.")
+    if not np.isfinite(block).all():
+        row, column = np.argwhere(~np.isfinite(block))[0]
+        first, second = pairs[row]
+        raise StsError(
+            f"Feature group {name} gave {block[row, column]} in column "
+            f"{group.columns()[column]} for {first.raw[:80]!r} and {second.raw[:80]!r}."
+        )
+    return block

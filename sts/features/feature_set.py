@@ -9,12 +9,12 @@ from typing import Self
 import numpy as np
 from sklearn.base import clone
 
+from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
-from sts.features.cache import group_resources
-from sts.features.extraction import IN_PLACE, Extractor
-from sts.features.group import FeatureGroup
-from sts.support.arrays import Floats, Ints
-from sts.support.errors import ConfigError
+from sts.errors import ConfigError
+from sts.features.extraction import Extractor, compute_groups
+from sts.features.group import FeatureGroup, group_resources
+from sts.parallel.executor import InProcess
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,10 @@ class FeatureSet:
                 ready[name] = group
         return Extracted(pairs, extractor.extract(ready, pairs))
 
+    def compute(self, pairs: Sequence[Pair]) -> Floats:
+        """Return the table of one chunk of pairs, from groups that are fitted and prepared."""
+        return self.table(Extracted(pairs, compute_groups(self.groups, pairs)))
+
     def fit_table(
         self, extracted: Extracted, gold: Floats, fold_groups: Ints
     ) -> tuple[Self, Floats]:
@@ -128,5 +132,5 @@ class FeatureSet:
         blocks = dict(extracted.blocks)
         learned = {name: g for name, g in self.groups.items() if g.learns and name not in blocks}
         if learned:
-            blocks |= IN_PLACE.extract(learned, extracted.pairs)
+            blocks |= Extractor(cache=False, executor=InProcess()).extract(learned, extracted.pairs)
         return np.column_stack([blocks[name][:, position] for name, position, _ in self._layout])

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from sts.arrays import Floats, Ints, State
 from sts.data.pairs import Pair
-from sts.support.arrays import Floats, Ints, State
-from sts.support.errors import StsError
+from sts.errors import StsError
+from sts.text.parsing import parser_resources
 from sts.text.sentence import Sentence, SentencePair, analyse
 
 
@@ -115,3 +116,8 @@ class SimilarityGroup(FeatureGroup):
                 )
             values[ordinary] = measured
         return values
+
+
+def group_resources(group: FeatureGroup) -> dict[str, str]:
+    """Return the checksums of the group's own resources, and of the parser if it needs one."""
+    return group.resources() | (parser_resources() if group.needs_parse else {})

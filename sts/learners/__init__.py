@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sts.learners.linear import LinearRegressor
     from sts.learners.pass_through import PassThroughRegressor
     from sts.learners.selection import FeatureSelectionRegressor
-    from sts.learners.svr import SupportVectorRegressor
+    from sts.learners.standard import SupportVectorRegressor
     from sts.learners.two_phase import TwoPhaseRegressor
 
 __all__ = [

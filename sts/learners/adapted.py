@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
+from sts.arrays import Floats, Ints, State
 from sts.learners.base import Learner
 from sts.learners.folds import inner_folds, seed_of
-from sts.learners.kernel import Expansion, rbf, row_blocks
 from sts.learners.linear import LinearRegressor
 from sts.learners.scaling import Scaling
 from sts.learners.state import export_learner, restore_learner
-from sts.support.arrays import Floats, Ints, State
+from sts.learners.svr.kernel import Expansion, rbf, row_blocks
 
 _FOLDS = 5
 _LANDMARKS = 500

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sts.support.arrays import Floats, State
+from sts.arrays import Floats, State
 
 
 class Learner(RegressorMixin, BaseEstimator):

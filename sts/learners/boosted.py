@@ -1,18 +1,74 @@
 """Gradient-boosted trees, trained by LightGBM."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sts.learners.arguments import choice, count, number
+from sts.arrays import Floats, Ints
+from sts.errors import ConfigError
 from sts.learners.base import Learner
 from sts.learners.folds import seed_of
-from sts.learners.forest import Forest
-from sts.support.arrays import Floats
-from sts.support.errors import ConfigError
-from sts.support.parallel import worker_count
+from sts.learners.svr.kernel import row_blocks
+from sts.parallel.executor import worker_count
+from sts.validation import (
+    check_flag,
+    check_integer,
+    check_number,
+)
+
+_CELLS_IN_CACHE = 2**15
+
+
+@dataclass(frozen=True)
+class Forest:
+    """A row goes to a node's `left` child, or to the next node if it is above the threshold.
+
+    A leaf is its own left child with a threshold that nothing exceeds, so all trees can take
+    `depth` steps together.
+    """
+
+    roots: Ints
+    column: Ints
+    threshold: Floats
+    left: Ints
+    value: Floats
+    depth: int
+
+    @classmethod
+    def from_dump(cls, trees: list[dict[str, Any]]) -> Self:
+        """From the `tree_structure` entries of `Booster.dump_model`."""
+        nodes, depths, left = list(trees), [0] * len(trees), []
+        for index, node in enumerate(nodes):  # breadth first: the list grows as it is read
+            if "leaf_value" in node:
+                left.append(index)
+            else:
+                left.append(len(nodes))
+                nodes += [node["left_child"], node["right_child"]]
+                depths += [depths[index] + 1] * 2
+        return cls(
+            roots=np.arange(len(trees)),
+            column=np.array([node.get("split_feature", 0) for node in nodes]),
+            threshold=np.array([node.get("threshold", np.finfo(float).max) for node in nodes]),
+            left=np.array(left),
+            value=np.array([node.get("leaf_value", 0.0) for node in nodes], dtype=float),
+            depth=max(depths),
+        )
+
+    def __call__(self, table: Floats) -> Floats:
+        sums = np.empty(len(table))
+        for rows in row_blocks(len(table), len(self.roots), _CELLS_IN_CACHE):
+            block = table[rows]
+            offsets = np.arange(0, block.size, block.shape[1])[:, None]
+            nodes = np.tile(self.roots, (len(block), 1))
+            for _ in range(self.depth):
+                above = block.take(offsets + self.column.take(nodes)) > self.threshold.take(nodes)
+                nodes = self.left.take(nodes) + above
+            sums[rows] = self.value.take(nodes).sum(axis=1)
+        return sums
+
 
 # LightGBM's threads spin while they wait. On a busy machine two of them are 50 times slower than
 # one, which only a large table is worth risking.
@@ -73,22 +129,22 @@ class BoostedRegressor(Learner):
     def _train(self, table: Floats, target: Floats) -> Any:
         import lightgbm
 
-        choice("extra_trees", self.extra_trees, (True, False))
-        subsample = number("subsample", self.subsample, positive=True, most=1)
+        check_flag("learner.extra_trees", self.extra_trees)
+        subsample = check_number("learner.subsample", self.subsample, above=True, high=1)
         parameters = {
             "objective": "regression",
-            "learning_rate": number("learning_rate", self.learning_rate, positive=True),
-            "num_leaves": count("num_leaves", self.num_leaves, least=2),
-            "max_depth": count("max_depth", self.max_depth, least=-1),
-            "min_child_samples": count("min_child_samples", self.min_child_samples),
+            "learning_rate": check_number("learner.learning_rate", self.learning_rate, above=True),
+            "num_leaves": check_integer("learner.num_leaves", self.num_leaves, low=2),
+            "max_depth": check_integer("learner.max_depth", self.max_depth, low=-1),
+            "min_child_samples": check_integer("learner.min_child_samples", self.min_child_samples),
             # LightGBM fails on an empty bag.
             "subsample": subsample if subsample * len(table) >= 2 else 1.0,
             "subsample_freq": 1,
-            "colsample_bytree": number(
-                "colsample_bytree", self.colsample_bytree, positive=True, most=1
+            "colsample_bytree": check_number(
+                "learner.colsample_bytree", self.colsample_bytree, above=True, high=1
             ),
-            "reg_alpha": number("reg_alpha", self.reg_alpha),
-            "reg_lambda": number("reg_lambda", self.reg_lambda),
+            "reg_alpha": check_number("learner.reg_alpha", self.reg_alpha),
+            "reg_lambda": check_number("learner.reg_lambda", self.reg_lambda),
             "extra_trees": bool(self.extra_trees),
             "monotone_constraints": self._constraints(table.shape[1]),
             "seed": seed_of(self.random_state),
@@ -97,7 +153,7 @@ class BoostedRegressor(Learner):
             "force_col_wise": True,
             "verbosity": -1,
         }
-        rounds = count("n_estimators", self.n_estimators)
+        rounds = check_integer("learner.n_estimators", self.n_estimators)
         return lightgbm.train(parameters, lightgbm.Dataset(table, target), rounds)
 
     def _constraints(self, n_columns: int) -> list[int] | None:

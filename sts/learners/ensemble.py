@@ -6,12 +6,14 @@ from typing import Self
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from sts.learners.arguments import number
+from sts.arrays import Floats, State
 from sts.learners.base import Learner
 from sts.learners.boosted import BoostedRegressor
+from sts.learners.standard import SupportVectorRegressor
 from sts.learners.state import export_learner, restore_learner
-from sts.learners.svr import SupportVectorRegressor
-from sts.support.arrays import Floats, State
+from sts.validation import (
+    check_number,
+)
 
 
 class EnsembleRegressor(Learner):
@@ -42,7 +44,7 @@ class EnsembleRegressor(Learner):
             self.lightgbm.check_columns(n_columns, column_groups)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        number("svr_weight", self.svr_weight, most=1)
+        check_number("learner.svr_weight", self.svr_weight, high=1)
         table, target = self._training_table(X, y)
         svr = self.svr or SupportVectorRegressor(
             C=1.0, gamma=0.05, epsilon=0.05, relative_gamma=True

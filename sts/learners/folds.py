@@ -6,8 +6,8 @@ import logging
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sts.support.arrays import Floats, Ints
-from sts.support.errors import ConfigError, DataError
+from sts.arrays import Floats, Ints
+from sts.errors import ConfigError, DataError
 
 log = logging.getLogger(__name__)
 

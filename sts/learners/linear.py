@@ -6,10 +6,12 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sts.learners.arguments import number
+from sts.arrays import Floats
 from sts.learners.base import Learner
 from sts.learners.scaling import Scaling
-from sts.support.arrays import Floats
+from sts.validation import (
+    check_number,
+)
 
 
 class LinearRegressor(Learner):
@@ -23,7 +25,7 @@ class LinearRegressor(Learner):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         from sklearn.linear_model import Ridge
 
-        alpha = number("alpha", self.alpha, positive=True)
+        alpha = check_number("learner.alpha", self.alpha, above=True)
         table, target = self._training_table(X, y)
         scaling = Scaling.standard(table)
         ridge = Ridge(alpha).fit(scaling.apply(table), target)

@@ -5,10 +5,12 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from sts.learners.arguments import count
+from sts.arrays import Floats
+from sts.errors import ConfigError
 from sts.learners.base import Learner
-from sts.support.arrays import Floats
-from sts.support.errors import ConfigError
+from sts.validation import (
+    check_integer,
+)
 
 
 class PassThroughRegressor(Learner):
@@ -24,7 +26,10 @@ class PassThroughRegressor(Learner):
                 f"learner=none uses one feature as it is, but there are {n_columns}. Keep one "
                 "with features.groups=[...] and features.drop=[...], or choose another learner."
             )
-        if self.column is not None and count("column", self.column, least=0) >= n_columns:
+        if (
+            self.column is not None
+            and check_integer("learner.column", self.column, low=0) >= n_columns
+        ):
             raise ConfigError(f"learner.column={self.column}, but the last is {n_columns - 1}.")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

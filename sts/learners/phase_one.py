@@ -6,15 +6,13 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
-from sts.learners.kernel import row_blocks
-from sts.learners.solver import Settings, Solution, solve_low_rank, solve_without_matrix
-from sts.support.arrays import Floats, Ints, Mask
-from sts.support.cluster import current_cluster
-from sts.support.parallel import Threads, threads, worker_count
-from sts.support.progress import progress
+from sts.arrays import Floats, Ints, Mask
+from sts.learners.svr.kernel import row_blocks
+from sts.learners.svr.solver import Settings, Solution, solve_low_rank, solve_without_matrix
+from sts.parallel.cluster import current_cluster
+from sts.parallel.executor import Executor, InProcess, Threads, threads, worker_count
+from sts.progress import progress
 
 _SUBSETS_PER_CHUNK = 16
 _TERMS_PER_BATCH = 1024
@@ -41,17 +39,12 @@ class SubsetModels:
         powers = np.column_stack([table * table, table, np.ones(len(table))])
         firsts = np.unique(self.starts[:-1] // _TERMS_PER_BATCH, return_index=True)[1]
         batches = list(pairwise([*firsts, len(self.subsets)]))
-        if len(table) * len(self.weights) < _CELLS_WORTH_THREADS:
-            for first, last in batches:
-                self._predict_batch(powers, first, last, predictions)
-        else:
+        executor: Executor = InProcess()
+        if len(table) * len(self.weights) >= _CELLS_WORTH_THREADS:
             # A saved model's `n_jobs` was chosen for another machine, and not for a worker.
             count = None if n_jobs is None else min(worker_count(n_jobs), threads())
-            with threadpool_limits(1, user_api="blas"):
-                Parallel(n_jobs=count, require="sharedmem")(
-                    delayed(self._predict_batch)(powers, first, last, predictions)
-                    for first, last in batches
-                )
+            executor = Threads(count, shares_memory=True)
+        list(executor.map(lambda batch: self._predict_batch(powers, *batch, predictions), batches))
         return predictions
 
     def _predict_batch(self, powers: Floats, first: int, last: int, out: Floats) -> None:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from sts.support.arrays import Floats
+from sts.arrays import Floats
 
 
 @dataclass(frozen=True)

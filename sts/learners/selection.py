@@ -7,18 +7,21 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sts.learners.arguments import choice, count
+from sts.arrays import Floats, Ints, Mask, State
+from sts.errors import ConfigError
 from sts.learners.base import FlatKernelMixin, Learner
 from sts.learners.folds import inner_folds, seed_of
-from sts.learners.kernel import row_blocks
 from sts.learners.phase_one import cross_fit
 from sts.learners.scaling import Scaling
-from sts.learners.solver import Settings
+from sts.learners.standard import SupportVectorRegressor
 from sts.learners.state import export_learner, restore_learner
 from sts.learners.subsets import SubsetPlan, units
-from sts.learners.svr import SupportVectorRegressor
-from sts.support.arrays import Floats, Ints, Mask, State
-from sts.support.errors import ConfigError
+from sts.learners.svr.kernel import row_blocks
+from sts.learners.svr.solver import Settings
+from sts.validation import (
+    check_choice,
+    check_integer,
+)
 
 
 class FeatureSelectionRegressor(FlatKernelMixin, Learner):
@@ -73,7 +76,10 @@ class FeatureSelectionRegressor(FlatKernelMixin, Learner):
         column_groups: Sequence[str] | None = None,
     ) -> Self:
         settings = Settings.checked(self.C, self.gamma, self.epsilon)
-        n_folds, seed = count("folds", self.folds, least=2), seed_of(self.random_state)
+        n_folds, seed = (
+            check_integer("learner.folds", self.folds, low=2),
+            seed_of(self.random_state),
+        )
         table, target = self._training_table(X, y)
         plan = self._plan(table.shape[1], column_groups)
         score = partial(
@@ -109,7 +115,7 @@ class FeatureSelectionRegressor(FlatKernelMixin, Learner):
         self.svr_ = restore_learner(state["svr_"])
 
     def _plan(self, n_columns: int, column_groups: Sequence[str] | None) -> SubsetPlan:
-        choice("search", self.search, ("exhaustive", "forward"))
+        check_choice("learner.search", self.search, ("exhaustive", "forward"))
         parts = units(self.subsets_of, n_columns, column_groups)
         plan = SubsetPlan(parts, self.max_subset_size, self.n_subsets, self.subset_limit)
         if self.search == "exhaustive":

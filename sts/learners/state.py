@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 
+from sts.arrays import State
+from sts.errors import ConfigError, FormatError
 from sts.kinds import find_class, kind_of, register
-from sts.support.arrays import State
-from sts.support.errors import ConfigError, FormatError
 
 Class = TypeVar("Class", bound=type)
 

@@ -8,14 +8,17 @@ from math import comb
 
 import numpy as np
 
-from sts.learners.arguments import choice, count
-from sts.support.arrays import Mask
-from sts.support.errors import ConfigError
+from sts.arrays import Mask
+from sts.errors import ConfigError
+from sts.validation import (
+    check_choice,
+    check_integer,
+)
 
 
 def units(subsets_of: str, n_columns: int, column_groups: Sequence[str] | None) -> Mask:
     """What subsets are made of, as one row of columns for each column or each group."""
-    choice("subsets_of", subsets_of, ("columns", "groups"))
+    check_choice("learner.subsets_of", subsets_of, ("columns", "groups"))
     if subsets_of == "columns":
         return np.eye(n_columns, dtype=bool)
     if column_groups is None or len(column_groups) != n_columns:
@@ -38,7 +41,7 @@ class SubsetPlan:
 
     def check(self, other_way_out: str = "") -> None:
         wanted = self._wanted()
-        if wanted > count("subset_limit", self.limit):
+        if wanted > check_integer("learner.subset_limit", self.limit):
             amount = f"{wanted:,}" if wanted < 10**12 else f"over 10^{len(str(wanted)) - 1}"
             raise ConfigError(
                 f"{self.units.shape[1]} columns give {amount} subsets, past "
@@ -64,7 +67,11 @@ class SubsetPlan:
 
     def largest_size(self) -> int:
         n = len(self.units)
-        return n if self.max_size is None else min(n, count("max_subset_size", self.max_size))
+        return (
+            n
+            if self.max_size is None
+            else min(n, check_integer("learner.max_subset_size", self.max_size))
+        )
 
     def _counts(self) -> dict[int, int]:
         return {size: comb(len(self.units), size) for size in range(1, self.largest_size() + 1)}
@@ -73,4 +80,4 @@ class SubsetPlan:
         total = sum(self._counts().values())
         if self.sample_size is None:
             return total
-        return min(total, count("n_subsets", self.sample_size))
+        return min(total, check_integer("learner.n_subsets", self.sample_size))

@@ -9,18 +9,54 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 
-from sts.learners.arguments import choice, count
+from sts.arrays import Floats, Ints, Mask, State
+from sts.errors import ConfigError
 from sts.learners.base import FlatKernelMixin, Learner
 from sts.learners.folds import inner_folds, seed_of
-from sts.learners.kernel import Expansion, row_blocks
 from sts.learners.phase_one import SubsetModels, cross_fit, fit_subsets
-from sts.learners.phase_two import is_exact, solve_wide
 from sts.learners.scaling import Scaling
-from sts.learners.solver import Settings
 from sts.learners.subsets import SubsetPlan, units
-from sts.support.arrays import Floats, Ints, Mask, State
+from sts.learners.svr.kernel import Expansion, row_blocks
+from sts.learners.svr.solver import (
+    MOST_EXACT_ROWS,
+    MOST_KERNEL_ROWS,
+    Settings,
+    Solution,
+    solve_full_rank,
+    solve_on_landmarks,
+)
+from sts.validation import (
+    check_choice,
+    check_flag,
+    check_integer,
+)
 
 log = logging.getLogger(__name__)
+
+
+def is_exact(solver: str, n_rows: int) -> bool:
+    """Whether this value of `phase_two_solver` means the whole kernel matrix."""
+    check_choice("learner.phase_two_solver", solver, ("auto", "exact", "landmarks"))
+    if solver == "exact" and n_rows > MOST_EXACT_ROWS:
+        raise ConfigError(
+            f"learner.phase_two_solver=exact takes at most {MOST_EXACT_ROWS:,} rows, and "
+            f"{n_rows:,} would need a matrix of {8e-9 * n_rows**2:,.0f} GB. Use auto."
+        )
+    return solver == "exact" or (solver == "auto" and n_rows <= MOST_KERNEL_ROWS)
+
+
+def solve_wide(
+    table: Floats, scaling: Scaling, y: Floats, settings: Settings, exact: bool, seed: int
+) -> Solution:
+    """`table` is unscaled and may be float32: for landmarks it is only converted in blocks."""
+    if exact:
+        return solve_full_rank(scaling.apply(table), y, settings)
+    solution = solve_on_landmarks(lambda rows: scaling.apply(table[rows]), y, settings, seed)
+    if solution is None:
+        raise ConfigError(
+            f"Phase two does not converge with C={settings.C:g}. Lower learner.phase_two_C."
+        )
+    return solution
 
 
 @dataclass(frozen=True)
@@ -106,8 +142,11 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         column_groups: Sequence[str] | None = None,
     ) -> Self:
         first, second = self._settings()
-        choice("out_of_fold", self.out_of_fold, (True, False))
-        n_folds, seed = count("folds", self.folds, least=2), seed_of(self.random_state)
+        check_flag("learner.out_of_fold", self.out_of_fold)
+        n_folds, seed = (
+            check_integer("learner.folds", self.folds, low=2),
+            seed_of(self.random_state),
+        )
         table, target = self._training_table(X, y)
         exact = is_exact(self.phase_two_solver, len(table))
         subsets = self._plan(table.shape[1], column_groups).subsets(seed)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from sts.features.feature_set import FeatureSet
-from sts.features.meteor import Meteor
-from sts.features.soft_alignment import SoftAlignment
+from sts.features.neural.soft_alignment import SoftAlignment
+from sts.features.surface.meteor.score import Meteor
+from sts.lexicons.ppdb import PPDB_RESOURCE
+from sts.lexicons.wordnet.database import WORDNET_RESOURCE
 from sts.model.explanation import AlignedWord, Alignment
-from sts.resources.ppdb import PPDB_RESOURCE
-from sts.resources.wordnet import WORDNET_RESOURCE
 from sts.text.sentence import Sentence
 
 _STAGE_NEEDS = {"synonym": WORDNET_RESOURCE, "paraphrase": PPDB_RESOURCE}

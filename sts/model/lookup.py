@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
+from sts.errors import ConfigError
 from sts.model import READY_MODELS
 from sts.model.storage import MANIFEST
-from sts.support.errors import ConfigError
 
 log = logging.getLogger(__name__)
 

@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from sts.arrays import Floats
 from sts.data.pairs import UNIT_SCALE, Pair, Scale
-from sts.features.extraction import IN_PLACE, distinct_pairs
+from sts.errors import ConfigError, DataError
+from sts.features.chunks import choose_executor, map_chunks
+from sts.features.extraction import distinct_pairs
 from sts.features.feature_set import FeatureSet
 from sts.learners import PassThroughRegressor
-from sts.model.bulk import score_in_chunks
-from sts.model.explanation import Explanation
-from sts.model.shapley import shapley_values
-from sts.support.arrays import Floats
-from sts.support.cluster import on_cluster
-from sts.support.errors import ConfigError, DataError
+from sts.model.explanation import Explanation, shapley_values
+from sts.parallel.cluster import on_cluster
 from sts.text.normalise import normalise
 from sts.text.sentence import Sentence
 
@@ -49,13 +48,12 @@ class Model:
         """
         distinct, positions = distinct_pairs(self._checked(pairs))
         with on_cluster(cluster):
-            scores = list(self.stream(distinct, len(distinct), workers))
+            scores = list(self._stream(distinct, len(distinct), workers))
         return np.array(scores, dtype=float)[positions]
 
     def stream(self, pairs: Iterable[Pair], count: int, workers: int = -1) -> Iterator[float]:
         """As `predict`, for `count` pairs that need not fit in memory."""
-        checked = self._checked(pairs)
-        return score_in_chunks(self.features.groups, self._scores, checked, count, workers)
+        return self._stream(self._checked(pairs), count, workers)
 
     def interval(self, scores: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
         """Conformal bounds: on pairs like the training pairs, `level` of them hold the label."""
@@ -74,10 +72,12 @@ class Model:
     def explain(self, first: str, second: str) -> Explanation:
         """The score, the terms that add up to it, the matched words and the details that differ."""
         from sts.model.alignment import align_words
-        from sts.text.differences import differences
+        from sts.text.details import differences
 
         (pair,) = self._checked([(first, second)])
-        table = self._table([pair])
+        for group in self.features.groups.values():
+            group.prepare()
+        table = self.features.compute([pair])
         score = float(self.score_table([pair], table)[0])
         # A measure that is used as it is has no training pairs, and starts from nothing shared.
         background = np.zeros_like(table) if self.background is None else self.background
@@ -112,11 +112,21 @@ class Model:
                 scores[position] = self.scale.high if rule == IDENTICAL else self.scale.low
         return scores
 
-    def _scores(self, pairs: Sequence[Pair]) -> Floats:
-        return self.score_table(pairs, self._table(pairs))
+    def _stream(self, pairs: Iterable[Pair], count: int, workers: int) -> Iterator[float]:
+        groups = self.features.groups
+        executor = choose_executor(groups.values(), count, workers)
+        for scores in map_chunks(
+            self._score_chunk,
+            pairs,
+            count,
+            groups=groups,
+            executor=executor,
+            description="Scoring pairs",
+        ):
+            yield from scores.tolist()
 
-    def _table(self, pairs: Sequence[Pair]) -> Floats:
-        return self.features.table(self.features.extract(pairs, IN_PLACE))
+    def _score_chunk(self, pairs: Sequence[Pair]) -> Floats:
+        return self.score_table(pairs, self.features.compute(pairs))
 
     def _unclipped(self, table: Floats) -> Floats:
         scores = np.asarray(self.learner.predict(table), dtype=float)

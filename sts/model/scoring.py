@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sts.arrays import Floats
 from sts.model.model import Model
-from sts.support.arrays import Floats
-from sts.support.parallel import chunked
+from sts.parallel.executor import chunked
 
 Result: TypeAlias = tuple[float | int | str, ...]
 

@@ -3,27 +3,69 @@
 import hashlib
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sts.data.pairs import Scale
+from sts.errors import FormatError, StsError
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
 from sts.kinds import find_class, stored_name, with_dotted_names, with_kinds
 from sts.learners.state import export_learner, restore_learner
 from sts.model.model import Model
-from sts.model.packing import pack, unpack
-from sts.support.digests import file_sha256, json_sha256
-from sts.support.errors import FormatError, StsError
-from sts.support.files import as_json, atomic_folder
-from sts.support.formats import read_manifest
-from sts.support.version import __version__
+from sts.storage.atomic import as_json, atomic_folder
+from sts.storage.digests import file_sha256, json_sha256
+from sts.storage.manifests import read_manifest
 from sts.text.sentence import ANALYSIS_VERSION
+from sts.version import __version__
+
+_ARRAY_MARK = "$array"
+
+
+def pack(value: Any, arrays: dict[str, NDArray[Any]]) -> Any:
+    """`value` as JSON, with each array moved into `arrays` and a reference left in its place."""
+    if isinstance(value, np.ndarray):
+        name = f"array_{len(arrays)}"
+        arrays[name] = value
+        return {_ARRAY_MARK: name}
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Mapping):
+        return {key: pack(item, arrays) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [pack(item, arrays) for item in value]
+    return value
+
+
+def unpack(value: Any, arrays: Mapping[str, NDArray[Any]]) -> Any:
+    if isinstance(value, dict):
+        if set(value) == {_ARRAY_MARK}:
+            return arrays[value[_ARRAY_MARK]]
+        return {key: unpack(item, arrays) for key, item in value.items()}
+    if isinstance(value, list):
+        return [unpack(item, arrays) for item in value]
+    return value
+
+
+def without_folders(value: Any) -> Any:
+    """Settings with each absolute path cut to its last part, as a model travels to other people."""
+    if isinstance(value, str):
+        return PurePath(value).name if PurePath(value).is_absolute() else value
+    if isinstance(value, Mapping):
+        shortened = {without_folders(key): item for key, item in value.items()}
+        if len(shortened) < len(value):  # Files of one name in two folders.
+            numbered = enumerate(value.items(), start=1)
+            shortened = {f"{without_folders(key)} #{n}": item for n, (key, item) in numbered}
+        return {key: without_folders(item) for key, item in shortened.items()}
+    if isinstance(value, list | tuple):
+        return [without_folders(item) for item in value]
+    return value
+
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from sts.arrays import Ints
+from sts.parallel.executor import chunked
 from sts.retrieval.space import Space
-from sts.support.arrays import Ints
-from sts.support.parallel import chunked
 
 Link: TypeAlias = tuple[int, int]
 """The numbers of two texts, the lower first."""

@@ -4,11 +4,11 @@ import logging
 from typing import Any
 
 from sts.data.pairs import Scale
-from sts.data.table import Table
-from sts.data.writing import json_rows, write_table
+from sts.data.tables.table import Table
+from sts.data.tables.writing import json_rows, write_table
 from sts.model.scoring import rounded
 from sts.retrieval.duplicates import Duplicates
-from sts.support.terminal import one_line
+from sts.text.display import one_line
 
 log = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sts.errors import DataError
 from sts.model.model import Model
+from sts.parallel.executor import chunked
 from sts.retrieval.distinct import collapse_repeats
 from sts.retrieval.space import build_space, choose_method
 from sts.retrieval.threshold import check_threshold
-from sts.support.errors import DataError
-from sts.support.parallel import chunked
 from sts.text.normalise import normalise
 
 _TEXTS_AT_ONCE = 1_000

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from sts.features.embedding import Embedding
+from sts.arrays import Floats, Ints
+from sts.errors import ConfigError
+from sts.features.neural.embedding import Embedding
 from sts.model.model import Model
+from sts.progress import progress
 from sts.retrieval import METHODS
-from sts.support.arrays import Floats, Ints
-from sts.support.errors import ConfigError
-from sts.support.progress import progress
 from sts.text.normalise import normalise
 
 _COSINES_AT_ONCE = 8_000_000

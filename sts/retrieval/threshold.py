@@ -1,7 +1,7 @@
 """The score from which two texts count as the same."""
 
+from sts.errors import ConfigError
 from sts.model.model import Model
-from sts.support.errors import ConfigError
 
 # On SemEval's scale this is 4: the same but for unimportant details.
 _SHARE_OF_SCALE = 0.8

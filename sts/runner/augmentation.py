@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sts.data.pairs import Pair, PairSet
-from sts.support.digests import text_key
+from sts.storage.digests import text_key
 from sts.text.normalise import normalise
 from sts.text.rewriting import CHANGES, PARAPHRASES
 

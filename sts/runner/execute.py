@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from sts.arrays import Floats
 from sts.data.overlap import count_overlap
 from sts.data.pairs import PairSet
 from sts.evaluation.decisions import accuracy, f1, most_accurate_threshold
 from sts.evaluation.metrics import Metrics, evaluate, weighted_mean
 from sts.evaluation.scored_set import ScoredSet, prediction_table, scored_sets
+from sts.model.explanation import typical_rows
 from sts.model.model import Model
-from sts.model.packing import without_folders
-from sts.model.shapley import typical_rows
+from sts.model.storage import without_folders
 from sts.runner.fitting import fit_model, predict_out_of_fold
 from sts.runner.leaks import find_leaks
 from sts.runner.protocol import POOLED, Assignment
@@ -24,7 +25,6 @@ from sts.runner.provenance import code_version
 from sts.runner.record import RunRecord, SetSummary
 from sts.runner.run_data import RunData
 from sts.runner.spec import RunSpec
-from sts.support.arrays import Floats
 
 
 def run(spec: RunSpec) -> RunRecord:

@@ -10,16 +10,16 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
+from sts.arrays import Floats, Ints
 from sts.data.overlap import pair_key
 from sts.data.pairs import PairSet, Scale
 from sts.evaluation.scored_set import numbered
 from sts.features.feature_set import Extracted
 from sts.learners.folds import fold_ids
 from sts.model.model import Model
+from sts.parallel.cluster import on_cluster
+from sts.progress import track
 from sts.runner.spec import RunSpec
-from sts.support.arrays import Floats, Ints
-from sts.support.cluster import on_cluster
-from sts.support.progress import track
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from sts.data.pairs import Scale
+from sts.errors import FormatError
 from sts.evaluation.metrics import Metrics
 from sts.kinds import with_dotted_names, with_kinds
 from sts.learners.state import can_export
@@ -19,9 +20,8 @@ from sts.model.model import Model
 from sts.model.storage import load_model, staged_model
 from sts.runner.protocol import POOLED
 from sts.runner.record import RunRecord, SetSummary
-from sts.support.errors import FormatError
-from sts.support.files import as_json, atomic_file
-from sts.support.formats import read_manifest
+from sts.storage.atomic import as_json, atomic_file
+from sts.storage.manifests import read_manifest
 
 log = logging.getLogger(__name__)
 

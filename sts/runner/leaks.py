@@ -2,8 +2,8 @@
 
 from sts.data.loading import load_sets
 from sts.data.overlap import count_overlap
+from sts.errors import ConfigError
 from sts.runner.spec import RunSpec
-from sts.support.errors import ConfigError
 
 # Official splits share a few pairs by accident: 12 of the 1,379 in STS-B test are in its train.
 _TOLERATED_SHARE = 0.02

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from sts.support.version import __version__
+from sts.version import __version__
 
 
 @cache

@@ -6,15 +6,15 @@ from typing import Self
 
 import numpy as np
 
+from sts.arrays import Ints
 from sts.data.pairs import SEMEVAL_SCALE, PairSet, Scale
+from sts.errors import ConfigError, DataError
 from sts.features.feature_set import Extracted
 from sts.learners import PassThroughRegressor
 from sts.runner.augmentation import Rewrite, rewrite_set
 from sts.runner.fitting import TrainingRows, fold_groups
 from sts.runner.protocol import Assignment, assign, name_sets
 from sts.runner.spec import RunSpec
-from sts.support.arrays import Ints
-from sts.support.errors import ConfigError, DataError
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,16 @@ from typing import Any, Literal, get_args
 from sklearn.base import BaseEstimator
 
 from sts.data.pairs import Pair, PairSet
+from sts.errors import ConfigError
 from sts.evaluation.published import PUBLISHED
 from sts.features.extraction import Extractor
 from sts.features.feature_set import Extracted, FeatureSet
-from sts.support.cluster import on_cluster
-from sts.support.errors import ConfigError
+from sts.parallel.cluster import on_cluster
+from sts.validation import (
+    check_choice,
+    check_integer,
+    check_number,
+)
 
 Protocol = Literal["pooled", "per_set"]
 Evaluation = Literal["test", "cv", "both"]
@@ -45,16 +50,15 @@ class RunSpec:
     """The settings behind all of the above, for the record."""
 
     def __post_init__(self) -> None:
-        _check_choice("data.protocol", self.protocol, get_args(Protocol))
-        _check_choice("evaluate", self.evaluate, get_args(Evaluation))
+        check_choice("data.protocol", self.protocol, get_args(Protocol))
+        check_choice("evaluate", self.evaluate, get_args(Evaluation))
         if self.published is not None:
-            _check_choice("published", self.published, tuple(PUBLISHED))
-        _check_whole_number("folds", self.folds, lowest=2)
-        _check_whole_number("seed", self.seed, lowest=0)
-        if not isinstance(self.augment, int | float) or not 0 <= self.augment <= 1:
-            raise ConfigError(f"data.augment is {self.augment!r}; it must be a share from 0 to 1.")
+            check_choice("published", self.published, tuple(PUBLISHED))
+        check_integer("folds", self.folds, low=2)
+        check_integer("seed", self.seed, low=0)
+        check_number("data.augment", self.augment, 0, 1)
         if self.workers != -1:
-            _check_whole_number("workers", self.workers, lowest=1)
+            check_integer("workers", self.workers, low=1)
         if not self.train and not self.test:
             raise ConfigError("There is no data: set data.train=[...], data.test=[...] or both.")
 
@@ -67,13 +71,3 @@ class RunSpec:
         """Their features, with this run's workers or cluster, and its use of the cache."""
         with on_cluster(self.cluster):
             return self.features.extract(pairs, Extractor(self.workers, self.cache))
-
-
-def _check_choice(key: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise ConfigError(f"{key} is {value!r}; choose from {', '.join(choices)}.")
-
-
-def _check_whole_number(key: str, value: object, lowest: int) -> None:
-    if not isinstance(value, int) or value < lowest:
-        raise ConfigError(f"{key} is {value!r}; it must be a whole number from {lowest}.")

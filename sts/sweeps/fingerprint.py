@@ -1,14 +1,13 @@
 """All that decides a trial's score. Trials may share a study only if they share this."""
 
-
 from optuna.distributions import distribution_to_json
 
-from sts.features.cache import group_resources
+from sts.features.group import group_resources
 from sts.kinds import stored_name
 from sts.renamed import first_name
 from sts.runner import RunSpec
 from sts.runner.protocol import assign, name_sets
-from sts.support.digests import json_sha256
+from sts.storage.digests import json_sha256
 from sts.sweeps.objective import OBJECTIVE
 from sts.sweeps.space import Space, Values, learner_settings
 from sts.sweeps.study import FORMAT_VERSION, Fingerprint

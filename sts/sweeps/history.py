@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from optuna import Study
 from optuna.importance import get_param_importances
 
-from sts.support.files import atomic_file, write_text
+from sts.storage.atomic import atomic_file, write_text
 from sts.sweeps.objective import OBJECTIVE
 from sts.sweeps.search import ERROR, finished_trials
 

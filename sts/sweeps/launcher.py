@@ -10,8 +10,8 @@ from hydra.types import HydraContext
 from joblib import effective_n_jobs
 from omegaconf import DictConfig
 
-from sts.support.errors import ConfigError
-from sts.support.parallel import Item, Result
+from sts.errors import ConfigError
+from sts.parallel.executor import Item, Result
 
 # A trial writes no files, so its job needs no folder.
 _NO_FOLDER = ("hydra.sweep.subdir=.", "hydra.output_subdir=null")

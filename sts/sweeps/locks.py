@@ -9,7 +9,7 @@ from typing import Protocol
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection, text
 
-from sts.support.digests import json_sha256
+from sts.storage.digests import json_sha256
 
 # A machine that loses its power closes no connection. So asked, the server notices in a minute.
 _KEEPALIVES = {"tcp_keepalives_idle": 30, "tcp_keepalives_interval": 10, "tcp_keepalives_count": 3}

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sts.data.pairs import Pair, PairSet
+from sts.errors import StsError
 from sts.features.extraction import Extractor
 from sts.features.feature_set import Extracted, FeatureSet
 from sts.runner import RunSpec, run
 from sts.runner.run_data import RunData
-from sts.support.errors import StsError
 from sts.sweeps.space import Values, with_values
 
 OBJECTIVE = "cv/pearson"

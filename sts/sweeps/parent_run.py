@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from optuna.trial import FrozenTrial
 
@@ -12,8 +13,10 @@ from sts.sweeps.space import describe
 from sts.sweeps.study import SharedStudy
 from sts.tracking.entries import log_metrics, log_settings
 from sts.tracking.lifecycle import KIND_TAG, adopt_runs, end_run, ending, start_run
-from sts.tracking.recorder import AnyStore
 from sts.tracking.runs import Destination, log_spec
+
+if TYPE_CHECKING:
+    from sts.tracking.store import Store
 
 _STUDY_TAG = "sts.study"
 _STUDY_ID_TAG = "sts.study_id"
@@ -21,7 +24,7 @@ _STUDY_ID_TAG = "sts.study_id"
 
 @dataclass(frozen=True)
 class ParentRun:
-    store: AnyStore
+    store: "Store"
     experiment: str
     id: str
     tags: dict[str, str]

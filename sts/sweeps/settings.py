@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
-from sts.support.errors import ConfigError
+from sts.errors import ConfigError
+from sts.validation import (
+    check_integer,
+    check_limit,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,9 +32,8 @@ class SweepSettings:
         return cls(**node)
 
     def __post_init__(self) -> None:
-        for key in ("trials", "max_pairs", "parallel"):
-            value = getattr(self, key)
-            if (value is not None or key == "trials") and (type(value) is not int or value < 1):
-                raise ConfigError(f"sweep.{key} is {value!r}; it must be a whole number from 1.")
+        check_integer("sweep.trials", self.trials)
+        check_limit("sweep.max_pairs", self.max_pairs)
+        check_limit("sweep.parallel", self.parallel)
         if not isinstance(self.space, Mapping):
             raise ConfigError("sweep.space must give a range or a list for each setting to tune.")

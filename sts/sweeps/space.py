@@ -14,8 +14,8 @@ from optuna.distributions import (
 )
 from sklearn.base import BaseEstimator, clone
 
+from sts.errors import ConfigError
 from sts.runner import RunSpec
-from sts.support.errors import ConfigError
 
 # By a setting's key under `learner`, such as `C` or `svr.C`.
 Values: TypeAlias = dict[str, Any]

@@ -11,10 +11,10 @@ from optuna.storages import RDBStorage
 from sqlalchemy import URL, NullPool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
-from sts.support.errors import ConfigError, StsError
-from sts.support.files import atomic_file
-from sts.support.settings import cache_dir
-from sts.support.urls import (
+from sts.errors import ConfigError, StsError
+from sts.settings import cache_dir
+from sts.storage.atomic import atomic_file
+from sts.storage.urls import (
     database_url,
     failure_reason,
     sqlite_path,

@@ -9,8 +9,8 @@ from typing import TypeAlias
 import optuna
 from optuna.trial import TrialState
 
-from sts.support.digests import json_sha256
-from sts.support.errors import ConfigError, FormatError, StsError
+from sts.errors import ConfigError, FormatError, StsError
+from sts.storage.digests import json_sha256
 from sts.sweeps.locks import Locks
 from sts.sweeps.storage import open_storage
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from optuna.trial import FrozenTrial
 
+from sts.parallel.executor import Executor, InProcess, Processes, worker_count
 from sts.runner import RunRecord, RunSpec, run
-from sts.support.files import write_text
-from sts.support.parallel import Executor, InProcess, Processes, worker_count
+from sts.storage.atomic import write_text
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.history import save_history
 from sts.sweeps.launcher import LauncherJobs

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from sts.support.word_cache import word_cache
+from sts.cache import word_cache
 from sts.text.words import stem
 
 _LIST = Path(__file__).with_name("opposites.txt")

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
-from sts.resources.fetch import checksum, fetch
-from sts.support.digests import text_key
-from sts.support.settings import cache_dir
-from sts.support.store import BlobStore
+from sts.fetch.lookup import checksum, fetch
+from sts.settings import cache_dir
+from sts.storage.blobs import BlobStore
+from sts.storage.digests import text_key
 from sts.text.words import STOP_WORDS
 
 _PARSER = "spacy"

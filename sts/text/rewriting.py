@@ -9,7 +9,7 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
-from sts.text.mentions import WEEKDAYS, names, negations, numbers
+from sts.text.details import WEEKDAYS, names, negations, numbers
 from sts.text.opposites import listed_opposites
 from sts.text.quantities import SPELLED_OUT
 from sts.text.sentence import Sentence

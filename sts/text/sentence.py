@@ -39,6 +39,12 @@ class Sentence:
     def content_stems(self) -> tuple[str, ...]:
         return tuple(map(stem, self.content_words))
 
+    def terms(self, stem: bool, keep_stop_words: bool) -> tuple[str, ...]:
+        """Return the words or stems that the settings ask for. Stop words alone are kept."""
+        if keep_stop_words or not self.content_words:
+            return self.stems if stem else self.words
+        return self.content_stems if stem else self.content_words
+
     @cached_property
     def initials(self) -> str:
         """The first letter of each content word."""

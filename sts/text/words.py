@@ -2,16 +2,14 @@
 
 import re
 import threading
-from bisect import bisect
-from collections.abc import Iterable, Sequence
-from itertools import accumulate, compress, count, filterfalse
-from operator import not_
+from collections.abc import Iterable
+from itertools import filterfalse
 from string import ascii_letters, digits
 
 import regex
 import Stemmer
 
-from sts.support.word_cache import word_cache
+from sts.cache import word_cache
 
 # Scripts written without spaces give one token a character.
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -39,7 +37,6 @@ _INITIALISM = regex.compile(r"\b(?:\p{L}\.){2,}")
 # Quick tests that spare most texts the slower patterns.
 _MAYBE_INITIALISM = re.compile(r"\..\.")
 _DECIMAL_POINT, _THOUSANDS_COMMA = re.compile(r"\.[0-9]"), re.compile(r",[0-9]")
-_SIGNS_OF_A_RULE = [re.compile(sign) for sign in (b"'", b"cannot", rb"\.(?:[0-9]|.\.)", b",[0-9]")]
 _CASED_WORD = regex.compile(r"(?:\p{L}\.){2,}|\p{L}[\p{L}\p{M}\p{N}]*|[.!?:\"]")
 _ASCII_CASED_WORD = re.compile(r"[A-Za-z](?:\.(?:[A-Za-z]\.)+|[A-Za-z0-9]*)|[.!?:\"]")
 
@@ -85,24 +82,6 @@ def split_words(text: str) -> tuple[str, ...]:
     else:
         words = alphanumeric_runs(text)
     return tuple(words or "".join(text.split()))
-
-
-def word_lines(texts: Sequence[str]) -> bytes:
-    """For each normalised text a line of UTF-8, in which spaces part what `split_words` gives.
-
-    Most texts need no rule but `_ASCII_FOLDING`, which is applied to all of them at once.
-    """
-    joined = "\n".join([*texts, ""]).encode("ascii", "replace").lower()
-    lines = joined.translate(_ASCII_FOLDING).split(b"\n")
-    ends = list(accumulate(len(text) + 1 for text in texts))
-    by_rule = {
-        bisect(ends, match.start()) for sign in _SIGNS_OF_A_RULE for match in sign.finditer(joined)
-    }
-    by_rule.update(compress(count(), map(bytes.isspace, lines)))
-    by_rule.update(compress(count(), map(not_, map(str.isascii, texts))))
-    for position in by_rule:
-        lines[position] = " ".join(split_words(texts[position])).encode()
-    return b"\n".join(lines)
 
 
 def split_cased_words(text: str) -> list[str]:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sts.analysis.ablation import Ablation, Variant, save_ablation
-from sts.analysis.ablation_run import ablate
+from sts.analysis.ablation import Ablation, Variant, ablate, save_ablation
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.runner import RunSpec
 from sts.tracking.entries import log_metrics, log_path, log_settings

@@ -8,9 +8,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from sts.support.errors import StsError
+from sts.errors import StsError
 from sts.tracking.models import logging_model
-from sts.tracking.recorder import on_any_store
 
 if TYPE_CHECKING:
     from sts.tracking.store import Store
@@ -27,7 +26,6 @@ class Input(NamedTuple):
     checksum: str
 
 
-@on_any_store
 def log_settings(
     store: "Store",
     run_id: str,
@@ -74,7 +72,6 @@ def _log_inputs(store: "Store", run_id: str, inputs: Sequence[Input]) -> None:
                 raise
 
 
-@on_any_store
 def log_outputs(
     store: "Store",
     run_id: str,
@@ -89,7 +86,6 @@ def log_outputs(
             log_path(store, run_id, path, root)
 
 
-@on_any_store
 def log_metrics(
     store: "Store", run_id: str, values: Mapping[str, float], model_id: str | None = None
 ) -> None:
@@ -101,7 +97,6 @@ def log_metrics(
     store.client.log_batch(run_id, metrics=metrics)
 
 
-@on_any_store
 def log_path(store: "Store", run_id: str, path: Path, root: Path) -> None:
     """Log a file or folder as an artifact, at the place that it has under `root`."""
     parent = path.parent.relative_to(root)

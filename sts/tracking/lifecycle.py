@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING
 import psutil
 from filelock import FileLock
 
-from sts.support.errors import StsError
-from sts.support.files import write_text
-from sts.support.launch import Launch
+from sts.errors import StsError
+from sts.parallel.launch import Launch
+from sts.storage.atomic import write_text
 from sts.tracking.entries import log_settings
-from sts.tracking.recorder import AnyStore, on_any_store
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -30,7 +29,6 @@ _HOST_TAG = "sts.host"
 _PROCESS_TAG = "sts.process"
 
 
-@on_any_store
 def start_run(
     store: "Store",
     experiment: str,
@@ -58,7 +56,7 @@ def start_run(
 
 
 @contextmanager
-def ending(store: AnyStore, run_id: str) -> Iterator[str]:
+def ending(store: "Store", run_id: str) -> Iterator[str]:
     """End the run as finished, failed or killed, according to how the block ends."""
     try:
         yield run_id
@@ -70,14 +68,12 @@ def ending(store: AnyStore, run_id: str) -> Iterator[str]:
     end_run(store, run_id, "FINISHED")
 
 
-@on_any_store
 def end_run(store: "Store", run_id: str, status: str, error: str | None = None) -> None:
     if error is not None:
         log_settings(store, run_id, parameters={}, tags={"sts.error": error})
     store.client.set_terminated(run_id, status)
 
 
-@on_any_store
 def adopt_runs(store: "Store", parent: str, query: str, experiment: str) -> None:
     """Make children of `parent` of the runs that match an MLflow filter."""
     for run in store.search(query, experiment):
@@ -85,7 +81,7 @@ def adopt_runs(store: "Store", parent: str, query: str, experiment: str) -> None
             store.client.set_tag(run.info.run_id, PARENT_TAG, parent)
 
 
-def multirun_parent(store: AnyStore, experiment: str, name: str, folder: Path) -> str:
+def multirun_parent(store: "Store", experiment: str, name: str, folder: Path) -> str:
     """The id of a multirun's parent. The first job creates it, and the others find it on disk."""
     marker = folder / f".parent-{Launch.current().id}"
     with FileLock(f"{marker}.lock"):

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sts.analysis.ablation import is_ablation
+from sts.errors import StsError
 from sts.runner.folder import RUN_MANIFEST, load_record
 from sts.runner.record import RunRecord
-from sts.support.errors import StsError
-from sts.tracking.lookup_frame import load_runs
+from sts.tracking.frame import load_runs
 
 __all__ = ["find_runs", "load_runs", "run_folder"]
 
@@ -38,7 +38,7 @@ def run_folder(reference: str | Path) -> Path:
     """
     if folder := _as_folder(reference):
         return folder
-    from sts.tracking.lookup_store import artifact_folder, locate
+    from sts.tracking.search import artifact_folder, locate
 
     return artifact_folder(*locate(str(reference)))
 
@@ -76,7 +76,7 @@ def _expand(reference: str | Path) -> list[_Found]:
         _refuse_ablation(reference, folder)
         _warn_of_unfinished_jobs(folder)
         return [_Found(each, _folder_label(each)) for each in _runs_under(folder)]
-    from sts.tracking.lookup_store import artifact_folder, locate, recorded_runs
+    from sts.tracking.search import artifact_folder, locate, recorded_runs
 
     store, run = locate(str(reference))
     found = [

@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 from mlflow.exceptions import MlflowException
 
+from sts.errors import DataError
 from sts.model.model import Model
 from sts.model.storage import load_model
-from sts.support.errors import DataError
 
 
 @dataclass(frozen=True)

@@ -2,30 +2,30 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from sts.analysis.plots import scatter_panels
-from sts.analysis.scatter import panels_as_png
+from sts.analysis.plots import panels_as_png, scatter_panels
+from sts.errors import StsError
 from sts.kinds import with_kinds
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.folder import SCATTER_PLOT, model_folder, save_record
 from sts.runner.leaks import describe_leaks, find_leaks
 from sts.runner.provenance import code_version
-from sts.support.errors import StsError
 from sts.tracking.entries import Input, log_outputs, log_settings
 from sts.tracking.lifecycle import ending, mark_abandoned_runs, start_run
-from sts.tracking.recorder import AnyStore, Recorder
+
+if TYPE_CHECKING:
+    from sts.tracking.store import Store
 
 
 @dataclass(frozen=True)
 class Destination:
     """Where in MLflow a run goes."""
 
-    store: AnyStore
+    store: "Store"
     experiment: str = "sts"
     parent: str | None = None
 
@@ -48,17 +48,16 @@ def run_and_save(
         save_run(record, folder)
         return record, None
     store = destination.store
-    recorder = store if isinstance(store, Recorder) else None
     run_id = start_run(store, destination.experiment, spec.name, parent=destination.parent)
     with ending(store, run_id):
         # Before the work, so that a failed run shows what it was trying.
         log_spec(store, run_id, spec)
         record = run(spec)
-        log_results(store, run_id, record, save_run(record, folder, recorder), folder)
+        log_results(store, run_id, record, save_run(record, folder), folder)
     return record, run_id
 
 
-def log_spec(store: AnyStore, run_id: str, spec: RunSpec) -> None:
+def log_spec(store: "Store", run_id: str, spec: RunSpec) -> None:
     """Log the settings, the code's version and the checksums of data and resources."""
     settings = {key: value for key, value in spec.config.items() if key != "choices"}
     chosen = {key: value for key, value in spec.config.get("choices", {}).items() if value}
@@ -75,7 +74,7 @@ def log_spec(store: AnyStore, run_id: str, spec: RunSpec) -> None:
 
 
 def log_results(
-    store: AnyStore, run_id: str, record: RunRecord, written: Sequence[Path], folder: Path
+    store: "Store", run_id: str, record: RunRecord, written: Sequence[Path], folder: Path
 ) -> None:
     """Log the metrics, what was written to `folder`, and the model if it is among that."""
     overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
@@ -86,20 +85,13 @@ def log_results(
         raise StsError(f"{error}\nThe run itself is complete, and saved in {folder}") from error
 
 
-def save_run(record: RunRecord, folder: Path, recorder: Recorder | None = None) -> list[Path]:
+def save_run(record: RunRecord, folder: Path) -> list[Path]:
     """Write the record with its config and plot, and return what was written."""
-    plot = None
+    config = yaml.safe_dump(with_kinds(record.config), sort_keys=False, allow_unicode=True)
+    extras = [("config.yaml", config.encode())]
     if record.predictions is not None:
-        draw = partial(panels_as_png, scatter_panels(record))
-        plot = recorder.submit(draw).result if recorder else draw
-
-    def extras() -> Iterator[tuple[str, bytes]]:
-        config = yaml.safe_dump(with_kinds(record.config), sort_keys=False, allow_unicode=True)
-        yield "config.yaml", config.encode()
-        if plot:
-            yield SCATTER_PLOT, plot()  # Last, so a recorder draws while the rest is written.
-
-    return save_record(record, folder, extras())
+        extras.append((SCATTER_PLOT, panels_as_png(scatter_panels(record))))
+    return save_record(record, folder, extras)
 
 
 def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -16,8 +16,8 @@ from mlflow.exceptions import MlflowException
 from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
-from sts.support.errors import ConfigError, StsError
-from sts.support.urls import (
+from sts.errors import ConfigError, StsError
+from sts.storage.urls import (
     SECONDS_TO_CONNECT,
     database_url,
     failure_reason,

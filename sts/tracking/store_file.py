@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from sts.support.files import atomic_file, write_text
-from sts.support.urls import sqlite_url
+from sts.storage.atomic import atomic_file, write_text
+from sts.storage.urls import sqlite_url
 
 log = logging.getLogger(__name__)
 

@@ -7,14 +7,19 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from sts.analysis.ablation import as_json, is_ablation, load_ablation, save_ablation
-from sts.analysis.ablation_plan import plan_variants
-from sts.analysis.ablation_run import ablate
+from sts.analysis.ablation import (
+    ablate,
+    as_json,
+    is_ablation,
+    load_ablation,
+    plan_variants,
+    save_ablation,
+)
 from sts.config import load_spec
+from sts.errors import FormatError, StsError
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
 from sts.runner import run
-from sts.support.errors import FormatError, StsError
 from sts.tracking.lookup import find_runs, load_runs, run_folder
 
 SYSTEM = ["learner=linear", "features.groups=[string,rouge]", "features.drop=[]", "folds=2"]

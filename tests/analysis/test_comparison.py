@@ -6,11 +6,11 @@ import pytest
 
 from sts.analysis.comparison import compare
 from sts.config import load_spec
+from sts.errors import ConfigError, DataError
 from sts.evaluation.metrics import evaluate
 from sts.evaluation.scored_set import scored_sets
 from sts.evaluation.significance import steiger, zou_interval
 from sts.runner import run
-from sts.support.errors import ConfigError, DataError
 
 
 @pytest.fixture(scope="module")

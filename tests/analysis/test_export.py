@@ -11,10 +11,10 @@ from sklearn.externals import _arff as liac_arff
 from sts.analysis.export import export_features
 from sts.config import load_spec
 from sts.data.pairs import PairSet
+from sts.errors import StsError
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
 from sts.runner import run
-from sts.support.errors import StsError
 
 PAIRS = (
     ("=1+1", "007"),

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import sts
-from sts.resources.encoders.sentence_encoder import sentence_encoder
+from sts.encoders.sentence_encoder import sentence_encoder
 
 
 def test_list_describes_every_choice_and_group(sts_cli):
@@ -36,7 +36,7 @@ def test_fetch_builds_the_network_that_a_ready_model_runs(sts_cli, monkeypatch):
         return sentence_encoder(choice)
 
     chosen = set()
-    monkeypatch.setattr("sts.features.embedding.sentence_encoder", load)
+    monkeypatch.setattr("sts.features.neural.embedding.sentence_encoder", load)
     sts_cli("fetch", "fast")
     assert sts.load("fast").features.groups["embedding"].choice() in chosen
 

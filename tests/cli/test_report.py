@@ -7,7 +7,7 @@ import pytest
 from sts.config import load_spec
 from sts.config.stored import stored_spec
 from sts.data.loading import load_sets
-from sts.data.writing import write_table
+from sts.data.tables.writing import write_table
 from sts.runner import run
 from sts.runner.folder import save_record
 

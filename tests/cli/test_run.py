@@ -14,7 +14,7 @@ from mlflow.artifacts import download_artifacts
 import sts
 from sts.tracking.lifecycle import mark_abandoned_runs
 from sts.tracking.store import open_store
-from tests.small_corpus import topical_documents, write_corpus
+from tests.corpora.small_corpus import topical_documents, write_corpus
 
 QUICK = ("learner=linear", "features.groups=[weighted_overlap]")
 STALLING_GROUP = """

@@ -8,8 +8,8 @@ from dataclasses import replace
 import pytest
 
 import sts
+from sts import progress
 from sts.model.scoring import Scorer
-from sts.support import progress
 from tests.model.small_models import small_model
 
 SCORE = ("score", "--model", "basic")
@@ -97,9 +97,9 @@ def test_too_many_rows_for_a_workbook_are_refused_before_scoring(
     sts_cli, pairs, monkeypatch, command
 ):
     arguments = (*command, pairs, "--model", "basic", "--output", "out.xlsx")
-    monkeypatch.setattr("sts.data.formats.workbook._MOST_ROWS", len(ROWS))
+    monkeypatch.setattr("sts.data.tables.workbook._MOST_ROWS", len(ROWS))
     sts_cli(*arguments)
-    monkeypatch.setattr("sts.data.formats.workbook._MOST_ROWS", len(ROWS) - 1)
+    monkeypatch.setattr("sts.data.tables.workbook._MOST_ROWS", len(ROWS) - 1)
     monkeypatch.setattr(sts.Model, "stream", None)
     assert "sheet holds 3 rows" in sts_cli(*arguments, expect=2).err
 

@@ -8,7 +8,7 @@ import pytest
 # Its import closes all log handlers, and within a test absl's would close pytest's capture.
 import submitit  # noqa: F401
 
-from sts.support.launch import Launch
+from sts.parallel.launch import Launch
 from sts.tracking.lifecycle import mark_abandoned_runs, start_run
 from sts.tracking.lookup import load_runs
 from sts.tracking.store import open_store

@@ -9,7 +9,7 @@ import pytest
 
 import sts
 from tests.compatibility.released import EXPECTED, FORMAT_1, PAIRS
-from tests.resources.encoders.models import needs_torch
+from tests.encoders.models import needs_torch
 
 REAL = pytest.mark.real
 FAMILIES = [

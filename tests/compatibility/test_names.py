@@ -36,13 +36,15 @@ def test_the_table_points_at_where_things_are_defined():
         assert getattr(imported(present), "__module__", module) == module
 
 
-@pytest.mark.parametrize("statement", ["import sts.nowhere", "from sts.features.rouge import Blue"])
+@pytest.mark.parametrize(
+    "statement", ["import sts.nowhere", "from sts.analysis.errors import blue"]
+)
 def test_a_name_that_never_existed_is_an_import_error(statement):
     with pytest.raises(ImportError):
         exec(statement)
 
 
-@pytest.mark.parametrize("target", ["sts.features." + "rouge.Rouge", "rouge"])
+@pytest.mark.parametrize("target", ["sts.features.rouge.Rouge", "rouge"])
 def test_a_users_config_may_name_a_group_as_released_or_by_its_kind(target, tmp_path):
     (tmp_path / "group").mkdir()
     (tmp_path / "group" / "mine.yaml").write_text(f"_target_: {target}\nstem: false")

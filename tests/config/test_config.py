@@ -3,7 +3,7 @@ import pytest
 from sts.config import load_spec
 from sts.config.compose import compose_config
 from sts.config.search_path import config_files
-from sts.support.errors import ConfigError
+from sts.errors import ConfigError
 
 ON_THE_SAMPLE = ["data.train=[sample-train]", "data.test=[sample]"]
 CHOICES = [
@@ -70,7 +70,7 @@ def test_mistakes_are_named(override, message):
 
 def test_the_users_files_add_to_ours_and_win(tmp_path):
     for name, content in {
-        "group/mine.yaml": "_target_: sts.features.strings.LevenshteinSimilarity",
+        "group/mine.yaml": "_target_: sts.features.surface.strings.LevenshteinSimilarity",
         "features/basic.yaml": "groups: [mine]",
     }.items():
         (tmp_path / name).parent.mkdir()

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 import yaml
 
-from sts.data.declarations import DATA_SETS
-from sts.data.layout import Layout
 from sts.data.loading import list_sets, load_sets
 from sts.data.overlap import count_overlap, pair_key
-from sts.data.reading import read_pairs
-from sts.resources.fetch import obtain
-from sts.support.errors import DataError
-from tests.resources.loopback import needs_mirror, only_loopback
+from sts.data.sets import DATA_SETS
+from sts.data.tables.layout import Layout
+from sts.data.tables.reading import read_pairs
+from sts.errors import DataError
+from sts.fetch.lookup import obtain
+from tests.fetch.loopback import needs_mirror, only_loopback
 
 CONFIGS = sorted((Path(__file__).parents[2] / "conf/data").glob("*.yaml"))
 

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from sts.data.triples import Triple, load_triples
-from sts.support.errors import DataError
-from tests.data.tables import ENDINGS, WRITERS
+from sts.errors import DataError
+from tests.data.tables.samples import ENDINGS, WRITERS
 
 HEADER = "kind\tsentence\tparaphrase\tchange\n"
 

@@ -5,10 +5,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from sts.evaluation.score_file import read_scores
-from sts.evaluation.system_output import read_system_output
-from sts.support.errors import StsError
-from tests.data.tables import texts
+from sts.errors import StsError
+from sts.evaluation.system_output import read_scores, read_system_output
+from tests.data.tables.samples import texts
 from tests.properties import seeded
 
 SCORES = st.floats(-1e6, 1e6)

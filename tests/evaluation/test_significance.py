@@ -7,11 +7,11 @@ import pytest
 from scipy.stats import pearsonr
 from threadpoolctl import threadpool_limits
 
+from sts.errors import DataError
 from sts.evaluation.correlation import fisher_interval, pearson
 from sts.evaluation.paired import estimates
 from sts.evaluation.scored_set import ScoredSet
 from sts.evaluation.significance import against_zero, holm, steiger, williams, zou_interval
-from sts.support.errors import DataError
 
 FORMULAS = (zou_interval, williams, steiger)
 

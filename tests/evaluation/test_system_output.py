@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from sts.errors import DataError
 from sts.evaluation.system_output import read_system_output
-from sts.support.errors import DataError
 
 GOLD = "1\n\n2.5\n5\n0\n3\n\n"
 SCORES = [1.5, 9.0, 2.25, 5.5, -0.5, 3.0, 9.0]

@@ -1,6 +1,6 @@
 from experiments.bench import phase_one
 from experiments.bench.__main__ import table
-from sts.learners.solver import Settings
+from sts.learners.svr.solver import Settings
 from tests.learners.tables import similarities
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from sts.config import load_spec
-from sts.resources.derived import derived
-from sts.resources.fetch import obtain
+from sts.fetch.lookup import obtain
 from sts.runner import run
+from sts.storage.cache_folders import derived
 from tests.faults.disk import DAMAGE
-from tests.resources.declared import CONTENT, declare, tarred, zipped
-from tests.resources.loopback import only_loopback, server  # noqa: F401 (fixtures)
+from tests.fetch.declared import CONTENT, declare, tarred, zipped
+from tests.fetch.loopback import only_loopback, server  # noqa: F401 (fixtures)
 
 
 @pytest.fixture(params=DAMAGE.values(), ids=DAMAGE)

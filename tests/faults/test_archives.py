@@ -6,12 +6,12 @@ import zipfile
 
 import pytest
 
-from sts.resources.archives import unpack
-from sts.resources.fetch import obtain
-from sts.resources.resource import SourceError
-from sts.support.errors import ResourceError
+from sts.errors import ResourceError
+from sts.fetch.archives import unpack
+from sts.fetch.lookup import obtain
+from sts.fetch.resource import SourceError
 from tests.faults.disk import contents
-from tests.resources.declared import CONTENT, declare, tarred, zipped
+from tests.fetch.declared import CONTENT, declare, tarred, zipped
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import os
 import signal
 
 from sts.model import storage
-from sts.resources import derived
-from sts.support.store import BlobStore
+from sts.storage import cache_folders as derived
+from sts.storage.blobs import BlobStore
 from tests.faults.children import Child, at_once, event
 from tests.faults.disk import leftovers
 

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from sts.errors import FormatError
 from sts.features.extraction import Extractor
-from sts.features.rouge import Rouge
+from sts.features.surface.rouge import Rouge
 from sts.model.storage import load_model
-from sts.support.errors import FormatError
-from sts.support.store import BlobStore
+from sts.storage.blobs import BlobStore
 from sts.text import parsing
 from tests.faults.children import at_once
 from tests.faults.disk import DAMAGE, flip, rot

@@ -7,9 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants, hf_hub_url
 
-from sts.resources.encoders import checksums, files
-from sts.resources.remembered import forget_checksums
-from sts.support.errors import ResourceError
+from sts.encoders import files
+from sts.encoders import files as checksums
+from sts.errors import ResourceError
+from sts.storage.checksums import forget_checksums
 from tests.faults.children import full_at, in_child, obey_permissions
 from tests.faults.disk import read_only, rot
 

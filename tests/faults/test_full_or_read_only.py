@@ -10,14 +10,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sts.data.writing import write_table
+from sts.data.tables.writing import write_table
+from sts.errors import ResourceError, StsError
 from sts.features.extraction import Extractor
-from sts.features.rouge import Rouge
-from sts.resources.derived import derived
+from sts.features.surface.rouge import Rouge
 from sts.runner.folder import save_record
-from sts.support.errors import ResourceError, StsError
-from sts.support.files import atomic_file, write_text
-from sts.support.store import BlobStore
+from sts.storage.atomic import atomic_file, write_text
+from sts.storage.blobs import BlobStore
+from sts.storage.cache_folders import derived
 from tests.faults.children import full_at, full_disks, in_child, obey_permissions
 from tests.faults.disk import contents, read_only
 

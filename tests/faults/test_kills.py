@@ -7,12 +7,12 @@ from itertools import count
 
 import pytest
 
-from sts.data.writing import write_table
+from sts.data.tables.writing import write_table
 from sts.model.storage import load_model
 from sts.runner.folder import save_record
-from sts.support import staging
-from sts.support.files import atomic_folder, write_text
-from sts.support.store import BlobStore
+from sts.storage import atomic as staging
+from sts.storage.atomic import atomic_folder, write_text
+from sts.storage.blobs import BlobStore
 from tests.faults.children import any_change, before_change, die, full_at, in_child, kills
 from tests.faults.disk import contents, leftovers, reset
 

@@ -14,8 +14,8 @@ from sts.config.features import build_features, build_group
 from sts.config.search_path import group_settings
 from sts.data.loading import load_sets
 from sts.features import SimilarityGroup
-from sts.features.baseline import TokenCosine
-from sts.features.cache import group_resources
+from sts.features.group import group_resources
+from sts.features.surface.overlap import TokenCosine
 from tests.features.random_texts import pairs
 from tests.properties import seeded
 

@@ -5,10 +5,9 @@ import math
 import pytest
 from hypothesis import given
 
-from sts.features.measures.edit_rate import translation_edits
-from sts.features.meteor import PARAMETERS, meteor
-from sts.features.rouge import rouge_n, rouge_su, rouge_w
-from sts.features.translation import bleu, nist
+from sts.features.surface.meteor.score import PARAMETERS, meteor
+from sts.features.surface.rouge import rouge_n, rouge_su, rouge_w
+from sts.features.surface.translation import bleu, nist, translation_edits
 from sts.text.sentence import Sentence
 from tests.features.random_texts import pairs
 from tests.properties import seeded

@@ -3,12 +3,12 @@ from typing import ClassVar
 import numpy as np
 import pytest
 
-from sts.features import FeatureGroup, extraction
+from sts.errors import ResourceError, StsError
+from sts.features import FeatureGroup, chunks
 from sts.features.extraction import Extractor
-from sts.features.lemma import LemmaOverlap
-from sts.features.rouge import Rouge
-from sts.support.errors import ResourceError, StsError
-from sts.support.parallel import Processes
+from sts.features.surface.overlap import LemmaOverlap
+from sts.features.surface.rouge import Rouge
+from sts.parallel.executor import Processes
 from sts.text.parsing import unparsed
 
 PAIRS = [("a b", "c"), ("c", "a b"), ("dd", "e"), ("a b", "c")]
@@ -65,7 +65,7 @@ def test_nothing_is_stored_with_the_cache_off(empty_cache):
 
 
 def test_finished_chunks_survive_an_interruption(monkeypatch):
-    monkeypatch.setattr(extraction, "CHUNK_SIZE", 2)
+    monkeypatch.setattr(chunks, "CHUNK_SIZE", 2)
     with pytest.raises(KeyboardInterrupt):
         extract([*PAIRS, ("stop", "z")])
     Lengths.computed.clear()
@@ -103,7 +103,7 @@ def test_a_value_that_is_not_finite_names_its_group_and_pair():
 
 
 def test_workers_give_the_same_values(monkeypatch):
-    monkeypatch.setattr(extraction, "CHUNK_SIZE", 7)
+    monkeypatch.setattr(chunks, "CHUNK_SIZE", 7)
     pairs = [(f"the {n} red cars", f"{n % 3} red car") for n in range(30)]
     here, there = (
         Extractor(cache=False, executor=executor).extract({"rouge": Rouge()}, pairs)["rouge"]

@@ -13,6 +13,7 @@ from omegaconf import OmegaConf
 from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from sts.errors import ConfigError
 from sts.learners import (
     BoostedRegressor,
     EnsembleRegressor,
@@ -23,7 +24,6 @@ from sts.learners import (
     TwoPhaseRegressor,
 )
 from sts.learners.state import export_learner, restore_learner
-from sts.support.errors import ConfigError
 from tests.learners.tables import pearson, similarities
 
 CONFIGS = sorted((Path(__file__).parents[2] / "conf" / "learner").glob("*.yaml"))

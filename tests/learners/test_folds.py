@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from sts.errors import ConfigError, DataError
 from sts.learners.folds import fold_ids, inner_folds
-from sts.support.errors import ConfigError, DataError
 
 
 def test_folds_are_seeded_balanced_and_keep_groups_together():

@@ -4,8 +4,8 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from sts.errors import ConfigError
 from sts.learners import LinearRegressor, PassThroughRegressor
-from sts.support.errors import ConfigError
 from tests.learners.tables import similarities
 
 

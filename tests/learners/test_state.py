@@ -2,9 +2,9 @@ import pytest
 from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyRegressor
 
+from sts.errors import ConfigError, FormatError
 from sts.learners import LinearRegressor
 from sts.learners.state import can_export, export_learner, restore_learner, storable
-from sts.support.errors import ConfigError, FormatError
 from tests.learners.tables import similarities
 
 

@@ -6,9 +6,10 @@ import pytest
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
-from sts.learners import SupportVectorRegressor, solver
-from sts.learners.solver import Settings, solve_full_rank, solve_low_rank
+from sts.learners import SupportVectorRegressor
 from sts.learners.state import export_learner, restore_learner
+from sts.learners.svr import solver
+from sts.learners.svr.solver import Settings, solve_full_rank, solve_low_rank
 from tests.learners.tables import pearson, similarities, smoreg
 
 
@@ -58,7 +59,7 @@ def test_solver_follows_rank_and_c(C, gamma, name):
 def test_many_rows_of_a_high_rank_go_to_landmarks(monkeypatch):
     (table, gold), (unseen, truth) = similarities(1000, 11), similarities(1000, 11, seed=1)
     exact = SupportVectorRegressor(gamma=1).fit(table, gold)
-    monkeypatch.setattr("sts.learners.svr.MOST_KERNEL_ROWS", 999)
+    monkeypatch.setattr("sts.learners.standard.MOST_KERNEL_ROWS", 999)
     monkeypatch.setattr(solver, "MOST_EXACT_ROWS", 999)
     monkeypatch.setattr(solver, "_LANDMARKS", 200)
     fitted = SupportVectorRegressor(gamma=1).fit(table, gold)

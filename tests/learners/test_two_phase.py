@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 
+from sts.errors import ConfigError
 from sts.learners import (
     FeatureSelectionRegressor,
     SupportVectorRegressor,
     TwoPhaseRegressor,
-    phase_two,
-    solver,
+    two_phase,
 )
 from sts.learners.folds import fold_ids, seed_of
 from sts.learners.state import export_learner, restore_learner
-from sts.support.errors import ConfigError
+from sts.learners.svr import solver
 from tests.learners.tables import pearson, similarities, smoreg
 
 
@@ -72,11 +72,11 @@ def test_landmarks_match_the_exact_phase_two():
     [("auto", 6000, True), ("auto", 6001, False), ("exact", 6001, True), ("landmarks", 9, False)],
 )
 def test_phase_twos_solver_follows_the_size_unless_it_is_forced(name, n_rows, exact):
-    assert phase_two.is_exact(name, n_rows) == exact
+    assert two_phase.is_exact(name, n_rows) == exact
 
 
 def test_a_solver_that_is_unknown_or_would_exhaust_memory_is_refused():
-    with pytest.raises(ConfigError, match="phase_two_solver must be auto or exact or landmarks"):
+    with pytest.raises(ConfigError, match="phase_two_solver must be one of auto, exact, land"):
         TwoPhaseRegressor(phase_two_solver="fast").fit(*similarities(10, 2))
     with pytest.raises(ConfigError, match="100,000 would need a matrix of 80 GB"):
         TwoPhaseRegressor(phase_two_solver="exact").fit(*similarities(100_000, 2))

@@ -7,10 +7,10 @@ import pytest
 
 import sts
 from sts.data.loading import load_sets
+from sts.errors import ConfigError, DataError, FormatError, StsError
 from sts.model import READY_MODELS
 from sts.model.lookup import READY_FOLDER
-from sts.model.packing import without_folders
-from sts.support.errors import ConfigError, DataError, FormatError, StsError
+from sts.model.storage import without_folders
 from tests.model.small_models import small_model
 
 PAIRS = [("A dog runs home.", "The dog is running."), ("It rains.", "Shares fell by 3%.")]

@@ -4,7 +4,7 @@ import pytest
 import sts
 from experiments.pages import DOCS, with_figures
 from experiments.ready_models import build, thin
-from sts.learners.kernel import Expansion
+from sts.learners.svr.kernel import Expansion
 from sts.model import READY_MODELS
 
 

@@ -1,8 +1,8 @@
 """Untrained models, whose scores follow from the texts and will never be rebuilt."""
 
 from sts.data.pairs import SEMEVAL_SCALE
-from sts.features.baseline import TokenCosine
 from sts.features.feature_set import FeatureSet
+from sts.features.surface.overlap import TokenCosine
 from sts.learners import PassThroughRegressor
 from sts.model.model import Model
 

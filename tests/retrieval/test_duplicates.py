@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from sts.data.pairs import UNIT_SCALE, Scale
-from sts.features.embedding import Embedding
+from sts.errors import ConfigError, DataError
+from sts.features.neural.embedding import Embedding
 from sts.retrieval import candidates, space
 from sts.retrieval.duplicates import find_duplicates
 from sts.retrieval.search import search
 from sts.retrieval.threshold import default_threshold
-from sts.support.errors import ConfigError, DataError
 from tests.retrieval.models import measure_model
 
 MODEL = measure_model()

@@ -8,6 +8,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from sts.config import load_spec
 from sts.data.pairs import UNIT_SCALE, Scale
+from sts.errors import ConfigError, FormatError
 from sts.features import FeatureGroup
 from sts.features.feature_set import FeatureSet
 from sts.runner import run
@@ -15,7 +16,6 @@ from sts.runner.fitting import fold_groups
 from sts.runner.folder import load_record, save_record
 from sts.runner.protocol import name_sets
 from sts.runner.run_data import RunData
-from sts.support.errors import ConfigError, FormatError
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_info
 
-from sts.features.baseline import TokenCosine
+from sts.features.surface.overlap import TokenCosine
 
 
 def note(name, **content):

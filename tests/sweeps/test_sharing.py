@@ -20,7 +20,7 @@ from sqlalchemy import Engine, event
 
 import sts
 from sts.cli.main import main
-from sts.support.errors import StsError
+from sts.errors import StsError
 from sts.sweeps.objective import Outcome
 from sts.sweeps.search import search
 from sts.sweeps.space import Space

@@ -1,8 +1,8 @@
 import pytest
 
 from sts.config import load_spec
+from sts.errors import ConfigError
 from sts.learners import SupportVectorRegressor
-from sts.support.errors import ConfigError
 from sts.sweeps.overrides import winning_overrides
 from sts.sweeps.settings import SweepSettings
 from sts.sweeps.space import Space, with_values

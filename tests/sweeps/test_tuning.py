@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from sts.config import load_spec
-from sts.support.errors import ConfigError, FormatError
+from sts.errors import ConfigError, FormatError
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.objective import Outcome, tuning_spec
 from sts.sweeps.search import finished_trials, search, winner

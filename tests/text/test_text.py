@@ -3,8 +3,7 @@ from random import Random
 import pytest
 
 from sts.text import parsing, rewriting
-from sts.text.differences import differences
-from sts.text.mentions import names, numbers
+from sts.text.details import differences, names, numbers
 from sts.text.normalise import normalise
 from sts.text.sentence import Sentence
 

@@ -7,9 +7,9 @@ import pytest
 from mlflow.entities import Param
 
 from sts.config import load_spec
+from sts.errors import StsError
 from sts.runner import run
 from sts.runner.folder import save_record
-from sts.support.errors import StsError
 from sts.tracking.entries import log_metrics, log_path
 from sts.tracking.lifecycle import start_run
 from sts.tracking.lookup import find_runs, load_runs, run_folder

@@ -6,17 +6,17 @@ from typing import TypeVar
 
 from sts.analysis.ablation import Ablation
 from sts.analysis.cohorts import Cohort, cohorts
-from sts.analysis.contrast import contrast
-from sts.analysis.errors import ErrorAnalysis
+from sts.analysis.diagnostics.contrast import contrast
+from sts.analysis.diagnostics.errors import ErrorAnalysis
 from sts.analysis.report import features, predictions, results
 from sts.analysis.report.diagnostic import diagnostic
 from sts.analysis.report.page import Block, Heading, Notice, Report, Section
 from sts.analysis.report.provenance import provenance
 from sts.data.triples import Triple, load_triples
+from sts.errors import ConfigError, FormatError, ResourceError
+from sts.progress import track
 from sts.runner.protocol import POOLED
 from sts.runner.record import RunRecord
-from sts.support.errors import ConfigError, FormatError, ResourceError
-from sts.support.progress import track
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from sts.analysis.report.page import Chart
-from sts.analysis.table import one_line
+from sts.analysis.report.table import one_line
 from sts.evaluation.correlation import Interval
 
 if TYPE_CHECKING:

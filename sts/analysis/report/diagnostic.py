@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from sts.analysis.contrast import ContrastResult
+from sts.analysis.diagnostics.contrast import ContrastResult
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Folded
-from sts.analysis.table import Cell, Column, Table, percent
+from sts.analysis.report.table import Cell, Column, Table, percent
 
 _OVERALL = "all kinds"
 

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sts.analysis.ablation import Ablation, Effect, Variant
-from sts.analysis.comparison_result import set_title
-from sts.analysis.report.charts import Point, bars, chart, forest
-from sts.analysis.report.page import Block, Folded, Heading, Notice
-from sts.analysis.subsets import (
+from sts.analysis.comparison import set_title
+from sts.analysis.diagnostics.subsets import (
     LONGEST_SHORT_TEXT,
     TOP_SUBSETS,
     SubsetAnalysis,
     has_subsets,
     subset_analysis,
 )
-from sts.analysis.table import Cell, Column, Table, signed
+from sts.analysis.report.charts import Point, bars, chart, forest
+from sts.analysis.report.page import Block, Folded, Heading, Notice
+from sts.analysis.report.table import Cell, Column, Table, signed
 from sts.runner.record import RunRecord
 
 

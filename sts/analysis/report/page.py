@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sts.analysis.table import Table
-from sts.support.files import write_text
+from sts.analysis.report.table import Table
+from sts.storage.atomic import write_text
 
 _LONGEST_FILE_NAME = 100
 

@@ -6,13 +6,12 @@ from functools import partial
 import numpy as np
 
 from sts.analysis.cohorts import Cohort
-from sts.analysis.comparison_pairs import scores_of
-from sts.analysis.error_tags import TAGS, tag_pair
-from sts.analysis.errors import ErrorAnalysis
+from sts.analysis.comparison import scores_of
+from sts.analysis.diagnostics.errors import TAGS, ErrorAnalysis, tag_pair
 from sts.analysis.plots import scatter_figure
 from sts.analysis.report.charts import bars, chart
 from sts.analysis.report.page import Block, Folded, Heading
-from sts.analysis.table import Cell, Column, Table, percent, two_places
+from sts.analysis.report.table import Cell, Column, Table, percent, two_places
 from sts.evaluation.correlation import pearson
 from sts.runner.protocol import POOLED
 from sts.runner.record import RunRecord
@@ -87,7 +86,12 @@ def errors(analysis: ErrorAnalysis) -> Iterator[Block]:
 
 
 def word_pairs(cohort: Cohort) -> Iterator[Block]:
-    from sts.analysis.word_pairs import MOST_WORDS, THRESHOLDS, gold_classes, similar_word_pairs
+    from sts.analysis.diagnostics.word_pairs import (
+        MOST_WORDS,
+        THRESHOLDS,
+        gold_classes,
+        similar_word_pairs,
+    )
 
     record = cohort.records[0]
     table = scores_of(record, cohort.basis).dropna(subset="gold")

@@ -7,7 +7,7 @@ from typing import Any
 
 from sts.analysis.ablation import Ablation
 from sts.analysis.report.page import Block, Folded
-from sts.analysis.table import Table
+from sts.analysis.report.table import Table
 from sts.runner.record import RunRecord
 
 _DIGEST = 12

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from sts.analysis.cohorts import Cohort
-from sts.analysis.comparison import compare
-from sts.analysis.comparison_result import p_value, set_title
+from sts.analysis.comparison import compare, p_value, set_title
+from sts.analysis.diagnostics.spread import best_by_set, spreads
+from sts.analysis.formatting import METRIC_TITLES, SAMPLE_CAVEAT
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Findings, Folded, Notice
-from sts.analysis.spread import best_by_set, spreads
-from sts.analysis.table import Cell, Column, Table, signed
-from sts.analysis.wording import METRIC_TITLES, SAMPLE_CAVEAT
+from sts.analysis.report.table import Cell, Column, Table, signed
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.published import PUBLISHED
 from sts.runner.leaks import describe_leaks

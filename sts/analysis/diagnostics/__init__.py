@@ -1,0 +1,1 @@
+"""Analyses of where and why a system errs."""

@@ -1,0 +1,65 @@
+"""The bounded cache in memory, for values of which there may be no end: words, texts and pairs."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+
+# A word counts as its length and this much more, so that neither many nor long ones fill memory.
+_CHARACTERS_PER_ENTRY = 100
+
+
+class BoundedCache(dict[Key, Value]):
+    """A dictionary that computes what it lacks, and starts afresh when it is full.
+
+    Unlike `functools.lru_cache`, it is bounded by size and can compute a batch at once. A hit
+    needs no bookkeeping, and what is in common use is soon back.
+
+    Args:
+        compute: Gives the values of a list of keys, in order.
+        size: Gives the size of one entry from its key and value.
+        capacity: The most that the sizes may add up to. One request is always kept whole.
+    """
+
+    def __init__(
+        self,
+        compute: Callable[[list[Key]], Sequence[Value]],
+        size: Callable[[Key, Value], int],
+        capacity: int,
+    ) -> None:
+        self._compute, self._size, self._capacity = compute, size, capacity
+        self._used = 0
+
+    def __missing__(self, key: Key) -> Value:
+        (value,) = self._compute([key])
+        self._used += self._size(key, value)
+        if self._used > self._capacity:
+            self._restart({key: value})
+        self[key] = value
+        return value
+
+    def get_many(self, keys: Sequence[Key]) -> list[Value]:
+        """Return the value of each key, and compute those that are missing in one batch."""
+        found = {key: self[key] for key in keys if key in self}
+        if missing := [key for key in dict.fromkeys(keys) if key not in found]:
+            found.update(zip(missing, self._compute(missing), strict=True))
+            self._used += sum(self._size(key, found[key]) for key in missing)
+            if self._used > self._capacity:
+                self._restart(found)
+            self.update(found)
+        return [found[key] for key in keys]
+
+    def _restart(self, kept: Mapping[Key, Value]) -> None:
+        self.clear()
+        self._used = sum(self._size(*entry) for entry in kept.items())
+
+
+def word_cache(function: Callable[[str], Value], words: int = 100_000) -> Callable[[str], Value]:
+    """Cache a function of one word, for about so many `words` of ordinary length."""
+    cache = BoundedCache[str, Value](
+        lambda missing: [function(missing[0])],
+        lambda word, _: len(word) + _CHARACTERS_PER_ENTRY,
+        words * _CHARACTERS_PER_ENTRY,
+    )
+    return cache.__getitem__

@@ -1,0 +1,1 @@
+"""The subcommands, one to a module, each with a `main(arguments)`."""

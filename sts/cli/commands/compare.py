@@ -1,0 +1,111 @@
+"""`sts compare`: test whether runs differ."""
+
+import argparse
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sts.analysis.comparison import Comparison
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="sts compare", description="Test whether the first run differs from each other one."
+    )
+    parser.add_argument(
+        "runs",
+        metavar="RUN",
+        nargs="+",
+        help="a run's folder, id or name; a multirun stands for its jobs",
+    )
+    parser.add_argument("--all-pairs", action="store_true", help="every run against every other")
+    parser.add_argument(
+        "--test", choices=("williams", "steiger"), default="williams", help="default: %(default)s"
+    )
+    parser.add_argument(
+        "--on",
+        choices=("test", "cv"),
+        help="test sets or out-of-fold predictions; default: test, if every run has it",
+    )
+    parser.add_argument("--seed", type=int, default=0, help="of the bootstrap; default: 0")
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    options = parser.parse_intermixed_args(arguments)
+
+    from sts.analysis.comparison import compare
+    from sts.cli.output import print_json
+    from sts.tracking.lookup import find_runs
+
+    comparison = compare(
+        find_runs(options.runs),
+        options.seed,
+        test=options.test,
+        all_pairs=options.all_pairs,
+        on=options.on,
+    )
+    if options.json:
+        print_json(_as_json(comparison))
+    else:
+        _print(comparison)
+
+
+def _as_json(comparison: "Comparison") -> dict[str, Any]:
+    content = asdict(comparison)
+    for entry, contrast in zip(content["contrasts"], comparison.contrasts, strict=True):
+        entry["sentences"] = contrast.sentences()
+        for row, difference in zip(entry["differences"], contrast.differences, strict=True):
+            row["holds"] = difference.holds
+    return content | {"method": comparison.method()}
+
+
+def _print(comparison: "Comparison") -> None:
+    from sts.analysis.comparison import p_value, set_title
+    from sts.analysis.formatting import figure, interval
+    from sts.cli.output import print_table
+
+    labels = {name: _label(position) for position, name in enumerate(comparison.standings)}
+    print("\n".join(f"{label}: {name}" for name, label in labels.items()), end="\n\n")
+    # The mean of one set would only repeat it.
+    shown = slice(1 if len(comparison.contrasts[0].differences) == 2 else None)
+    print_table(
+        ["set", "run", "pairs", "Pearson r", "95% interval", "p (r = 0)"],
+        (
+            [
+                "" if position else set_title(row.dataset),
+                label,
+                "" if position else f"{row.pairs:,}",
+                figure(row.pearson),
+                interval(row.interval),
+                p_value(row.p_against_zero),
+            ]
+            for rows in list(zip(*comparison.standings.values(), strict=True))[shown]
+            for position, (label, row) in enumerate(zip(labels.values(), rows, strict=True))
+        ),
+        text_columns=2,
+    )
+    for contrast in comparison.contrasts:
+        print()
+        change = f"{labels[contrast.first]} - {labels[contrast.second]}"
+        print_table(
+            ["set", change, "Zou", f"p {comparison.test.title()}", "bootstrap", "p", "p Holm", ""],
+            (
+                [
+                    set_title(row.dataset),
+                    figure(row.difference, signed=True),
+                    interval(row.zou, signed=True) if row.zou else "",
+                    p_value(row.p_test),
+                    interval(row.bootstrap, signed=True),
+                    p_value(row.p_bootstrap),
+                    p_value(row.p_holm),
+                    "holds" if row.holds else "",
+                ]
+                for row in contrast.differences[shown]
+            ),
+        )
+        print("\n".join(contrast.sentences()))
+    print(f"\n{comparison.method()}")
+
+
+def _label(position: int) -> str:
+    """A to Z, then AA."""
+    earlier, last = divmod(position, 26)
+    return (_label(earlier - 1) if earlier else "") + chr(ord("A") + last)

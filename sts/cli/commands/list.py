@@ -1,0 +1,68 @@
+"""`sts list`: what there is to choose from."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+_CHOICES = ("data", "features", "learner", "experiment", "sweep")
+_TOPICS = (*_CHOICES, "groups", "sets", "resources")
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="sts list", description="What there is to choose from.")
+    parser.add_argument("topic", nargs="?", choices=_TOPICS, help="default: all of them")
+    parser.add_argument("--config-dir", type=Path, help="a folder of your own config files")
+    parser.add_argument("--json", action="store_true", help="machine-readable output")
+    options = parser.parse_args(arguments)
+
+    from sts.cli.output import print_json
+
+    topics = [options.topic] if options.topic else _TOPICS
+    listings = {topic: _entries(topic, options.config_dir) for topic in topics}
+    if options.json:
+        print_json(listings)
+        return
+    for topic, entries in listings.items():
+        _print(topic, entries)
+        print()
+
+
+def _entries(topic: str, user_dir: Path | None) -> list[dict[str, Any]]:
+    from sts.config.catalogue import describe_choices, describe_groups
+    from sts.data.loading import list_sets
+    from sts.fetch.lookup import list_resources
+
+    if topic in _CHOICES:
+        choices = describe_choices(topic, user_dir)
+        return [{"name": name, "description": text} for name, text in choices.items()]
+    if topic == "groups":
+        return [asdict(entry) for entry in describe_groups(user_dir)]
+    return [listing._asdict() for listing in (list_sets if topic == "sets" else list_resources)()]
+
+
+def _print(topic: str, entries: list[dict[str, Any]]) -> None:
+    from sts.analysis.formatting import figure, rate
+    from sts.cli.output import print_table
+
+    if topic in _CHOICES:
+        rows = [[entry["name"], entry["description"]] for entry in entries]
+        print_table([f"{topic}=", ""], rows, text_columns=2)
+    elif topic == "groups":
+        rows = [
+            [
+                entry["name"],
+                entry["source"],
+                ", ".join(entry["resources"]),
+                str(len(entry["columns"])),
+                figure(entry["pearson"]),
+                rate(entry["pairs_per_second"]),
+            ]
+            for entry in entries
+        ]
+        header = ["features.groups", "source", "resources", "columns", "r", "pairs/s"]
+        print_table(header, rows, text_columns=3)
+        print("r: the best column alone, on the 2012 training sets. pairs/s: on one core.")
+    else:
+        rows = [[e["name"], e["licence"], "yes" if e["cached"] else "no"] for e in entries]
+        print_table([topic, "terms", "cached"], rows, text_columns=3)

@@ -1,0 +1,1 @@
+"""Corpora, and the indexes, latent spaces and word statistics that are built from them."""

@@ -1,0 +1,105 @@
+"""Each stem as a weighted list of the documents, or concepts, in which it occurs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sts.arrays import Floats, Ints
+from sts.corpora.index import TermIndex, load_term_index
+from sts.corpora.readers import Corpus
+from sts.corpora.tokens import from_corpus
+from sts.progress import track
+from sts.storage.npy import array_writer, map_array, read_piece, row_ranges
+
+_FORMAT_VERSION = 1
+_CELLS_PER_BLOCK = 2_000_000
+
+TF_SCALES: dict[str, Callable[[Ints], Floats]] = {
+    "raw": lambda counts: counts.astype(float),
+    "log": lambda counts: 1 + np.log(counts),
+    "binary": lambda counts: np.ones(len(counts)),
+}
+
+
+@dataclass(frozen=True)
+class ConceptWeighting:
+    max_words: int | None
+    tf: str
+    unit_documents: bool
+    concepts_per_word: int | None
+    unit_word_vectors: bool
+
+
+class ConceptVectors:
+    """The rows of the term index, weighted and pruned."""
+
+    def __init__(self, folder: Path) -> None:
+        self.starts = map_array(folder, "starts")
+        self.concepts = map_array(folder, "concepts")
+        self.weights = map_array(folder, "weights")
+        # The mean length of the rarest stems' vectors, which an unknown stem is given.
+        self.rare_length = float(np.load(folder / "rare_length.npy"))
+
+
+def load_concept_vectors(corpus: Corpus, weighting: ConceptWeighting) -> ConceptVectors:
+    return from_corpus(
+        "concepts",
+        corpus,
+        {"format": _FORMAT_VERSION, **asdict(weighting)},
+        lambda folder: _build(load_term_index(corpus, weighting.max_words), weighting, folder),
+        ConceptVectors,
+    )
+
+
+def _build(index: TermIndex, weighting: ConceptWeighting, folder: Path) -> None:
+    frequencies = np.diff(index.starts)
+    kept = np.minimum(frequencies, weighting.concepts_per_word or index.document_count)
+    starts = np.concatenate([[0], kept.cumsum()])
+    lengths = np.ones(len(frequencies))
+    with (
+        array_writer(folder / "concepts.npy", np.int32, starts[-1]) as add_concepts,
+        array_writer(folder / "weights.npy", np.float32, starts[-1]) as add_weights,
+    ):
+        for first, rows, concepts, weights in _pruned_blocks(index, weighting):
+            block_lengths = np.sqrt(np.bincount(rows, weights**2))
+            if weighting.unit_word_vectors:
+                weights /= block_lengths[rows]
+            else:
+                lengths[first : first + len(block_lengths)] = block_lengths
+            add_concepts(concepts)
+            add_weights(weights)
+    np.save(folder / "starts.npy", starts)
+    np.save(folder / "rare_length.npy", lengths[frequencies == frequencies.min()].mean())
+
+
+def _pruned_blocks(
+    index: TermIndex, weighting: ConceptWeighting
+) -> Iterator[tuple[int, Ints, Ints, Floats]]:
+    """Each block's first row, then the cells that it keeps, as `_tf_idf` gives them."""
+    blocks = row_ranges(index.starts, _CELLS_PER_BLOCK)
+    squares = np.zeros(index.document_count)
+    if weighting.unit_documents:
+        for first, end in blocks:
+            _, concepts, weights = _tf_idf(index, first, end, weighting.tf)
+            squares += np.bincount(concepts, weights**2, minlength=index.document_count)
+
+    for first, end in track(blocks, "Weighting concepts", len(blocks)):
+        rows, concepts, weights = _tf_idf(index, first, end, weighting.tf)
+        if weighting.unit_documents:
+            weights /= np.sqrt(squares[concepts])
+        if weighting.concepts_per_word:
+            ranks = np.arange(index.starts[first], index.starts[end]) - index.starts[first + rows]
+            best = np.sort(np.lexsort((-weights, rows))[ranks < weighting.concepts_per_word])
+            rows, concepts, weights = rows[best], concepts[best], weights[best]
+        yield first, rows, concepts, weights
+
+
+def _tf_idf(index: TermIndex, first: int, end: int, tf: str) -> tuple[Ints, Ints, Floats]:
+    """Each cell of some rows: its row, counted from `first`, its document and its weight."""
+    cells = index.starts[first], index.starts[end]
+    rows = np.repeat(np.arange(end - first), np.diff(index.starts[first : end + 1]))
+    counts = read_piece(index.counts, *cells)
+    idf = index.row_idf(np.arange(first, end))
+    return rows, read_piece(index.documents, *cells), TF_SCALES[tf](counts) * idf[rows]

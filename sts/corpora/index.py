@@ -1,0 +1,86 @@
+"""How often each stem occurs in each document of a corpus."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from sts.arrays import Floats, Ints
+from sts.corpora.readers import Corpus
+from sts.corpora.tokens import Block, TokenStream, from_corpus, load_token_stream
+from sts.corpora.vocabulary import UNKNOWN, Vocabulary, save_vocabulary
+from sts.progress import progress
+from sts.storage.npy import array_writer, map_array, row_ranges
+
+_FORMAT_VERSION = 1
+_CELLS_PER_PILE = 2_000_000
+
+
+class TermIndex:
+    """Row `r` occurs in `documents[starts[r]:starts[r + 1]]`, as often as `counts` has there."""
+
+    def __init__(self, folder: Path) -> None:
+        self.vocabulary = Vocabulary(folder)
+        self.starts = map_array(folder, "starts")
+        self.documents = map_array(folder, "documents")
+        self.counts = map_array(folder, "counts")
+        self.document_count = int(np.load(folder / "document_count.npy"))
+
+    def idf(self, stems: Iterable[str]) -> Floats:
+        """ln((N + 1) / df): always positive, and highest for a stem seen once or never."""
+        return self.row_idf(self.vocabulary.rows(stems))
+
+    def row_idf(self, rows: Ints) -> Floats:
+        frequencies = np.where(rows == UNKNOWN, 1, self.starts[rows + 1] - self.starts[rows])
+        return np.log((self.document_count + 1) / frequencies)
+
+
+def load_term_index(corpus: Corpus, max_words: int | None = None) -> TermIndex:
+    """The index of every stem, stop words included, in the first `max_words` of each document."""
+    return from_corpus(
+        "term-index",
+        corpus,
+        {"format": _FORMAT_VERSION, "max_words": max_words},
+        lambda folder: _build(load_token_stream(corpus), max_words, folder),
+        TermIndex,
+    )
+
+
+def _build(stream: TokenStream, max_words: int | None, folder: Path) -> None:
+    """A sort on disk: size each stem's list, deal the cells into piles, and sort each pile."""
+    with progress("Indexing documents", 2 * stream.document_count) as advance:
+        frequencies = np.zeros(len(stream.vocabulary), dtype=np.int64)
+        for block in stream.blocks(max_words):
+            frequencies += np.diff(block.counts(len(frequencies)).indptr)
+            advance(block.document_count)
+
+        starts = np.concatenate([[0], frequencies.cumsum()])
+        piles = {folder / f"pile-{rows[0]}": rows for rows in row_ranges(starts, _CELLS_PER_PILE)}
+        for block in stream.blocks(max_words):
+            _deal(block, len(frequencies), piles)
+            advance(block.document_count)
+    with (
+        array_writer(folder / "documents.npy", np.int32, starts[-1]) as add_documents,
+        array_writer(folder / "counts.npy", np.int32, starts[-1]) as add_counts,
+    ):
+        for pile in piles:
+            stems, documents, counts = np.fromfile(pile, np.int32).reshape(-1, 3).T
+            pile.unlink()
+            order = np.argsort(stems, kind="stable")
+            add_documents(documents[order])
+            add_counts(counts[order])
+    seen = frequencies > 0
+    np.save(folder / "starts.npy", np.concatenate([[0], starts[1:][seen]]))
+    np.save(folder / "document_count.npy", stream.document_count)
+    save_vocabulary(folder, stream.vocabulary.hashes()[seen])
+
+
+def _deal(block: Block, stem_count: int, piles: Mapping[Path, tuple[int, int]]) -> None:
+    """Append each cell, as its stem, document and count, to the file for its range of stems."""
+    by_stem = block.counts(stem_count)
+    stems = np.repeat(np.arange(stem_count, dtype=np.int32), np.diff(by_stem.indptr))
+    parts = stems, by_stem.indices + block.first_document, by_stem.data
+    cells = np.stack(parts, axis=1, dtype=np.int32)
+    for pile, (first, end) in piles.items():
+        with pile.open("ab") as stream:
+            stream.write(cells[by_stem.indptr[first] : by_stem.indptr[end]].ravel().data)

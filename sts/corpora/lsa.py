@@ -1,0 +1,30 @@
+"""Latent semantic analysis: the truncated SVD of a corpus's tf-idf matrix."""
+
+from pathlib import Path
+
+from sts.arrays import Floats, Ints
+from sts.corpora.esa import TF_SCALES
+from sts.corpora.readers import Corpus
+from sts.corpora.spaces import DocumentSpace, count_documents, truncated_svd
+from sts.corpora.tokens import from_corpus
+
+_FORMAT_VERSION = 1
+
+
+class LsaSpace(DocumentSpace):
+    def _fold_in(self, rows: Ints, counts: Ints) -> Floats:
+        """A new text's tf-idf vector, projected onto the singular vectors."""
+        return (TF_SCALES["log"](counts) * self.idf[rows]) @ self.vectors[rows]
+
+
+def load_lsa(corpus: Corpus, max_words: int | None, dimensions: int) -> LsaSpace:
+    def build(folder: Path) -> None:
+        from sklearn.preprocessing import normalize
+
+        documents = count_documents(corpus, max_words)
+        tf_idf = documents.counts
+        tf_idf.data[:] = TF_SCALES["log"](tf_idf.data) * documents.idf[tf_idf.indices]
+        documents.save_space(folder, truncated_svd(normalize(tf_idf), dimensions)[0])
+
+    key = {"format": _FORMAT_VERSION, "max_words": max_words, "dimensions": dimensions}
+    return from_corpus("lsa", corpus, key, build, LsaSpace)

@@ -1,0 +1,70 @@
+"""Files with one item a line: plain text, line-aligned files and SemEval's files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from sts.data.tables.decoding import TextFile
+from sts.data.tables.delimited import tab_records
+from sts.data.tables.grid import Grid, Record
+from sts.errors import DataError
+
+SEMEVAL_NAME = re.compile(r"(?P<prefix>STS\d*)\.input\.(?P<set>.+)\.txt", re.IGNORECASE)
+
+_PAIR_NAMES = ("text_a", "text_b", "score")
+
+
+def semeval_name(path: Path, kind: str) -> str | None:
+    """The name of the `gs` or `output` file that goes with a SemEval input file."""
+    match = SEMEVAL_NAME.fullmatch(path.name)
+    return f"{match['prefix']}.{kind}.{match['set']}.txt" if match else None
+
+
+def read_text(file: TextFile, has_header: bool) -> Grid:
+    def records() -> Iterator[Record]:
+        return ((number, [line.rstrip("\r\n")]) for number, line in enumerate(file.lines(), 1))
+
+    return Grid("text", records, None if has_header else ("text",))
+
+
+def read_aligned(files: Sequence[TextFile]) -> Grid:
+    """Two files of texts and perhaps a third of scores, whose nth lines belong together."""
+
+    def records() -> Iterator[Record]:
+        return _side_by_side(files, [read_text(file, False).records() for file in files])
+
+    return Grid("aligned", records, _PAIR_NAMES[: len(files)])
+
+
+def read_semeval(file: TextFile, gold: TextFile | None) -> Grid:
+    def pairs() -> Iterator[Record]:
+        for number, cells in tab_records(file):
+            if len(cells) == 1 and cells[0].strip():
+                raise DataError(f"{file.name}, line {number}: no tab separates two texts.")
+            # Further cells are notes on the source, which the task forbids systems to use.
+            yield number, [*cells, ""][:2]
+
+    def records() -> Iterator[Record]:
+        if gold is None:
+            return _side_by_side([file], [pairs()])
+        return _side_by_side([file, gold], [pairs(), read_text(gold, False).records()])
+
+    return Grid("semeval", records, _PAIR_NAMES[: 3 if gold else 2])
+
+
+def _side_by_side(files: Sequence[TextFile], parts: list[Iterator[Record]]) -> Iterator[Record]:
+    """Blank rows count, to keep the alignment, except at the very end."""
+    written = 0
+    for number, row in enumerate(zip_longest(*parts), 1):
+        cells = [cell for record in row if record for cell in record[1]]
+        if not "".join(cells).strip():
+            continue
+        if None in row:
+            raise DataError(
+                f"{files[row.index(None)].name} has no line {number}, but must have as many lines "
+                f"as {next(f.name for f, record in zip(files, row, strict=True) if record)}."
+            )
+        yield from ((blank, [""] * len(cells)) for blank in range(written + 1, number))
+        yield number, cells
+        written = number

@@ -1,0 +1,148 @@
+"""Weighted word alignment with penalties for unaligned words, after the winners of 2013-2015."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sts.arrays import Floats
+from sts.corpora.index import TermIndex, load_term_index
+from sts.corpora.readers import corpus_checksums
+from sts.corpora.spaces import WordSpace
+from sts.corpora.word_vectors import DEFAULT_CORPUS, load_word_vectors
+from sts.features.alignment.aligner import (
+    Alignment,
+    ContentWords,
+    align,
+    aligner_resources,
+    prepare_aligner,
+)
+from sts.features.alignment.weighted_overlap import word_weight
+from sts.features.group import FeatureGroup
+from sts.features.matching import Coverage, best_matches, coverage
+from sts.text.frequencies import rarity_resources
+from sts.text.sentence import SentencePair
+from sts.text.words import stem
+
+_WORD_CLASSES = {
+    "noun": ("NOUN",),
+    "name": ("PROPN",),
+    "verb": ("VERB",),
+    "modifier": ("ADJ", "ADV"),
+}
+_CLOSE_MATCH = 0.8
+# Cosines of word vectors under the first say nothing, and none counts for more than the second.
+_UNRELATED_COSINE, _MOST_FOR_A_COSINE = 0.15, 0.8
+
+
+class WordAlignment(FeatureGroup):
+    source = "Han et al. 2013; Sultan et al. 2014, 2015"
+    needs_parse = True
+
+    def __init__(
+        self, vector_corpus: Sequence[str] | str = DEFAULT_CORPUS, idf_corpus: str = "wordnet"
+    ) -> None:
+        self.vector_corpus = vector_corpus
+        self.idf_corpus = idf_corpus
+
+    def columns(self) -> Sequence[str]:
+        return (
+            "aligned_share",
+            *(f"aligned_{name}" for name in Coverage._fields[:3]),
+            *(f"related_{name}" for name in Coverage._fields),
+            *(f"related_idf_{name}" for name in Coverage._fields[:3]),
+            *(f"related_{name}s" for name in _WORD_CLASSES),
+            "aligned_in_context",
+            "aligned_dependencies",
+            "unaligned_cosine",
+        )
+
+    def resources(self) -> dict[str, str]:
+        corpora = corpus_checksums(self.vector_corpus) | corpus_checksums(self.idf_corpus)
+        return aligner_resources() | rarity_resources() | corpora
+
+    def prepare(self) -> None:
+        prepare_aligner()
+        load_word_vectors(self.vector_corpus)
+        load_term_index(self.idf_corpus)
+
+    def compute(self, pairs: Sequence[SentencePair]) -> Floats:
+        space, index = load_word_vectors(self.vector_corpus), load_term_index(self.idf_corpus)
+        return np.array([_measure(align(*pair), space, index) for pair in pairs])
+
+
+def _measure(alignment: Alignment, space: WordSpace, index: TermIndex) -> list[float]:
+    sides = alignment.first, alignment.second
+    stems = [[stem(token.lemma) for token in side.tokens] for side in sides]
+    weights = _weights(sides[0]), _weights(sides[1])
+    idf = index.idf(stems[0]) ** 2, index.idf(stems[1]) ** 2
+    vectors = [space.lookup(side) for side in stems]
+
+    matched = alignment.matched
+    related = best_matches(_with_vectors(alignment, vectors[0] @ vectors[1].T))
+    close = np.concatenate(matched) >= _CLOSE_MATCH
+    leftovers = [
+        (weight * (1 - match)) @ side
+        for weight, match, side in zip(weights, matched, vectors, strict=True)
+    ]
+    overall = coverage(related, weights)
+    return [
+        float(close.mean()) if close.size else 1.0,
+        *coverage(matched, weights)[:3],
+        *overall,
+        *coverage(related, idf)[:3],
+        *_by_word_class(sides, related, weights, absent=overall.both),
+        *_context_agreement(alignment, weights),
+        _cosine(*leftovers),
+    ]
+
+
+def _weights(side: ContentWords) -> Floats:
+    """Squared, so that one rare word outweighs several common ones."""
+    return np.array([word_weight(token.lemma or token.text) for token in side.tokens]) ** 2 / 16
+
+
+def _with_vectors(alignment: Alignment, cosines: Floats) -> Floats:
+    """Word vectors fill in where the lexicons know no relation. They find antonyms alike."""
+    similarity, opposed = alignment.relations
+    graded = np.clip((cosines - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE), 0, _MOST_FOR_A_COSINE)
+    return np.maximum(similarity, graded * (1 - opposed))
+
+
+def _by_word_class(
+    sides: Sequence[ContentWords],
+    related: Sequence[Floats],
+    weights: Sequence[Floats],
+    absent: float,
+) -> list[float]:
+    """The matched share of each class; where neither sentence has the class, `absent`."""
+    tags = np.array([token.pos for side in sides for token in side.tokens], dtype=str)
+    match, weight = np.concatenate(related), np.concatenate(weights)
+    members = [np.isin(tags, classes) for classes in _WORD_CLASSES.values()]
+    return [
+        float(np.average(match[rows], weights=weight[rows])) if rows.any() else absent
+        for rows in members
+    ]
+
+
+def _context_agreement(alignment: Alignment, weights: tuple[Floats, Floats]) -> tuple[float, float]:
+    """The weight of aligned words with an aligned neighbour, and the share of dependencies kept."""
+    first, second, rows, columns = (
+        alignment.first,
+        alignment.second,
+        alignment.rows,
+        alignment.columns,
+    )
+    mine, theirs = np.ix_(rows, rows), np.ix_(columns, columns)
+    neighbours = np.maximum(first.nearby, first.linked)[mine]
+    neighbours = neighbours * np.maximum(second.nearby, second.linked)[theirs]
+    supported = np.minimum(neighbours.sum(axis=1), 2) / 2
+    total = weights[0].sum() + weights[1].sum()
+    in_context = supported @ (weights[0][rows] + weights[1][columns]) / total if total else 0.0
+    links = first.linked.sum() + second.linked.sum()
+    kept = 2 * (first.linked[mine] * second.linked[theirs]).sum() / links if links else 0.0
+    return float(in_context), float(kept)
+
+
+def _cosine(first: Floats, second: Floats) -> float:
+    norms = np.linalg.norm(first) * np.linalg.norm(second)
+    return float(first @ second / norms) if norms > 1e-9 else 0.0

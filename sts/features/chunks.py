@@ -1,0 +1,135 @@
+"""The one loop that cuts pairs into chunks and hands them to an executor."""
+
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from sts.errors import ResourceError
+from sts.features.group import FeatureGroup, group_resources
+from sts.parallel.cluster import Cluster, current_cluster
+from sts.parallel.executor import (
+    Executor,
+    InProcess,
+    Item,
+    Processes,
+    Result,
+    chunked,
+    free_memory,
+    worker_count,
+)
+from sts.progress import progress
+from sts.text.frequencies import rarity_resources
+from sts.text.sentence import ANALYSIS_VERSION
+from sts.validation import check_integer
+
+CHUNK_SIZE = 500
+
+# Below these, starting workers and loading resources in each costs more than it saves. The second
+# is for groups without a parse, which are quick or have threads of their own.
+_FEWEST_PAIRS = 2_000
+_FEWEST_QUICK_PAIRS = 10_000
+# A worker's libraries, and a network's weights, buffers and recent texts.
+_BYTES_PER_NETWORK = 1_500_000_000
+# Each takes about 350 MB, so that with this many a job of any size stays under 1.5 GB.
+_MOST_QUICK_WORKERS = 3
+
+# A cluster's worker may have several threads, and groups need not be safe for them.
+_one_at_a_time = threading.Lock()
+
+
+def map_chunks(
+    work: Callable[[list[Item]], Result],
+    items: Iterable[Item],
+    count: int,
+    *,
+    groups: Mapping[str, FeatureGroup],
+    executor: Executor,
+    description: str,
+) -> Iterator[Result]:
+    """Yield the result of `work` on each chunk, in order and in bounded memory.
+
+    The chunks are the same wherever they run, and so the results are.
+
+    Args:
+        work: What to do with a chunk. It is sent to each worker once.
+        items: The pairs, or whatever stands for them. They are read as they are needed.
+        count: How many there are.
+        groups: The feature groups that `work` uses, which are prepared wherever it runs.
+        executor: Where it runs.
+        description: The label of the progress bar.
+    """
+    if not isinstance(executor, Cluster):  # Its workers fetch for themselves.
+        for group in groups.values():
+            group.prepare()  # Here and now, where a download can show its progress.
+    with progress(description, count) as advance:
+        for result in executor.map(_GroupWork(groups, work), chunked(items, CHUNK_SIZE)):
+            advance(min(count, CHUNK_SIZE))
+            count -= CHUNK_SIZE
+            yield result
+
+
+def choose_executor(groups: Collection[FeatureGroup], n_pairs: int, workers: int) -> Executor:
+    """Return the current cluster, or else worker processes if they pay off.
+
+    `workers` is the user's number, or -1 for as many as pay off and fit in memory.
+    """
+    if cluster := current_cluster():
+        return cluster
+    if workers != -1:
+        check_integer("workers, unless -1,", workers)
+    is_slow = any(group.needs_parse for group in groups)
+    if n_pairs < (_FEWEST_PAIRS if is_slow or workers != -1 else _FEWEST_QUICK_PAIRS):
+        return InProcess()
+    count = worker_count(workers)
+    networks = {name for group in groups if group.uses_threads for name in group.resources()}
+    networks -= rarity_resources().keys()  # Soft alignment also names the word frequencies.
+    if workers == -1 and networks:
+        # With fewer workers than cores, each gets more threads.
+        affordable = free_memory() // (len(networks) * _BYTES_PER_NETWORK)
+        count = min(count, affordable, n_pairs // CHUNK_SIZE)
+    elif workers == -1 and not is_slow:
+        count = min(count, _MOST_QUICK_WORKERS)
+    return Processes(count) if count > 1 else InProcess()
+
+
+@dataclass(frozen=True)
+class _GroupWork(Generic[Item, Result]):
+    """Work that a worker accepts only if its groups' code and resources match the sender's."""
+
+    groups: Mapping[str, FeatureGroup]
+    work: Callable[[Item], Result]
+
+    def __call__(self, item: Item) -> Result:
+        return self.work(item)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        expected = {name: _versions(group) for name, group in self.groups.items()}
+        return _set_up_worker, (self.groups, self.work, expected)
+
+
+def _set_up_worker(
+    groups: Mapping[str, FeatureGroup],
+    work: Callable[[Item], Result],
+    expected: Mapping[str, Mapping[str, object]],
+) -> Callable[[Item], Result]:
+    with _one_at_a_time:
+        for name, group in groups.items():
+            found = _versions(group)
+            for key, version in expected[name].items():
+                if version != found.get(key):
+                    raise ResourceError(
+                        f"Feature group {name} would give other values on a worker, where "
+                        f"{key} differs. Give every machine the same."
+                    )
+            group.prepare()
+
+    def locked_work(item: Item) -> Result:
+        with _one_at_a_time:
+            return work(item)
+
+    return locked_work
+
+
+def _versions(group: FeatureGroup) -> dict[str, object]:
+    return {"its version": (ANALYSIS_VERSION, group.version), **group_resources(group)}

@@ -1,0 +1,1 @@
+"""Measures that learn from a corpus which words belong together."""

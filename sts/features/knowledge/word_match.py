@@ -1,0 +1,93 @@
+"""The base of groups that score pairs of words and keep each word's best match."""
+
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+
+from sts.arrays import Floats
+from sts.corpora.index import load_term_index
+from sts.corpora.readers import Corpus, corpus_checksums
+from sts.features.group import SimilarityGroup
+from sts.features.numbering import Numbered, number, number_pair
+from sts.text.parsing import Token
+from sts.text.sentence import Sentence, SentencePair
+from sts.text.words import stem
+
+# A lower-cased lemma and its part of speech, such as `("dog", "NOUN")`.
+Word: TypeAlias = tuple[str, str]
+
+
+class WordMatchGroup(SimilarityGroup):
+    """Mihalcea's idf-weighted best match of content words, for any measures between words."""
+
+    needs_parse = True
+    idf_corpus: Corpus
+    most_words: ClassVar[int] = 500
+    """Bounds the quadratic work: beyond a text's rarest so many, words match by lemma only."""
+
+    def compare(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
+        """For each column of the group, a matrix of scores in [0, 1]. Neither list is empty."""
+        raise NotImplementedError
+
+    def resources(self) -> dict[str, str]:
+        return corpus_checksums(self.idf_corpus)
+
+    def prepare(self) -> None:
+        load_term_index(self.idf_corpus)
+
+    def word_similarities(self, first: Sequence[Word], second: Sequence[Word]) -> Floats:
+        """For each column a matrix, with a row for each word of `first`. Equal lemmas score 1."""
+        if list(second) < list(first):
+            # One order for both, or rounding and ties could depend on which text came first.
+            return self.word_similarities(second, first).transpose(0, 2, 1)
+        scores = np.zeros((len(self.columns()), len(first), len(second)), np.float32)
+        if scores.size:
+            scores[:] = self.compare(first, second)
+            lemmas = number_pair([lemma for lemma, _ in first], [lemma for lemma, _ in second])
+            scores[:, np.equal.outer(*lemmas)] = 1.0
+        return scores
+
+    def best_matches(self, texts: Numbered[Word]) -> Floats:
+        """For each column, each word's best score against the other text of its pair."""
+        words = [texts.items[each] for each in texts.numbers.tolist()]
+        listed = [words[start:end] for start, end in pairwise(texts.starts.tolist())]
+        best: list[Floats] = []
+        for first, second in zip(listed[::2], listed[1::2], strict=True):
+            scores = self.word_similarities(first, second)
+            best += scores.max(axis=2, initial=0), scores.max(axis=1, initial=0)
+        return np.hstack(best)
+
+    def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
+        sentences = list(chain.from_iterable(pairs))
+        distinct = {sentence: _distinct_words(sentence) for sentence in set(sentences)}
+        texts = number([distinct[sentence] for sentence in sentences])
+        lemmas = number([[lemma for lemma, _ in texts.items]])
+        idf = load_term_index(self.idf_corpus).idf(map(stem, lemmas.items))
+        owners = texts.owners
+        # Within each text, the rarest words come first, and equally rare ones stay sorted.
+        words = texts.numbers[np.lexsort((-idf[lemmas.numbers[texts.numbers]], owners))]
+
+        compared = np.arange(len(words)) - texts.starts[owners] < self.most_words
+        starts = np.append(0, np.minimum(texts.lengths, self.most_words).cumsum())
+        best = np.zeros((len(self.columns()), len(words)), np.float32)
+        best[:, compared] = self.best_matches(Numbered(words[compared], starts, texts.items))
+        lemma = lemmas.numbers[words]
+        best[:, np.isin(owners * len(idf) + lemma, (owners ^ 1) * len(idf) + lemma)] = 1.0
+
+        totals = np.bincount(owners, idf[lemma], len(sentences))
+        sums = np.array([np.bincount(owners, row * idf[lemma], len(sentences)) for row in best])
+        means = np.divide(sums, totals, out=np.zeros_like(sums), where=totals > 0)
+        return (means[:, ::2] + means[:, 1::2]).T / 2
+
+
+def content_tokens(sentence: Sentence) -> Sequence[Token]:
+    """Without stop words and punctuation, unless the text has nothing else."""
+    tokens = sentence.tokens
+    content = [token for token in tokens if token.is_content]
+    return content or [token for token in tokens if token.is_word] or tokens
+
+
+def _distinct_words(sentence: Sentence) -> list[Word]:
+    return sorted({(token.lemma, token.pos) for token in content_tokens(sentence)})

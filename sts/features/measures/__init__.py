@@ -1,1 +1,0 @@
-"""Plain algorithms behind the feature groups."""

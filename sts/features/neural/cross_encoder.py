@@ -1,0 +1,112 @@
+"""The score of a model that reads both sentences together."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from sts.arrays import Floats
+from sts.encoders.pair_encoder import Reading, pair_encoder
+from sts.encoders.published import NLI_MINILM, STSB_DISTILROBERTA
+from sts.errors import ConfigError
+from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
+from sts.parallel.executor import chunked
+from sts.text.sentence import SentencePair
+
+
+class PairEncoderGroup(NeuralGroup):
+    def prepare(self) -> None:
+        pair_encoder(self.choice()).prepare()
+
+    def labels(self) -> list[str]:
+        return pair_encoder(self.choice()).labels
+
+    def readings(self, pairs: Sequence[SentencePair]) -> Iterator[Reading]:
+        encoder = pair_encoder(self.choice())
+        for chunk in chunked(pairs, PAIRS_AT_ONCE):
+            yield from encoder.read([(first.text, second.text) for first, second in chunk])
+
+    def logits(self, pairs: Sequence[SentencePair]) -> Floats:
+        """By pair, direction and label."""
+        logits = np.array([reading.logits for reading in self.readings(pairs)], dtype=float)
+        return logits.reshape(len(pairs), 2, len(self.labels()))
+
+
+class CrossEncoder(PairEncoderGroup):
+    """The sigmoid of a model's one logit, or the probability of `label` if it has several."""
+
+    source = "Devlin et al. 2019"
+
+    def __init__(
+        self,
+        model: str = STSB_DISTILROBERTA,
+        name: str = "cross_encoder",
+        revision: str | None = None,
+        backend: str = "auto",
+        onnx_file: str | None = None,
+        training_data: Sequence[str] | None = None,
+        label: str | None = None,
+    ) -> None:
+        super().__init__(model, name, revision, backend, onnx_file, training_data)
+        self.label = label
+
+    def columns(self) -> Sequence[str]:
+        return [f"{self.name}_score"]
+
+    def prepare(self) -> None:
+        labels = self.labels()
+        if self.label not in labels and (self.label is not None or len(labels) > 1):
+            raise ConfigError(
+                f"CrossEncoder.label must be the one of {self.model}'s labels that means alike "
+                f"({', '.join(labels)}), not {self.label!r}"
+            )
+        super().prepare()
+
+    def compute(self, pairs: Sequence[SentencePair]) -> Floats:
+        from scipy.special import expit, softmax
+
+        logits = self.logits(pairs)
+        scores = expit(logits) if logits.shape[2] == 1 else softmax(logits, axis=2)
+        position = 0 if self.label is None else self.labels().index(self.label)
+        return scores[:, :, [position]].mean(axis=1)
+
+
+_RELATIONS = ("entailment", "neutral", "contradiction")
+
+
+class Entailment(PairEncoderGroup):
+    """The lower and the higher of each relation's logits in the two directions."""
+
+    source = "Bowman et al. 2015"
+
+    def __init__(
+        self,
+        model: str = NLI_MINILM,
+        name: str = "nli",
+        revision: str | None = None,
+        backend: str = "auto",
+        onnx_file: str | None = None,
+        training_data: Sequence[str] | None = None,
+    ) -> None:
+        super().__init__(model, name, revision, backend, onnx_file, training_data)
+
+    def columns(self) -> Sequence[str]:
+        return [
+            f"{self.name}_{relation}_{end}" for relation in _RELATIONS for end in ("min", "max")
+        ]
+
+    def prepare(self) -> None:
+        self._positions()
+        super().prepare()
+
+    def compute(self, pairs: Sequence[SentencePair]) -> Floats:
+        logits = self.logits(pairs)[:, :, self._positions()]
+        return np.sort(logits, axis=1).transpose(0, 2, 1).reshape(len(pairs), len(self.columns()))
+
+    def _positions(self) -> list[int]:
+        labels = [label.lower() for label in self.labels()]
+        if sorted(labels) != sorted(_RELATIONS):
+            raise ConfigError(
+                f"Entailment needs a model whose config.json has the labels "
+                f"{', '.join(_RELATIONS)}; {self.model} has {', '.join(self.labels())}."
+            )
+        return [labels.index(relation) for relation in _RELATIONS]

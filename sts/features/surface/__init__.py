@@ -1,0 +1,1 @@
+"""Measures of shared characters, words and n-grams."""

@@ -1,0 +1,1 @@
+"""METEOR: its score, its word aligner and the compiled search behind that."""

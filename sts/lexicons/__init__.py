@@ -1,0 +1,1 @@
+"""WordNet, Roget's Thesaurus and the Paraphrase Database."""

@@ -1,0 +1,168 @@
+"""The workers of a Dask cluster, which share no disk with this machine and may come and go."""
+
+import logging
+import os
+import pkgutil
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from distributed import Client, KilledWorker, get_worker
+from threadpoolctl import threadpool_limits
+
+from sts.errors import ConfigError, StsError
+from sts.parallel.remote import THREAD_VARIABLES, Outcome, in_order, pack, perform
+from sts.version import __version__
+
+log = logging.getLogger(__name__)
+
+_ITEMS_PER_THREAD = 3
+_SECONDS_TO_CONNECT = 10.0
+_SECONDS_WITHOUT_WORKERS = 30.0
+_SECONDS_BETWEEN_LOOKS = 0.5
+# Asked for with the standard library alone, so that a machine without sts can answer too.
+_VERSION = "sts.version:__version__"
+
+
+def check_cluster(address: str) -> None:
+    with _connected(address) as client:
+        _Roster(client, address).refresh()
+
+
+def map_on_cluster(
+    work: Callable[[Any], Any], items: Iterable[object], address: str
+) -> Iterator[Any]:
+    with _connected(address) as client:
+        yield from in_order(_Workers(_Roster(client, address), pack(work)), items)
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    """Closing the client cancels its tasks, and frees all that it sent."""
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="sts")
+    except (OSError, RuntimeError, TypeError) as error:  # The last two for TLS that is not set up.
+        raise ConfigError(f"No Dask scheduler answers at {address}: {error}") from error
+    with client:
+        yield client
+
+
+class _Roster:
+    """The workers that are up, each checked when it is first seen."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self.client = client
+        self.address = address
+        self.threads: dict[str, int] = {}
+        self.newcomers: list[str] = []
+        with self.asking():
+            try:
+                client.run_on_scheduler(pkgutil.resolve_name, _VERSION)
+            except ImportError as error:
+                _check_version(f"The scheduler {address}", error)
+
+    def refresh(self) -> None:
+        with self.asking():
+            threads = self.client.nthreads() or self._first_to_come()
+            if new := [worker for worker in threads if worker not in self.threads]:
+                ask = {"workers": new, "on_error": "return"}
+                for worker, found in self.client.run(pkgutil.resolve_name, _VERSION, **ask).items():
+                    if not isinstance(found, OSError):  # That one has just gone.
+                        _check_version(f"The worker {worker}", found)
+        self.threads = threads
+        self.newcomers += new
+
+    @contextmanager
+    def asking(self) -> Iterator[None]:
+        try:
+            yield
+        except StsError:
+            raise
+        except Exception as error:
+            if isinstance(error, OSError | CancelledError) or self.client.status != "running":
+                raise StsError(f"Lost the Dask scheduler at {self.address}.") from error
+            raise
+
+    def _first_to_come(self) -> dict[str, int]:
+        log.info("Waiting for a worker to join %s.", self.address)
+        deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
+        while not (threads := self.client.nthreads()):
+            if time.monotonic() > deadline:
+                raise StsError(
+                    f"The Dask cluster at {self.address} has had no workers for "
+                    f"{_SECONDS_WITHOUT_WORKERS:g} seconds. Start some: dask worker {self.address}"
+                )
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        return threads
+
+
+class _Workers:
+    def __init__(self, roster: _Roster, work: bytes) -> None:
+        self._roster = roster
+        # A task, and not scattered data, which would be lost with the workers that hold it.
+        with roster.asking(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            self._work = roster.client.submit(bytes, work, pure=False)
+
+    @property
+    def capacity(self) -> int:
+        return _ITEMS_PER_THREAD * sum(self._roster.threads.values())
+
+    def submit(self, item: bytes) -> Any:
+        roster = self._roster
+        roster.refresh()
+        # Dask prefers workers that hold a task's inputs, so each is first led to fetch the work.
+        newcomer = roster.newcomers.pop() if roster.newcomers else None
+        where = {"workers": [newcomer], "allow_other_workers": True} if newcomer else {}
+        with roster.asking():
+            return roster.client.submit(
+                sts_chunk, __version__, self._work, item, pure=False, **where
+            )
+
+    def outcome(self, future: Any) -> Outcome:
+        while True:
+            try:
+                with self._roster.asking():
+                    try:
+                        return future.result(_SECONDS_BETWEEN_LOOKS)
+                    except TimeoutError:
+                        pass
+            except KilledWorker as error:
+                raise StsError(
+                    f"Several workers of {self._roster.address} died on the same chunk, most "
+                    "likely for lack of memory. Raise their --memory-limit."
+                ) from error
+            self._roster.refresh()  # Dask itself would wait for workers for ever.
+
+
+def sts_chunk(version: str, work: bytes, item: bytes) -> Outcome:
+    """Runs on a worker. Dask's dashboard shows its name."""
+    worker = f"The worker {get_worker().address}"
+    # A worker may get a task before the roster has seen it.
+    _check_version(worker, __version__, version)
+    _one_thread_a_task()
+    try:
+        return perform(work, item)
+    except (StsError, OSError) as error:
+        kind = StsError if isinstance(error, OSError) else type(error)
+        raise kind(f"{worker} reports: {error}") from error
+
+
+def _check_version(machine: str, found: object, wanted: str = __version__) -> None:
+    if found != wanted:
+        has = f"has sts {found}" if isinstance(found, str) else f"cannot import sts ({found})"
+        raise ConfigError(f"{machine} {has}. Install sts {wanted} there, as on this machine.")
+
+
+@cache
+def _one_thread_a_task() -> None:
+    """Dask runs a task on each core already."""
+    # Numba refuses a change once its threads have started.
+    fixed = {"NUMBA_NUM_THREADS"} if "numba" in sys.modules else set()
+    os.environ.update(dict.fromkeys(set(THREAD_VARIABLES) - fixed, "1"))
+    threadpool_limits(1)

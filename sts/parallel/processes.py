@@ -1,0 +1,93 @@
+"""Worker processes on this machine, which share its cores and do not outlive their parent."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from sts.errors import StsError
+from sts.parallel.remote import THREAD_VARIABLES, Outcome, in_order, pack, perform
+
+_IDLE_SECONDS = 300
+_SECONDS_BETWEEN_LOOKS = 0.25
+_INHERITED = ("STS_CACHE", "STS_MIRROR", "STS_PLUGINS")
+
+
+def map_in_processes(
+    work: Callable[[Any], Any], items: Iterable[object], count: int, threads_each: int
+) -> Iterator[Any]:
+    packed = pack(work)
+    surroundings = (os.getcwd(), *map(os.environ.get, _INHERITED))  # noqa: PTH109
+    # As many items as the pool's own queue holds.
+    workers = _Workers(_pool(count, threads_each, os.getpid(), surroundings), packed, 2 * count + 1)
+    try:
+        yield from in_order(workers, items)
+    except BrokenProcessPool as error:
+        _pool.cache_clear()
+        raise StsError(
+            "A worker process died, most likely for lack of memory. Try fewer workers."
+        ) from error
+    finally:
+        workers.abandon()
+
+
+@dataclass
+class _Workers:
+    pool: Any
+    work: bytes
+    capacity: int
+    unread: set[Future[Outcome]] = field(default_factory=set)
+
+    def submit(self, item: bytes) -> Future[Outcome]:
+        # The pool cannot address one worker, and a pipe is cheap. Each unpacks the work once.
+        future = self.pool.submit(perform, self.work, item)
+        self.unread.add(future)
+        return future
+
+    def outcome(self, future: Future[Outcome]) -> Outcome:
+        outcome = future.result()
+        self.unread.remove(future)
+        return outcome
+
+    def abandon(self) -> None:
+        """After an error or Ctrl-C, nobody should wait for results that nobody wants."""
+        if all(future.done() for future in self.unread):
+            return
+        _pool.cache_clear()
+        # loky's thread crashes if it is to kill the workers before it has queued every item.
+        while not all(future.running() or future.done() for future in self.unread):
+            time.sleep(0.01)
+        self.pool.shutdown(kill_workers=True)
+
+
+@lru_cache(maxsize=1)
+def _pool(count: int, threads_each: int, parent: int, _surroundings: object) -> Any:
+    """Workers keep the folder and the settings that they started with, so those are in the key.
+
+    So is their parent: a forked process would wait for ever on the pool that it inherited.
+    """
+    return ProcessPoolExecutor(
+        count,
+        timeout=_IDLE_SECONDS,
+        initializer=_follow_parent,
+        initargs=(parent,),
+        env=dict.fromkeys(THREAD_VARIABLES, str(threads_each)),
+    )
+
+
+def _follow_parent(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        os._exit(1)
+
+    # Ctrl-C reaches every process of the terminal, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

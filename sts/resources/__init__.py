@@ -1,1 +1,0 @@
-"""Lexical resources: fetched, verified, cached and loaded."""

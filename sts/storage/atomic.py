@@ -1,0 +1,154 @@
+"""Writes that are all or nothing, so that a kill never leaves half a file under its real name.
+
+A place that is full or read-only raises a `WriteError` that names it.
+"""
+
+import errno
+import json
+import os
+import shutil
+import sys
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sts.errors import is_disk_fault, write_error
+
+# Hidden folders in which writes are prepared, and which a later write clears after a kill.
+#
+# .partial-<random>/lock    held while the writer lives; the system frees it however that dies
+# .partial-<random>/new/    what is being written
+# .partial-<random>/old/    a folder that has stepped aside for its successor
+
+_PREFIX = ".partial-"
+_DIGITS = 12
+_SECONDS_TO_TAKE_LOCK = 3600
+# A file system may have no locks. Writing then works, and nothing is ever taken for abandoned.
+_NO_LOCK = (OSError, NotImplementedError)
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
+
+@contextmanager
+def staging_path(target: Path) -> Iterator[Path]:
+    """An unused path with the target's name, and on its file system, as a rename needs."""
+    from filelock import FileLock
+
+    clear_abandoned(target.parent)
+    area = target.parent / f"{_PREFIX}{uuid.uuid4().hex[:_DIGITS]}"
+    area.mkdir(parents=True)
+    lock = FileLock(area / "lock")
+    try:
+        with suppress(*_NO_LOCK):
+            lock.acquire()
+        (area / "new").mkdir()
+        yield area / "new" / target.name
+    finally:
+        lock.release()
+        _clear(area)
+
+
+def replace_folder(staging: Path, target: Path) -> None:
+    """Move a folder from its `staging_path` into place. A rename alone refuses a full target."""
+    try:
+        staging.rename(target)
+    except OSError:
+        if not os.path.lexists(target):
+            raise
+        if not _exchange(staging, target):
+            old = staging.parent.with_name("old")
+            old.mkdir()
+            target.rename(old / target.name)
+            staging.rename(target)
+
+
+def clear_abandoned(folder: Path) -> None:
+    """Remove what dead writers left in `folder`."""
+    from filelock import FileLock
+
+    for area in folder.glob(_PREFIX + "[0-9a-f]" * _DIGITS):
+        with suppress(*_NO_LOCK):
+            # Without `new`, it holds no data, and its writer may be about to take the lock.
+            begun = (area / "new").exists()
+            overdue = time.time() - area.stat().st_mtime > _SECONDS_TO_TAKE_LOCK
+            if (begun or overdue) and not area.is_symlink():
+                with FileLock(area / "lock", timeout=0):
+                    pass
+                _clear(area)
+
+
+def _clear(area: Path) -> None:
+    with suppress(OSError):  # What cannot be put back is kept.
+        for old in area.glob("old/*"):
+            place = area.with_name(old.name)
+            if (area / "new" / old.name).exists() and not place.exists():
+                old.rename(place)  # Its successor never arrived.
+        # In this order, so that data is never left without `new`.
+        for part in (area / "old", area / "new", area):
+            shutil.rmtree(part, ignore_errors=True)
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """Swap two paths in one step, if the system and the file system can."""
+    if sys.platform != "linux":
+        return False
+    import ctypes
+
+    rename = getattr(ctypes.CDLL(None), "renameat2", None)
+    arguments = (_AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second), _RENAME_EXCHANGE)
+    return rename is not None and rename(*arguments) == 0
+
+
+@contextmanager
+def atomic_file(target: Path) -> Iterator[Path]:
+    """Yield a path to write to; it replaces `target` if the block ends without an error."""
+    with _replacing(target, os.replace) as staging:
+        yield staging
+
+
+@contextmanager
+def atomic_folder(target: Path) -> Iterator[Path]:
+    """Yield an empty folder to fill; it replaces `target` if the block ends without an error."""
+    with _replacing(target, replace_folder) as staging:
+        staging.mkdir()
+        yield staging
+
+
+def write_text(target: Path, text: str) -> None:
+    with atomic_file(target) as staging:
+        staging.write_text(text, encoding="utf-8", newline="")
+
+
+def write_json(target: Path, content: object) -> None:
+    with atomic_file(target) as staging:
+        staging.write_bytes(as_json(content))
+
+
+def as_json(content: object) -> bytes:
+    return json.dumps(content, indent=2, allow_nan=False).encode() + b"\n"
+
+
+@contextmanager
+def _replacing(target: Path, move: Callable[[Path, Path], None]) -> Iterator[Path]:
+    in_block = False
+    try:
+        # A rename asks only the permission of the folder above.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, "")
+        with staging_path(target) as staging:
+            in_block = True
+            yield staging
+            in_block = False
+            move(staging, target)
+    except OSError as error:
+        if in_block and not _is_about(staging, error):
+            raise
+        raise write_error(target, error) from error
+
+
+def _is_about(staging: Path, error: OSError) -> bool:
+    """The block may also read, or write to other places."""
+    if error.filename is None:
+        return is_disk_fault(error)
+    return any(str(name).startswith(str(staging)) for name in (error.filename, error.filename2))

@@ -1,0 +1,146 @@
+"""Cache folders that are built once, by one process, and built again when they are damaged."""
+
+import errno
+import json
+import logging
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sts.errors import ResourceError, WriteError, write_error
+from sts.settings import cache_dir
+from sts.storage.atomic import atomic_folder, clear_abandoned, write_json
+from sts.storage.digests import file_sha256, json_sha256
+
+log = logging.getLogger(__name__)
+
+
+# A larger file is hashed again only if its time of change has moved.
+ALWAYS_HASHED_BYTES = 1 << 18
+_MANIFEST = ".manifest.json"
+_FORMAT = 1
+
+
+def write_manifest(folder: Path) -> None:
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        if path.is_file():
+            if path.suffix == ".npy":
+                _check_whole(path)
+            status = path.stat()
+            name = path.relative_to(folder).as_posix()
+            files[name] = [status.st_size, status.st_mtime_ns, file_sha256(path)]
+    write_json(folder / _MANIFEST, {"format": _FORMAT, "files": files})
+
+
+def is_intact(folder: Path, hash_all: bool = False) -> bool:
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        if manifest["format"] != _FORMAT:
+            return False
+        files, touched = manifest["files"], False
+        for name, (size, changed, sha256) in list(files.items()):
+            status = (folder / name).stat()
+            moved = status.st_mtime_ns != changed
+            if status.st_size != size:
+                return False
+            hashed = hash_all or moved or size <= ALWAYS_HASHED_BYTES
+            if hashed and file_sha256(folder / name) != sha256:
+                return False
+            files[name] = [size, status.st_mtime_ns, sha256]
+            touched |= moved
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
+    if touched:
+        # A cache that was copied is hashed once. One that is also read-only still works.
+        with suppress(OSError):
+            write_json(folder / _MANIFEST, manifest)
+    return True
+
+
+def discard(folder: Path) -> None:
+    """Have the folder built again when it is next needed. Those who use it now can go on."""
+    (folder / _MANIFEST).unlink(missing_ok=True)
+
+
+def _check_whole(array_file: Path) -> None:
+    """`numpy.save` reports no error if the disk refuses only its last few kilobytes."""
+    import numpy as np
+
+    try:
+        np.load(array_file, mmap_mode="r")
+    except (ValueError, EOFError) as error:
+        raise OSError(errno.ENOSPC, "cut short") from error
+
+
+_KEY_DIGITS = 16
+
+
+def derived(name: str, key: Mapping[str, object], build: Callable[[Path], None]) -> Path:
+    """The folder that `build` fills for this name and key. Treat it as read-only.
+
+    `key` holds JSON values: all that the content depends on, its format version included.
+    """
+    folder = _location(name, key)
+    if is_intact(folder):
+        return folder
+    try:
+        with _locked(folder):
+            if is_intact(folder):
+                return folder
+            if folder.exists():
+                log.warning("The cached copy of %s is damaged and will be replaced.", name)
+            with atomic_folder(folder) as staging:
+                build(staging)
+                write_manifest(staging)
+    except WriteError as error:
+        raise ResourceError(
+            f"Cannot store {name} in the cache {cache_dir()}: {error.strerror}. "
+            "Set STS_CACHE to a writable folder with free space."
+        ) from error
+    return folder
+
+
+def is_built(name: str, key: Mapping[str, object]) -> bool:
+    return is_intact(_location(name, key))
+
+
+def verify_all() -> dict[str, bool]:
+    """Whether each folder is intact, by every byte. The others are rebuilt when next needed."""
+    clear_abandoned(_root())
+    verdicts = {}
+    for folder in sorted(_root().glob("*-" + "[0-9a-f]" * _KEY_DIGITS)):
+        verdicts[folder.name] = is_intact(folder, hash_all=True)
+        if not verdicts[folder.name]:
+            discard(folder)
+    return verdicts
+
+
+def _root() -> Path:
+    return cache_dir() / "resources"
+
+
+def _location(name: str, key: Mapping[str, object]) -> Path:
+    readable = re.sub(r"[^\w.-]+", "-", name)[:60]
+    return _root() / f"{readable}-{json_sha256([name, dict(key)])[:_KEY_DIGITS]}"
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system frees such a lock when its holder dies, however it dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder.with_name(f".{folder.name}.lock"))
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=2)
+    except Timeout:
+        log.info("Waiting for another process, which is preparing %s.", folder.name)
+        lock.acquire()
+    except OSError as error:
+        raise write_error(folder, error) from error
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,72 @@
+"""Plain, ragged and sparse arrays as `.npy` files, which processes share by memory mapping."""
+
+import mmap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib.format import write_array_header_1_0
+from numpy.typing import DTypeLike, NDArray
+
+from sts.arrays import Ints
+
+
+def row_ranges(starts: Ints, cells: int) -> list[tuple[int, int]]:
+    """Ranges of whole rows with about this many cells each. Row `r` begins at cell `starts[r]`."""
+    marks = starts.searchsorted(np.arange(0, starts[-1], cells))
+    return list(pairwise(np.unique([*marks, len(starts) - 1]).tolist()))
+
+
+def read_piece(mapped: NDArray[Any], start: int, end: int) -> NDArray[Any]:
+    """A copy of part of a memory-mapped array, whose pages the process then lets go."""
+    piece = mapped[start:end].copy()
+    mapping: Any = mapped
+    while not isinstance(mapping, mmap.mmap):
+        mapping = mapping.base
+    if hasattr(mapping, "madvise"):  # Not on Windows.
+        mapping.madvise(mmap.MADV_DONTNEED)
+    return piece
+
+
+@contextmanager
+def array_writer(
+    path: Path, dtype: DTypeLike, length: int
+) -> Iterator[Callable[[NDArray[Any]], object]]:
+    """Yield a function that appends values to a `.npy` file, which will hold `length` of them.
+
+    Not through a memory map, with which a full disk would be a crash instead of an error.
+    """
+    with path.open("wb") as stream:
+        header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": (int(length),)}
+        write_array_header_1_0(stream, header)
+        yield lambda values: stream.write(np.ascontiguousarray(values, dtype).data)
+
+
+_SPARSE_PARTS = ("data", "indices", "indptr")
+
+
+def map_array(folder: Path, name: str) -> NDArray[Any]:
+    """A stored array, memory-mapped, as a plain array: `numpy.memmap` is slow to index."""
+    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+
+def save_ragged(folder: Path, name: str, rows: Sequence[Sequence[int]], dtype: type) -> None:
+    """Store the values of all rows in turn as `name`, and where each row starts among them."""
+    np.save(folder / f"{name}.npy", np.fromiter(chain.from_iterable(rows), dtype))
+    np.save(folder / f"{name}_starts.npy", np.cumsum([0, *map(len, rows)], dtype=np.int32))
+
+
+def save_square(folder: Path, name: str, matrix: Any) -> None:
+    for part in _SPARSE_PARTS:
+        np.save(folder / f"{name}_{part}.npy", getattr(matrix, part))
+
+
+def map_square(folder: Path, name: str) -> Any:
+    """A stored square sparse matrix, memory-mapped."""
+    from scipy.sparse import csr_array
+
+    parts = tuple(map_array(folder, f"{name}_{part}") for part in _SPARSE_PARTS)
+    return csr_array(parts, shape=(len(parts[-1]) - 1,) * 2)

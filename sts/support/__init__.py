@@ -1,1 +1,0 @@
-"""What every layer needs: errors, settings, safe files, progress and parallel work."""

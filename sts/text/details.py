@@ -1,0 +1,179 @@
+"""The details that one sentence has and the other lacks."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sts.cache import word_cache
+from sts.text.frequencies import is_rare
+from sts.text.quantities import Quantity, find_quantities, number_word_value
+from sts.text.sentence import Sentence
+from sts.text.words import NEGATORS, STOP_WORDS, stem
+
+MONTHS = tuple(
+    "january february march april may june july august september october november december".split()  # noqa: SIM905
+)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_CALENDAR_WORDS = {
+    spelling: name for name in (*MONTHS, *WEEKDAYS) for spelling in (name, name[:3], name + "s")
+} | {"sept": "september"}
+del _CALENDAR_WORDS["sun"], _CALENDAR_WORDS["sat"], _CALENDAR_WORDS["wed"]
+_YEAR_OR_NEAR_DAY = re.compile(r"1[5-9]\d\d|20\d\d|today|tomorrow|yesterday|tonight")
+
+# With the words that deny what follows them as `not` does.
+_DENIALS = NEGATORS | frozenset(
+    """
+    non hardly scarcely barely seldom rarely unable fail fails failed failing refuse refuses refused
+    refusing lack lacks lacked lacking deny denies denied avoid avoids avoided forbidden prohibited
+    """.split()  # noqa: SIM905
+)
+_QUOTATION = re.compile(r"\"([^\"]+)(?:\"|$)|(?<!\w)'([^']{2,300})'(?!\w)")
+
+
+class Mention(NamedTuple):
+    text: str
+    """As written."""
+    value: str
+    """What to compare."""
+
+
+def numbers(sentence: Sentence) -> tuple[Quantity, ...]:
+    return tuple(find_quantities(sentence.text))
+
+
+def dates(sentence: Sentence) -> tuple[Mention, ...]:
+    """Years, months and days."""
+    found = [Mention(word, word) for word in filter(_is_year_or_near_day, sentence.words)]
+    for word in filter(_calendar_name, sentence.cased_words):
+        found.append(Mention(word, _calendar_name(word)))
+    return tuple(found)
+
+
+def names(sentence: Sentence) -> tuple[Mention, ...]:
+    """Capitalised words, one by one. Where a capital says nothing (at a sentence's start, or in a
+    title), only a word that is rare in English counts."""
+    pieces = sentence.cased_words
+    candidates = [position for position, piece in enumerate(pieces) if _as_name(piece)]
+    is_title = bool(candidates) and _is_title(pieces)
+    found = []
+    for position in candidates:
+        word = _as_name(pieces[position])
+        capital_tells = not is_title and position > 0 and pieces[position - 1][0].isalpha()
+        if capital_tells or is_rare(word):
+            found.append(Mention(pieces[position], stem(word)))
+    return tuple(found)
+
+
+def negations(sentence: Sentence) -> tuple[Mention, ...]:
+    words = sentence.words
+    if _DENIALS.isdisjoint(words):
+        return ()
+    return tuple(
+        Mention(word, "not")
+        for word, following in zip(words, (*words[1:], ""), strict=False)
+        if word in _DENIALS
+        # "Not only" denies nothing, and "nor" goes on with a denial already counted.
+        and (word, following) != ("not", "only")
+        and word != "nor"
+    )
+
+
+def quotations(sentence: Sentence) -> tuple[Mention, ...]:
+    if '"' not in sentence.text and sentence.text.count("'") < 2:
+        return ()
+    quoted = (double or single for double, single in _QUOTATION.findall(sentence.text))
+    return tuple(Mention(text, " ".join(Sentence(text).stems)) for text in quoted)
+
+
+@word_cache
+def _is_year_or_near_day(word: str) -> bool:
+    return bool(_YEAR_OR_NEAR_DAY.fullmatch(word))
+
+
+@word_cache
+def _calendar_name(piece: str) -> str:
+    """The month or weekday, if the piece is one. In lower case, "may" and "march" are verbs."""
+    return _CALENDAR_WORDS.get(piece.casefold(), "") if piece[0].isupper() or len(piece) > 5 else ""
+
+
+@word_cache
+def _as_name(piece: str) -> str:
+    """The lower-cased word, if the piece may be a name."""
+    if not piece[0].isupper():
+        return ""
+    word = piece.casefold().replace(".", "")
+    is_other = word in STOP_WORDS or word in NEGATORS or word in _CALENDAR_WORDS
+    return "" if is_other or number_word_value(word) is not None else word
+
+
+def _is_title(pieces: Sequence[str]) -> bool:
+    capitalised = 0
+    for piece in pieces:
+        if len(piece) > 3 and piece.casefold() not in STOP_WORDS:
+            if not piece[0].isupper():
+                return False
+            capitalised += 1
+    return capitalised > 3
+
+
+_MOST_NUMBERS = 50  # Beyond these, numbers match only as written, which bounds the work.
+
+
+def differences(first: Sentence, second: Sentence) -> dict[str, tuple[list[str], list[str]]]:
+    """For each kind of detail on which they differ, what only the first and only the second has."""
+    sides = ((first, second), (second, first))
+    found: dict[str, list[Sequence[Mention | Quantity]]] = {
+        "numbers": [unmatched_numbers(numbers(a), numbers(b)) for a, b in sides],
+        "dates": [unmatched(dates(a), dates(b)) for a, b in sides],
+        "names": [unmatched_names(names(a), b) for a, b in sides],
+        "negations": [unmatched(negations(a), negations(b)) for a, b in sides],
+        "quotations": [unmatched(quotations(a), quotations(b)) for a, b in sides],
+    }
+    # A year is both a number and a date, and is shown once.
+    for side, in_dates in enumerate(found["dates"]):
+        years = {mention.text for mention in in_dates}
+        found["numbers"][side] = [each for each in found["numbers"][side] if each.text not in years]
+    return {
+        kind: ([each.text for each in mine], [each.text for each in theirs])
+        for kind, (mine, theirs) in found.items()
+        if mine or theirs
+    }
+
+
+def unmatched(mine: Sequence[Mention], theirs: Sequence[Mention]) -> list[Mention]:
+    """Each of theirs answers for one of mine."""
+    if not mine or not theirs:
+        return list(mine)
+    available = Counter(mention.value for mention in theirs)
+    left = []
+    for mention in mine:
+        if available[mention.value] > 0:
+            available[mention.value] -= 1
+        else:
+            left.append(mention)
+    return left
+
+
+def unmatched_numbers(mine: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Quantity]:
+    if not mine or not theirs:
+        return list(mine)
+    exact = {quantity[1:] for quantity in theirs}
+    comparable = list({quantity[1:]: quantity for quantity in theirs}.values())[:_MOST_NUMBERS]
+    return [
+        quantity
+        for quantity in mine
+        if quantity[1:] not in exact and all(quantity.closeness(other) < 1 for other in comparable)
+    ]
+
+
+def unmatched_names(mine: Sequence[Mention], other: Sentence) -> list[Mention]:
+    """Names that the other sentence does not hold in any case, as a word or as initials."""
+    if not mine:
+        return []
+    present = {*other.stems, *other.words}
+    return [name for name in mine if name.value not in present and not _abbreviates(name, other)]
+
+
+def _abbreviates(name: Mention, other: Sentence) -> bool:
+    return name.text.isupper() and len(name.value) > 1 and name.value in other.initials

@@ -1,0 +1,67 @@
+from collections import Counter
+from itertools import combinations
+
+import pytest
+from rouge_score.rouge_scorer import RougeScorer
+
+from sts.errors import ConfigError
+from sts.features.surface.rouge import Rouge, rouge_n, rouge_su, rouge_w
+from tests.features.random_texts import letter_pairs
+
+
+def test_agrees_with_rouge_score():
+    scorer = RougeScorer(["rouge1", "rouge2", "rougeL"])
+    for reference, candidate in letter_pairs(200, 12, "abcd"):
+        expected = scorer.score(" ".join(reference), " ".join(candidate))
+        ours = {
+            "rouge1": rouge_n(reference, candidate, 1),
+            "rouge2": rouge_n(reference, candidate, 2),
+            "rougeL": rouge_w(reference, candidate, exponent=1),
+        }
+        for name, score in ours.items():
+            assert (score.precision, score.recall, score.f_measure) == pytest.approx(expected[name])
+
+
+@pytest.mark.parametrize(
+    ("candidate", "exponent", "expected"),
+    [
+        ("ABCDHIK", 2, 4 / 7),
+        ("AHBKCID", 2, 2 / 7),
+        ("ABCDHIK", 1.2, 0.571429),
+        ("AHBKCID", 1.2, 0.453543),
+    ],
+)
+def test_rouge_w_on_lins_example(candidate, exponent, expected):
+    assert rouge_w("ABCDEFG", candidate, exponent).f_measure == pytest.approx(expected, abs=1e-6)
+
+
+def test_rouge_su4_against_brute_force():
+    def units(words):
+        spans = combinations(range(len(words)), 2)
+        return Counter(words) + Counter(words[i] + words[j] for i, j in spans if j - i <= 5)
+
+    for reference, candidate in letter_pairs(100, 12):
+        first, second = units(reference), units(candidate)
+        expected = ((first & second).total(), first.total(), second.total())
+        assert rouge_su(reference, candidate) == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [({}, 2 / 3), ({"stem": False}, 0), ({"keep_stop_words": False}, 1)],
+)
+def test_settings_choose_the_words(settings, expected):
+    values = Rouge(**settings).transform([("the cats jumped", "a cat jumps")])
+    assert values[0, 0] == pytest.approx(expected)
+
+
+def test_a_text_of_stop_words_keeps_them():
+    assert Rouge(keep_stop_words=False).transform([("It is.", "it is")]).min() == 1
+
+
+@pytest.mark.parametrize(
+    "settings", [{"exponent": 0.5}, {"exponent": "2"}, {"exponent": float("nan")}, {"stem": "no"}]
+)
+def test_bad_settings_are_named(settings):
+    with pytest.raises(ConfigError, match=f"rouge.{next(iter(settings))}"):
+        Rouge(**settings).prepare()
