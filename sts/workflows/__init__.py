@@ -1,0 +1,1 @@
+"""Whole jobs that join the runner, its configuration and tracking, one for each command."""
