@@ -77,7 +77,7 @@ def _check_whole(array_file: Path) -> None:
 _KEY_DIGITS = 16
 
 
-def derived(name: str, key: Mapping[str, object], build: Callable[[Path], None]) -> Path:
+def cached_folder(name: str, key: Mapping[str, object], build: Callable[[Path], None]) -> Path:
     """The folder that `build` fills for this name and key. Treat it as read-only.
 
     `key` holds JSON values: all that the content depends on, its format version included.
@@ -100,6 +100,9 @@ def derived(name: str, key: Mapping[str, object], build: Callable[[Path], None])
             "Set STS_CACHE to a writable folder with free space."
         ) from error
     return folder
+
+
+derived = cached_folder
 
 
 def is_built(name: str, key: Mapping[str, object]) -> bool:

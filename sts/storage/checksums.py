@@ -10,7 +10,7 @@ from sts.storage.blobs import BlobStore
 from sts.storage.digests import ALGORITHMS, text_key
 
 
-def remembered_checksums(files: Sequence[Path], algorithm: str = "sha256") -> list[str]:
+def cached_checksums(files: Sequence[Path], algorithm: str = "sha256") -> list[str]:
     """Return each file's checksum, which is cached by its path, size and time of change."""
     keys = [
         text_key(algorithm, str(file), f"{status.st_size} {status.st_mtime_ns}")
@@ -27,6 +27,9 @@ def remembered_checksums(files: Sequence[Path], algorithm: str = "sha256") -> li
             _store().put(fresh)
         known |= fresh
     return [known[key].decode() for key in keys]
+
+
+remembered_checksums = cached_checksums
 
 
 def forget_checksums() -> None:
