@@ -1,8 +1,10 @@
-"""The flags that say where a command's work runs."""
+"""The flags that several commands share, and the objects that they describe."""
 
 import argparse
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import sts
@@ -10,8 +12,14 @@ from sts.errors import DataError
 from sts.model import DEFAULT_MODEL
 from sts.parallel.cluster import Cluster, on_cluster
 
+if TYPE_CHECKING:
+    from sts.data.tables.layout import Layout
+    from sts.model.model import Model
+
 
 def at_least(lowest: int) -> Callable[[str], int]:
+    """Return an argparse type for whole numbers from `lowest`."""
+
     def parse(text: str) -> int:
         if not text.isdecimal() or int(text) < lowest:
             raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {lowest}")
@@ -20,11 +28,8 @@ def at_least(lowest: int) -> Callable[[str], int]:
     return parse
 
 
-if TYPE_CHECKING:
-    from sts.model.model import Model
-
-
 def add_model_option(parser: argparse.ArgumentParser, role: str = "the model") -> None:
+    """Add `--model`, whose help opens with `role`."""
     parser.add_argument(
         "--model",
         default=DEFAULT_MODEL,
@@ -34,6 +39,7 @@ def add_model_option(parser: argparse.ArgumentParser, role: str = "the model") -
 
 
 def add_length_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--max-characters`."""
     parser.add_argument(
         "--max-characters",
         type=at_least(1),
@@ -44,9 +50,7 @@ def add_length_option(parser: argparse.ArgumentParser) -> None:
 
 
 def model_from(options: argparse.Namespace, texts: Iterable[str] = ()) -> "Model":
-    """The model of `--model` under `--max-characters`, which `texts` must keep to."""
-    from dataclasses import replace
-
+    """Load the model of `--model`, once `texts` are known to keep to `--max-characters`."""
     limit = options.max_characters
     if (longest := max(map(len, texts), default=0)) > limit:
         raise DataError(
@@ -56,43 +60,56 @@ def model_from(options: argparse.Namespace, texts: Iterable[str] = ()) -> "Model
     return replace(sts.load(options.model), max_characters=limit)
 
 
-if TYPE_CHECKING:
-    from sts.data.tables.layout import Layout
-
-
 def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False) -> None:
-    """`labelled` adds the flags for a file with scores to learn from."""
+    """Add the flags that describe an input file.
+
+    A `labelled` file is learned from, and gets the flags for its labels. The rows of any other are
+    written out again, so it gets the flag for that.
+    """
     add = parser.add_argument_group("reading the file (each is detected unless given)").add_argument
     add("--columns", metavar="A,B", help="the column(s) of text, by name or position from 1")
     if labelled:
-        add("--label", metavar="COLUMN", help="the column of scores, or of yes and no")
+        # Before Python 3.14, argparse takes the values in `--scale -3..3` for flags.
+        parser._negative_number_matcher = re.compile(r"-\.?\d")
+        add("--label", metavar="COLUMN", help="the column of labels, or several raters': A,B,C")
         add("--scale", metavar="LOW-HIGH", help="the range of the scores, such as 0-10")
+        add("--positive", metavar="LABEL", help="the label that counts as yes")
+        add("--classes", metavar="A,B,C", help="named classes, from low to high")
+        add("--missing", metavar="A,B", help="codes for no label, such as -99")
         add("--group", metavar="COLUMN", help="rows that share this value stay in one fold")
-    add_length_option(parser)
-    add("--format", help="csv, tsv, jsonl, xlsx, parquet, semeval or text")
+    add("--format", help="csv, tsv, jsonl, json, xlsx, xls, ods, parquet, semeval or text")
     add("--delimiter", metavar="CHARACTER", help="one character, or tab")
     add("--encoding", help="such as utf-8 or cp1252")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the file has one")
     add("--sheet", help="of a workbook, by name or position from 1")
     add("--decimal", metavar="MARK", help="point or comma")
+    add_length_option(parser)
+    parser.add_argument(
+        "--too-long",
+        choices=("refuse", "skip", "cut"),
+        help="for a longer text: refuse the file (the default), skip the row or cut the text",
+    )
+    if not labelled:
+        parser.add_argument(
+            "--no-formula-guard",
+            dest="formula_guard",
+            action="store_false",
+            help="in CSV and TSV output, put no apostrophe before a leading =, +, - or @",
+        )
 
 
 def layout_from(options: argparse.Namespace) -> "Layout":
-    from dataclasses import fields
+    """Return the layout that the flags of `add_file_options` describe."""
+    from sts.data.tables.layout import SETTINGS, Layout, split_names
 
-    from sts.data.tables.layout import Layout
-
-    given = {field.name: getattr(options, field.name, None) for field in fields(Layout)}
-    if options.columns is not None:
-        import csv
-
-        # As in a CSV file, a name that holds a comma goes in quotes.
-        names = next(csv.reader([options.columns], skipinitialspace=True))
-        given["columns"] = tuple(name.strip() for name in names)
-    return Layout(**{name: value for name, value in given.items() if value is not None})
+    given = {name: value for name in SETTINGS if (value := vars(options).get(name)) is not None}
+    if "columns" in given:
+        given["columns"] = split_names(given["columns"])
+    return Layout(**given, naming="flags")
 
 
 def add_worker_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--workers` and `--cluster`."""
     add = parser.add_mutually_exclusive_group().add_argument
     add("--workers", type=at_least(1), default=-1, metavar="N", help="default: one for each core")
     add("--cluster", metavar="ADDRESS", help="use a Dask cluster, such as tcp://HOST:8786")
@@ -100,7 +117,7 @@ def add_worker_options(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def chosen_cluster(options: argparse.Namespace) -> Iterator[None]:
-    """Work goes to `--cluster`, if given. One that cannot take it fails before any is done."""
+    """Send the block's work to `--cluster`, if given. One that cannot take it fails at once."""
     if options.cluster is not None:
         Cluster(options.cluster).check()
     with on_cluster(options.cluster):

@@ -1,7 +1,7 @@
 """Builds the objects that a config names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
@@ -43,7 +43,7 @@ def spec_from_settings(settings: Mapping[str, Any], features: FeatureSet) -> Run
     """`settings` are resolved, as a run's record keeps them."""
     learner, choices = build_object(settings["learner"], "learner"), settings["choices"]
     data = settings["data"]
-    layout = Layout(**{field.name: data[field.name] for field in fields(Layout)})
+    layout = Layout.from_config(data)
     train, test = (load_sets(as_list(data[part]), layout) for part in ("train", "test"))
     if not data["predict_unscored"]:
         test = tuple(pair_set.scored() for pair_set in test)

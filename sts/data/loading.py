@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from sts.data.pairs import PairSet
 from sts.data.sets import DATA_SETS, WITHHELD, DataSet
-from sts.data.tables.layout import DEFAULT_LAYOUT, Layout
+from sts.data.tables.layout import DEFAULT_LAYOUT, SETTINGS, Layout
 from sts.data.tables.opening import input_paths
 from sts.data.tables.reading import read_pairs
 from sts.errors import ConfigError, DataError
@@ -50,13 +50,12 @@ def list_sets() -> list[Listing]:
 
 
 def _load_entry(entry: Mapping[str, Any], layout: Layout) -> PairSet:
-    options = [field.name for field in fields(Layout)]
-    keys = ["path", "name", *options]
+    keys = ["path", "name", *SETTINGS]
     unknown = [key for key in entry if key not in keys]
     if unknown or "path" not in entry:
         problem = f"the unknown key {unknown[0]}" if unknown else "no path"
         raise ConfigError(f"The file {dict(entry)} has {problem}. Its keys are {', '.join(keys)}.")
-    own = replace(layout, **{key: entry[key] for key in options if key in entry})
+    own = replace(layout, **{key: entry[key] for key in SETTINGS if key in entry})
     pair_set = _load_file(str(entry["path"]), own)
     return replace(pair_set, name=str(entry.get("name") or pair_set.name))
 

@@ -14,7 +14,7 @@ from sts.data.overlap import pair_key
 from sts.data.pairs import SEMEVAL_SCALE, Pair, Scale
 from sts.data.sets import DATA_SETS, WITHHELD
 from sts.data.tables.decoding import open_text
-from sts.data.tables.scores import is_missing
+from sts.data.tables.grid import is_missing
 from sts.errors import DataError
 from sts.evaluation.scored_set import ScoredSet, numbered
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
+from sts.data.tables.grid import is_missing, is_score
 from sts.data.tables.headers import SCORE_WORDS, TEXT_WORDS, is_id_name, name_words
 from sts.data.tables.layout import Column, option
-from sts.data.tables.scores import is_missing, is_score
 from sts.errors import DataError
 
 _SIDES = {"1": 0, "a": 0, "2": 1, "b": 1}

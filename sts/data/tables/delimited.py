@@ -109,13 +109,18 @@ def tab_records(file: TextFile) -> Iterator[Record]:
 
 
 def write_delimited(
-    path: Path, rows: Iterable[Sequence[Cell]], delimiter: str, decimal: str, encoding: str
+    path: Path,
+    rows: Iterable[Sequence[Cell]],
+    delimiter: str,
+    decimal: str,
+    encoding: str,
+    guard: bool,
 ) -> None:
     def spell(cell: Cell) -> str:
         text = as_text(cell)
         if isinstance(cell, float):
             return text.replace(".", decimal)
-        return f"'{text}" if _FORMULA_START.match(text) and not is_number(text) else text
+        return f"'{text}" if guard and _FORMULA_START.match(text) and not is_number(text) else text
 
     with path.open("w", encoding=encoding, newline="") as output:
         writer = partial(csv.writer, output, delimiter=delimiter, lineterminator="\n")

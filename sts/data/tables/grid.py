@@ -17,6 +17,7 @@ HEAD_ROWS = 1000
 """How many rows are looked at to work out a file's layout."""
 
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?\s*%?")
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－％", "0123456789.,+-%")
 
 
@@ -53,6 +54,17 @@ def is_blank(cell: Cell) -> bool:
 def is_number(text: str) -> bool:
     """Whether it is spelt as one, with either decimal mark."""
     return _NUMBER.fullmatch(narrow(text).strip()) is not None
+
+
+def is_missing(text: str) -> bool:
+    """Return whether a cell is blank, or says in a usual way that it has no value."""
+    return text.strip().casefold() in _MISSING
+
+
+def is_score(text: str) -> bool:
+    """Return whether a cell looks like a label: a number, yes or no."""
+    # A lone y or n is read as a score, but is too often a name to be the sign of one.
+    return is_number(text) or text.strip().casefold() in ("yes", "no", "true", "false")
 
 
 def narrow(text: str) -> str:

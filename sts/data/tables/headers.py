@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from statistics import median
 
-from sts.data.tables.grid import Record, as_text, is_blank, is_number
+from sts.data.tables.grid import Record, as_text, is_blank, is_missing, is_number, is_score
 from sts.data.tables.layout import Layout
-from sts.data.tables.scores import is_missing, is_score
 from sts.errors import DataError
 
 
@@ -53,7 +52,8 @@ def find_header(head: Sequence[Record], layout: Layout, texts: int, name: str) -
     if layout.header is False:
         return None
     rows = [[as_text(cell).strip() for cell in cells] for _, cells in head]
-    asked = (*layout.columns, layout.label, layout.group)
+    labels = layout.label if isinstance(layout.label, tuple) else (layout.label,)
+    asked = (*layout.columns, *labels, layout.group)
     given = {tuple(name_words(each)) for each in asked if isinstance(each, str)}
     given -= {words for words in given if "".join(words).isdigit()}
     filled = [sum(not is_blank(cell) for cell in row) for row in rows]
@@ -81,7 +81,8 @@ def find_header(head: Sequence[Record], layout: Layout, texts: int, name: str) -
     if verdict is None:
         raise DataError(
             f"{name}, line {head[first][0]}: cannot tell whether {' | '.join(rows[first])!r} is a "
-            "header or data. Say so with --header or --no-header (data.header in a run)."
+            f"header or data. Say so with {layout.option('header', True)} or "
+            f"{layout.option('header', False)}."
         )
     return first if verdict else None
 

@@ -1,36 +1,55 @@
-"""What a user can say about a file. Whatever is left unsaid is worked out from its content."""
+"""The settings that describe a user's file. Whatever is not set is worked out from its content."""
 
 import codecs
+import csv
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from types import UnionType
-from typing import TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeAlias
 
 from sts.data.pairs import Scale
 from sts.errors import ConfigError
+from sts.validation import check_choice, check_flag, check_number, invalid
 
 Column: TypeAlias = str | int
-"""A name from the header, or a 1-based position."""
+"""A column is given by its name in the header, or by its position from 1."""
 
-FORMATS = ("csv", "tsv", "jsonl", "xlsx", "parquet", "semeval", "text")
-_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
-_DECIMAL_NAMES = {"point": ".", "comma": ","}
-_KINDS: dict[str, tuple[type | UnionType, str]] = {
-    "columns": (Sequence | int | None, "a list of names or positions"),
-    **dict.fromkeys(("label", "group", "sheet"), (str | int | None, "one name or position")),
-    **dict.fromkeys(("format", "delimiter", "encoding", "decimal"), (str | None, "text")),
-    "max_characters": (int | float, "a number"),
-    "header": (int | None, "true or false"),
-}
+FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "xls", "ods", "parquet", "semeval", "text")
+TOO_LONG = ("refuse", "skip", "cut")
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
+_DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Describes a file. Each field is also a flag (`--columns`) and a run's key (`data.columns`).
+
+    Args:
+        columns: The columns of text.
+        label: The column of labels, or several columns with one rater each.
+        scale: The range of the labels, as a `Scale`, two numbers or text such as `0-10`.
+        group: A column whose equal values keep their rows in one fold.
+        max_characters: The length of the longest text allowed.
+        format: One of `FORMATS`.
+        delimiter: One character, or `tab`, `comma` or `semicolon`.
+        encoding: The name of a text encoding, such as `cp1250`.
+        header: Whether the file has a header.
+        sheet: The sheet of a workbook, by name or position from 1.
+        decimal: The decimal mark, `point` or `comma`.
+        positive: The label that counts as yes.
+        missing: Codes, such as -99, that stand for no label.
+        classes: The names of ordered classes, from low to high.
+        too_long: Whether to `refuse` the file, `skip` the row or `cut` the text when a text has
+            more than `max_characters`.
+        naming: Whether messages name these settings as fields, as flags or as a run's keys.
+
+    Raises:
+        ConfigError: If a setting is invalid.
+    """
+
     columns: tuple[Column, ...] = ()
-    """The columns of text."""
-    label: Column | None = None
+    label: Column | tuple[Column, ...] | None = None
     scale: Scale | None = None
     group: Column | None = None
     max_characters: int = 10_000
@@ -40,38 +59,98 @@ class Layout:
     header: bool | None = None
     sheet: str | int | None = None
     decimal: str | None = None
+    positive: str | None = None
+    missing: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    too_long: str = "refuse"
+    naming: Literal["fields", "flags", "keys"] = field(default="fields", compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        for field, (kinds, wanted) in _KINDS.items():
-            value = getattr(self, field)
-            if not isinstance(value, kinds):
-                raise ConfigError(f"{option(field)} must be {wanted}, not {value!r}.")
         # Values come from flags and from YAML, so lists and spelt-out forms are welcome.
-        columns = [self.columns] if isinstance(self.columns, str | int) else self.columns or ()
-        settled = {
-            "columns": tuple(columns),
+        is_list = isinstance(self.label, Sequence) and not isinstance(self.label, str)
+        normalised = {
+            "columns": self._list("columns"),
+            "label": (self._list("label") or None) if is_list else self._one("label"),
             "scale": None if self.scale is None else parse_scale(self.scale),
-            "delimiter": _DELIMITER_NAMES.get(self.delimiter or "", self.delimiter),
-            "decimal": _DECIMAL_NAMES.get(self.decimal or "", self.decimal),
+            "group": self._one("group"),
+            "sheet": self._one("sheet"),
+            "delimiter": _DELIMITERS.get(str(self.delimiter), self.delimiter),
+            "decimal": _DECIMAL_MARKS.get(str(self.decimal), self.decimal),
+            "positive": None if self.positive is None else str(self._one("positive")),
+            "missing": self._labels("missing"),
+            "classes": self._labels("classes"),
         }
-        for field, value in settled.items():
-            object.__setattr__(self, field, value)
-        if self.format not in (None, *FORMATS):
-            raise ConfigError(f"The format {self.format!r} is not one of {', '.join(FORMATS)}.")
-        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
-            raise ConfigError(f"The delimiter is one character or `tab`, not {self.delimiter!r}.")
+        for name, value in normalised.items():
+            object.__setattr__(self, name, value)
+        self._check()
+
+    @classmethod
+    def from_config(cls, data: Mapping[str, Any]) -> "Layout":
+        """Return the layout in a run's `data` node. A key that it lacks keeps its default."""
+        return cls(**{name: data[name] for name in SETTINGS if name in data}, naming="keys")
+
+    def option(self, name: str, value: object = None) -> str:
+        """Return a setting, with `value` if one is given, as the user of this layout writes it.
+
+        For example, `option("header", False)` is `--no-header`, `data.header=false` or
+        `Layout(header=False)`.
+        """
+        if self.naming == "fields":
+            return f"Layout({name}={'...' if value is None else repr(value)})"
+        if self.naming == "keys":
+            spelt = str(value).lower() if isinstance(value, bool) else value
+            return f"data.{name}" + ("" if value is None else f"={spelt}")
+        flag = ("--no-" if value is False else "--") + name.replace("_", "-")
+        if value is None or isinstance(value, bool):
+            return flag
+        return f"{flag}={value}" if str(value).startswith("-") else f"{flag} {value}"
+
+    def _one(self, name: str) -> Any:
+        value = getattr(self, name)
+        if not isinstance(value, str | int | float | None):
+            raise invalid(self.option(name), value, "one name or position")
+        return value
+
+    def _list(self, name: str) -> tuple[Any, ...]:
+        value = getattr(self, name)
+        values = [value] if isinstance(value, str | int | float) else value or ()
+        if not isinstance(values, Sequence):
+            raise invalid(self.option(name), value, "a list of names or positions")
+        return tuple(values)
+
+    def _labels(self, name: str) -> tuple[str, ...]:
+        value = getattr(self, name)
+        return split_names(value) if isinstance(value, str) else tuple(map(str, self._list(name)))
+
+    def _check(self) -> None:
+        check_number(self.option("max_characters"), self.max_characters, 1)
+        check_choice(self.option("too_long"), self.too_long, TOO_LONG)
+        if self.format is not None:
+            check_choice(self.option("format"), self.format, FORMATS)
+        if self.header is not None:
+            check_flag(self.option("header"), self.header)
         if self.decimal not in (None, ".", ","):
-            raise ConfigError(f"The decimal mark is `point` or `comma`, not {self.decimal!r}.")
-        if self.max_characters < 1:
-            raise ConfigError(f"max_characters must be positive, not {self.max_characters}.")
+            raise invalid(self.option("decimal"), self.decimal, "`point` or `comma`")
+        is_character = isinstance(self.delimiter, str) and len(self.delimiter) == 1
+        if self.delimiter is not None and (not is_character or self.delimiter in '"\r\n'):
+            raise invalid(self.option("delimiter"), self.delimiter, "one character or `tab`")
         try:
             "".encode(codecs.lookup(self.encoding or "utf-8").name)
-        except LookupError:
-            raise ConfigError(f"There is no text encoding {self.encoding!r}.") from None
+        except (LookupError, TypeError):
+            raise invalid(self.option("encoding"), self.encoding, "a text encoding") from None
+
+
+SETTINGS = tuple(each.name for each in fields(Layout) if each.name != "naming")
+"""These are the fields that a flag or a run's key can set."""
+
+
+def split_names(text: str) -> tuple[str, ...]:
+    """Split a comma-separated list. As in a CSV file, a name that holds a comma goes in quotes."""
+    return tuple(name.strip() for row in csv.reader([text], skipinitialspace=True) for name in row)
 
 
 def parse_scale(given: object) -> Scale:
-    """A scale from text such as `0-5`, `-1..1` or `1,5`, or from two numbers."""
+    """Return the scale for text such as `0-5`, `-1..1` or `1,5`, or for two numbers."""
     ends = given
     if isinstance(given, str):
         number = r"(-?\d+(?:\.\d+)?)"
@@ -87,8 +166,8 @@ def parse_scale(given: object) -> Scale:
 
 
 def option(field: str) -> str:
-    """How a message names the two ways to set a field of `Layout`."""
-    return f"--{field.replace('_', '-')} (data.{field} in a run)"
+    """Return the flag for a field of `Layout`."""
+    return f"--{field.replace('_', '-')}"
 
 
 DEFAULT_LAYOUT = Layout()

@@ -10,7 +10,7 @@ from sts.data.tables.columns import Profile, find_label, find_texts, named_colum
 from sts.data.tables.delimited import without_formula_guard
 from sts.data.tables.grid import HEAD_ROWS, Absent, Cell, Grid, Record, as_text, is_blank
 from sts.data.tables.headers import find_header
-from sts.data.tables.layout import DEFAULT_LAYOUT, Layout, option
+from sts.data.tables.layout import DEFAULT_LAYOUT, Layout, split_names
 from sts.data.tables.opening import Input, input_name, open_grid
 from sts.errors import ConfigError, DataError
 from sts.progress import track
@@ -25,6 +25,8 @@ class Row(NamedTuple):
     line: int
     cells: tuple[Cell, ...]
     texts: tuple[str, ...]
+    note: str = ""
+    skipped: bool = False
 
 
 @contextmanager
@@ -32,8 +34,8 @@ def open_table(source: Input, layout: Layout = DEFAULT_LAYOUT, texts: int = 2) -
     """Open a file that has `texts` columns of text. A bad row is refused here, before any work."""
     if layout.columns and len(layout.columns) != texts:
         raise ConfigError(
-            f"{option('columns')} must name {'one column' if texts == 1 else 'two columns'} here, "
-            f"not {len(layout.columns)}."
+            f"{layout.option('columns')} must name {'one column' if texts == 1 else 'two columns'} "
+            f"here, not {len(layout.columns)}."
         )
     with open_grid(source, layout, texts) as grid:
         yield Table(grid, input_name(source), layout, texts)
@@ -56,11 +58,14 @@ class Table:
         self.has_header = header is not None or grid.names is not None
         self.columns = _profiles(grid.names or list(map(as_text, self._header)), body)
         self.names = tuple(each.name or f"column_{each.position + 1}" for each in self.columns)
-        self._label, self.group_column = (
-            None if wanted is None else named_column(self.columns, wanted, name).position
-            for wanted in (layout.label, layout.group)
+        self.label_columns = self._named_labels()
+        self.group_column = (
+            None
+            if layout.group is None
+            else named_column(self.columns, layout.group, name).position
         )
         self.text_columns = self._choose_texts(texts)
+        self.has_notes = False
         self._length = self._check_rows()
 
     def __len__(self) -> int:
@@ -71,10 +76,22 @@ class Table:
 
     def label_column(self) -> int | None:
         """The position of the scores, if there are any."""
-        if self._label is not None:
-            return self._label
+        if self.label_columns:
+            return self.label_columns[0]
         found = find_label(self._other_than(*self.text_columns, self.group_column), self.name)
         return found.position if found else None
+
+    @property
+    def other_columns(self) -> list[Profile]:
+        """Return the columns that hold neither a text nor the group."""
+        return self._other_than(*self.text_columns, self.group_column)
+
+    def _named_labels(self) -> tuple[int, ...]:
+        wanted = self.layout.label
+        if isinstance(wanted, str) and wanted not in self.names:
+            wanted = split_names(wanted)
+        labels = wanted if isinstance(wanted, tuple) else () if wanted is None else (wanted,)
+        return tuple(named_column(self.columns, each, self.name).position for each in labels)
 
     def _other_than(self, *taken: int | None) -> list[Profile]:
         return [column for column in self.columns if column.position not in taken]
@@ -82,9 +99,9 @@ class Table:
     def _choose_texts(self, count: int) -> tuple[int, ...]:
         chosen = [
             named_column(self.columns, wanted, self.name) for wanted in self.layout.columns
-        ] or find_texts(self._other_than(self._label, self.group_column), count, self.name)
+        ] or find_texts(self._other_than(*self.label_columns, self.group_column), count, self.name)
         positions = tuple(column.position for column in chosen)
-        if len({*positions, self._label}) <= count:
+        if len({*positions, *self.label_columns}) < count + len(self.label_columns):
             raise ConfigError(f"{self.name}: each text and the score need a column of their own.")
         remark = "" if self.has_header else " (no header)"
         log.info("%s: texts from %s%s.", self.name, " and ".join(map(str, chosen)), remark)
@@ -119,7 +136,7 @@ class Table:
         if len(text) > self.layout.max_characters:
             raise DataError(
                 f"{self.name}, line {line}: the text in {self.columns[position]} has {len(text):,} "
-                f"characters. Shorten it, or raise {option('max_characters')} from "
+                f"characters. Shorten it, or raise {self.layout.option('max_characters')} from "
                 f"{self.layout.max_characters:,}."
             )
         return without_formula_guard(text) if self.grid.delimiter else text

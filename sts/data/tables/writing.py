@@ -82,6 +82,8 @@ def write_table(
     names: Sequence[str],
     rows: Iterable[Sequence[Cell]],
     like: Table | None = None,
+    *,
+    formula_guard: bool = True,
 ) -> None:
     """Stream `rows` to a file, or to standard output if `target` is None or `-`.
 
@@ -94,13 +96,13 @@ def write_table(
     if (path := target_file(target)) is None:
         format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
         with printed_file() as staging:
-            _write(staging, format, names, rows, like, "utf-8")
+            _write(staging, format, names, rows, like, "utf-8", formula_guard)
         return
     format = output_format(path)
     # Excel takes a CSV file for UTF-8 only if it has a byte-order mark.
     encoding = "utf-8-sig" if like and like.grid.from_spreadsheet else "utf-8"
     with atomic_file(path) as staging:
-        _write(staging, format, names, rows, like, encoding)
+        _write(staging, format, names, rows, like, encoding, formula_guard)
 
 
 def print_json_array(names: Sequence[str], rows: Iterable[Sequence[Cell]], like: Table) -> None:
@@ -143,6 +145,7 @@ def _write(
     rows: Iterable[list[Cell]],
     like: Table | None,
     encoding: str,
+    guard: bool,
 ) -> None:
     distinct = _distinct(names)
     if format == "jsonl":
@@ -159,7 +162,7 @@ def _write(
             own_delimiter = like.grid.delimiter if like and like.grid.format == "csv" else None
             delimiter = "\t" if format == "tsv" else own_delimiter or ","
             decimal = _decimal_mark(like) if like else "."
-            write_delimited(path, chain(header, rows), delimiter, decimal, encoding)
+            write_delimited(path, chain(header, rows), delimiter, decimal, encoding, guard)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -164,7 +164,7 @@ def test_scores_and_their_scale(saved, caplog, scores, gold, scale):
 )
 def test_bad_input_is_refused_with_its_place(saved, content, layout, message):
     with pytest.raises(DataError, match=message):
-        read_pairs(saved(content), Layout(**layout))
+        read_pairs(saved(content), Layout(**layout, naming="flags"))
 
 
 def test_options_settle_what_is_ambiguous(saved):

@@ -87,8 +87,8 @@ def test_parquet_keeps_its_types(tmp_path):
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_a_long_file_is_never_held_in_memory(tmp_path, monkeypatch, ending):
-    for module in ("table", "formats.dialect"):
-        monkeypatch.setattr(f"sts.data.{module}.HEAD_ROWS", 20)
+    for module in ("table", "delimited"):
+        monkeypatch.setattr(f"sts.data.tables.{module}.HEAD_ROWS", 20)
     monkeypatch.setattr("sts.data.tables.parquet._BATCH_ROWS", 20)
     draw, size = random.Random(0), 4_000_000
     given = [[draw.randbytes(size // 1000).hex(), "A cat.", ""] for _ in range(500)]
