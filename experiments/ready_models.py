@@ -27,8 +27,7 @@ from sts.learners.state import export_learner, restore_learner
 from sts.learners.svr.kernel import Expansion, rbf
 from sts.model import READY_MODELS
 from sts.model.lookup import READY_FOLDER
-from sts.model.model import Model
-from sts.model.storage import load_model
+from sts.model.model import Model, load_model
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.protocol import POOLED
 

@@ -36,7 +36,7 @@ def load(model: "str | Path" = DEFAULT_MODEL) -> "Model":
 
         return load_logged_model(model)
     from sts.model.lookup import find_model
-    from sts.model.storage import load_model
+    from sts.model.model import load_model
 
     return load_model(find_model(model))
 

@@ -1,4 +1,4 @@
-"""A trained model, and its folder on disk."""
+"""A trained model scores pairs, explains its scores, and is stored as a folder."""
 
 READY_MODELS = ("fast", "best", "basic")
 DEFAULT_MODEL = "fast"

@@ -1,7 +1,8 @@
-"""Features, a learner and a scale: everything that turns two texts into a score."""
+"""A model joins features, a learner and a scale, which together turn two texts into a score."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,17 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from sts.arrays import Floats
+from sts.arrays import Floats, State
 from sts.data.pairs import UNIT_SCALE, Pair, Scale
 from sts.errors import ConfigError, DataError
 from sts.features.chunks import choose_executor, map_chunks
 from sts.features.extraction import distinct_pairs
 from sts.features.feature_set import FeatureSet
+from sts.kinds import with_dotted_names, with_kinds
 from sts.learners import PassThroughRegressor
+from sts.learners.state import export_learner, restore_learner
 from sts.model.explanation import Explanation, shapley_values
+from sts.model.storage import export_features, read_state, restore_features, staged_state
 from sts.parallel.cluster import on_cluster
 from sts.text.normalise import normalise
 from sts.text.sentence import Sentence
@@ -26,25 +30,51 @@ IDENTICAL, EMPTY = "identical texts", "empty text"
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """Scores how alike two texts are in meaning.
+
+    Get one from `sts.load`, or from the record of a run. It never changes: `dataclasses.replace`
+    gives a copy with, say, another `threshold` or `max_characters`.
+
+    Attributes:
+        features: The fitted feature groups, which turn a pair of texts into numbers.
+        learner: The fitted regressor, which turns those numbers into a score.
+        scale: The lowest and the highest score. Every score lies within them.
+        threshold: For a model of yes/no labels, the score from which the answer is yes.
+        max_characters: The longest text that the model accepts.
+        training: The config of the run that made the model, and the checksums of its training sets.
+        background: The features of a few typical training pairs, against which a score is
+            explained.
+        residuals: The absolute errors of cross-validation in rising order, from which intervals
+            are made. It is None if the run did not cross-validate.
+    """
+
     features: FeatureSet
     learner: BaseEstimator
     scale: Scale
     threshold: float | None = None
-    """For a model of yes/no labels, the score from which the answer is yes."""
     max_characters: int = 10_000
     training: dict[str, Any] = field(default_factory=dict)
-    """How the model came about: the run's config and the checksums of its training sets."""
     background: Floats | None = None
-    """The features of a few typical training pairs, against which a score is explained."""
     residuals: Floats | None = None
-    """The absolute errors of cross-validation in rising order, if the run cross-validated."""
 
     def predict(
         self, pairs: Iterable[Pair], *, workers: int = -1, cluster: str | None = None
     ) -> Floats:
-        """The score of each pair of texts, within `scale`.
+        """Score pairs of texts.
 
-        Many pairs go to `workers` processes, or all to the Dask scheduler at the address `cluster`.
+        A score depends neither on the order of the two texts nor on the other pairs. Equal texts
+        get the top of the scale, and an empty text gets the bottom with any other.
+
+        Args:
+            pairs: The pairs of texts.
+            workers: The number of processes for many pairs; -1 is as many as pay off.
+            cluster: The address of a Dask scheduler, whose workers then do all the work.
+
+        Returns:
+            An array with the score of each pair, in the order given.
+
+        Raises:
+            DataError: If a pair is not two texts, or a text is longer than `max_characters`.
         """
         distinct, positions = distinct_pairs(self._checked(pairs))
         with on_cluster(cluster):
@@ -52,11 +82,33 @@ class Model:
         return np.array(scores, dtype=float)[positions]
 
     def stream(self, pairs: Iterable[Pair], count: int, workers: int = -1) -> Iterator[float]:
-        """As `predict`, for `count` pairs that need not fit in memory."""
+        """Score pairs as they are read, so that they need not fit in memory.
+
+        Args:
+            pairs: The pairs of texts.
+            count: How many there are, for the progress bar and the choice of workers.
+            workers: The number of processes for many pairs; -1 is as many as pay off.
+
+        Returns:
+            An iterator over the scores that `predict` would give.
+        """
         return self._stream(self._checked(pairs), count, workers)
 
     def interval(self, scores: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
-        """Conformal bounds: on pairs like the training pairs, `level` of them hold the label."""
+        """Return bounds around scores that are likely to hold the scores that people would give.
+
+        The bounds are conformal: they keep their promise on pairs like the training pairs.
+
+        Args:
+            scores: Scores from `predict`.
+            level: The share of intervals that should hold the label, between 0 and 1.
+
+        Returns:
+            An array of lower bounds and an array of upper bounds, both within `scale`.
+
+        Raises:
+            ConfigError: If the model was not cross-validated, or `level` is out of range.
+        """
         if not 0 < level < 1:
             raise ConfigError(f"An interval's level lies between 0 and 1, and {level:g} does not.")
         if self.residuals is None:
@@ -70,7 +122,15 @@ class Model:
         return np.clip(scores - margin, *self.scale), np.clip(scores + margin, *self.scale)
 
     def explain(self, first: str, second: str) -> Explanation:
-        """The score, the terms that add up to it, the matched words and the details that differ."""
+        """Show why two texts get their score.
+
+        Args:
+            first: One text.
+            second: The other.
+
+        Returns:
+            The score, the terms that add up to it, the matched words and the details that differ.
+        """
         from sts.model.alignment import align_words
         from sts.text.details import differences
 
@@ -99,13 +159,19 @@ class Model:
         )
 
     def save(self, folder: str | Path) -> None:
-        """Write a folder for `sts.load`. It may replace an earlier model, and nothing else."""
-        from sts.model.storage import save_model
+        """Write the model as a folder that `sts.load` reads, whole or not at all.
 
-        save_model(self, Path(folder).expanduser())
+        Args:
+            folder: Where to write. It may hold an earlier model, which is replaced.
+
+        Raises:
+            StsError: If the folder holds anything else, or cannot be written.
+        """
+        with staged_model(self, Path(folder).expanduser()):
+            pass
 
     def score_table(self, pairs: Sequence[Pair], table: Floats) -> Floats:
-        """As `predict`, for pairs whose features are at hand."""
+        """Return the scores of `pairs`, given the `table` of their features."""
         scores = np.clip(self._unclipped(table), *self.scale)
         for position, pair in enumerate(pairs):
             if rule := self._rule(pair):
@@ -135,7 +201,7 @@ class Model:
         return scores
 
     def _rule(self, pair: Pair) -> str | None:
-        """What settles this pair's score whatever the learner says, if anything does."""
+        """Return the rule that settles this pair's score whatever the learner says, if any."""
         sees_raw = all(group.reads_raw_text for group in self.features.groups.values())
         first, second = pair if sees_raw else map(normalise, pair)
         if first == second:
@@ -153,3 +219,36 @@ class Model:
                     f"the limit (max_characters) is {self.max_characters:,}."
                 )
             yield texts[0], texts[1]
+
+
+def load_model(folder: Path) -> Model:
+    """Return the model that `folder` holds, in this format or any earlier one."""
+    state = read_state(folder)
+    return Model(
+        features=restore_features(state, folder),
+        learner=restore_learner(state["learner"]),
+        scale=Scale(*state["scale"]),
+        threshold=state["threshold"],
+        max_characters=state["max_characters"],
+        training=with_dotted_names(state["training"]),
+        background=state["background"],
+        residuals=state["residuals"],
+    )
+
+
+def staged_model(model: Model, folder: Path) -> AbstractContextManager[None]:
+    """Write the model now, and put it in place if the block ends without an error."""
+    return staged_state(_export(model), folder)
+
+
+def _export(model: Model) -> State:
+    return {
+        "scale": model.scale,
+        "threshold": model.threshold,
+        "max_characters": model.max_characters,
+        **export_features(model.features),
+        "training": with_kinds(model.training),
+        "background": model.background,
+        "residuals": model.residuals,
+        "learner": export_learner(model.learner),
+    }

@@ -16,8 +16,7 @@ from sts.errors import FormatError
 from sts.evaluation.metrics import Metrics
 from sts.kinds import with_dotted_names, with_kinds
 from sts.learners.state import can_export
-from sts.model.model import Model
-from sts.model.storage import load_model, staged_model
+from sts.model.model import Model, load_model, staged_model
 from sts.runner.protocol import POOLED
 from sts.runner.record import RunRecord, SetSummary
 from sts.storage.atomic import as_json, atomic_file

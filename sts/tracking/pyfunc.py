@@ -7,8 +7,7 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 
 from sts.errors import DataError
-from sts.model.model import Model
-from sts.model.storage import load_model
+from sts.model.model import Model, load_model
 
 
 @dataclass(frozen=True)

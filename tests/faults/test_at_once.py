@@ -3,6 +3,7 @@
 import os
 import signal
 
+import sts
 from sts.model import storage
 from sts.storage import cache_folders as derived
 from sts.storage.blobs import BlobStore
@@ -64,7 +65,7 @@ def test_several_can_save_a_model_to_one_folder(records, tmp_path):
             record.models["pooled"].save(tmp_path / "model")
 
     assert at_once(save) == [None] * 4
-    assert list(storage.load_model(tmp_path / "model").features.groups) == ["levenshtein"]
+    assert list(sts.load(tmp_path / "model").features.groups) == ["levenshtein"]
     assert not leftovers(tmp_path)
 
 
@@ -82,4 +83,4 @@ def test_a_model_that_is_replaced_while_it_loads_is_not_called_damaged(
         return manifest
 
     monkeypatch.setattr(storage, "read_manifest", read_and_replace)
-    assert list(storage.load_model(tmp_path).features.groups) == ["levenshtein"]
+    assert list(sts.load(tmp_path).features.groups) == ["levenshtein"]

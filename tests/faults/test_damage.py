@@ -7,7 +7,7 @@ import pytest
 from sts.errors import FormatError
 from sts.features.extraction import Extractor
 from sts.features.surface.rouge import Rouge
-from sts.model.storage import load_model
+from sts.model.model import load_model
 from sts.storage.blobs import BlobStore
 from sts.text import parsing
 from tests.faults.children import at_once

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from sts.data.tables.writing import write_table
-from sts.model.storage import load_model
+from sts.model.model import load_model
 from sts.runner.folder import save_record
 from sts.storage import atomic as staging
 from sts.storage.atomic import atomic_folder, write_text

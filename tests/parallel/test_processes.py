@@ -16,7 +16,6 @@ from sts.features.extraction import Extractor, FeatureCache
 from sts.parallel import executor as parallel
 from sts.parallel.executor import Processes, threads
 from sts.runner import run
-from sts.storage.digests import text_key
 from tests.faults.children import in_child
 from tests.guides import ROOT
 from tests.parallel import probes
@@ -66,7 +65,7 @@ def test_scores_are_the_same_with_one_worker_or_two(monkeypatch):
     monkeypatch.setattr(chunks, "_FEWEST_PAIRS", 0)
     monkeypatch.setattr(extraction, "_compute", None)  # Only a worker still has it.
     np.testing.assert_array_equal(model.predict(pairs, workers=2), here)
-    with pytest.raises(ConfigError, match="workers is 0"):
+    with pytest.raises(ConfigError, match=r"workers.*not 0"):
         model.predict(pairs, workers=0)
 
 
@@ -145,8 +144,8 @@ def test_a_killed_extraction_keeps_its_chunks_and_leaves_no_worker(
             return True
 
     def cached():
-        keys = [text_key(*sorted(pair)) for pair in pairs]
-        return np.isfinite(FeatureCache(probes.Stalling()).read(keys)).sum()
+        distinct, _ = extraction.distinct_pairs(pairs)
+        return np.isfinite(FeatureCache(probes.Stalling()).read(distinct)).sum()
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "stall").touch()

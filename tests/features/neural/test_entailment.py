@@ -14,8 +14,7 @@ from sts.features.feature_set import FeatureSet
 from sts.features.neural.cross_encoder import CrossEncoder, Entailment
 from sts.features.neural.probe import EntailmentProbe
 from sts.learners import PassThroughRegressor
-from sts.model.model import Model
-from sts.model.storage import load_model, save_model
+from sts.model.model import Model, load_model
 from tests.encoders.models import (
     PAIRS,
     assert_keeps_the_contract,
@@ -97,7 +96,7 @@ def test_a_run_stores_states_and_a_saved_model_does_not(tmp_path, empty_cache, m
     assert not seen
 
     learner = PassThroughRegressor().fit(np.zeros((1, 1)), np.zeros(1))
-    save_model(Model(fitted, learner, SEMEVAL_SCALE), tmp_path / "model")
+    Model(fitted, learner, SEMEVAL_SCALE).save(tmp_path / "model")
     loaded = load_model(tmp_path / "model").features.groups["probe"]
     (store,) = empty_cache.glob("encoders/pairs-*")
     before = store.read_bytes()
