@@ -1,1 +1,1 @@
-"""Corpora, and the indexes, latent spaces and word statistics that are built from them."""
+"""This package reads corpora, and builds indexes, latent spaces and word statistics on them."""

@@ -1,4 +1,4 @@
-"""Each stem as a weighted list of the documents, or concepts, in which it occurs."""
+"""Explicit semantic analysis gives each stem a weighted list of the documents that hold it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
@@ -11,7 +11,7 @@ from sts.corpora.index import TermIndex, load_term_index
 from sts.corpora.readers import Corpus
 from sts.corpora.tokens import from_corpus
 from sts.progress import track
-from sts.storage.npy import array_writer, map_array, read_piece, row_ranges
+from sts.storage.npy import array_writer, map_array, read_slice, row_ranges
 
 _FORMAT_VERSION = 1
 _CELLS_PER_BLOCK = 2_000_000
@@ -25,6 +25,8 @@ TF_SCALES: dict[str, Callable[[Ints], Floats]] = {
 
 @dataclass(frozen=True)
 class ConceptWeighting:
+    """These settings decide the vectors. `sts.features.corpus.esa.Esa` describes each."""
+
     max_words: int | None
     tf: str
     unit_documents: bool
@@ -33,7 +35,7 @@ class ConceptWeighting:
 
 
 class ConceptVectors:
-    """The rows of the term index, weighted and pruned."""
+    """These are the rows of the term index, weighted and pruned. A concept is a document."""
 
     def __init__(self, folder: Path) -> None:
         self.starts = map_array(folder, "starts")
@@ -44,6 +46,7 @@ class ConceptVectors:
 
 
 def load_concept_vectors(corpus: Corpus, weighting: ConceptWeighting) -> ConceptVectors:
+    """Return the concept vectors of a corpus, which are built on first use."""
     return from_corpus(
         "concepts",
         corpus,
@@ -77,7 +80,7 @@ def _build(index: TermIndex, weighting: ConceptWeighting, folder: Path) -> None:
 def _pruned_blocks(
     index: TermIndex, weighting: ConceptWeighting
 ) -> Iterator[tuple[int, Ints, Ints, Floats]]:
-    """Each block's first row, then the cells that it keeps, as `_tf_idf` gives them."""
+    """Yield each block's first row, then the cells that it keeps, as `_tf_idf` gives them."""
     blocks = row_ranges(index.starts, _CELLS_PER_BLOCK)
     squares = np.zeros(index.document_count)
     if weighting.unit_documents:
@@ -97,9 +100,9 @@ def _pruned_blocks(
 
 
 def _tf_idf(index: TermIndex, first: int, end: int, tf: str) -> tuple[Ints, Ints, Floats]:
-    """Each cell of some rows: its row, counted from `first`, its document and its weight."""
+    """Return the row (counted from `first`), document and weight of each cell of some rows."""
     cells = index.starts[first], index.starts[end]
     rows = np.repeat(np.arange(end - first), np.diff(index.starts[first : end + 1]))
-    counts = read_piece(index.counts, *cells)
+    counts = read_slice(index.counts, *cells)
     idf = index.row_idf(np.arange(first, end))
-    return rows, read_piece(index.documents, *cells), TF_SCALES[tf](counts) * idf[rows]
+    return rows, read_slice(index.documents, *cells), TF_SCALES[tf](counts) * idf[rows]

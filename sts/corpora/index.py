@@ -1,4 +1,4 @@
-"""How often each stem occurs in each document of a corpus."""
+"""The term index says how often each stem occurs in each document of a corpus."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -27,7 +27,7 @@ class TermIndex:
         self.document_count = int(np.load(folder / "document_count.npy"))
 
     def idf(self, stems: Iterable[str]) -> Floats:
-        """ln((N + 1) / df): always positive, and highest for a stem seen once or never."""
+        """Return ln((N + 1) / df), which is positive, and highest for a stem seen once or never."""
         return self.row_idf(self.vocabulary.rows(stems))
 
     def row_idf(self, rows: Ints) -> Floats:
@@ -36,7 +36,7 @@ class TermIndex:
 
 
 def load_term_index(corpus: Corpus, max_words: int | None = None) -> TermIndex:
-    """The index of every stem, stop words included, in the first `max_words` of each document."""
+    """Return the index of every stem, stop words too, in each document's first `max_words`."""
     return from_corpus(
         "term-index",
         corpus,
@@ -47,7 +47,7 @@ def load_term_index(corpus: Corpus, max_words: int | None = None) -> TermIndex:
 
 
 def _build(stream: TokenStream, max_words: int | None, folder: Path) -> None:
-    """A sort on disk: size each stem's list, deal the cells into piles, and sort each pile."""
+    """Sort on disk: size each stem's list, deal the cells into piles, and sort each pile."""
     with progress("Indexing documents", 2 * stream.document_count) as advance:
         frequencies = np.zeros(len(stream.vocabulary), dtype=np.int64)
         for block in stream.blocks(max_words):

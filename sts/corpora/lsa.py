@@ -1,4 +1,4 @@
-"""Latent semantic analysis: the truncated SVD of a corpus's tf-idf matrix."""
+"""Latent semantic analysis takes the truncated SVD of a corpus's tf-idf matrix."""
 
 from pathlib import Path
 
@@ -13,11 +13,13 @@ _FORMAT_VERSION = 1
 
 class LsaSpace(DocumentSpace):
     def _fold_in(self, rows: Ints, counts: Ints) -> Floats:
-        """A new text's tf-idf vector, projected onto the singular vectors."""
+        """Project a new text's tf-idf vector onto the singular vectors."""
         return (TF_SCALES["log"](counts) * self.idf[rows]) @ self.vectors[rows]
 
 
 def load_lsa(corpus: Corpus, max_words: int | None, dimensions: int) -> LsaSpace:
+    """Return the LSA space of a corpus, which is built on first use."""
+
     def build(folder: Path) -> None:
         from sklearn.preprocessing import normalize
 

@@ -1,4 +1,4 @@
-"""The plain text of a MediaWiki XML dump, read one page at a time."""
+"""This module reads the plain text of a MediaWiki XML dump, one page at a time."""
 
 import re
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ _TEXT_ARGUMENT = {
 
 
 def read_dump(stream: BufferedIOBase) -> Iterator[str]:
-    """The title and text of each article. Of a Wiktionary, the English senses of each entry."""
+    """Yield each article's title and text, or each Wiktionary entry's English senses."""
     events = ElementTree.iterparse(stream, events=("start", "end"))
     _, root = next(events)
     if _local_name(root) != "mediawiki":
@@ -49,7 +49,7 @@ def read_dump(stream: BufferedIOBase) -> Iterator[str]:
 
 
 def plain_text(markup: str) -> str:
-    """Wiki markup without its templates, references, tables, pictures and categories."""
+    """Strip wiki markup, with its templates, references, tables, pictures and categories."""
     code = mwparserfromhell.parse(_STYLE_AND_SWITCHES.sub("", markup), skip_style_tags=True)
     return _strip(code).strip()
 
@@ -78,7 +78,7 @@ def _local_name(element: ElementTree.Element) -> str:
 
 
 def _article_markup(page: ElementTree.Element) -> str:
-    """The newest revision's markup; empty for a redirect or a page that is not an article."""
+    """Return the newest revision's markup, or "" for a redirect or a page that is no article."""
     is_article = page.findtext("{*}ns", _ARTICLE_NAMESPACE) == _ARTICLE_NAMESPACE
     revisions = page.findall("{*}revision/{*}text")
     if not is_article or not revisions or page.find("{*}redirect") is not None:

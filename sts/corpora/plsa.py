@@ -1,4 +1,4 @@
-"""Probabilistic latent semantic analysis (Hofmann 1999), by expectation-maximisation."""
+"""Probabilistic latent semantic analysis (Hofmann 1999) finds topics by EM."""
 
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,11 @@ from sts.corpora.readers import Corpus
 from sts.corpora.spaces import SEED, DocumentSpace, count_documents
 from sts.corpora.tokens import from_corpus
 from sts.progress import track
+
+_FORMAT_VERSION = 1
+_FOLD_IN_STEPS = 15
+# Keeps every word possible, and products of two probabilities clear of slow subnormal numbers.
+_FLOOR = 1e-12
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -37,17 +42,11 @@ def expected_counts(
     return by_document, by_stem
 
 
-_FORMAT_VERSION = 1
-_FOLD_IN_STEPS = 15
-# Keeps every word possible, and products of two probabilities clear of slow subnormal numbers.
-_FLOOR = 1e-12
-
-
 class PlsaSpace(DocumentSpace):
-    """`vectors[w, z]` is P(w | z)."""
+    """This space has a dimension for each topic: `vectors[w, z]` is P(w | z)."""
 
     def _fold_in(self, rows: Ints, counts: Ints) -> Floats:
-        """P(z | text), by EM from equal shares with the topics held fixed. Zeros for no words."""
+        """Return P(z | text), by EM from equal shares with the topics fixed, or zeros."""
         chances = self.vectors[rows].astype(float)
         shares = counts / max(counts.sum(), 1)
         mixture = np.ones(chances.shape[1])
@@ -57,6 +56,8 @@ class PlsaSpace(DocumentSpace):
 
 
 def load_plsa(corpus: Corpus, max_words: int | None, topics: int, iterations: int) -> PlsaSpace:
+    """Return the PLSA topics of a corpus, which are trained on first use."""
+
     def build(folder: Path) -> None:
         documents = count_documents(corpus, max_words)
         document_count, stem_count = documents.counts.shape
@@ -72,7 +73,7 @@ def load_plsa(corpus: Corpus, max_words: int | None, topics: int, iterations: in
 
 
 def em_step(counts: Any, mixtures: Floats, chances: Floats) -> tuple[Floats, Floats]:
-    """The next P(z | d) and P(w | z) for sparse counts, which have a row for each document."""
+    """Return the next P(z | d) and P(w | z) for sparse counts with a row for each document."""
     cells = counts.indptr, counts.indices, counts.data
     by_document, by_stem = expected_counts(*cells, mixtures, chances)
     return _normalised(by_document, axis=1), _normalised(by_stem, axis=0)

@@ -1,4 +1,4 @@
-"""Second-order co-occurrence PMI (Islam and Inkpen 2006): words that keep the same company."""
+"""This module scores two words by how they occur together, or with the same neighbours."""
 
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,8 @@ _FORMAT_VERSION = 1
 
 
 class Cooccurrence:
+    """These are the counts of how often two content stems occur near each other."""
+
     def __init__(self, folder: Path) -> None:
         self.vocabulary = Vocabulary(folder)
         self.counts = map_square(folder, "counts")  # Symmetric, with an empty diagonal.
@@ -26,7 +28,7 @@ class Cooccurrence:
         self._total = float(self.totals.sum())
 
     def similarity(self, first_rows: Ints, second_rows: Ints) -> Floats:
-        """Normalised PMI (Bouma 2009) of each row with each, or 0 where that is negative."""
+        """Return the normalised PMI (Bouma 2009) of each row with each, or 0 if negative."""
         joint = np.zeros((len(first_rows), len(second_rows)))
         starts, columns, counts = self.counts.indptr, self.counts.indices, self.counts.data
         order = np.argsort(second_rows)  # Searching is quicker for keys in order.
@@ -43,7 +45,7 @@ class Cooccurrence:
 
 
 def load_cooccurrence(corpus: Corpus, window: int) -> Cooccurrence:
-    """Counts within `window` words on either side, once stop words are taken out."""
+    """Return the counts within `window` words on either side, with stop words taken out."""
     key = {"format": _FORMAT_VERSION, "window": window}
     return from_corpus(
         "cooccurrence",
@@ -81,7 +83,7 @@ def _build_counts(corpus: Corpus, window: int, folder: Path) -> None:
 
 
 def _count_pairs(rows: Ints, documents: Ints, window: int, size: int) -> Any:
-    """The upper triangle of the counts for a run of tokens."""
+    """Return the upper triangle of the counts for a run of tokens."""
     from scipy.sparse import csr_array
 
     codes = []
@@ -96,6 +98,8 @@ def _count_pairs(rows: Ints, documents: Ints, window: int, size: int) -> Any:
 
 
 class SecondOrderPmi:
+    """Second-order PMI (Islam and Inkpen 2006) is high for words that keep the same company."""
+
     def __init__(self, folder: Path) -> None:
         self.vocabulary = Vocabulary(folder)
         self._strengths = map_square(folder, "strengths")  # Positive PMI to the power gamma.
@@ -103,11 +107,11 @@ class SecondOrderPmi:
         self._self_scores = map_array(folder, "self_scores")
 
     def scores(self, first_rows: Ints, second_rows: Ints) -> Floats:
-        """The published score, which has no upper bound, of each row with each."""
+        """Return the published score, which has no upper bound, of each row with each."""
         return self._one_way(first_rows, second_rows) + self._one_way(second_rows, first_rows).T
 
     def similarity(self, first_rows: Ints, second_rows: Ints) -> Floats:
-        """The score over the geometric mean of the two words' scores with themselves."""
+        """Return the score over the geometric mean of the two words' scores with themselves."""
         scale = np.sqrt(np.outer(self._self_scores[first_rows], self._self_scores[second_rows]))
         return np.minimum(self.scores(first_rows, second_rows) / np.where(scale > 0, scale, 1), 1)
 
@@ -116,6 +120,7 @@ class SecondOrderPmi:
 
 
 def load_soc_pmi(corpus: Corpus, window: int, delta: float, gamma: float) -> SecondOrderPmi:
+    """Return the second-order PMI of a corpus, which is built on first use."""
     return from_corpus(
         "soc-pmi",
         corpus,

@@ -1,4 +1,4 @@
-"""Corpora by name or by path, read as a stream of documents."""
+"""This module finds a corpus by name or by path, and reads it as a stream of documents."""
 
 import bz2
 import gzip
@@ -14,7 +14,7 @@ from xml.etree.ElementTree import ParseError
 
 from sts.errors import ConfigError, DataError, ResourceError
 from sts.fetch.lookup import checksum, fetch
-from sts.storage.checksums import remembered_checksums
+from sts.storage.checksums import cached_checksums
 from sts.storage.digests import json_sha256
 
 # `wikipedia`, `wordnet` or a path; or a list of these, which are read one after another.
@@ -28,6 +28,7 @@ _OPENERS: dict[str, Callable[..., Any]] = {".bz2": bz2.open, ".gz": gzip.open, "
 
 
 def corpus_parts(corpus: Corpus) -> tuple[str, ...]:
+    """Return the distinct names and paths that a corpus consists of."""
     parts = [corpus] if isinstance(corpus, str) or not isinstance(corpus, Sequence) else corpus
     if not parts or not all(isinstance(part, str) and part for part in parts):
         raise ConfigError(
@@ -37,7 +38,7 @@ def corpus_parts(corpus: Corpus) -> tuple[str, ...]:
 
 
 def corpus_checksums(corpus: Corpus) -> dict[str, str]:
-    """The identity of each part of a corpus. Nothing is fetched."""
+    """Return the checksum of each part of a corpus, without fetching anything."""
     return {
         part: checksum(part) if part in _BUILT_IN else _content_checksum(_locate(part))
         for part in corpus_parts(corpus)
@@ -45,18 +46,19 @@ def corpus_checksums(corpus: Corpus) -> dict[str, str]:
 
 
 def read_documents(corpus: str) -> Iterator[str]:
+    """Yield the text of each document of one part of a corpus."""
     if corpus == "wordnet":
         yield from _synsets()
     elif corpus == "wikipedia":
-        yield from _read_file(fetch("wikipedia"), _json_lines)
+        yield from _read_file(fetch("wikipedia"), "json_lines")
     elif (path := _locate(corpus)).is_dir():
         files, others = _folder_files(path)
         if others:
             log.warning("Skipping %d files in %s that are not .txt, .md or .rst.", others, path)
         for file in files:
-            yield "".join(_read_file(file, _lines))
+            yield "".join(_read_file(file, "lines"))
     else:
-        yield from _read_file(path, _READERS[_file_format(path)])
+        yield from _read_file(path, _file_format(path))
 
 
 def _locate(corpus: str) -> Path:
@@ -70,7 +72,7 @@ def _locate(corpus: str) -> Path:
 
 
 def _folder_files(folder: Path) -> tuple[list[Path], int]:
-    """The text files below a folder, and the number of other files that are not hidden."""
+    """Return the text files below a folder, and how many other files there are not hidden."""
     visible = [
         file
         for file in sorted(folder.rglob("*"))
@@ -81,17 +83,14 @@ def _folder_files(folder: Path) -> tuple[list[Path], int]:
 
 
 def _content_checksum(path: Path) -> str:
-    """Of the bytes and of how they are read."""
+    """Return a checksum of a corpus's bytes and of the format in which they are read."""
     files = _folder_files(path)[0] if path.is_dir() else [path]
     try:
-        checksums = remembered_checksums(files)
+        checksums = cached_checksums(files)
     except OSError as error:
         raise ResourceError(f"Cannot read the corpus {path}: {error}") from error
     layout = "folder" if path.is_dir() else _file_format(path)
     return json_sha256([layout, checksums])
-
-
-_Reader: TypeAlias = Callable[[io.BufferedReader, Path], Iterator[str]]
 
 
 def _file_format(path: Path) -> str:
@@ -103,18 +102,18 @@ def _file_format(path: Path) -> str:
     return "json_lines" if suffix in (".jsonl", ".ndjson", ".json") else "lines"
 
 
-def _read_file(path: Path, reader: _Reader) -> Iterator[str]:
+def _read_file(path: Path, file_format: str) -> Iterator[str]:
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
-            yield from reader(stream, path)
+            if file_format == "dump":
+                from sts.corpora.mediawiki import read_dump
+
+                yield from read_dump(stream)
+                return
+            for number, line in _numbered_lines(stream, path):
+                yield line if file_format == "lines" else _json_document(line, path, number)
     except (OSError, EOFError, ParseError, lzma.LZMAError, zlib.error) as error:
         raise DataError(f"Cannot read the corpus {path}: {error}.") from error
-
-
-def _dump(stream: io.BufferedReader, path: Path) -> Iterator[str]:
-    from sts.corpora.mediawiki import read_dump
-
-    return read_dump(stream)
 
 
 def _numbered_lines(stream: io.BufferedReader, path: Path) -> Iterator[tuple[int, str]]:
@@ -131,22 +130,14 @@ def _numbered_lines(stream: io.BufferedReader, path: Path) -> Iterator[tuple[int
                 yield number, line
 
 
-def _lines(stream: io.BufferedReader, path: Path) -> Iterator[str]:
-    return (line for _, line in _numbered_lines(stream, path))
-
-
-def _json_lines(stream: io.BufferedReader, path: Path) -> Iterator[str]:
-    for number, line in _numbered_lines(stream, path):
-        try:
-            record = json.loads(line)
-        except json.JSONDecodeError as error:
-            raise DataError(f"{path}, line {number}: not one JSON object ({error.msg}).") from None
-        if not isinstance(record, dict) or not isinstance(record.get("text"), str):
-            raise DataError(f'{path}, line {number}: expected an object with a string "text".')
-        yield f"{record.get('title') or ''}\n{record['text']}"
-
-
-_READERS: dict[str, _Reader] = {"dump": _dump, "json_lines": _json_lines, "lines": _lines}
+def _json_document(line: str, path: Path, number: int) -> str:
+    try:
+        record = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise DataError(f"{path}, line {number}: not one JSON object ({error.msg}).") from None
+    if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+        raise DataError(f'{path}, line {number}: expected an object with a string "text".')
+    return f"{record.get('title') or ''}\n{record['text']}"
 
 
 def _synsets() -> Iterator[str]:

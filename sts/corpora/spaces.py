@@ -1,4 +1,4 @@
-"""A dense vector for each stem, and the counts from which such vectors are trained."""
+"""This module holds what the latent spaces share: their vectors, and the counts behind them."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,25 +18,29 @@ _MOST_STEMS = 50_000
 
 
 class WordSpace:
+    """A word space has a dense vector for each stem that it knows."""
+
     def __init__(self, folder: Path) -> None:
         self.vocabulary = Vocabulary(folder)
         self.vectors = map_array(folder, "vectors")
 
     def lookup(self, stems: Iterable[str]) -> Floats:
-        """A row of unit length for each stem; zeros for an unknown one."""
+        """Return a row of unit length for each stem, or of zeros for an unknown one."""
         rows = self.vocabulary.rows(stems)
-        return unit_rows(self.vectors[rows].astype(float) * (rows != UNKNOWN)[:, None])
+        vectors = self.vectors[rows].astype(float) * (rows != UNKNOWN)[:, None]
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors / np.where(lengths > 0, lengths, 1)
 
 
 class DocumentSpace(WordSpace):
-    """A space that was trained on documents, and into which new ones can be folded."""
+    """A document space was trained on documents, and can fold new ones in."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self.idf = map_array(folder, "idf")
 
     def embed(self, stems: Sequence[str], counts: Ints) -> Floats:
-        """The vector of a text with these counts of distinct stems. Zeros if none is known."""
+        """Return the vector of a text with these counts of distinct stems, or zeros."""
         rows = self.vocabulary.rows(stems)
         return self._fold_in(rows[rows != UNKNOWN], counts[rows != UNKNOWN])
 
@@ -46,7 +50,7 @@ class DocumentSpace(WordSpace):
 
 class DocumentCounts(NamedTuple):
     counts: Any
-    """Sparse, with a row for each document and a column for each stem."""
+    """This sparse matrix has a row for each document and a column for each stem."""
     idf: Floats
     hashes: Ints
 
@@ -57,7 +61,7 @@ class DocumentCounts(NamedTuple):
 
 
 def count_documents(corpus: Corpus, max_words: int | None) -> DocumentCounts:
-    """The counts, in memory, of the content stems that occur in two documents or more."""
+    """Count, in memory, the content stems that occur in two documents or more."""
     from scipy.sparse import vstack
 
     stream = load_token_stream(corpus)
@@ -72,7 +76,7 @@ def count_documents(corpus: Corpus, max_words: int | None) -> DocumentCounts:
 
 
 def commonest_stems(frequencies: Ints, corpus: Corpus) -> Ints:
-    """The rows that a model keeps, in order: those seen twice or more, up to a limit."""
+    """Return the rows that a model keeps, in order: those seen twice or more, up to a limit."""
     commonest = np.argsort(-frequencies, kind="stable")[:_MOST_STEMS]
     kept = np.sort(commonest[frequencies[commonest] >= 2])
     if len(kept) < 2:
@@ -83,13 +87,8 @@ def commonest_stems(frequencies: Ints, corpus: Corpus) -> Ints:
     return kept
 
 
-def unit_rows(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
-
-
 def truncated_svd(matrix: Any, dimensions: int) -> tuple[Floats, Floats]:
-    """The leading right singular vectors, as columns, and their values. None has the value 0."""
+    """Return the leading right singular vectors, as columns, and their values, none zero."""
     from sklearn.utils.extmath import randomized_svd
 
     rank = min(dimensions, *matrix.shape)

@@ -1,4 +1,4 @@
-"""From stems to row numbers, with nothing to parse on loading."""
+"""A vocabulary maps stems to row numbers by their hashes, so loading it parses nothing."""
 
 import hashlib
 from array import array
@@ -16,7 +16,7 @@ _MOST_RECENT_STEMS = 300_000
 
 
 def stem_hash(stem: str) -> int:
-    """64 bits, so that even among ten million stems a collision is a chance in 370,000."""
+    """Return 64 bits, so that among ten million stems a collision is a chance in 370,000."""
     return int.from_bytes(hashlib.blake2b(stem.encode(), digest_size=8).digest(), signed=True)
 
 
@@ -37,11 +37,11 @@ class Vocabulary:
         return len(self._rows)
 
     def rows(self, stems: Iterable[str]) -> Ints:
-        """The row of each stem, or `UNKNOWN`."""
+        """Return the row of each stem, or `UNKNOWN`."""
         return np.fromiter(map(self._row, stems), dtype=np.int64)
 
     def hashes(self) -> Ints:
-        """The hash of each row's stem."""
+        """Return the hash of each row's stem."""
         hashes = np.empty(len(self), dtype=np.int64)
         hashes[self._rows] = self._sorted_hashes
         return hashes
@@ -51,7 +51,7 @@ class Vocabulary:
 
 
 class GrowingVocabulary:
-    """Numbers stems in the order in which they first come. All but the recent take 20 bytes."""
+    """This numbers stems in the order in which they come. All but the recent take 20 bytes."""
 
     def __init__(self) -> None:
         self._hashes = array("q")
@@ -74,7 +74,7 @@ class GrowingVocabulary:
         return row
 
     def hashes(self) -> Ints:
-        """The hash of each row's stem."""
+        """Return the hash of each row's stem."""
         return np.array(self._hashes, dtype=np.int64)
 
     def _forget_recent(self) -> None:

@@ -1,4 +1,4 @@
-"""Count-based word vectors: the SVD of positive PMI (Levy, Goldberg and Dagan 2015)."""
+"""Count-based word vectors are the SVD of positive PMI (Levy, Goldberg and Dagan 2015)."""
 
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,16 @@ _CONTEXT_SMOOTHING = 0.75  # Makes rare contexts, which PMI overrates, count as 
 def load_word_vectors(
     corpus: Corpus = DEFAULT_CORPUS, window: int = 2, dimensions: int = 300
 ) -> WordSpace:
-    """Vectors of content stems. A stop word has none, unless a content word shares its stem."""
+    """Return vectors of a corpus's content stems, which are built on first use.
+
+    Args:
+        corpus: `wikipedia`, `wordnet`, a path, or a list of these.
+        window: How many content words on either side count as a word's context.
+        dimensions: The most that a vector has.
+
+    Returns:
+        The space. A stop word has no vector, unless a content word shares its stem.
+    """
 
     def build(folder: Path) -> None:
         pairs = load_cooccurrence(corpus, window)
@@ -36,7 +45,7 @@ def load_word_vectors(
 
 
 def _positive_pmi(pairs: Cooccurrence) -> Any:
-    """A row for each word and a column for each context."""
+    """Return a sparse matrix with a row for each word and a column for each context."""
     matrix = pairs.counts.astype(np.float32)
     contexts = pairs.totals**_CONTEXT_SMOOTHING
     expected = np.repeat(pairs.totals / contexts.sum(), np.diff(matrix.indptr))

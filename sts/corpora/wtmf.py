@@ -1,4 +1,4 @@
-"""Weighted textual matrix factorisation (Guo and Diab 2012), by alternating least squares.
+"""Weighted textual matrix factorisation (Guo and Diab 2012) is fit by alternating least squares.
 
 It minimises sum W * (X - Q Pᵀ)² + regularisation * (|P|² + |Q|²). X holds the tf-idf of each
 document's words; W is 1 for a word that is present, and `missing_weight` for one that is not.
@@ -26,6 +26,8 @@ _CELLS_PER_BATCH = 4_000
 
 @dataclass(frozen=True)
 class WtmfSettings:
+    """These settings default to the published ones. `max_words` cuts each document."""
+
     max_words: int | None = None
     dimensions: int = 100
     missing_weight: float = 0.01
@@ -40,14 +42,22 @@ class WtmfSpace(DocumentSpace):
         self._missing_weight = float(np.load(folder / "missing_weight.npy"))
 
     def _fold_in(self, rows: Ints, counts: Ints) -> Floats:
-        """The latent vector of a new text."""
+        """Return the latent vector of a new text."""
         present = self.vectors[rows] @ self._whitener
         tf_idf = counts * self.idf[rows]
         return self._whitener @ _solve(present[None], tf_idf[None], self._missing_weight)[0]
 
 
 def load_wtmf(corpus: Corpus, settings: WtmfSettings | None = None) -> WtmfSpace:
-    """The model of a corpus, by default with the published settings."""
+    """Return the WTMF model of a corpus, which is trained on first use.
+
+    Args:
+        corpus: `wikipedia`, `wordnet`, a path, or a list of these.
+        settings: By default the published ones.
+
+    Returns:
+        The space, whose `lookup` gives words' vectors and `embed` a text's.
+    """
     chosen = settings or WtmfSettings()
 
     def build(folder: Path) -> None:
@@ -65,7 +75,7 @@ def load_wtmf(corpus: Corpus, settings: WtmfSettings | None = None) -> WtmfSpace
 
 
 def factorise(by_document: Any, settings: WtmfSettings) -> Floats:
-    """P, a vector for each column of a sparse matrix."""
+    """Return P, which has a vector for each column of a sparse matrix."""
     from threadpoolctl import threadpool_limits
 
     by_word = by_document.T.tocsr()
@@ -79,7 +89,7 @@ def factorise(by_document: Any, settings: WtmfSettings) -> Floats:
 
 
 def best_factors(matrix: Any, fixed: Floats, settings: WtmfSettings) -> Floats:
-    """The exact best vector for each row of `matrix`, given a fixed one for each column."""
+    """Return the exact best vector for each row of `matrix`, given a fixed one for each column."""
     whitener = _whitener(fixed, settings).astype(fixed.dtype)
     whitened = fixed @ whitener
     solved = np.zeros((matrix.shape[0], fixed.shape[1]), dtype=fixed.dtype)
@@ -97,9 +107,9 @@ def best_factors(matrix: Any, fixed: Floats, settings: WtmfSettings) -> Floats:
 
 
 def _scaled_to_corpus(settings: WtmfSettings, tf_idf: Any) -> WtmfSettings:
-    """A dimension whose singular value is below the regularisation would shrink to nothing.
+    """Lower the regularisation if it would shrink a dimension to nothing.
 
-    On some hundred short documents that is every dimension, so the regularisation gives way.
+    It does so to any with a smaller singular value: on some hundred short documents, to all.
     """
     limit = float(truncated_svd(tf_idf, settings.dimensions)[1][-1]) / 2
     if settings.regularisation <= limit:
@@ -113,14 +123,14 @@ def _scaled_to_corpus(settings: WtmfSettings, tf_idf: Any) -> WtmfSettings:
 
 
 def _whitener(fixed: Floats, settings: WtmfSettings) -> Floats:
-    """The change of basis that turns what all the rows' systems share into the identity."""
+    """Return the change of basis that turns what all the rows' systems share into the identity."""
     shared = settings.missing_weight * (fixed.T @ fixed).astype(float)
     shared += settings.regularisation * np.eye(len(shared))
     return np.linalg.inv(np.linalg.cholesky(shared)).T
 
 
 def _solve(present: Floats, targets: Floats, missing_weight: float) -> Floats:
-    """(I + c UᵀU)⁻¹ Uᵀ x for each U of `present`; for a short U, the equal Uᵀ (I + c UUᵀ)⁻¹ x."""
+    """Return (I + c UᵀU)⁻¹ Uᵀ x for each U, as the equal Uᵀ (I + c UUᵀ)⁻¹ x if U is short."""
     transposed = present.mT
     is_short = present.shape[1] < present.shape[2]
     system = present @ transposed if is_short else transposed @ present

@@ -1,1 +1,1 @@
-"""Writes that are all or nothing, versioned manifests, checksums and the caches on disk."""
+"""This package holds atomic writes, versioned manifests, checksums and the caches on disk."""

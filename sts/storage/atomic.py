@@ -1,6 +1,11 @@
-"""Writes that are all or nothing, so that a kill never leaves half a file under its real name.
+"""Writes here are all or nothing, so that a kill never leaves half a file under its real name.
 
-A place that is full or read-only raises a `WriteError` that names it.
+A place that is full or read-only raises a `WriteError` that names it. Each write is prepared in a
+hidden folder beside its target, which a later write clears if the writer was killed:
+
+    .partial-<random>/lock    held while the writer lives; the system frees it however that dies
+    .partial-<random>/new/    what is being written
+    .partial-<random>/old/    a folder that has stepped aside for its successor
 """
 
 import errno
@@ -16,12 +21,6 @@ from pathlib import Path
 
 from sts.errors import is_disk_fault, write_error
 
-# Hidden folders in which writes are prepared, and which a later write clears after a kill.
-#
-# .partial-<random>/lock    held while the writer lives; the system frees it however that dies
-# .partial-<random>/new/    what is being written
-# .partial-<random>/old/    a folder that has stepped aside for its successor
-
 _PREFIX = ".partial-"
 _DIGITS = 12
 _SECONDS_TO_TAKE_LOCK = 3600
@@ -31,8 +30,54 @@ _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
 @contextmanager
-def staging_path(target: Path) -> Iterator[Path]:
-    """An unused path with the target's name, and on its file system, as a rename needs."""
+def atomic_file(target: Path) -> Iterator[Path]:
+    """Yield a path to write to; it replaces `target` if the block ends without an error."""
+    with _replacing(target, os.replace) as staging:
+        yield staging
+
+
+@contextmanager
+def atomic_folder(target: Path) -> Iterator[Path]:
+    """Yield an empty folder to fill; it replaces `target` if the block ends without an error."""
+    with _replacing(target, _replace_folder) as staging:
+        staging.mkdir()
+        yield staging
+
+
+def write_text(target: Path, text: str) -> None:
+    with atomic_file(target) as staging:
+        staging.write_text(text, encoding="utf-8", newline="")
+
+
+def write_json(target: Path, content: object) -> None:
+    write_text(target, as_json(content).decode())
+
+
+def as_json(content: object) -> bytes:
+    return json.dumps(content, indent=2, allow_nan=False).encode() + b"\n"
+
+
+@contextmanager
+def _replacing(target: Path, move: Callable[[Path, Path], None]) -> Iterator[Path]:
+    in_block = False
+    try:
+        # A rename asks only the permission of the folder above.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, "")
+        with _staging_path(target) as staging:
+            in_block = True
+            yield staging
+            in_block = False
+            move(staging, target)
+    except OSError as error:
+        if in_block and not _is_about(staging, error):
+            raise
+        raise write_error(target, error) from error
+
+
+@contextmanager
+def _staging_path(target: Path) -> Iterator[Path]:
+    """Yield an unused path with the target's name, on its file system, as a rename needs."""
     from filelock import FileLock
 
     clear_abandoned(target.parent)
@@ -49,8 +94,8 @@ def staging_path(target: Path) -> Iterator[Path]:
         _clear(area)
 
 
-def replace_folder(staging: Path, target: Path) -> None:
-    """Move a folder from its `staging_path` into place. A rename alone refuses a full target."""
+def _replace_folder(staging: Path, target: Path) -> None:
+    """Move a folder from its `_staging_path` into place. A rename alone refuses a full target."""
     try:
         staging.rename(target)
     except OSError:
@@ -100,55 +145,8 @@ def _exchange(first: Path, second: Path) -> bool:
     return rename is not None and rename(*arguments) == 0
 
 
-@contextmanager
-def atomic_file(target: Path) -> Iterator[Path]:
-    """Yield a path to write to; it replaces `target` if the block ends without an error."""
-    with _replacing(target, os.replace) as staging:
-        yield staging
-
-
-@contextmanager
-def atomic_folder(target: Path) -> Iterator[Path]:
-    """Yield an empty folder to fill; it replaces `target` if the block ends without an error."""
-    with _replacing(target, replace_folder) as staging:
-        staging.mkdir()
-        yield staging
-
-
-def write_text(target: Path, text: str) -> None:
-    with atomic_file(target) as staging:
-        staging.write_text(text, encoding="utf-8", newline="")
-
-
-def write_json(target: Path, content: object) -> None:
-    with atomic_file(target) as staging:
-        staging.write_bytes(as_json(content))
-
-
-def as_json(content: object) -> bytes:
-    return json.dumps(content, indent=2, allow_nan=False).encode() + b"\n"
-
-
-@contextmanager
-def _replacing(target: Path, move: Callable[[Path, Path], None]) -> Iterator[Path]:
-    in_block = False
-    try:
-        # A rename asks only the permission of the folder above.
-        if target.exists() and not os.access(target, os.W_OK):
-            raise OSError(errno.EACCES, "")
-        with staging_path(target) as staging:
-            in_block = True
-            yield staging
-            in_block = False
-            move(staging, target)
-    except OSError as error:
-        if in_block and not _is_about(staging, error):
-            raise
-        raise write_error(target, error) from error
-
-
 def _is_about(staging: Path, error: OSError) -> bool:
-    """The block may also read, or write to other places."""
+    """Tell whether an error concerns `staging`, as the block may also use other places."""
     if error.filename is None:
         return is_disk_fault(error)
     return any(str(name).startswith(str(staging)) for name in (error.filename, error.filename2))

@@ -1,4 +1,4 @@
-"""A cache of small values on disk that many processes can share and that heals when damaged."""
+"""This cache of small values on disk can be shared by many processes, and heals if damaged."""
 
 import logging
 import os
@@ -37,11 +37,12 @@ _SCHEMA = (
 
 @dataclass(frozen=True)
 class BlobStore:
-    """Bytes by key in one SQLite file. A damaged entry reads as a missing one."""
+    """A store keeps bytes by key in one SQLite file. A damaged entry reads as a missing one."""
 
     path: Path
 
     def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        """Return the value of each of the keys that has one."""
         if not os.access(self.path, os.F_OK):
             return {}  # Without creating it, which a read-only cache would refuse.
         batches = list(chunked(keys, _KEYS_PER_QUERY))
@@ -69,7 +70,7 @@ class BlobStore:
         )
 
     def _transact(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
-        """Tries several times, as a process that discards a damaged file disturbs its users."""
+        """Do `work`, with retries, as a process that discards a damaged file disturbs others."""
         fault: Exception | None = None
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Cache folders that are built once, by one process, and built again when they are damaged."""
+"""Cache folders are built once, by one process, and built again when they are damaged."""
 
 import errno
 import json
@@ -20,67 +20,16 @@ log = logging.getLogger(__name__)
 ALWAYS_HASHED_BYTES = 1 << 18
 _MANIFEST = ".manifest.json"
 _FORMAT = 1
-
-
-def write_manifest(folder: Path) -> None:
-    files = {}
-    for path in sorted(folder.rglob("*")):
-        if path.is_file():
-            if path.suffix == ".npy":
-                _check_whole(path)
-            status = path.stat()
-            name = path.relative_to(folder).as_posix()
-            files[name] = [status.st_size, status.st_mtime_ns, file_sha256(path)]
-    write_json(folder / _MANIFEST, {"format": _FORMAT, "files": files})
-
-
-def is_intact(folder: Path, hash_all: bool = False) -> bool:
-    try:
-        manifest = json.loads((folder / _MANIFEST).read_bytes())
-        if manifest["format"] != _FORMAT:
-            return False
-        files, touched = manifest["files"], False
-        for name, (size, changed, sha256) in list(files.items()):
-            status = (folder / name).stat()
-            moved = status.st_mtime_ns != changed
-            if status.st_size != size:
-                return False
-            hashed = hash_all or moved or size <= ALWAYS_HASHED_BYTES
-            if hashed and file_sha256(folder / name) != sha256:
-                return False
-            files[name] = [size, status.st_mtime_ns, sha256]
-            touched |= moved
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return False
-    if touched:
-        # A cache that was copied is hashed once. One that is also read-only still works.
-        with suppress(OSError):
-            write_json(folder / _MANIFEST, manifest)
-    return True
-
-
-def discard(folder: Path) -> None:
-    """Have the folder built again when it is next needed. Those who use it now can go on."""
-    (folder / _MANIFEST).unlink(missing_ok=True)
-
-
-def _check_whole(array_file: Path) -> None:
-    """`numpy.save` reports no error if the disk refuses only its last few kilobytes."""
-    import numpy as np
-
-    try:
-        np.load(array_file, mmap_mode="r")
-    except (ValueError, EOFError) as error:
-        raise OSError(errno.ENOSPC, "cut short") from error
-
-
 _KEY_DIGITS = 16
 
 
 def cached_folder(name: str, key: Mapping[str, object], build: Callable[[Path], None]) -> Path:
-    """The folder that `build` fills for this name and key. Treat it as read-only.
+    """Return a folder in the cache, which is built if need be. Treat it as read-only.
 
-    `key` holds JSON values: all that the content depends on, its format version included.
+    Args:
+        name: Says what it holds, in messages and in the folder's name.
+        key: All that the content depends on, as JSON values, with its format version.
+        build: Fills an empty folder.
     """
     folder = _location(name, key)
     if is_intact(folder):
@@ -110,14 +59,64 @@ def is_built(name: str, key: Mapping[str, object]) -> bool:
 
 
 def verify_all() -> dict[str, bool]:
-    """Whether each folder is intact, by every byte. The others are rebuilt when next needed."""
+    """Tell whether each folder is intact, by every byte. Others are rebuilt when next needed."""
     clear_abandoned(_root())
     verdicts = {}
     for folder in sorted(_root().glob("*-" + "[0-9a-f]" * _KEY_DIGITS)):
         verdicts[folder.name] = is_intact(folder, hash_all=True)
         if not verdicts[folder.name]:
-            discard(folder)
+            # Only the manifest goes, so that those who use the folder now can go on.
+            (folder / _MANIFEST).unlink(missing_ok=True)
     return verdicts
+
+
+def write_manifest(folder: Path) -> None:
+    """Record the size, time of change and checksum of each file in a finished folder."""
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        if path.is_file():
+            if path.suffix == ".npy":
+                _check_whole(path)
+            status = path.stat()
+            name = path.relative_to(folder).as_posix()
+            files[name] = [status.st_size, status.st_mtime_ns, file_sha256(path)]
+    write_json(folder / _MANIFEST, {"format": _FORMAT, "files": files})
+
+
+def is_intact(folder: Path, hash_all: bool = False) -> bool:
+    """Tell whether the files of a folder are those that its manifest records."""
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        if manifest["format"] != _FORMAT:
+            return False
+        files, touched = manifest["files"], False
+        for name, (size, changed, sha256) in list(files.items()):
+            status = (folder / name).stat()
+            moved = status.st_mtime_ns != changed
+            if status.st_size != size:
+                return False
+            hashed = hash_all or moved or size <= ALWAYS_HASHED_BYTES
+            if hashed and file_sha256(folder / name) != sha256:
+                return False
+            files[name] = [size, status.st_mtime_ns, sha256]
+            touched |= moved
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
+    if touched:
+        # A cache that was copied is hashed once. One that is also read-only still works.
+        with suppress(OSError):
+            write_json(folder / _MANIFEST, manifest)
+    return True
+
+
+def _check_whole(array_file: Path) -> None:
+    """Check an array, as `numpy.save` is silent if the disk refuses only its last kilobytes."""
+    import numpy as np
+
+    try:
+        np.load(array_file, mmap_mode="r")
+    except (ValueError, EOFError) as error:
+        raise OSError(errno.ENOSPC, "cut short") from error
 
 
 def _root() -> Path:
@@ -131,7 +130,7 @@ def _location(name: str, key: Mapping[str, object]) -> Path:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """The system frees such a lock when its holder dies, however it dies."""
+    """Hold a folder's lock, which the system frees when its holder dies, however it dies."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(folder.with_name(f".{folder.name}.lock"))

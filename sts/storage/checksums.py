@@ -1,4 +1,4 @@
-"""Checksums of files outside the cache, which are computed again only once a file has changed."""
+"""The checksum of a file outside the cache is computed again only once the file has changed."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,17 +16,17 @@ def cached_checksums(files: Sequence[Path], algorithm: str = "sha256") -> list[s
         text_key(algorithm, str(file), f"{status.st_size} {status.st_mtime_ns}")
         for file, status in zip(files, map(Path.stat, files), strict=True)
     ]
-    known = _store().get(keys)
+    cached = _store().get(keys)
     fresh = {
         key: ALGORITHMS[algorithm](file).encode()
         for key, file in zip(keys, files, strict=True)
-        if key not in known
+        if key not in cached
     }
     if fresh:
         with suppress(ResourceError):  # A read-only cache only costs time.
             _store().put(fresh)
-        known |= fresh
-    return [known[key].decode() for key in keys]
+        cached |= fresh
+    return [cached[key].decode() for key in keys]
 
 
 remembered_checksums = cached_checksums

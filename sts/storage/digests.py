@@ -1,4 +1,4 @@
-"""Checksums of files and of settings."""
+"""This module computes checksums of files, settings and texts."""
 
 import hashlib
 import json
@@ -20,10 +20,10 @@ ALGORITHMS = {"sha256": file_sha256, "git": git_sha1}
 
 
 def json_sha256(content: object) -> str:
-    """A checksum of JSON-like content that does not depend on the order of its keys."""
+    """Return a checksum of JSON-like content that does not depend on the order of its keys."""
     return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def text_key(*texts: str) -> bytes:
-    """A short key for one or more texts, which no other split of the same characters shares."""
+    """Return a short key for some texts, which no other split of the same characters shares."""
     return hashlib.blake2b(json.dumps(texts).encode(), digest_size=16).digest()

@@ -1,4 +1,4 @@
-"""Reading the versioned JSON file that heads each stored folder."""
+"""Each stored folder is headed by a versioned JSON file, which this module reads."""
 
 import json
 from pathlib import Path
@@ -8,7 +8,7 @@ from sts.errors import FormatError
 
 
 def read_manifest(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
-    """The content of `path`, if it describes a `kind` in a format that this release knows."""
+    """Return the content of `path`, if it describes a `kind` in a format known here."""
     if not path.is_file():
         raise FormatError(f"{path.parent} is not a {kind} folder: it has no {path.name}.")
     try:

@@ -1,4 +1,4 @@
-"""Plain, ragged and sparse arrays as `.npy` files, which processes share by memory mapping."""
+"""Plain, ragged and sparse arrays are stored as `.npy` files, which processes map and share."""
 
 import mmap
 from collections.abc import Callable, Iterator, Sequence
@@ -13,22 +13,24 @@ from numpy.typing import DTypeLike, NDArray
 
 from sts.arrays import Ints
 
+_SPARSE_PARTS = ("data", "indices", "indptr")
+
 
 def row_ranges(starts: Ints, cells: int) -> list[tuple[int, int]]:
-    """Ranges of whole rows with about this many cells each. Row `r` begins at cell `starts[r]`."""
+    """Return ranges of whole rows with about so many `cells`. Row `r` begins at `starts[r]`."""
     marks = starts.searchsorted(np.arange(0, starts[-1], cells))
     return list(pairwise(np.unique([*marks, len(starts) - 1]).tolist()))
 
 
-def read_piece(mapped: NDArray[Any], start: int, end: int) -> NDArray[Any]:
-    """A copy of part of a memory-mapped array, whose pages the process then lets go."""
-    piece = mapped[start:end].copy()
+def read_slice(mapped: NDArray[Any], start: int, end: int) -> NDArray[Any]:
+    """Copy part of a memory-mapped array, and let its pages leave the process's memory."""
+    values = mapped[start:end].copy()
     mapping: Any = mapped
     while not isinstance(mapping, mmap.mmap):
         mapping = mapping.base
     if hasattr(mapping, "madvise"):  # Not on Windows.
         mapping.madvise(mmap.MADV_DONTNEED)
-    return piece
+    return values
 
 
 @contextmanager
@@ -45,11 +47,8 @@ def array_writer(
         yield lambda values: stream.write(np.ascontiguousarray(values, dtype).data)
 
 
-_SPARSE_PARTS = ("data", "indices", "indptr")
-
-
 def map_array(folder: Path, name: str) -> NDArray[Any]:
-    """A stored array, memory-mapped, as a plain array: `numpy.memmap` is slow to index."""
+    """Map a stored array into memory, as a plain array, since `numpy.memmap` is slow to index."""
     return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
 
 
@@ -65,7 +64,7 @@ def save_square(folder: Path, name: str, matrix: Any) -> None:
 
 
 def map_square(folder: Path, name: str) -> Any:
-    """A stored square sparse matrix, memory-mapped."""
+    """Map a stored square sparse matrix into memory."""
     from scipy.sparse import csr_array
 
     parts = tuple(map_array(folder, f"{name}_{part}") for part in _SPARSE_PARTS)

@@ -1,4 +1,4 @@
-"""The URLs of databases and servers, which may hold passwords."""
+"""This module handles the URLs of databases and servers, which may hold passwords."""
 
 import re
 from pathlib import Path
@@ -25,7 +25,7 @@ def has_password(text: str) -> bool:
 
 
 def database_url(text: str, setting: str) -> "URL":
-    """For SQLAlchemy. PostgreSQL gets psycopg 3 and a time limit, unless `text` says otherwise."""
+    """Parse a URL for SQLAlchemy. PostgreSQL gets psycopg 3 and a time limit by default."""
     from sqlalchemy import make_url
     from sqlalchemy.exc import ArgumentError
 
@@ -49,14 +49,14 @@ def sqlite_url(path: Path) -> str:
 
 
 def sqlite_path(url: "URL") -> Path | None:
-    """None for a database that is not a file."""
+    """Return the database's file, or None if it is not a file."""
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         return None
     return Path(url.database).resolve()
 
 
 def failure_reason(error: BaseException) -> str:
-    """One line on why a server or database could not be used, from the error at the root."""
+    """Return one line on why a server or database could not be used, from the root error."""
     while inner := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
         error = inner
     if isinstance(error, ImportError) and error.name == "psycopg":

@@ -1,1 +1,1 @@
-"""From raw strings to analysed sentences."""
+"""This package turns raw strings into analysed sentences."""

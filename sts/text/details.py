@@ -1,4 +1,4 @@
-"""The details that one sentence has and the other lacks."""
+"""This module finds a sentence's numbers, dates, names, negations and quotations."""
 
 import re
 from collections import Counter
@@ -29,13 +29,14 @@ _DENIALS = NEGATORS | frozenset(
     """.split()  # noqa: SIM905
 )
 _QUOTATION = re.compile(r"\"([^\"]+)(?:\"|$)|(?<!\w)'([^']{2,300})'(?!\w)")
+_MOST_NUMBERS = 50  # Beyond these, numbers match only as written, which bounds the work.
 
 
 class Mention(NamedTuple):
+    """A mention has a `text`, as it was written, and a `value` by which it is compared."""
+
     text: str
-    """As written."""
     value: str
-    """What to compare."""
 
 
 def numbers(sentence: Sentence) -> tuple[Quantity, ...]:
@@ -43,7 +44,7 @@ def numbers(sentence: Sentence) -> tuple[Quantity, ...]:
 
 
 def dates(sentence: Sentence) -> tuple[Mention, ...]:
-    """Years, months and days."""
+    """Return the years, months and days that a sentence mentions."""
     found = [Mention(word, word) for word in filter(_is_year_or_near_day, sentence.words)]
     for word in filter(_calendar_name, sentence.cased_words):
         found.append(Mention(word, _calendar_name(word)))
@@ -51,17 +52,19 @@ def dates(sentence: Sentence) -> tuple[Mention, ...]:
 
 
 def names(sentence: Sentence) -> tuple[Mention, ...]:
-    """Capitalised words, one by one. Where a capital says nothing (at a sentence's start, or in a
-    title), only a word that is rare in English counts."""
-    pieces = sentence.cased_words
-    candidates = [position for position, piece in enumerate(pieces) if _as_name(piece)]
-    is_title = bool(candidates) and _is_title(pieces)
+    """Return the capitalised words that may be names, one by one.
+
+    Where a capital says nothing (at a sentence's start, or in a title), only a rare word counts.
+    """
+    words = sentence.cased_words
+    candidates = [position for position, word in enumerate(words) if _as_name(word)]
+    is_title = bool(candidates) and _is_title(words)
     found = []
     for position in candidates:
-        word = _as_name(pieces[position])
-        capital_tells = not is_title and position > 0 and pieces[position - 1][0].isalpha()
+        word = _as_name(words[position])
+        capital_tells = not is_title and position > 0 and words[position - 1][0].isalpha()
         if capital_tells or is_rare(word):
-            found.append(Mention(pieces[position], stem(word)))
+            found.append(Mention(words[position], stem(word)))
     return tuple(found)
 
 
@@ -92,36 +95,33 @@ def _is_year_or_near_day(word: str) -> bool:
 
 
 @word_cache
-def _calendar_name(piece: str) -> str:
-    """The month or weekday, if the piece is one. In lower case, "may" and "march" are verbs."""
-    return _CALENDAR_WORDS.get(piece.casefold(), "") if piece[0].isupper() or len(piece) > 5 else ""
+def _calendar_name(word: str) -> str:
+    """Return the month or weekday that a word names. "may" and "march" are verbs."""
+    return _CALENDAR_WORDS.get(word.casefold(), "") if word[0].isupper() or len(word) > 5 else ""
 
 
 @word_cache
-def _as_name(piece: str) -> str:
-    """The lower-cased word, if the piece may be a name."""
-    if not piece[0].isupper():
+def _as_name(written: str) -> str:
+    """Return the word in lower case if it may be a name, and else an empty text."""
+    if not written[0].isupper():
         return ""
-    word = piece.casefold().replace(".", "")
+    word = written.casefold().replace(".", "")
     is_other = word in STOP_WORDS or word in NEGATORS or word in _CALENDAR_WORDS
     return "" if is_other or number_word_value(word) is not None else word
 
 
-def _is_title(pieces: Sequence[str]) -> bool:
+def _is_title(words: Sequence[str]) -> bool:
     capitalised = 0
-    for piece in pieces:
-        if len(piece) > 3 and piece.casefold() not in STOP_WORDS:
-            if not piece[0].isupper():
+    for word in words:
+        if len(word) > 3 and word.casefold() not in STOP_WORDS:
+            if not word[0].isupper():
                 return False
             capitalised += 1
     return capitalised > 3
 
 
-_MOST_NUMBERS = 50  # Beyond these, numbers match only as written, which bounds the work.
-
-
 def differences(first: Sentence, second: Sentence) -> dict[str, tuple[list[str], list[str]]]:
-    """For each kind of detail on which they differ, what only the first and only the second has."""
+    """Return, for each kind of detail that differs, what the first and the second alone have."""
     sides = ((first, second), (second, first))
     found: dict[str, list[Sequence[Mention | Quantity]]] = {
         "numbers": [unmatched_numbers(numbers(a), numbers(b)) for a, b in sides],
@@ -142,7 +142,7 @@ def differences(first: Sentence, second: Sentence) -> dict[str, tuple[list[str],
 
 
 def unmatched(mine: Sequence[Mention], theirs: Sequence[Mention]) -> list[Mention]:
-    """Each of theirs answers for one of mine."""
+    """Return those of mine that are left when each of theirs has answered for one."""
     if not mine or not theirs:
         return list(mine)
     available = Counter(mention.value for mention in theirs)
@@ -156,6 +156,7 @@ def unmatched(mine: Sequence[Mention], theirs: Sequence[Mention]) -> list[Mentio
 
 
 def unmatched_numbers(mine: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Quantity]:
+    """Return those of mine that equal none of theirs, even in another unit."""
     if not mine or not theirs:
         return list(mine)
     exact = {quantity[1:] for quantity in theirs}
@@ -168,7 +169,7 @@ def unmatched_numbers(mine: Sequence[Quantity], theirs: Sequence[Quantity]) -> l
 
 
 def unmatched_names(mine: Sequence[Mention], other: Sentence) -> list[Mention]:
-    """Names that the other sentence does not hold in any case, as a word or as initials."""
+    """Return the names that the other sentence lacks in any case, as a word or as initials."""
     if not mine:
         return []
     present = {*other.stems, *other.words}

@@ -1,4 +1,4 @@
-"""Users' text on a terminal."""
+"""This module makes users' text fit to show on a terminal."""
 
 import re
 
@@ -8,11 +8,11 @@ _LONGEST_SHOWN = 200
 
 
 def printable(text: str) -> str:
-    """With control characters spelt out, so that the text cannot act on the terminal."""
+    """Spell out control characters, so that the text cannot act on the terminal."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
-    """Cut to a length that suits a table's cell."""
+    """Return the text as one line, cut to a length that suits a table's cell."""
     line = " ".join(text.split())
     return line if len(line) <= _LONGEST_SHOWN else f"{line[:_LONGEST_SHOWN]}..."

@@ -1,4 +1,4 @@
-"""How much a word tells, from the English frequencies that the wordfreq package ships."""
+"""A word tells more the rarer it is, by the English frequencies that wordfreq ships."""
 
 import math
 from functools import cache
@@ -9,7 +9,7 @@ _RARE_FROM = 5.0  # Ten in a million words.
 
 
 def information(word: str) -> float:
-    """-log10 of a lower-cased word's frequency: 1.3 for `the`, and 7 for the rarest or unknown."""
+    """Return -log10 of a lower-cased word's frequency: 1.3 for `the`, and 7 at most."""
     frequency = _frequencies().get(word)
     return min(-math.log10(frequency), _MOST_INFORMATION) if frequency else _MOST_INFORMATION
 
@@ -19,7 +19,7 @@ def is_rare(word: str) -> bool:
 
 
 def rarity_resources() -> dict[str, str]:
-    """The frequencies change only with the package's major and minor version."""
+    """Return wordfreq's major and minor version, with which alone the frequencies change."""
     return {"wordfreq": ".".join(metadata.version("wordfreq").split(".")[:2])}
 
 

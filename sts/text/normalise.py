@@ -1,4 +1,4 @@
-"""One spelling for texts that differ only in how they were typed or encoded."""
+"""Texts that differ only in how they were typed or encoded are given one spelling."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ _CONTROLS_AND_SURROGATES = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def normalise(text: str) -> str:
-    """Unicode NFKC with straight quotes, plain hyphens and single spaces. Case is kept."""
+    """Return Unicode NFKC with straight quotes, plain hyphens and single spaces. Case is kept."""
     if not text.isascii():
         # Twice: NFKC takes some marks apart, and makes others.
         text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))

@@ -1,4 +1,4 @@
-"""Common opposites, for use where WordNet may not be downloaded."""
+"""A short list and some affixes give common opposites, so that WordNet is not needed."""
 
 from functools import cache
 from pathlib import Path
@@ -19,8 +19,10 @@ _NONE = frozenset[str]()  # Most words have no opposite, and share this in the c
 
 @word_cache
 def opposite_stems(word: str) -> frozenset[str]:
-    """Stems that a lower-cased word is opposed to, by the list or by an affix. Many of the latter
-    are no words, which is harmless where they are only looked for in another sentence."""
+    """Return the stems that a lower-cased word is opposed to, by the list or by an affix.
+
+    Many of the latter are no words, which is harmless where they are only looked for in a text.
+    """
     if not (word.startswith(_PREFIXES) or word.endswith("less") or stem(word) in _listed_by_stem()):
         return _NONE
     found = {word.removeprefix(prefix) for prefix in _DENYING_PREFIXES}
@@ -36,7 +38,7 @@ def opposite_stems(word: str) -> frozenset[str]:
 
 @cache
 def listed_opposites() -> dict[str, list[str]]:
-    """Each listed word's opposites, the most direct first."""
+    """Return each listed word's opposites, the most direct first."""
     opposites: dict[str, list[str]] = {}
     for line in _LIST.read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):

@@ -1,4 +1,4 @@
-"""Lemmas, tags, dependencies and entities from spaCy, cached so that a text is parsed once."""
+"""spaCy gives lemmas, tags, dependencies and entities, which can be cached on disk."""
 
 import json
 import re
@@ -20,18 +20,26 @@ _LONG_RUN = re.compile(r"\S{60}(?=\S{10})")
 
 
 class Token(NamedTuple):
+    """A token is a word or mark, with what spaCy found out about it.
+
+    Attributes:
+        text: The token as it was written.
+        lemma: Its dictionary form, in lower case.
+        pos: Its universal part of speech, such as `NOUN`.
+        tag: Its Penn Treebank tag, such as `NNS`.
+        dep: Its relation to its head, such as `nsubj`.
+        head: The position of the governing token. Each sentence's root points at itself.
+        entity: The kind of named entity that it is part of, such as `PERSON`, or an empty text.
+        starts_entity: Whether it is that entity's first token.
+    """
+
     text: str
     lemma: str
-    """Lower-cased."""
     pos: str
-    """Universal part of speech, such as `NOUN`."""
     tag: str
-    """Penn Treebank tag, such as `NNS`."""
     dep: str
     head: int
-    """Position of the governing token. A root, of which each sentence has one, points at itself."""
     entity: str
-    """Such as `PERSON`; empty outside a named entity."""
     starts_entity: bool
 
     @property
@@ -51,7 +59,7 @@ def parser_resources() -> dict[str, str]:
 
 
 def parse_texts(texts: Iterable[str], keep: bool = False) -> dict[str, Parse]:
-    """The parse of each distinct normalised text. Only with `keep` are new ones cached."""
+    """Return the parse of each distinct normalised text. `keep` adds new ones to the cache."""
     keys = {text: text_key(text) for text in texts}
     store = _store()
     stored = store.get(keys.values())
@@ -69,7 +77,7 @@ def parse_texts(texts: Iterable[str], keep: bool = False) -> dict[str, Parse]:
 
 
 def unparsed(texts: Iterable[str]) -> list[str]:
-    """The distinct texts that the cache does not hold yet."""
+    """Return the distinct texts that the cache does not hold yet."""
     keys = {text: text_key(text) for text in texts}
     stored = _store().get(keys.values())
     return [text for text, key in keys.items() if key not in stored]
@@ -89,7 +97,7 @@ def _pipeline() -> Any:
 
 
 def _with_short_runs(text: str) -> str:
-    """spaCy's tokeniser takes quadratic time on a long run of symbols without a space."""
+    """Break long runs without a space, on which spaCy's tokeniser takes quadratic time."""
     return _LONG_RUN.sub(r"\g<0> ", text)
 
 

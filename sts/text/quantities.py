@@ -1,4 +1,4 @@
-"""Numbers in a text, in digits or spelled out, with their units."""
+"""This module reads the numbers in a text, in digits or spelled out, with their units."""
 
 import math
 import re
@@ -61,7 +61,7 @@ _UNITS = {
     for spelling in spellings.split()
     for plural in ("", "s")
 }
-_PIECE = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|[^\W\d_]+|[^\s-]")
+_TOKEN = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|[^\W\d_]+|[^\s-]")
 _OPENING_WORDS = frozenset({*_CARDINALS, *_ORDINALS, *_OTHERS, *_MULTIPLIERS, "a", "an"})
 _TELLING_WORDS = (_OPENING_WORDS | _UNITS.keys()) - {"a", "an"}
 _LONGEST_NUMERAL = 30
@@ -69,13 +69,15 @@ _ROUNDING_IN_CONVERSIONS = 0.03
 
 
 class Quantity(NamedTuple):
+    """A quantity is a number as written, its value, and its unit's dimension and size."""
+
     text: str
     value: float
     dimension: str = ""
     unit_size: float = 1.0
 
     def closeness(self, other: "Quantity") -> float:
-        """1 for the same amount, and otherwise the smaller over the larger."""
+        """Return 1 for the same amount, and otherwise the smaller over the larger."""
         mine, theirs = self.value, other.value
         if self.dimension and other.dimension:
             if self.dimension != other.dimension:
@@ -88,17 +90,18 @@ class Quantity(NamedTuple):
 
 
 def number_word_value(word: str) -> float | None:
-    """Of a single lower-cased word, such as `three` or `1,500`."""
-    if word[:1].isascii() and word[:1].isdigit() and _PIECE.fullmatch(word):
+    """Return the value of one lower-cased word, such as `three` or `1,500`, if it has one."""
+    if word[:1].isascii() and word[:1].isdigit() and _TOKEN.fullmatch(word):
         return float(word.replace(",", "")[:_LONGEST_NUMERAL])
     return _CARDINALS.get(word, _ORDINALS.get(word))
 
 
 def find_quantities(text: str) -> Iterator[Quantity]:
+    """Yield the quantities of a normalised text, in order."""
     if not _may_hold_a_quantity(text):
         return
-    pieces = list(_PIECE.finditer(text))
-    words = [piece[0].casefold() for piece in pieces]
+    tokens = list(_TOKEN.finditer(text))
+    words = [token[0].casefold() for token in tokens]
     openings = [i for i, word in enumerate(words) if word in _OPENING_WORDS or word[0].isdigit()]
     words += ["", "", ""]
     end = 0
@@ -114,11 +117,11 @@ def find_quantities(text: str) -> Iterator[Quantity]:
             unit, end = _UNITS[words[end + filler]], end + filler + 1
         elif words[end : end + 2] == ["per", "cent"]:
             unit, end = _UNITS["%"], end + 2
-        yield Quantity(text[pieces[position].start() : pieces[end - 1].end()], value, *unit)
+        yield Quantity(text[tokens[position].start() : tokens[end - 1].end()], value, *unit)
 
 
 def _may_hold_a_quantity(text: str) -> bool:
-    """A quick test that spares most texts the reading."""
+    """Tell quickly whether a text needs reading, which most do not."""
     if not text.isascii() or "%" in text:
         return True
     runs = alphanumeric_runs(text)
@@ -126,7 +129,7 @@ def _may_hold_a_quantity(text: str) -> bool:
 
 
 def _read_number(words: list[str], start: int) -> tuple[float | None, int]:
-    """The number that starts at this word, if one does, and the position after it."""
+    """Return the number that starts at this word, if one does, and the position after it."""
     word, following = words[start], words[start + 1]
     if word in ("a", "an") and following in _UNITS and following != "second":
         # In "twice a day" the article means "per".
@@ -156,7 +159,7 @@ def _read_number(words: list[str], start: int) -> tuple[float | None, int]:
 
 
 def _has_room(group: float, addition: float, total: float) -> bool:
-    """Whether the word goes on with one number (twenty five) or starts another (two five)."""
+    """Tell whether a word goes on with a number (twenty five) or starts another (two five)."""
     if group % 100 == 0:
         return bool(group or total)
     return group % 100 >= 20 and group % 10 == 0 and addition < 10

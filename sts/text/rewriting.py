@@ -1,4 +1,4 @@
-"""Rules that change a sentence's meaning with a small edit, or reword it and keep the meaning.
+"""These rules change a sentence's meaning with a small edit, or reword it and keep the meaning.
 
 They use no parser, so what they write is now and then ungrammatical. Each gives None for a
 sentence that it does not fit.
@@ -19,7 +19,7 @@ from sts.text.words import STOP_WORDS
 class Rule(NamedTuple):
     apply: Callable[[str, Random], str | None]
     weight: float
-    """Higher for a rule that fits few sentences, so that each kind gives about as many pairs."""
+    """This is higher for a rule that fits few sentences, so that all give about as many pairs."""
 
 
 _AUXILIARY = re.compile(r"\b(is|are|was|were|will|can|could|should|would|must|has|have|had)\b")
@@ -43,44 +43,44 @@ _PARTICIPLES |= {"mak": "made", "tak": "taken", "throw": "thrown", "sing": "sung
 _OTHER_NAMES = "Ghana Norway Toledo Osaka Okafor Lindqvist Helen Marco Unilever Chile Leeds Priya"
 
 
-def _negate(text: str, chance: Random) -> str | None:
+def _negate(text: str, random: Random) -> str | None:
     if negations(Sentence(text)):
         return _NEGATOR.sub("", text, count=1)
-    return _AUXILIARY.sub(rf"\1 {chance.choice(['not', 'not', 'never'])}", text, count=1)
+    return _AUXILIARY.sub(rf"\1 {random.choice(['not', 'not', 'never'])}", text, count=1)
 
 
-def _oppose(text: str, chance: Random) -> str | None:
+def _oppose(text: str, random: Random) -> str | None:
     opposites = listed_opposites()
     words = [word for word in re.findall(r"[a-z]+", text) if word in opposites]
     # "On" and "for" are mostly not the opposites of anything.
     if not (words := [word for word in words if word not in ("on", "for", "over", "back")]):
         return None
-    word = chance.choice(words)
-    return _replace(text, word, chance.choice(opposites[word][:2]))
+    word = random.choice(words)
+    return _replace(text, word, random.choice(opposites[word][:2]))
 
 
-def _change_number(text: str, chance: Random) -> str | None:
+def _change_number(text: str, random: Random) -> str | None:
     found = [each for each in numbers(Sentence(text)) if 1 < each.value < 1e12]
     if not found:
         return None
-    quantity = chance.choice(found)
+    quantity = random.choice(found)
     numeral = re.split(r"[ %-]", quantity.text)[0]
     if numeral.casefold() in SPELLED_OUT.values():
-        return _replace(text, numeral, SPELLED_OUT[chance.randint(2, 12)])
+        return _replace(text, numeral, SPELLED_OUT[random.randint(2, 12)])
     if not numeral.isdecimal():
         return None
     value = int(numeral)
-    changed = chance.choice([value * 10, value * 2, value + chance.randint(1, 9)])
+    changed = random.choice([value * 10, value * 2, value + random.randint(1, 9)])
     return _replace(text, numeral, str(changed))
 
 
-def _change_name(text: str, chance: Random) -> str | None:
+def _change_name(text: str, random: Random) -> str | None:
     days = [day.title() for day in WEEKDAYS]
     if named_days := [day for day in days if day in text]:
-        return _replace(text, named_days[0], chance.choice(days))
+        return _replace(text, named_days[0], random.choice(days))
     if not (found := names(Sentence(text))):
         return None
-    return _replace(text, chance.choice(found).text, chance.choice(_OTHER_NAMES.split()))
+    return _replace(text, random.choice(found).text, random.choice(_OTHER_NAMES.split()))
 
 
 def _swap_roles(text: str, _: Random) -> str | None:
@@ -101,14 +101,14 @@ def _make_passive(text: str, _: Random) -> str | None:
     else:
         verb = f"is {clause['verb'].removesuffix('s').removesuffix('e')}ed"
     agent = _inside_sentence(clause["agent"])
-    return _opening(f"{clause['patient']} {verb} by {agent}{text[clause.end() :]}")
+    return _capitalised(f"{clause['patient']} {verb} by {agent}{text[clause.end() :]}")
 
 
 def _respell_number(text: str, _: Random) -> str | None:
     for value, word in SPELLED_OUT.items():
         for old, new in ((word, str(value)), (str(value), word)):
             if value > 1 and re.search(rf"(?i)(^| ){old} ", text):
-                return _opening(re.sub(rf"(?i)(^| ){old} ", rf"\g<1>{new} ", text, count=1))
+                return _capitalised(re.sub(rf"(?i)(^| ){old} ", rf"\g<1>{new} ", text, count=1))
     return None
 
 
@@ -122,7 +122,7 @@ def _swap_conjuncts(text: str, _: Random) -> str | None:
 def _front_phrase(text: str, _: Random) -> str | None:
     if not (closing := _CLOSING_PHRASE.search(text)):
         return None
-    return _opening(f"{closing[1]}, {_inside_sentence(text[: closing.start()])}{closing[2]}")
+    return _capitalised(f"{closing[1]}, {_inside_sentence(text[: closing.start()])}{closing[2]}")
 
 
 def _replace(text: str, old: str, new: str) -> str:
@@ -131,10 +131,12 @@ def _replace(text: str, old: str, new: str) -> str:
 
 def _exchange(text: str, left: tuple[int, int], right: tuple[int, int]) -> str:
     first, second = _inside_sentence(text[slice(*left)]), text[slice(*right)]
-    return _opening(text[: left[0]] + second + text[left[1] : right[0]] + first + text[right[1] :])
+    return _capitalised(
+        text[: left[0]] + second + text[left[1] : right[0]] + first + text[right[1] :]
+    )
 
 
-def _opening(text: str) -> str:
+def _capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 

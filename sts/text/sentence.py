@@ -1,4 +1,4 @@
-"""A text with its analyses, each made on first use and then kept."""
+"""A sentence is a text with its analyses, each made on first use and then kept."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,6 +14,13 @@ ANALYSIS_VERSION = 1
 
 
 class Sentence:
+    """A sentence is what a feature group sees of one text.
+
+    Attributes:
+        raw: The text as it was given.
+        text: The normalised text, from which all else is derived.
+    """
+
     def __init__(self, raw: str) -> None:
         self.raw = raw
         self.text = normalise(raw)
@@ -23,20 +30,22 @@ class Sentence:
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        """Lower-cased, without punctuation. Empty only for an empty text."""
+        """The words are lower-cased, without punctuation. Only an empty text has none."""
         return split_words(self.text)
 
     @cached_property
     def stems(self) -> tuple[str, ...]:
+        """The stems are the Snowball stems of `words`."""
         return tuple(map(stem, self.words))
 
     @cached_property
     def content_words(self) -> tuple[str, ...]:
-        """The words that are not stop words; there may be none."""
+        """The content words are those that are not stop words. There may be none."""
         return without_stop_words(self.words)
 
     @cached_property
     def content_stems(self) -> tuple[str, ...]:
+        """The content stems are the stems of `content_words`."""
         return tuple(map(stem, self.content_words))
 
     def terms(self, stem: bool, keep_stop_words: bool) -> tuple[str, ...]:
@@ -47,16 +56,17 @@ class Sentence:
 
     @cached_property
     def initials(self) -> str:
-        """The first letter of each content word."""
+        """The initials are the first letter of each content word."""
         return "".join(word[0] for word in self.content_words)
 
     @cached_property
     def cased_words(self) -> list[str]:
+        """The cased words are as written, among the marks that a capital may follow."""
         return split_cased_words(self.text)
 
     @cached_property
     def tokens(self) -> Parse:
-        """spaCy's tokens, punctuation included. A group that reads them sets `needs_parse`."""
+        """The tokens are spaCy's, with punctuation. A group that reads them sets `needs_parse`."""
         return parse_texts([self.text])[self.text]
 
 

@@ -1,4 +1,4 @@
-"""Words, stems and stop words, by rule alone: nothing here needs a download."""
+"""Words, stems and stop words are found by rule alone, so nothing here needs a download."""
 
 import re
 import threading
@@ -63,7 +63,7 @@ _per_thread = threading.local()  # A stemmer must not be shared between threads.
 
 
 def split_words(text: str) -> tuple[str, ...]:
-    """The lower-cased words of a normalised text, with contractions spelled out.
+    """Return the lower-cased words of a normalised text, with contractions spelled out.
 
     A text with no word in it gives its symbols instead, so that `?!` and `+++` do not compare as
     two equal empty lists.
@@ -85,12 +85,12 @@ def split_words(text: str) -> tuple[str, ...]:
 
 
 def split_cased_words(text: str) -> list[str]:
-    """The words that begin with a letter, as written, and the marks that a capital may follow."""
+    """Return the words that begin with a letter, as written, and marks that precede a capital."""
     return (_ASCII_CASED_WORD if text.isascii() else _CASED_WORD).findall(text)
 
 
 def alphanumeric_runs(text: str) -> list[str]:
-    """The lower-cased runs of letters and digits in an ASCII text."""
+    """Return the lower-cased runs of letters and digits in an ASCII text."""
     return text.encode().translate(_ASCII_FOLDING).decode().split()
 
 
@@ -100,7 +100,7 @@ def _expansion(contraction: re.Match[str]) -> str:
 
 @word_cache
 def stem(word: str) -> str:
-    """The Snowball English (Porter2) stem of a lower-cased word."""
+    """Return the Snowball English (Porter2) stem of a lower-cased word."""
     if not hasattr(_per_thread, "stemmer"):
         _per_thread.stemmer = Stemmer.Stemmer("english", 0)
     return _per_thread.stemmer.stemWord(word)

@@ -28,7 +28,7 @@ def test_counts_are_those_of_a_query_whatever_the_block_size(
     tmp_path, empty_cache, monkeypatch, max_words, block
 ):
     monkeypatch.setattr(token_stream, "_TOKENS_PER_BLOCK", block)
-    monkeypatch.setattr(token_stream, "_MOST_REMEMBERED_CHUNKS", block)
+    monkeypatch.setattr(token_stream, "_MOST_CACHED_RUNS", block)
     monkeypatch.setattr(term_index, "_CELLS_PER_PILE", block)
     monkeypatch.setattr(vocabulary, "_MOST_RECENT_STEMS", block)
     documents = topical_documents(30) + AWKWARD
