@@ -57,7 +57,7 @@ def run(spec: RunSpec) -> RunRecord:
     for stage, elapsed in seconds.items():
         metrics.add(f"seconds/{stage}", elapsed)
 
-    return RunRecord(
+    record = RunRecord(
         name=spec.name,
         config=spec.config,
         code_version=code_version(),
@@ -73,6 +73,10 @@ def run(spec: RunSpec) -> RunRecord:
         out_of_fold=out_of_fold,
         models=models,
     )
+    if record.contamination:
+        # Among the figures, so that it goes wherever they are copied.
+        metrics.add("contaminated", 1.0)
+    return record
 
 
 class FeatureTable(NamedTuple):
@@ -180,6 +184,7 @@ def _summary(name: str, pair_set: PairSet) -> SetSummary:
 def _test_summary(name: str, data: RunData) -> SetSummary:
     assignment = data.assignment_for(name)
     seen = [pair for train_name in assignment.train for pair in data.train[train_name].pairs]
+    seen += [each.pair for train_name in assignment.train for each in data.rewrites[train_name]]
     overlap = count_overlap(data.test[name].scored().pairs, seen)
     return replace(_summary(name, data.test[name]), model=assignment.model, overlap=overlap)
 

@@ -107,6 +107,7 @@ def _manifest(record: RunRecord, tables: list[str], models: list[str]) -> dict[s
         "train_sets": [asdict(summary) for summary in record.train_sets],
         "test_sets": [asdict(summary) for summary in record.test_sets],
         "leaks": record.leaks,
+        "contamination": record.contamination,  # For readers of the file; a record works it out.
         "resources": record.resources,
         "column_groups": record.column_groups,
         "undefined": record.metrics.undefined,

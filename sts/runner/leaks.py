@@ -3,16 +3,15 @@
 from sts.data.loading import load_sets
 from sts.data.overlap import count_overlap
 from sts.errors import ConfigError
+from sts.runner.record import TOLERATED_OVERLAP
 from sts.runner.spec import RunSpec
-
-# Official splits share a few pairs by accident: 12 of the 1,379 in STS-B test are in its train.
-_TOLERATED_SHARE = 0.02
 
 
 def find_leaks(spec: RunSpec) -> dict[str, int]:
-    """For each evaluated set that a pretrained model has seen, how many of its pairs.
+    """Count, by source, the evaluated pairs that a pretrained model of the run has seen.
 
-    Raises, unless the spec allows leaks.
+    Raises:
+        ConfigError: If there are such sets, and the spec does not allow leaks.
     """
     declared = {
         name: own for name, group in spec.features.groups.items() if (own := group.trained_on())
@@ -27,13 +26,13 @@ def find_leaks(spec: RunSpec) -> dict[str, int]:
     ]
     leaks = {}
     for pair_set in (each.scored() for each in evaluated):
-        if (count := count_overlap(pair_set.pairs, seen)) > _TOLERATED_SHARE * len(pair_set):
+        if (count := count_overlap(pair_set.pairs, seen)) > TOLERATED_OVERLAP * len(pair_set):
             leaks[pair_set.source] = count
     if leaks and not spec.allow_leak:
         raise ConfigError(
             f"The model of {', '.join(declared)} was trained on {', '.join(references)}, which "
             f"holds pairs that this run evaluates: {describe_leaks(leaks)}. Choose other data, or "
-            "set allow_leak=true, which marks the run as leaked."
+            "set allow_leak=true, which marks the run as contaminated."
         )
     return leaks
 

@@ -1,20 +1,38 @@
-"""What a run found."""
+"""The record of a finished run, which analyses read and MLflow stores."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
 from sts.data.pairs import Scale
+from sts.data.sets import DATA_SETS
 from sts.evaluation.metrics import Metrics
 from sts.model.model import Model
+
+# Honest splits share a few pairs by accident: 12 of the 1,379 in STS-B test are in its train.
+TOLERATED_OVERLAP = 0.02
 
 
 @dataclass(frozen=True)
 class SetSummary:
+    """Describes one training or test set of a run.
+
+    Attributes:
+        name: Its name in the run's metrics and tables.
+        source: What `data.train` or `data.test` called it.
+        checksum: The SHA-256 of its texts and scores.
+        scale: The range of its scores.
+        pairs: How many pairs it has.
+        scored_pairs: How many of them have a gold score.
+        semeval_output: The file name under which its task expected a system's scores.
+        model: For a test set, the key in `RunRecord.models` of the model that scored it.
+        overlap: For a test set, how many of its scored pairs that model saw in training.
+    """
+
     name: str
-    """As in the run's metrics and tables."""
     source: str
     checksum: str
     scale: Scale
@@ -22,18 +40,39 @@ class SetSummary:
     scored_pairs: int
     semeval_output: str | None = None
     model: str | None = None
-    """For a test set, the key in `RunRecord.models` of the model that scored it."""
     overlap: int | None = None
-    """For a test set, how many of its scored pairs that model also saw in training."""
 
     @property
     def is_sample(self) -> bool:
-        """Whether it is a set of the built-in sample."""
+        """Tell whether it is a set of the built-in sample."""
         return self.source.partition("/")[0] in ("sample", "sample-train")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RunRecord:
+    """Holds all that a run found.
+
+    Attributes:
+        name: The run's name.
+        config: The resolved settings.
+        code_version: The release of sts, with the commit if that is known.
+        resources: The checksum of each resource that the features use.
+        published: The published system to show beside this one.
+        train_sets: The training sets.
+        test_sets: The test sets; none under `evaluate=cv`.
+        leaks: By source, how many pairs of an evaluated set a pretrained model was trained on.
+        metrics: The figures, under their names in MLflow.
+        column_groups: The group of each feature column, in the table's order.
+        predictions: The test pairs, with the columns dataset, row, gold, prediction, text_a and
+            text_b. None without a test set.
+        test_features: The feature columns, row for row with `predictions`.
+        out_of_fold: The same columns as `predictions` for the training pairs, if the run
+            cross-validated. Under `per_set` the pooled model's rows follow the other models', with
+            `pooled.` before the set's name.
+        models: The fitted models. `pooled` learned from all training pairs, and under `per_set`
+            the others have the name of their set.
+    """
+
     name: str
     config: Mapping[str, Any]
     code_version: str
@@ -42,16 +81,50 @@ class RunRecord:
     train_sets: tuple[SetSummary, ...]
     test_sets: tuple[SetSummary, ...]
     leaks: dict[str, int] = field(default_factory=dict)
-    """By source, how many pairs of an evaluated set a pretrained model was trained on."""
     metrics: Metrics
     column_groups: Mapping[str, str]
-    """The group of each feature column, in the table's order."""
     predictions: pd.DataFrame | None
-    """The test pairs: dataset, row, gold, prediction, text_a, text_b. None under `evaluate=cv`."""
     test_features: pd.DataFrame | None
-    """The feature columns, row for row with `predictions`."""
     out_of_fold: pd.DataFrame | None
-    """As `predictions`, for the training pairs, if the run cross-validated. Under `per_set` the
-    pooled model's rows follow the other models', with `pooled.` before the set's name."""
     models: Mapping[str, Model]
-    """`pooled` learned from all training pairs; under `per_set` the others have a set's name."""
+
+    @property
+    def contamination(self) -> str | None:
+        """Say in one clause why any of the run's figures is contaminated, or return None."""
+        reasons = [*self.contaminated_sets("test").values(), *self.contaminated_sets("cv").values()]
+        return "; ".join(dict.fromkeys(reasons)) or None
+
+    def contaminated_sets(self, on: Literal["test", "cv"] = "test") -> dict[str, str]:
+        """Find the evaluated sets of which over 2% had been seen in training.
+
+        The training may be the run's own or that of a pretrained model in it. The overlap that an
+        official SemEval protocol brings is part of that task, and does not count.
+
+        Args:
+            on: Whether to look at the test sets, or at the cross-validated training sets.
+
+        Returns:
+            The reason for each such set, by its name. A mean over sets is contaminated if one is.
+        """
+        cross_validated = self.train_sets if self.out_of_fold is not None else ()
+        reasons = {}
+        for each in self.test_sets if on == "test" else cross_validated:
+            of_the_set = f"of the {each.scored_pairs:,} pairs of {each.source}"
+            overlap = each.overlap or 0
+            if overlap > TOLERATED_OVERLAP * each.scored_pairs and not self._is_official(each):
+                reasons[each.name] = f"the run was trained on {overlap:,} {of_the_set}"
+            elif leaked := self.leaks.get(each.source):
+                reasons[each.name] = f"a pretrained model was trained on {leaked:,} {of_the_set}"
+        return reasons
+
+    def _is_official(self, test_set: SetSummary) -> bool:
+        """Tell whether the run learned only from SemEval data that came out before `test_set`."""
+        tested = _semeval_year(test_set.source)
+        trained = (_semeval_year(each.source) for each in self.train_sets)
+        return tested is not None and all(year is not None and year < tested for year in trained)
+
+
+def _semeval_year(source: str) -> float | None:
+    """Return when a SemEval set came out. A year's training sets precede its test sets."""
+    match = re.match(r"sts(\d{4})(-train)?/", source) if source in DATA_SETS else None
+    return None if match is None else int(match[1]) - (0.5 if match[2] else 0)

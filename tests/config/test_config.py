@@ -58,7 +58,7 @@ def test_a_name_tells_the_choices_and_what_was_changed():
         ("features.drop=[rouge_9]", "Cannot drop rouge_9"),
         ("features.groups=[]", "No feature is left"),
         ("data.protocol=mixed", "pooled, per_set"),
-        ("folds=1", "folds is 1"),
+        ("folds=1", "folds must be a whole number of at least 2, not 1"),
         ("seed=${sead}", "'sead' not found"),
         ("data.augment=2", "from 0 to 1"),
     ],

@@ -56,7 +56,7 @@ def test_the_lightgbm_space_holds_the_defaults(choice, prefix):
     ("node", "message"),
     [
         ({"trails": 3}, "no key sweep.trails"),
-        ({"trials": 0}, "sweep.trials is 0"),
+        ({"trials": 0}, "sweep.trials must be .*, not 0"),
         ({"parallel": "many"}, "sweep.parallel"),
         ({"space": {"C": 1}}, "nothing to tune"),
         ({"space": {"c": [1]}}, "no setting of SupportVectorRegressor"),
