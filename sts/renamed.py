@@ -108,13 +108,15 @@ def moved_from(module: str) -> Callable[[str], Any]:
     """Return a module-level `__getattr__` that finds what has moved out of `module`."""
 
     def find(name: str) -> Any:
-        rows = [old for old in (f"{module}.{name}",) if old in RENAMED]
+        if present := RENAMED.get(f"{module}.{name}"):
+            home, _, name = present.rpartition(".")
+            return getattr(import_module(home), name)
         # What the table does not list has usually gone along with what it does.
-        rows = rows or [old for old in RENAMED if old.rpartition(".")[0] == module]
-        for old in () if name.startswith("__") else rows:
-            home = import_module(RENAMED[old].rpartition(".")[0])
-            if hasattr(home, name):
-                return getattr(home, name)
+        for old, present in RENAMED.items():
+            if old.rpartition(".")[0] == module and not name.startswith("__"):
+                new_module = import_module(present.rpartition(".")[0])
+                if hasattr(new_module, name):
+                    return getattr(new_module, name)
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
     return find

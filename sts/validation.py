@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from sts.errors import ConfigError
 
@@ -19,7 +19,7 @@ def check_number(
     name: str, value: object, low: float = 0, high: float = math.inf, *, above: bool = False
 ) -> float:
     """Check for a finite number from `low` (or `above` it) to `high`."""
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if _is_number(value):
         number = float(value)
         if math.isfinite(number) and low <= number <= high and not (above and number == low):
             return number
@@ -40,7 +40,7 @@ def check_limit(name: str, value: object) -> int | None:
 
 def check_flag(name: str, value: object) -> bool:
     """Check for true or false."""
-    if value not in (True, False):
+    if _is_number(value) or value not in (True, False):
         raise invalid(name, value, "true or false")
     return bool(value)
 
@@ -66,6 +66,10 @@ def check_list(name: str, values: object) -> Sequence[Any]:
     if len(set(map(repr, values))) < len(values):
         raise invalid(name, values, "a list with no value twice")
     return values
+
+
+def _is_number(value: object) -> TypeGuard[Real]:
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def _bounds(low: float, high: float, above: bool = False) -> str:
