@@ -1,4 +1,4 @@
-"""The hardware behind a timing."""
+"""Describes the hardware behind a timing."""
 
 import platform
 import re

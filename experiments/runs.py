@@ -1,4 +1,4 @@
-"""The tracked runs behind the tables of the docs."""
+"""Makes the tracked runs behind the tables of the docs."""
 
 import logging
 from pathlib import Path
@@ -14,7 +14,7 @@ log = logging.getLogger("sts.experiments")
 
 
 def tracked_run(study: str, *overrides: str) -> RunRecord:
-    """As `sts run OVERRIDES`, on the scored pairs alone, in the MLflow experiment `study`."""
+    """Do `sts run OVERRIDES` on the scored pairs alone, in the MLflow experiment `study`."""
     log_to_stderr()
     spec = load_spec([*overrides, "data.predict_unscored=false"])
     log.info("Running %s", " ".join(overrides))

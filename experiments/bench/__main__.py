@@ -1,4 +1,4 @@
-"""Each piece of work beside its peer: `make bench`, or `make bench ARGS="NAME ..."` for some.
+"""Times each piece of work beside its peer: `make bench`, or `make bench ARGS="NAME ..."`.
 
 A benchmark is a module of this package whose `compare()` returns a list of `Comparison`s.
 """
@@ -15,13 +15,11 @@ BENCHMARKS = ("phase_one", "wordnet", "fast")
 
 
 def table(comparisons: list[Comparison]) -> str:
+    """Return the comparisons as a Markdown table."""
     seconds = [Column(name, _figure) for name in ("sts, s", "Peer, s")]
-    ratios = [Column("Ratio", lambda ratio: f"{_figure(ratio)}x"), Column("Target", "{:g}x".format)]
-    rows = [
-        (c.work, c.peer, c.seconds, c.peer_seconds, c.ratio, float(c.target), c.agreement)
-        for c in comparisons
-    ]
-    return Table("", ["Work", "Peer", *seconds, *ratios, "Agreement"], rows).markdown()
+    ratio = Column("Times faster", _figure)
+    rows = [(c.work, c.peer, c.seconds, c.peer_seconds, c.ratio, c.agreement) for c in comparisons]
+    return Table("", ["Work", "Peer", *seconds, ratio, "Agreement"], rows).markdown()
 
 
 def _figure(value: float) -> str:

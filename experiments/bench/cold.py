@@ -1,4 +1,4 @@
-"""What the benchmarks of measures share: work that no cache in memory has seen before."""
+"""Gives a benchmark work that no cache in memory has seen before."""
 
 import gc
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _LRU_CACHE = type(lru_cache(abs))
 
 
 def unrepeated_pairs() -> list[Pair]:
-    """The pairs of STS 2012 in which no sentence recurs, since we would analyse it once."""
+    """Return the pairs of STS 2012 in which no sentence recurs, as sts analyses each once."""
     seen: set[str] = set()
     pairs = []
     for each in load_sets(["sts2012-train", "sts2012"]):
@@ -27,7 +27,7 @@ def unrepeated_pairs() -> list[Pair]:
 
 
 def timed_cold(work: Callable[[], Result]) -> Timed[Result]:
-    """Empties every cache of words first. Those without a limit hold loaded resources, and stay."""
+    """Empty every bounded cache, then time the work. Unbounded ones hold resources, and stay."""
     for each in gc.get_objects():
         if type(each) is BoundedCache:
             each.clear()

@@ -1,4 +1,4 @@
-"""What every benchmark reports: our time beside a peer's, and whether the results agree."""
+"""Measures what every benchmark reports: our time, a peer's, and whether the results agree."""
 
 import statistics
 import time
@@ -14,13 +14,14 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
+    """Holds the times of one piece of work, done by sts and by a peer."""
+
     work: str
     peer: str
     seconds: float
     peer_seconds: float
-    target: float
     agreement: str
-    """What was compared, with the figure that was found."""
+    """This says what was compared, and how close the two results were."""
     agrees: bool
 
     @property
@@ -33,7 +34,7 @@ def run_benchmark(name: str) -> list[Comparison]:
 
 
 def in_new_process(work: Callable[..., Result], *arguments: object) -> Result:
-    """So that the work finds no cache in memory that other work has filled."""
+    """Do the work in a new process, where no other work has filled a cache in memory."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(work, *arguments).result()
 
@@ -52,7 +53,7 @@ def timed(work: Callable[[], Result]) -> Timed[Result]:
 def in_turns(
     ours: Callable[[], Timed[Result]], peer: Callable[[], Timed[Result]], rounds: int = 3
 ) -> tuple[Timed[Result], Timed[Result]]:
-    """Each side's median time and last result. Taking turns, both meet the same disturbances."""
+    """Return each side's median time and last result. Taking turns evens out disturbances."""
     turns = [(ours(), peer()) for _ in range(rounds)]
     own, other = (
         Timed(statistics.median(each.seconds for each in side), side[-1].result)

@@ -1,4 +1,4 @@
-"""The `fast` model, whole, beside the cosine of sentence-transformers' all-MiniLM-L6-v2.
+"""Times the whole `fast` model beside the cosine of sentence-transformers' all-MiniLM-L6-v2.
 
 Both use all cores, with their models loaded, on the pairs of 2016 and 2017 that `fast` was not
 trained on. The peer runs with its defaults, and like us encodes each distinct text once.
@@ -54,7 +54,6 @@ def compare() -> list[Comparison]:
         peer="sentence-transformers, MiniLM",
         seconds=ours.seconds,
         peer_seconds=peer.seconds,
-        target=1.5,
         agreement=f"r {own_r:.3f} against {peer_r:.3f}; cosines {difference:.0e} apart on average",
         agrees=bool(own_r > peer_r and difference <= MOST_MEAN_DIFFERENCE),
     )

@@ -1,4 +1,4 @@
-"""Phase one beside a loop over scikit-learn's SVR.
+"""Times phase one beside a loop over scikit-learn's SVR.
 
 Both use all cores. Each fits its subsets, then predicts the training and the test pairs. The peer
 fits a seeded sample of the subsets, and its time is scaled up.
@@ -19,7 +19,7 @@ from sts.learners.subsets import SubsetPlan, units
 from sts.learners.svr.solver import Settings
 from sts.runner import feature_tables
 
-TARGETS = {"sts2012": 100, "sts2015": 200}
+DATA = ("sts2012", "sts2015")
 THESIS = Settings(C=1.0, gamma=0.01, epsilon=0.001)
 MOST_DIFFERENCE = 0.01
 SAMPLED_PER_CORE = 8
@@ -27,13 +27,13 @@ SAMPLED_PER_CORE = 8
 
 def compare() -> list[Comparison]:
     comparisons = []
-    for data, target in TARGETS.items():
+    for data in DATA:
         train, test = feature_tables(load_spec([f"data={data}", "features=thesis"]))
-        comparisons.append(measure(train.values, train.gold, test.values, target))
+        comparisons.append(measure(train.values, train.gold, test.values))
     return comparisons
 
 
-def measure(train_X: Floats, train_y: Floats, test_X: Floats, target: float) -> Comparison:
+def measure(train_X: Floats, train_y: Floats, test_X: Floats) -> Comparison:
     columns, labels = Scaling.minmax(train_X), Scaling.minmax(train_y)
     train, test, y = columns.apply(train_X), columns.apply(test_X), labels.apply(train_y)
     subsets = SubsetPlan(units("columns", train.shape[1], None), None, None, sys.maxsize).subsets(0)
@@ -51,7 +51,6 @@ def measure(train_X: Floats, train_y: Floats, test_X: Floats, target: float) -> 
         peer="scikit-learn's SVR",
         seconds=ours.seconds,
         peer_seconds=peer.seconds * len(subsets) / len(sample),
-        target=target,
         agreement=f"within {difference:.4f} on {len(sample)} of {len(subsets):,} subsets",
         agrees=bool(difference <= MOST_DIFFERENCE),
     )

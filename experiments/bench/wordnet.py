@@ -1,4 +1,4 @@
-"""Lin's, Jiang and Conrath's and Resnik's measures for sentences beside loops over NLTK's WordNet.
+"""Times the Lin, Jiang-Conrath and Resnik measures beside loops over NLTK's WordNet.
 
 Both sides start from the same parsed sentences and loaded resources, use one core, and begin with
 empty caches of words. The peer remembers each word's senses and each two words' scores, skips the
@@ -22,7 +22,6 @@ from sts.features.knowledge.wordnet import LinJiangConrath, Resnik
 from sts.text.sentence import Sentence, SentencePair, analyse
 from sts.text.words import stem
 
-TARGET = 30
 PAIRS = 500
 IC_CORPUS = "bnc"
 IDF_CORPUS = "wikipedia"
@@ -55,7 +54,6 @@ def measure(pairs: Sequence[SentencePair]) -> Comparison:
         peer="loops over NLTK's WordNet",
         seconds=ours.seconds,
         peer_seconds=peer.seconds,
-        target=TARGET,
         agreement=f"within {difference:.0e} on the {comparable.sum()} pairs with a count for "
         f"every sense, and {differences.max():.2f} on the rest",
         agrees=bool(difference <= ROUNDING),

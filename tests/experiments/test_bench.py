@@ -6,7 +6,7 @@ from tests.learners.tables import similarities
 
 def test_phase_one_is_checked_against_libsvm(monkeypatch):
     data = (*similarities(100, 3), similarities(20, 3, seed=1)[0])
-    comparison = phase_one.measure(*data, target=100)
+    comparison = phase_one.measure(*data)
     assert comparison.agrees
     assert "7 of 7 subsets" in table([comparison])
 
@@ -16,4 +16,4 @@ def test_phase_one_is_checked_against_libsvm(monkeypatch):
         "fit_subsets",
         lambda X, y, s, _, *rest, **more: fit(X, y, s, other, *rest, **more),
     )
-    assert not phase_one.measure(*data, target=100).agrees
+    assert not phase_one.measure(*data).agrees
