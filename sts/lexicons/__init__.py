@@ -1,1 +1,1 @@
-"""WordNet, Roget's Thesaurus and the Paraphrase Database."""
+"""Loads WordNet, Roget's Thesaurus and the Paraphrase Database."""

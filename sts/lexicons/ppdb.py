@@ -1,4 +1,4 @@
-"""Word paraphrases from the Paraphrase Database (Ganitkevitch et al. 2013)."""
+"""Loads word paraphrases from the Paraphrase Database (Ganitkevitch et al. 2013)."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ PPDB_RESOURCE = "ppdb"
 
 @cache
 def load_paraphrases() -> Mapping[str, tuple[str, ...]]:
-    """The paraphrases of each lower-cased word that has any. The relation is symmetric."""
+    """Return the paraphrases of each lower-cased word that has any. The relation is symmetric."""
     paraphrases: defaultdict[str, list[str]] = defaultdict(list)
     with fetch(PPDB_RESOURCE).open(encoding="utf-8") as lines:
         for line in lines:

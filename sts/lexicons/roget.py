@@ -1,4 +1,4 @@
-"""The 1911 Roget's Thesaurus, compiled once into arrays."""
+"""Parses the 1911 Roget's Thesaurus, and compiles it once into arrays."""
 
 import re
 from collections import Counter
@@ -13,6 +13,9 @@ from sts.arrays import Ints
 from sts.fetch.lookup import checksum, fetch
 from sts.storage.cache_folders import derived
 from sts.storage.npy import map_array
+
+ROGET_RESOURCE = "roget"
+_FORMAT_VERSION = 1
 
 # From the bottom up. The entry itself is the ninth level, below all of these.
 LEVELS = (
@@ -41,18 +44,20 @@ _ENTRY_END = re.compile(r"[,:]|\.\.|(?<=[a-z]{4})\.")
 
 
 class Entry(NamedTuple):
+    """Lists a phrase in one place. `path` is its node, from 0, at each of `LEVELS`."""
+
     text: str
     pos: str
     path: tuple[int, ...]
-    """The entry's node at each of `LEVELS`. Each level numbers its nodes from 0."""
 
 
 def entry_key(phrase: str) -> str:
-    """The spelling under which a phrase is listed: lower case, with spaces for hyphens."""
+    """Return the spelling under which a phrase is listed: lower case, with spaces for hyphens."""
     return " ".join(phrase.lower().replace("-", " ").split())
 
 
 def read_entries(text: str, html: str) -> Iterator[Entry]:
+    """Yield the entries of the plain-text edition. The HTML edition tells how heads group."""
     head_groups = _head_groups(html)
     current = dict.fromkeys(LEVELS, -1)
     for block in _blocks(text):
@@ -78,16 +83,16 @@ def _blocks(text: str) -> list[str]:
 
 
 def _head_groups(html: str) -> list[int]:
-    """The group of each head. The HTML sets opposites side by side, so a table row is a group."""
+    """Return each head's group. The HTML sets opposites side by side, so a table row is one."""
     sizes = [len(_HEAD_ANCHOR.findall(row)) for row in _TABLE_ROW.split(html)]
     return [group for group, size in enumerate(filter(None, sizes)) for _ in range(size)]
 
 
 def _read_head(body: str, current: dict[str, int]) -> Iterator[Entry]:
-    """Advances the three lowest levels of `current` as it goes."""
+    """Yield the entries of one head, and advance the three lowest levels of `current`."""
     # Notes go first, as some run on into an indented line, which then starts no paragraph.
-    _, *pieces = _PARAGRAPH_START.split(_NOTES.sub("", body))
-    for label, paragraph in zip(pieces[::2], pieces[1::2], strict=True):
+    _, *parts = _PARAGRAPH_START.split(_NOTES.sub("", body))
+    for label, paragraph in zip(parts[::2], parts[1::2], strict=True):
         if label:
             pos = label
             current["part_of_speech"] += 1
@@ -100,16 +105,15 @@ def _read_head(body: str, current: dict[str, int]) -> Iterator[Entry]:
                 yield from (Entry(entry, pos, path) for entry in entries)
 
 
-ROGET_RESOURCE = "roget"
-_FORMAT_VERSION = 1
-
-
 class Roget:
-    """Entries are numbered; one word or phrase has an entry for each place where it is listed."""
+    """Finds the numbered entries of a phrase, which has one for each place where it is listed.
+
+    Attributes:
+        paths: A row for each entry, with its node at each level from semicolon group up to class.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.paths = map_array(folder, "paths")
-        """A row for each entry: its node at each level, from semicolon group up to class."""
         self._pos_codes = map_array(folder, "pos")
         self._starts = map_array(folder, "starts")
         phrases = (folder / "phrases.txt").read_text(encoding="utf-8").split("\n")
@@ -119,7 +123,7 @@ class Roget:
         return phrase in self._rows
 
     def entries(self, phrase: str, pos: str | None = None) -> Ints:
-        """Of a phrase spelt by `entry_key`. `pos` is such as "N" or "Adj"."""
+        """Return the entries of a phrase that is spelt by `entry_key`, such as its "N" ones."""
         row = self._rows.get(phrase)
         if row is None:
             return np.arange(0)

@@ -78,7 +78,7 @@ def test_links_list_what_related_gives(wordnet):
 
 
 def test_unknown_names_are_refused(wordnet):
-    with pytest.raises(ValueError, match="choose from hypernym"):
+    with pytest.raises(ValueError, match="one of hypernym"):
         wordnet.related(0, "parent")
     with pytest.raises(ValueError, match="'NOUN'"):
         wordnet.synsets("dog", "NOUN")

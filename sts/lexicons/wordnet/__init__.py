@@ -1,1 +1,1 @@
-"""WordNet 3.0, compiled once into arrays that worker processes share."""
+"""Compiles WordNet 3.0 once, with NLTK, into arrays that worker processes share."""

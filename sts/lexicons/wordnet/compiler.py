@@ -1,106 +1,108 @@
-"""Compiles WordNet's database files (formats: the wndb manual page) into arrays and text tables.
+"""Compiles what NLTK reads from WordNet into arrays, which need no NLTK to look things up in.
 
 Synsets are numbered in file order: nouns, verbs, adjectives, adverbs.
 """
 
-import json
-import re
+import logging
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sts.progress import track
 from sts.storage.npy import save_ragged
 
-FORMAT_VERSION = 1
-FILE_ENDINGS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
-PARTS_OF_SPEECH = tuple(FILE_ENDINGS)
+log = logging.getLogger(__name__)
 
-_POINTER_SYMBOLS = {
-    "hypernym": "@",
-    "instance_hypernym": "@i",
-    "hyponym": "~",
-    "instance_hyponym": "~i",
-    "member_holonym": "#m",
-    "substance_holonym": "#s",
-    "part_holonym": "#p",
-    "member_meronym": "%m",
-    "substance_meronym": "%s",
-    "part_meronym": "%p",
-    "entailment": "*",
-    "cause": ">",
-    "similar_to": "&",
-    "also_see": "^",
-    "verb_group": "$",
-    "attribute": "=",
-    "antonym": "!",
-    "derivation": "+",
-    "pertainym": "\\",
-    "participle": "<",
-    "topic_domain": ";c",
-    "topic_member": "-c",
-    "region_domain": ";r",
-    "region_member": "-r",
-    "usage_domain": ";u",
-    "usage_member": "-u",
-}
-RELATIONS = tuple(_POINTER_SYMBOLS)
-_RELATION_CODES = {symbol: code for code, symbol in enumerate(_POINTER_SYMBOLS.values())}
-_ADJECTIVE_POSITION = re.compile(r"\((?:a|p|ip)\)$")
+FORMAT_VERSION = 2
+_DATA_FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
+PARTS_OF_SPEECH = tuple(_DATA_FILES)
+_SYNSET_COUNT = 117_659
 
-_SynsetIds = dict[tuple[str, str], int]
+# NLTK's method for a relation is the plural of its name.
+_SYNSET_RELATIONS = (
+    *("hypernym", "instance_hypernym", "hyponym", "instance_hyponym"),
+    *("member_holonym", "substance_holonym", "part_holonym"),
+    *("member_meronym", "substance_meronym", "part_meronym"),
+    *("entailment", "cause", "similar_to", "attribute", "also_see", "verb_group"),
+)
+_WORD_RELATIONS = ("antonym", "derivationally_related_form", "pertainym", "also_see", "verb_group")
+RELATIONS = tuple(dict.fromkeys(_SYNSET_RELATIONS + _WORD_RELATIONS))
 
 
 def compile_database(source: Path, folder: Path) -> None:
-    entries = [
-        (pos, line)
-        for pos, ending in FILE_ENDINGS.items()
-        for line in _lines(source / f"data.{ending}")
+    """Write the arrays of the WordNet in `source` into `folder`."""
+    log.info("Compiling WordNet's %s synsets (50 MB). This happens once.", f"{_SYNSET_COUNT:,}")
+    from sts.lexicons.wordnet.reader import WordNetReader
+
+    reader = WordNetReader(source)
+    in_order = (synset for pos in PARTS_OF_SPEECH for synset in reader.all_synsets(pos))
+    synsets = list(track(in_order, "Reading WordNet", _SYNSET_COUNT))
+    numbers = {_address(synset): number for number, synset in enumerate(synsets)}
+    pos_codes = [PARTS_OF_SPEECH.index(pos) for pos, _ in numbers]
+    np.save(folder / "pos.npy", np.array(pos_codes, np.int8))
+    np.save(folder / "offsets.npy", np.array([offset for _, offset in numbers], np.int32))
+    save_ragged(folder, "texts", [_text(synset).encode() for synset in synsets], np.uint8)
+
+    files = {pos: (source / name).read_bytes() for pos, name in _DATA_FILES.items()}
+    pointers = [
+        _pointers(synset, numbers, files)
+        for synset in track(synsets, "Linking WordNet", len(synsets))
     ]
-    ids = {(pos, line[:8]): synset for synset, (pos, line) in enumerate(entries)}
-    texts, pointers = [], []
-    for _, line in track(entries, "Compiling WordNet", len(entries)):
-        text, links = _read_synset(line, ids)
-        texts.append(text.encode())
-        pointers.append(links)
-    np.save(folder / "pos.npy", np.array([PARTS_OF_SPEECH.index(pos) for pos, _ in ids], np.int8))
-    np.save(folder / "offsets.npy", np.array([int(offset) for _, offset in ids], np.int32))
-    save_ragged(folder, "texts", texts, np.uint8)
     save_ragged(folder, "pointers", pointers, np.int32)
-    _compile_index(source, folder, ids)
-    exceptions = {
-        pos: {form: bases for form, *bases in map(str.split, _lines(source / f"{ending}.exc"))}
-        for pos, ending in FILE_ENDINGS.items()
-    }
-    (folder / "exceptions.json").write_text(json.dumps(exceptions), encoding="utf-8")
+    _compile_forms(reader, numbers, folder)
 
 
-def _lines(path: Path) -> Iterator[str]:
-    """All but the licence, whose lines are indented."""
-    with path.open(encoding="utf-8") as stream:
-        yield from (line for line in stream if not line.startswith(" "))
+def _address(synset: Any) -> tuple[str, int]:
+    return synset.pos().replace("s", "a"), synset.offset()  # A satellite is an adjective.
 
 
-def _read_synset(line: str, ids: _SynsetIds) -> tuple[str, list[int]]:
-    """`lemmas|gloss`, and four numbers a pointer: relation, target, source word, target word."""
-    head, _, gloss = line.partition("|")
-    fields = head.split()
-    end_of_words = 4 + 2 * int(fields[3], 16)
-    names = [_ADJECTIVE_POSITION.sub("", name) for name in fields[4:end_of_words:2]]
-    links: list[int] = []
-    for pointer in range(int(fields[end_of_words])):
-        start = end_of_words + 1 + 4 * pointer
-        symbol, offset, pos, words = fields[start : start + 4]
-        target = ids[pos.replace("s", "a"), offset]
-        links += _RELATION_CODES[symbol], target, int(words[:2], 16), int(words[2:], 16)
-    return f"{' '.join(names)}|{gloss.strip()}", links
+def _text(synset: Any) -> str:
+    return "|".join([" ".join(synset.lemma_names()), synset.definition(), *synset.examples()])
 
 
-def _compile_index(source: Path, folder: Path, ids: _SynsetIds) -> None:
-    senses: dict[str, list[int]] = {}
-    for ending in FILE_ENDINGS.values():
-        for lemma, pos, count, *rest in map(str.split, _lines(source / f"index.{ending}")):
-            senses.setdefault(lemma, []).extend(ids[pos, offset] for offset in rest[-int(count) :])
-    (folder / "lemmas.txt").write_text(" ".join(senses), encoding="utf-8")
-    save_ragged(folder, "senses", list(senses.values()), np.int32)
+def _pointers(
+    synset: Any, numbers: dict[tuple[str, int], int], files: dict[str, bytes]
+) -> list[int]:
+    """Return four numbers for each link: relation, target synset, source word and target word."""
+    pos, offset = _address(synset)
+
+    def order(link: tuple[str, Any, int, int]) -> tuple[int, int]:
+        # NLTK keeps links in sets. Hypernyms get the file's order back, as it settles ties between
+        # glosses; hyponyms are listed there by offset.
+        relation, target = link[0], link[1].offset()
+        listed = files[pos].index(b" %08d" % target, offset) if "hypernym" in relation else 0
+        return listed, target
+
+    return [
+        value
+        for relation, target, *words in sorted(_links(synset), key=order)
+        for value in (RELATIONS.index(relation), numbers[_address(target)], *words)
+    ]
+
+
+def _links(synset: Any) -> Iterator[tuple[str, Any, int, int]]:
+    """Yield the links of a synset and of its words. Words count from 1, and 0 is the whole."""
+    for relation in _SYNSET_RELATIONS:
+        for target in getattr(synset, f"{relation}s")():
+            yield relation, target, 0, 0
+    for word, lemma in enumerate(synset.lemmas(), start=1):
+        for relation in _WORD_RELATIONS:
+            for other in getattr(lemma, f"{relation}s")():
+                target = other.synset()
+                yield relation, target, word, target.lemma_names().index(other.name()) + 1
+
+
+def _compile_forms(reader: Any, numbers: dict[tuple[str, int], int], folder: Path) -> None:
+    """Store every word form in sorted order, with the synset and base form of each sense."""
+    senses = defaultdict(list)
+    for pos in PARTS_OF_SPEECH:
+        for form, base, offset in reader.all_senses(pos):
+            senses[form].append((numbers[pos, offset], base))
+    rows = {form: row for row, form in enumerate(sorted(senses))}
+    np.save(folder / "forms.npy", np.array(list(rows), np.bytes_))
+    save_ragged(folder, "senses", [[n for n, _ in senses[form]] for form in rows], np.int32)
+    bases = [rows[base] for form in rows for _, base in senses[form]]
+    np.save(folder / "bases.npy", np.array(bases, np.int32))

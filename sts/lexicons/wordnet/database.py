@@ -1,10 +1,6 @@
-"""WordNet 3.0 on memory-mapped arrays, so that each worker has it in a fraction of a second."""
+"""Looks words and synsets up in the compiled WordNet, whose arrays all processes share."""
 
-import json
-import re
-from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from itertools import pairwise, starmap
 from pathlib import Path
 from typing import TypeAlias
 
@@ -20,44 +16,7 @@ from sts.lexicons.wordnet.compiler import (
 )
 from sts.storage.cache_folders import derived
 from sts.storage.npy import map_array
-
-# The rules of detachment, as `ending>replacement`.
-_RULES = [
-    (pos, *rule.split(">"))
-    for pos, rules in {
-        "n": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
-        "v": "s> ies>y es>e es> ed>e ed> ing>e ing>",
-        "a": "er> est> er>e est>e",
-    }.items()
-    for rule in rules.split()
-]
-# The few that may apply to a word, by its last two letters or its last.
-_RULES_BY_END = {
-    end: [rule for rule in _RULES if end.endswith(rule[1][-2:])]
-    for end in {ending[-2:] for _, ending, _ in _RULES}
-}
-
-
-class Morphy:
-    def __init__(self, exceptions: Mapping[str, Mapping[str, Sequence[str]]]) -> None:
-        """`exceptions` has, for each part of speech, the bases of each irregular form."""
-        self._irregular: dict[str, list[tuple[str, str]]] = {}
-        for pos, forms in exceptions.items():
-            for form, bases in forms.items():
-                self._irregular.setdefault(form, []).extend((pos, base) for base in bases)
-
-    def bases(self, word: str) -> list[tuple[str, str]]:
-        """Each with its part of speech. Those that a rule gives need not be words."""
-        rules = _RULES_BY_END.get(word[-2:]) or _RULES_BY_END.get(word[-1:], [])
-        bases = []
-        for pos, ending, replacement in rules:
-            if word.endswith(ending):
-                bases.append((pos, word.removesuffix(ending) + replacement))
-        if irregular := self._irregular.get(word):
-            overruled = {pos for pos, _ in irregular}
-            return [*irregular, *(base for base in bases if base[0] not in overruled)]
-        return bases
-
+from sts.validation import check_choice
 
 # The synsets of one word.
 Senses: TypeAlias = tuple[int, ...]
@@ -70,160 +29,132 @@ _RELATION_FAMILIES = {
     family: tuple(f"{kind}_{family}" for kind in ("member", "substance", "part"))
     for family in ("holonym", "meronym")
 }
-_EXAMPLE = re.compile(r'"([^"]*)"')
 
 
 class WordNet:
-    """Synsets are the integers below `len(wordnet)`; parts of speech are "n", "v", "a" and "r".
+    """Gives the senses of words, and the texts and links of synsets, as NLTK does.
 
+    Synsets are the integers below `len(wordnet)`, and parts of speech are "n", "v", "a" and "r".
     Words may be inflected and in any case. Multi-word lemmas are accepted with spaces or
     underscores, and returned with underscores.
+
+    Attributes:
+        pos_codes: Each synset's position in `PARTS_OF_SPEECH`.
+        offsets: Each synset's offset in its database file, by which other resources name it.
     """
 
     def __init__(self, folder: Path) -> None:
         load = partial(map_array, folder)
-        self.pos_codes = load("pos")
-        """Each synset's position in `PARTS_OF_SPEECH`."""
-        self.offsets = load("offsets")
-        """Each synset's offset in its database file, by which other resources name it."""
-        bounds = pairwise([0, *np.bincount(self.pos_codes).cumsum().tolist()])
-        self._synsets_by_pos = dict(zip(PARTS_OF_SPEECH, starmap(range, bounds), strict=True))
+        self.pos_codes, self.offsets = load("pos"), load("offsets")
         self._texts, self._text_starts = load("texts"), load("texts_starts")
         self._pointers = load("pointers").reshape(-1, 4)
         self._pointer_starts = load("pointers_starts") // 4
-        # Small pieces of a memory view are much cheaper to read than those of an array.
+        self._forms = load("forms")
+        # Single items of a memory view are much cheaper to read than those of an array.
         self._senses, self._sense_starts = load("senses").data, load("senses_starts").data
-        lemmas = (folder / "lemmas.txt").read_text(encoding="utf-8").split()
-        self._lemma_rows = dict(zip(lemmas, range(len(lemmas)), strict=True))
-        self._pos_code = self.pos_codes.tobytes().__getitem__
-        self._morphy = Morphy(json.loads((folder / "exceptions.json").read_bytes()))
+        self._bases, self._pos_codes = load("bases").data, self.pos_codes.data
 
     def __len__(self) -> int:
         return len(self.offsets)
 
-    def base_forms(self, word: str, pos: str | None = None) -> tuple[str, ...]:
-        """The lemmas that a word may be a form of, itself first if it is one."""
-        return tuple(dict.fromkeys(lemma for lemma, _ in self._look_up(word, pos)))
-
     def synsets(self, word: str, pos: str | None = None) -> Senses:
-        """The word's senses: by part of speech, then base form, then most frequent first."""
-        word = _as_lemma(word)
-        senses = self._lemma_senses(word)
-        own = len(senses)
-        for part, base in self._morphy.bases(word):
-            senses += filter(self._synsets_by_pos[part].__contains__, self._lemma_senses(base))
-        if len(senses) > own:
-            senses = sorted(dict.fromkeys(senses), key=self._pos_code)
-        if pos is None:
-            return tuple(senses)
-        return tuple(filter(self._synsets_by_pos[_checked(pos)].__contains__, senses))
+        """Return the word's senses: by part of speech, then base form, then most frequent first."""
+        return tuple(dict.fromkeys([self._senses[entry] for entry in self._entries(word, pos)]))
+
+    def base_forms(self, word: str, pos: str | None = None) -> tuple[str, ...]:
+        """Return the lemmas that a word may be a form of."""
+        return tuple(dict.fromkeys(map(self._base_form, self._entries(word, pos))))
+
+    def antonyms(self, word: str, pos: str | None = None) -> frozenset[str]:
+        """Return the lower-cased direct antonyms of any sense of the word."""
+        return self._linked_words(word, pos, "antonym")
+
+    def derivations(self, word: str, pos: str | None = None) -> frozenset[str]:
+        """Return the word's lower-cased derivationally related forms and pertainyms.
+
+        Pertainyms point one way only: from `solar` to `sun`, and from `quickly` to `quick`.
+        """
+        return self._linked_words(word, pos, "derivationally_related_form", "pertainym")
 
     def pos(self, synset: int) -> str:
-        return PARTS_OF_SPEECH[self.pos_codes[synset]]
+        return PARTS_OF_SPEECH[self._pos_codes[synset]]
 
     def lemma_names(self, synset: int) -> tuple[str, ...]:
-        """In WordNet's own case, such as `Abraham_Lincoln`."""
+        """Return the synset's words in WordNet's own case, such as `Abraham_Lincoln`."""
         return tuple(self._text(synset)[0].split())
 
     def definition(self, synset: int) -> str:
-        return _EXAMPLE.sub("", self._text(synset)[1]).strip("; ")
+        return self._text(synset)[1]
 
     def examples(self, synset: int) -> tuple[str, ...]:
-        return tuple(_EXAMPLE.findall(self._text(synset)[1]))
+        return tuple(self._text(synset)[2:])
 
     def related(self, synset: int, *relations: str) -> tuple[int, ...]:
-        """The synsets one link away by any of the relations.
+        """Return the synsets that are one link away by any of the relations.
 
-        They are named in `RELATIONS` ("hypernym", "similar_to" and so on); "holonym" and "meronym"
+        These are named in `RELATIONS` ("hypernym", "similar_to" and so on); "holonym" and "meronym"
         stand for all three kinds of each. A link between two words counts for their synsets.
         """
-        codes = _relation_codes(relations)
-        pointers = self._pointers_of(synset)
-        return tuple(dict.fromkeys(target for code, target, _, _ in pointers if code in codes))
+        return tuple(dict.fromkeys(target for target, _, _ in self._follow(synset, relations)))
 
     def links(self, *relations: str) -> tuple[Ints, Ints]:
-        """The source and target of every link by any of the relations, ordered by source."""
+        """Return the source and target of every link by any of the relations, ordered by source."""
         sources = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self._pointer_starts))
         chosen = np.isin(self._pointers[:, 0], list(_relation_codes(relations)))
         return sources[chosen], self._pointers[chosen, 1]
 
-    def antonyms(self, word: str, pos: str | None = None) -> frozenset[str]:
-        """The lower-cased direct antonyms of any sense of the word."""
-        return self._linked_words(word, pos, ("antonym",))
-
-    def derivations(self, word: str, pos: str | None = None) -> frozenset[str]:
-        """Lower-cased derivationally related forms and pertainyms.
-
-        Pertainyms point one way only: from `solar` to `sun`, and from `quickly` to `quick`.
-        """
-        return self._linked_words(word, pos, ("derivation", "pertainym"))
-
-    def _look_up(self, word: str, pos: str | None) -> list[tuple[str, int]]:
-        """The word's senses in the order of `synsets`, each with the lemma that has it."""
-        word = _as_lemma(word)
-        bases = self._morphy.bases(word)
-        return [
-            (lemma, sense)
-            for part in (PARTS_OF_SPEECH if pos is None else [_checked(pos)])
-            for lemma in (word, *(base for of, base in bases if of == part))
-            for sense in self._lemma_senses(lemma)
-            if sense in self._synsets_by_pos[part]
-        ]
-
-    def _lemma_senses(self, lemma: str) -> list[int]:
-        if (row := self._lemma_rows.get(lemma)) is None:
+    def _entries(self, word: str, pos: str | None) -> list[int]:
+        """Return the positions of the word's senses in `_senses` and `_bases`."""
+        if pos is not None:
+            check_choice("The part of speech", pos, PARTS_OF_SPEECH)
+        form = word.lower().replace(" ", "_").encode(errors="replace")
+        # A key that is wider than the array would have NumPy widen the whole array.
+        row = int(self._forms.searchsorted(form[: self._forms.itemsize]))
+        if row == len(self._forms) or self._forms.item(row) != form:
             return []
-        return self._senses[self._sense_starts[row] : self._sense_starts[row + 1]].tolist()
+        entries = range(self._sense_starts[row], self._sense_starts[row + 1])
+        return [entry for entry in entries if not pos or self.pos(self._senses[entry]) == pos]
 
-    def _linked_words(
-        self, word: str, pos: str | None, relations: tuple[str, ...]
-    ) -> frozenset[str]:
-        codes = _relation_codes(relations)
+    def _base_form(self, entry: int) -> str:
+        return self._forms.item(self._bases[entry]).decode()
+
+    def _linked_words(self, word: str, pos: str | None, *relations: str) -> frozenset[str]:
         return frozenset(
             self.lemma_names(target)[target_word - 1].lower()
-            for lemma, synset in self._look_up(word, pos)
-            for code, target, source_word, target_word in self._pointers_of(synset)
-            if code in codes
-            and source_word
-            and self.lemma_names(synset)[source_word - 1].lower() == lemma
+            for entry in self._entries(word, pos)
+            for target, own_word, target_word in self._follow(self._senses[entry], relations)
+            if self.lemma_names(self._senses[entry])[own_word - 1].lower() == self._base_form(entry)
         )
 
-    def _pointers_of(self, synset: int) -> list[list[int]]:
+    def _follow(self, synset: int, relations: tuple[str, ...]) -> list[list[int]]:
+        """Return the target, source word and target word of the synset's links of these kinds."""
+        codes = _relation_codes(relations)
         start, stop = self._pointer_starts[synset : synset + 2]
-        return self._pointers[start:stop].tolist()
+        return [link for code, *link in self._pointers[start:stop].tolist() if code in codes]
 
     def _text(self, synset: int) -> list[str]:
         start, stop = self._text_starts[synset : synset + 2]
-        return self._texts[start:stop].tobytes().decode().split("|", 1)
-
-
-def _as_lemma(word: str) -> str:
-    return word.lower().replace(" ", "_")
-
-
-def _checked(pos: str) -> str:
-    if pos not in PARTS_OF_SPEECH:
-        raise ValueError(f"The part of speech is {pos!r}, not one of {PARTS_OF_SPEECH}.")
-    return pos
+        return self._texts[start:stop].tobytes().decode().split("|")
 
 
 @cache
 def _relation_codes(relations: tuple[str, ...]) -> frozenset[int]:
+    for relation in relations:
+        check_choice("A relation", relation, (*RELATIONS, *_RELATION_FAMILIES))
     names = [name for given in relations for name in _RELATION_FAMILIES.get(given, (given,))]
-    if not names or not set(names) <= set(RELATIONS):
-        known = ", ".join((*RELATIONS, *_RELATION_FAMILIES))
-        raise ValueError(f"The relations are {relations}; choose from {known}.")
     return frozenset(map(RELATIONS.index, names))
 
 
 def wordnet_key() -> dict[str, object]:
-    """What anything built on synset numbers depends on, for its `derived` key."""
+    """Return what the cache key of anything that is built on synset numbers must hold."""
     return {"wordnet": checksum(WORDNET_RESOURCE), "wordnet_format": FORMAT_VERSION}
 
 
 @cache
 def load_wordnet() -> WordNet:
+    """Return WordNet 3.0, which is fetched and compiled at first use."""
+
     def build(folder: Path) -> None:
         compile_database(fetch(WORDNET_RESOURCE), folder)
 
-    return WordNet(derived("wordnet", wordnet_key(), build))
+    return WordNet(derived("wordnet-compiled", wordnet_key(), build))

@@ -1,4 +1,4 @@
-"""WordNet's definitions as numbered stems, laid out for gloss overlaps and gloss vectors."""
+"""Lays out WordNet's definitions as numbered stems, for gloss overlaps and gloss vectors."""
 
 from functools import cache
 from itertools import chain
@@ -43,6 +43,7 @@ class SparseRows(NamedTuple):
 
 @cache
 def load_gloss_texts() -> GlossTexts:
+    """Return the numbered stems of the three texts of each synset."""
     folder = derived("wordnet-glosses", _key(), _build_texts)
     tokens = map_array(folder, "tokens")
     return GlossTexts(map_array(folder, "tokens_starts"), tokens, int(tokens.max()) + 1)
@@ -50,7 +51,7 @@ def load_gloss_texts() -> GlossTexts:
 
 @cache
 def load_gloss_vectors() -> tuple[SparseRows, SparseRows]:
-    """The counts of stems in each synset's extended gloss, and each stem's context vector."""
+    """Return the counts of stems in each synset's extended gloss, and each stem's contexts."""
     folder = derived("wordnet-gloss-vectors", _key(), _build_vectors)
     glosses, contexts = (
         SparseRows(*(map_array(folder, f"{name}_{part}") for part in SparseRows._fields))

@@ -1,4 +1,4 @@
-"""WordNet's is-a hierarchy with every synset's subsumers listed, and information content on it.
+"""Lists every synset's subsumers in WordNet's is-a hierarchy, and their information content.
 
 Verbs have hundreds of top synsets, so a virtual root, numbered `len(wordnet)`, joins them.
 Adjectives and adverbs have no hierarchy: each is subsumed by itself alone.
@@ -23,15 +23,18 @@ _FORMAT_VERSION = 1
 
 
 class Taxonomy:
-    """Row `s`, from `starts[s]` to `starts[s + 1]`, lists the subsumers of `s`, itself included."""
+    """Holds the subsumers of each synset `s`, itself included, from `starts[s]` to `starts[s + 1]`.
+
+    Attributes:
+        steps: The fewest links up to each subsumer.
+        depths: The nodes on the longest path from each synset to its root, both included.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.starts = map_array(folder, "subsumers_starts")
         self.subsumers = map_array(folder, "subsumers")
         self.steps = map_array(folder, "steps")
-        """The fewest links up to each subsumer."""
         self.depths = map_array(folder, "depths")
-        """The nodes on the longest path from each synset to its root, both included."""
         self.is_verb = map_array(folder, "is_verb")
 
 
@@ -43,7 +46,7 @@ def load_taxonomy() -> Taxonomy:
 
 @cache
 def load_information_content(corpus: str) -> tuple[Floats, Floats]:
-    """For each synset and the virtual root: -ln p, and that of a count of one in its hierarchy.
+    """Return -ln p of each synset and the virtual root, and -ln p of a count of one beside it.
 
     A synset that the corpus never shows is taken to be half as frequent as its rarest parent or
     as a single occurrence, whichever is less. So its content is finite, and above its parents'.
@@ -90,17 +93,13 @@ def _build_taxonomy(folder: Path) -> None:
 
 
 def _build_content(corpus: str, folder: Path) -> None:
-    wordnet, parents = load_wordnet(), _parents()
-    _header, *lines = (fetch(IC_RESOURCE) / f"ic-{corpus}.dat").read_text("ascii").splitlines()
-    counts, totals = {}, {"n": 0.0, "v": 0.0}
-    for name, count, *is_top in map(str.split, lines):
-        counts[name] = float(count)
-        if is_top:
-            totals[name[-1]] += float(count)
-    parts = [PARTS_OF_SPEECH[code] for code in wordnet.pos_codes.tolist()]
-    names = [f"{offset}{pos}" for offset, pos in zip(wordnet.offsets.tolist(), parts, strict=True)]
+    from sts.lexicons.wordnet.reader import read_counts
 
-    observed = [counts.get(name, 0.0) for name in names]
+    wordnet, parents = load_wordnet(), _parents()
+    counts = read_counts(fetch(IC_RESOURCE), corpus)
+    parts = [wordnet.pos(synset) for synset in range(len(wordnet))]
+    addresses = zip(parts, wordnet.offsets.tolist(), strict=True)
+    observed = [counts.get(pos, {}).get(offset, 0.0) for pos, offset in addresses]
     # The BNC file leaves four verbs uncounted although a verb below them has a count.
     counted = np.flatnonzero(observed).tolist()
     for synset in counted:
@@ -113,7 +112,7 @@ def _build_content(corpus: str, folder: Path) -> None:
     def frequency(synset: int) -> float:
         return observed[synset] or min([1.0, *map(frequency, parents[synset])]) / 2
 
-    total = np.array([totals.get(pos, totals["n"]) for pos in parts])
+    total = np.array([counts.get(pos, counts["n"])[0] for pos in parts])
     content = np.log(total / np.array([*map(frequency, range(len(wordnet)))]))
     np.save(folder / "content.npy", np.append(content, 0.0))
-    np.save(folder / "ceiling.npy", np.append(np.log(total), math.log(totals["v"])))
+    np.save(folder / "ceiling.npy", np.append(np.log(total), math.log(counts["v"][0])))
