@@ -11,7 +11,7 @@ import numpy as np
 
 from sts.arrays import Ints
 from sts.fetch.lookup import checksum, fetch
-from sts.storage.cache_folders import derived
+from sts.storage.cache_folders import cached_folder
 from sts.storage.npy import map_array
 
 ROGET_RESOURCE = "roget"
@@ -134,7 +134,7 @@ class Roget:
 @cache
 def load_roget() -> Roget:
     key = {"format": _FORMAT_VERSION, "source": checksum(ROGET_RESOURCE)}
-    return Roget(derived("roget-compiled", key, _build))
+    return Roget(cached_folder("roget-compiled", key, _build))
 
 
 def _build(folder: Path) -> None:

@@ -88,3 +88,23 @@ def test_loading_leaves_nltk_unimported(wordnet):
     script = "import sys, sts.lexicons.wordnet.database as w\n"
     script += "w.load_wordnet(); assert 'nltk' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_every_form_that_nltk_accepts_is_found(wordnet):
+    lemmas = sorted(nltk_wordnet().all_lemma_names())[::500]
+    endings = ["", "s", "es", "ves", "ies", "men", "ed", "ing", "er", "est"]
+    for word in {
+        lemma[:cut] + end for lemma in lemmas for cut in (None, -1, -3) for end in endings
+    }:
+        expected = list(dict.fromkeys(nltk_wordnet().synsets(word)))
+        assert [nltk_synset(synset) for synset in wordnet.synsets(word)] == expected, word
+
+
+@pytest.mark.parametrize("word", ["dog\0", "dog\ud800", "dog" * 100, "zzzz"])
+def test_odd_words_have_no_senses(wordnet, word):
+    assert wordnet.synsets(word) == ()
+
+
+def test_hypernyms_keep_the_order_of_the_file(wordnet):
+    hypernyms = wordnet.related(wordnet.synsets("dog")[0], "hypernym")
+    assert [wordnet.lemma_names(each)[0] for each in hypernyms] == ["canine", "domestic_animal"]

@@ -14,7 +14,7 @@ from sts.lexicons.wordnet.compiler import (
     RELATIONS,
     compile_database,
 )
-from sts.storage.cache_folders import derived
+from sts.storage.cache_folders import cached_folder
 from sts.storage.npy import map_array
 from sts.validation import check_choice
 
@@ -157,4 +157,4 @@ def load_wordnet() -> WordNet:
     def build(folder: Path) -> None:
         compile_database(fetch(WORDNET_RESOURCE), folder)
 
-    return WordNet(derived("wordnet-compiled", wordnet_key(), build))
+    return WordNet(cached_folder("wordnet-compiled", wordnet_key(), build))

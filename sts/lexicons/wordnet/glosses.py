@@ -10,7 +10,7 @@ import numpy as np
 from sts.arrays import Floats, Ints
 from sts.lexicons.wordnet.database import load_wordnet, wordnet_key
 from sts.progress import track
-from sts.storage.cache_folders import derived
+from sts.storage.cache_folders import cached_folder
 from sts.storage.npy import map_array, save_ragged
 from sts.text.sentence import ANALYSIS_VERSION
 from sts.text.words import STOP_WORDS, split_words, stem
@@ -44,7 +44,7 @@ class SparseRows(NamedTuple):
 @cache
 def load_gloss_texts() -> GlossTexts:
     """Return the numbered stems of the three texts of each synset."""
-    folder = derived("wordnet-glosses", _key(), _build_texts)
+    folder = cached_folder("wordnet-glosses", _key(), _build_texts)
     tokens = map_array(folder, "tokens")
     return GlossTexts(map_array(folder, "tokens_starts"), tokens, int(tokens.max()) + 1)
 
@@ -52,7 +52,7 @@ def load_gloss_texts() -> GlossTexts:
 @cache
 def load_gloss_vectors() -> tuple[SparseRows, SparseRows]:
     """Return the counts of stems in each synset's extended gloss, and each stem's contexts."""
-    folder = derived("wordnet-gloss-vectors", _key(), _build_vectors)
+    folder = cached_folder("wordnet-gloss-vectors", _key(), _build_vectors)
     glosses, contexts = (
         SparseRows(*(map_array(folder, f"{name}_{part}") for part in SparseRows._fields))
         for name in ("glosses", "contexts")

@@ -14,7 +14,7 @@ from sts.arrays import Floats
 from sts.fetch.lookup import checksum, fetch
 from sts.lexicons.wordnet.compiler import PARTS_OF_SPEECH
 from sts.lexicons.wordnet.database import load_wordnet, wordnet_key
-from sts.storage.cache_folders import derived
+from sts.storage.cache_folders import cached_folder
 from sts.storage.npy import map_array, save_ragged
 
 IC_RESOURCE = "wordnet_ic"
@@ -41,7 +41,7 @@ class Taxonomy:
 @cache
 def load_taxonomy() -> Taxonomy:
     key = wordnet_key() | {"format": _FORMAT_VERSION}
-    return Taxonomy(derived("wordnet-taxonomy", key, _build_taxonomy))
+    return Taxonomy(cached_folder("wordnet-taxonomy", key, _build_taxonomy))
 
 
 @cache
@@ -52,7 +52,9 @@ def load_information_content(corpus: str) -> tuple[Floats, Floats]:
     as a single occurrence, whichever is less. So its content is finite, and above its parents'.
     """
     key = wordnet_key() | {"format": _FORMAT_VERSION, "counts": checksum(IC_RESOURCE)}
-    folder = derived(f"wordnet-ic-{corpus}", key, lambda folder: _build_content(corpus, folder))
+    folder = cached_folder(
+        f"wordnet-ic-{corpus}", key, lambda folder: _build_content(corpus, folder)
+    )
     return map_array(folder, "content"), map_array(folder, "ceiling")
 
 
