@@ -23,6 +23,10 @@ class ResourceError(StsError):
     """A data file or lexical resource that cannot be had; the message says how to supply it."""
 
 
+class DownloadError(ResourceError):
+    """A resource or pretrained model is not in the cache, and could not be downloaded."""
+
+
 class FormatError(StsError):
     """A stored model, run or study that is damaged, or was written by a newer release."""
 

@@ -1,1 +1,6 @@
-"""Pretrained transformers: their files, the two back ends, and what they make of texts."""
+"""Finds the files of pretrained transformers, and runs them with ONNX Runtime or torch."""
+
+import os
+
+# ONNX Runtime reads this as it starts. Its telemetry stays off unless the user turns it on.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from sts.encoders.published import PINNED_COMMITS
-from sts.errors import ResourceError, is_disk_fault
+from sts.errors import DownloadError, ResourceError, is_disk_fault
 from sts.storage.atomic import write_json
-from sts.storage.cache_folders import ALWAYS_HASHED_BYTES, derived
-from sts.storage.checksums import remembered_checksums
+from sts.storage.cache_folders import ALWAYS_HASHED_BYTES, cached_folder
+from sts.storage.checksums import cached_checksums
 from sts.storage.digests import ALGORITHMS, json_sha256
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def is_as_published(path: Path) -> bool:
 def _checksum(path: Path, algorithm: str = "sha256") -> str:
     if path.stat().st_size <= ALWAYS_HASHED_BYTES:
         return ALGORITHMS[algorithm](path)
-    return remembered_checksums([path.resolve()], algorithm)[0]
+    return cached_checksums([path.resolve()], algorithm)[0]
 
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -134,7 +134,7 @@ def _listing(model: str, revision: str) -> tuple[str, tuple[str, ...]]:
         write_json(folder / "listing.json", {"commit": info.sha, "names": names})
 
     try:
-        folder = derived(model, {"listing": _LISTING_FORMAT, "revision": revision}, ask_hub)
+        folder = cached_folder(model, {"listing": _LISTING_FORMAT, "revision": revision}, ask_hub)
     except ResourceError:
         # Without the Hub, a copy that another program downloaded will do.
         branch = _hub_folder(model) / "refs" / revision
@@ -159,12 +159,11 @@ def _names_in(folder: Path) -> tuple[str, ...]:
     return tuple(sorted(path.relative_to(folder).as_posix() for path in paths if not path.is_dir()))
 
 
-def _unavailable(model: str, error: Exception) -> ResourceError:
-    return ResourceError(
+def _unavailable(model: str, error: Exception) -> DownloadError:
+    return DownloadError(
         f"The model {model} is not a folder, and the Hugging Face Hub did not supply it: "
         f"{_first_line(error)} Check the name and the revision. Without internet, run "
-        f"`hf download {model}` elsewhere, and set HF_HUB_CACHE to a copy of that machine's cache "
-        "or give the model's folder as the group's `model`."
+        f"`hf download {model}` elsewhere, and set HF_HUB_CACHE to a copy of that machine's cache."
     )
 
 

@@ -13,7 +13,7 @@ from sts.encoders.network import Outputs, layer_numbers, missing_layers
 from sts.encoders.quantisation import quantise
 from sts.parallel.executor import threads
 from sts.storage.atomic import write_json
-from sts.storage.cache_folders import derived
+from sts.storage.cache_folders import cached_folder
 
 PRECISIONS = ("float32", "int8")
 _GRAPH_FORMAT = 2
@@ -29,7 +29,7 @@ class OnnxNetwork:
 
         key = {"graph": _GRAPH_FORMAT, "identity": files.identity(), "file": name}
         key["precision"] = precision
-        folder = derived(files.model, key, partial(_prepare_graph, files, name, precision))
+        folder = cached_folder(files.model, key, partial(_prepare_graph, files, name, precision))
         facts = json.loads((folder / "graph.json").read_bytes())
         self._outputs: dict[str, str] = facts["outputs"]
         self.tokens_per_batch = 1 if facts["depends_on_batch"] else _TOKENS_PER_BATCH

@@ -18,11 +18,11 @@ from sts.progress import progress
 _CACHE_BYTES = 256 << 20
 _TEXTS_AT_ONCE = 2_000
 
-_POOLINGS: dict[str, Callable[[Floats], Floats]] = {
+POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "cls": lambda tokens: tokens[0],
     "max": lambda tokens: tokens.max(axis=0),
     "mean": lambda tokens: tokens.mean(axis=0),
-    "mean_sqrt_len": lambda tokens: tokens.sum(axis=0) / len(tokens) ** 0.5,
+    "mean_sqrt_len_tokens": lambda tokens: tokens.sum(axis=0) / len(tokens) ** 0.5,
     "weightedmean": lambda tokens: np.average(tokens, 0, np.arange(1, len(tokens) + 1)),
     "lasttoken": lambda tokens: tokens[-1],
 }
@@ -39,7 +39,7 @@ class Encoded(NamedTuple):
 
 class SentenceEncoder:
     def __init__(self, choice: ModelChoice) -> None:
-        self._poolings = _poolings(choice.files)
+        self._poolings = [POOLINGS[choice.pooling]] if choice.pooling else _poolings(choice.files)
         self._transformer = Transformer(choice, classifies=False)
         self._cache = BoundedCache(self._encode, lambda _, e: 2 * e.last.nbytes, _CACHE_BYTES)
         self._lock = threading.Lock()
@@ -103,6 +103,7 @@ def _poolings(files: ModelFiles) -> list[Callable[[Floats], Floats]]:
         mode.removeprefix("pooling_mode_").removesuffix("_tokens").removesuffix("_token")
         for mode in modes
     ]
-    if unknown := set(modes) - set(_POOLINGS):
+    modes = [mode.replace("_len", "_len_tokens") for mode in modes]
+    if unknown := set(modes) - set(POOLINGS):
         raise ResourceError(f"The model {files.model} has an unknown pooling: {min(unknown)}.")
-    return [_POOLINGS[mode] for mode in modes]
+    return [POOLINGS[mode] for mode in modes]

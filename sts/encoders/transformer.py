@@ -34,6 +34,7 @@ class ModelChoice:
     backend: str = "auto"
     onnx_file: str | None = None
     onnx_precision: str = "float32"
+    pooling: str | None = None
 
 
 class Transformer:

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from sts.errors import ResourceError
+from sts.errors import DownloadError, ResourceError
 from sts.fetch.archives import unpack
 from sts.fetch.declarations import RESOURCES
 from sts.fetch.resource import PinnedFile, Resource, Source, SourceError
 from sts.settings import mirror_dir
-from sts.storage.cache_folders import derived, is_built
+from sts.storage.cache_folders import cached_folder, is_built
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def list_resources() -> list[Listing]:
 
 def obtain(resource: Resource) -> Path:
     """The cache folder that holds the verified files of any declared resource."""
-    return derived(resource.name, {"files": resource.checksum}, partial(_fill, resource))
+    return cached_folder(resource.name, {"files": resource.checksum}, partial(_fill, resource))
 
 
 def is_cached(resource: Resource) -> bool:
@@ -67,7 +67,7 @@ def _fill(resource: Resource, folder: Path) -> None:
             _download(resource, folder)
         except SourceError as download_fault:
             paths = ", ".join(dict.fromkeys(file.mirror.location for file in resource.files))
-            raise ResourceError(
+            raise DownloadError(
                 f"Cannot get {resource.name} ({resource.description}).\n"
                 f"  Mirror: {mirror_fault}\n"
                 f"  Download: {download_fault}\n"
