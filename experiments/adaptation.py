@@ -1,4 +1,4 @@
-"""What `sts train` gains from few and many pairs: `python -m experiments.adaptation [MODEL]`.
+"""Measures what training gains, by sample size: `python -m experiments.adaptation [MODEL]`.
 
 Seeded samples of a training set are trained on as `sts train` does. The new model and the ready one
 are then tested on the pairs of that set that the sample lacks.
@@ -22,7 +22,7 @@ from sts.runner.protocol import POOLED
 
 SETS = ("sick/train", "mrpc/train")
 SAMPLES = {100: 20, 1_000: 5}
-"""How many samples are drawn of each size."""
+"""So many samples are drawn of each size."""
 
 
 def rows(name: str, reference: str) -> Iterator[str]:

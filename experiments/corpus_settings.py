@@ -1,4 +1,4 @@
-"""Pearson r of each corpus measure alone on the 2012 training sets, by default and with one change.
+"""Measures each corpus measure's r on the 2012 training sets, by default and with one change.
 
     python experiments/corpus_settings.py [GROUP ...]
 

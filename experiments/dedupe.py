@@ -1,4 +1,4 @@
-"""What `sts dedupe` misses, and what it costs: `python -m experiments.dedupe [--large]`.
+"""Measures what `sts dedupe` misses and costs: `python -m experiments.dedupe [--large]`.
 
 Recall is the share found of the duplicates that scoring every pair gives. The sentences are from
 sets on which the floors and the number of neighbours were not chosen, and no label is read.
@@ -55,7 +55,7 @@ def links(found: Duplicates, threshold: float) -> set[tuple[int, int]]:
 
 
 def large_texts(count: int) -> tuple[list[str], int]:
-    """Distinct short texts, and how many are real. The others are real ones less a word."""
+    """Return distinct short texts, and how many are real. The rest are real ones less a word."""
     generator = random.Random(0)
     sets = load_sets([name for name in DATA_SETS if not name.startswith("sample")])
     every = collapse_repeats(text for each in sets for pair in each.pairs for text in pair).texts

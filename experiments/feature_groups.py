@@ -1,4 +1,4 @@
-"""Each feature group's best single column and its speed: `python -m experiments.feature_groups`.
+"""Finds each feature group's best column and its speed: `python -m experiments.feature_groups`.
 
 Both are measured on the STS 2012 training sets. The speed is in pairs per second of one core's
 time, with the resources loaded and the sentences parsed, and with no feature or encoding stored.
@@ -35,7 +35,7 @@ TIMED_PAIRS, TIMED_NEURAL_PAIRS = 600, 60
 
 
 def best_column(features: FeatureSet, sets: Sequence[PairSet]) -> dict[str, Any]:
-    """By the size of the weighted mean r; a column that is constant on a set has 0 there."""
+    """Find the column with the largest absolute weighted mean r. A constant one counts as 0."""
     correlations = []
     for each in sets:
         extracted = features.extract(each.pairs, Extractor(workers=1))

@@ -1,4 +1,4 @@
-"""How many texts of the OnWN and FNWN sets are WordNet glosses: a table of docs/measures/corpus.md.
+"""Counts the texts of the OnWN and FNWN sets that are WordNet glosses.
 
 Only the input files are read. Texts are compared as words, without case or punctuation.
 """

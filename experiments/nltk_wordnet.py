@@ -1,4 +1,4 @@
-"""NLTK's own reader on our WordNet files: the oracle of tests and the peer of benchmarks."""
+"""Opens NLTK's reader on our WordNet files, as the oracle of tests and the peer of benchmarks."""
 
 import warnings
 from functools import cache
@@ -14,7 +14,7 @@ from sts.lexicons.wordnet.taxonomy import IC_RESOURCE
 
 class _Standalone(WordNetCorpusReader):
     def map_wn(self, version: str = "wordnet") -> None:
-        """Would look for a second, installed WordNet to map synsets to."""
+        """Skip the mapping of synsets, which would look for a second, installed WordNet."""
 
 
 @cache
@@ -36,7 +36,7 @@ def nltk_synset(synset: int) -> Any:
 
 
 def _allowed(resource: str) -> str:
-    """NLTK reads only from folders on its data path."""
+    """Put a resource on NLTK's data path, outside which it reads nothing."""
     folder = str(fetch(resource))
     nltk.data.path.append(folder)
     return folder

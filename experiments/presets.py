@@ -1,4 +1,4 @@
-"""Our systems beside the published ones and the encoders: `python -m experiments.presets`.
+"""Compares our systems with published ones and encoders: `python -m experiments.presets`.
 
 On an empty cache the encoders take most of an hour on two cores.
 """

@@ -50,7 +50,7 @@ def build(name: str, train: Sequence[str], test: Sequence[str], folder: Path) ->
 
 
 def _errors_on_unseen_corpora(spec: RunSpec) -> Floats:
-    """A ready model meets new kinds of text, so its folds hold out whole corpora."""
+    """Return the errors on corpora that are held out whole, as users bring new kinds of text."""
     train = tuple(replace(each, groups=(each.name,) * len(each)) for each in spec.train)
     folds = min(spec.folds, len({each.name for each in train}))
     held_out = run(replace(spec, train=train, test=(), evaluate="cv", folds=folds)).out_of_fold
@@ -71,7 +71,7 @@ def _on_unseen_pairs(spec: RunSpec) -> RunSpec:
 
 
 def _thinned(state: Any) -> Any:
-    """A learner's state with each large kernel expansion fitted anew on fewer points."""
+    """Return a learner's state with each large kernel expansion fitted anew on fewer points."""
     if not isinstance(state, dict):
         return state
     if set(state) == {"points", "weights", "intercept", "gamma"}:
@@ -80,7 +80,7 @@ def _thinned(state: Any) -> Any:
 
 
 def thin(full: Expansion, most: int) -> Expansion:
-    """Nearly the same function: an SVR keeps most of its training pairs, which take megabytes."""
+    """Approximate an SVR on fewer points, as its own support vectors take megabytes."""
     if len(full.points) <= most:
         return full
     chosen = np.random.default_rng(0).permutation(full.points)[:most]

@@ -1,4 +1,4 @@
-"""The two published systems beside their published figures: `make reproduce`."""
+"""Runs the two published systems and sets them beside their published figures: `make reproduce`."""
 
 import argparse
 from collections.abc import Mapping
@@ -33,7 +33,7 @@ def multilayer() -> None:
 
 
 def beside_published(records: Mapping[str, RunRecord]) -> str:
-    """For runs on the same test sets: a row of ours, and one as published, for each."""
+    """Tabulate runs on the same test sets, with a row of ours and one as published for each."""
     results = {name: result_rows(record) for name, record in records.items()}
     *sets, _ = next(iter(results.values()))
     rows: list[list[Cell]] = []

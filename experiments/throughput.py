@@ -1,4 +1,4 @@
-"""Accuracy against speed: `python -m experiments.throughput`, after `experiments.presets`.
+"""Plots accuracy against speed: `python -m experiments.throughput`, after `experiments.presets`.
 
 Every system scores the same real pairs on all cores, with its resources loaded and nothing stored
 about those pairs: parsing and encoding are part of the time.
@@ -36,7 +36,7 @@ LAYER_PAIRS = 6_000
 
 
 def unseen_pairs(count: int) -> list[Pair]:
-    """Pairs of 2012-2017, each text with a number added that no cache has met with it."""
+    """Return pairs of 2012-2017, each text with a number added so that no cache has met it."""
     sets = load_sets([f"sts{year}" for year in range(2012, 2018)])
     every = [pair for each in sets for pair in each.scored().pairs]
     chosen = np.random.default_rng(0).permutation(len(every))[:count]

@@ -1,4 +1,4 @@
-"""Is two-phase learning better than its rivals? `python -m experiments.two_phase_study`.
+"""Compares two-phase learning with its rivals: `python -m experiments.two_phase_study`.
 
 The thesis's two-phase learner meets a tuned SVR, out-of-fold two-phase and tuned LightGBM on the
 same features. Tuning sees only each year's training pairs. Finished runs and trials are kept, so
@@ -85,7 +85,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _systems(options: argparse.Namespace) -> dict[str, list[str]]:
-    """Each system's overrides. The first is compared with the others."""
+    """Return each system's overrides. The first is compared with the others."""
     budget = [
         f"folds={options.folds}",
         f"sweep.trials={options.trials}",

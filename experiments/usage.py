@@ -1,4 +1,4 @@
-"""The time and peak memory of a command, over all of its processes. Needs Linux."""
+"""Measures the time and peak memory of a command over all of its processes, on Linux."""
 
 import os
 import subprocess
@@ -17,7 +17,7 @@ _SECONDS_BETWEEN_SAMPLES = 0.5
 
 
 class Memory(NamedTuple):
-    """In MB. A page that n processes share counts n times, once, and not at all."""
+    """Holds memory in MB. A page that n processes share counts n times, once, and not at all."""
 
     rss: int
     pss: int
@@ -29,9 +29,9 @@ class Usage:
     seconds: float
     processes: int
     peak: Memory
-    """Of the sample with the highest RSS."""
+    """The peak is the sample with the highest RSS."""
     mapped: Memory
-    """The same for the watched files alone."""
+    """The watched files alone took this much at their peak."""
 
 
 def measure(

@@ -1,4 +1,4 @@
-"""How time and memory grow with the input. At full scale, each study rewrites its figures.
+"""Measures how time and memory grow with the input. At full scale, it rewrites the figures.
 
 A study is a module of this package whose `study(folder, scale)` returns them as Markdown.
 """

@@ -1,4 +1,4 @@
-"""An ESA index from a generated dump as large as the built-in corpus, and one ten times that."""
+"""Builds an ESA index from a generated dump of the built-in size, and of ten times that."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`sts score` on a million generated pairs, and on a tenth of that."""
+"""Measures `sts score` on a million generated pairs, and on a tenth of that."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""How much of the large resources a second worker shares with the first."""
+"""Measures how much of the large resources a second worker shares with the first."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Seeded text that never repeats itself, and whose vocabulary grows as long as it is drawn."""
+"""Generates seeded text that never repeats itself, and whose vocabulary keeps growing."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -36,7 +36,7 @@ _PAGE = """<page><title>{title}</title><ns>0</ns><id>{id}</id><revision><text xm
 
 
 class Text:
-    """English words at their real frequencies, mixed with invented ones, in no order."""
+    """Draws English words at their real frequencies, mixed with invented ones, in no order."""
 
     def __init__(self, seed: int) -> None:
         self._random = np.random.default_rng(seed)
@@ -47,13 +47,13 @@ class Text:
         self._english = np.repeat(np.array(words, dtype=object), slots)
 
     def pairs(self, count: int) -> Iterator[tuple[str, str, float]]:
-        """A text, an edit of it, and a noisy score from 0 to 5 for the share of words kept."""
+        """Draw a text, an edit of it, and a noisy score from 0 to 5 for the share of words kept."""
         most = _WORDS_AT_ONCE // (2 * _LONGEST_TEXT)
         for start in range(0, count, most):
             yield from self._some_pairs(min(most, count - start))
 
     def articles(self, count: int) -> Iterator[list[str]]:
-        """The words of each, some with a comma or full stop."""
+        """Draw the words of each text, some with a comma or full stop."""
         most = _WORDS_AT_ONCE // _ARTICLE_WORDS[1]
         for start in range(0, count, most):
             ends = self._random.integers(*_ARTICLE_WORDS, min(most, count - start)).cumsum()
@@ -117,7 +117,7 @@ def _sentence(words: list[str]) -> str:
 
 
 def _spell(numbers: Ints) -> NDArray[Any]:
-    """Each number with a syllable for each digit."""
+    """Spell each number with a syllable for each digit."""
     rest, digits = np.divmod(numbers, len(_SYLLABLES))
     words = _SYLLABLES[digits]
     if rest.any():

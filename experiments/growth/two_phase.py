@@ -1,4 +1,4 @@
-"""Two-phase learning on 100,000 generated pairs, and what its landmarks cost on the real data."""
+"""Times two-phase learning on 100,000 generated pairs, and measures what landmarks cost in r."""
 
 import json
 from pathlib import Path
