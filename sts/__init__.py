@@ -1,27 +1,32 @@
-"""Semantic textual similarity: how alike two sentences are in meaning, from 0 to 5."""
+"""Measures how alike two texts are in meaning, on the SemEval scale from 0 to 5.
 
+`similarity` scores texts in one call. `load` gives a `Model`, which also explains its scores and
+puts intervals around them.
+"""
+
+from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sts.errors import StsError
 from sts.model import DEFAULT_MODEL
+from sts.model.lookup import find_model, is_uri, modification_stamp
 from sts.renamed import serve_old_imports
+from sts.validation import check_integer
 from sts.version import __version__
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
-    from sts.errors import StsError
     from sts.model.model import Model
     from sts.parallel.cluster import on_cluster
     from sts.tracking.frame import load_runs
 
 __all__ = ["Model", "StsError", "__version__", "load", "load_runs", "on_cluster", "similarity"]
 
-# Imported on first use, so that `import sts` and `sts --help` are instant.
+# These are imported on first use, so that `import sts` and `sts --help` are instant.
 _MODULES = {
     "Model": "sts.model.model",
-    "StsError": "sts.errors",
     "load_runs": "sts.tracking.frame",
     "on_cluster": "sts.parallel.cluster",
 }
@@ -29,30 +34,61 @@ _MODULES = {
 serve_old_imports()
 
 
-def load(model: "str | Path" = DEFAULT_MODEL) -> "Model":
-    """A ready model (`fast`, `best`, `basic`), a model's or run's folder, or an MLflow URI."""
-    if isinstance(model, str) and model.startswith(("runs:/", "models:/")):
+def load(model: str | Path = DEFAULT_MODEL, *, max_characters: int | None = None) -> "Model":
+    """Load a model.
+
+    Loading runs no code from the model's files. What a model needs besides them, such as an
+    encoder, is downloaded when it first scores.
+
+    Args:
+        model: A ready model (`fast`, `best`, or `basic`, which needs no download), a folder from
+            `sts train` or `sts run`, or an MLflow URI such as `runs:/ID/model`.
+        max_characters: The longest text to accept, in place of the model's own limit.
+
+    Returns:
+        The model, ready for `predict` and `explain`.
+
+    Raises:
+        StsError: If there is no such model, or it is damaged or from a newer release.
+
+    Examples:
+        >>> sts.load("basic").predict([("It rains.", "It rains."), ("It rains.", "")])
+        array([5., 0.])
+    """
+    if is_uri(model):
         from sts.tracking.model_uri import load_logged_model
 
-        return load_logged_model(model)
-    from sts.model.lookup import find_model
-    from sts.model.model import load_model
+        loaded = load_logged_model(str(model))
+    else:
+        folder = find_model(model)
+        from sts.model.model import load_model
 
-    return load_model(find_model(model))
+        loaded = load_model(folder)
+    if max_characters is None:
+        return loaded
+    return replace(loaded, max_characters=check_integer("max_characters", max_characters))
 
 
 def similarity(first: str, second: str, model: "str | Path | Model" = DEFAULT_MODEL) -> float:
-    """The score of two texts. A model is loaded once and kept; `Model.predict` suits many pairs."""
-    from sts.model.lookup import saved_state
+    """Score how alike two texts are in meaning.
+
+    Args:
+        first: One text.
+        second: The other.
+        model: A `Model`, or anything that `load` takes. That is loaded once and kept.
+
+    Returns:
+        The score. With a ready model, it runs from 0 (unrelated) to 5 (the same in meaning).
+    """
     from sts.model.model import Model
 
-    loaded = model if isinstance(model, Model) else _kept(model, saved_state(model))
+    loaded = model if isinstance(model, Model) else _cached(model, modification_stamp(model))
     return float(loaded.predict([(first, second)])[0])
 
 
 @lru_cache(maxsize=4)
-def _kept(model: "str | Path", _state: object) -> "Model":
-    """The state is part of the key, so that a folder that was trained again is read again."""
+def _cached(model: str | Path, _stamp: object) -> "Model":
+    """Load a model once for each stamp, so that a folder that was trained again is read again."""
     return load(model)
 
 

@@ -1,4 +1,4 @@
-"""Errors that a user can mend. The command line prints them without a traceback."""
+"""Defines the errors that a user can mend. The command line prints them without a traceback."""
 
 import errno
 import os
@@ -8,19 +8,19 @@ _NUMPY_SHORT_WRITE = re.compile(r"requested and \d+ written|Not enough free spac
 
 
 class StsError(Exception):
-    """Base of every error whose message is meant for the user."""
+    """Something is wrong that the user can mend. All other errors of sts derive from this one."""
 
 
 class ConfigError(StsError, ValueError):
-    """A setting that is unknown, out of range or at odds with another."""
+    """A setting is unknown, out of range or at odds with another."""
 
 
 class DataError(StsError, ValueError):
-    """Input that cannot be read or used; the message names the file and line."""
+    """Input cannot be read or used. The message names the place."""
 
 
 class ResourceError(StsError):
-    """A data file or lexical resource that cannot be had; the message says how to supply it."""
+    """A data file or lexical resource cannot be had. The message says how to supply it."""
 
 
 class DownloadError(ResourceError):
@@ -28,24 +28,25 @@ class DownloadError(ResourceError):
 
 
 class FormatError(StsError):
-    """A stored model, run or study that is damaged, or was written by a newer release."""
+    """A stored model, run or study is damaged, or was written by a newer release."""
 
 
 class WriteError(StsError, OSError):
-    """A place that is full or read-only. Takes an `OSError`'s number, reason and file name."""
+    """A place is full or read-only. The arguments are an `OSError`'s number, reason and file."""
 
     def __str__(self) -> str:
         return f"Cannot write {self.filename}: {self.strerror}."
 
 
 def write_error(place: object, cause: OSError) -> WriteError:
+    """Return the error that blames `place` for a failed write."""
     # Libraries word a reason in their own ways, some with the name of a temporary file in it.
     reason = os.strerror(cause.errno) if cause.errno else "The disk took only a part of it"
     return WriteError(cause.errno or errno.ENOSPC, reason, str(place))
 
 
 def is_disk_fault(error: OSError) -> bool:
-    """Whether a disk is full or read-only, which no reading can be to blame for."""
+    """Return whether a disk is full or read-only, which no reading can be to blame for."""
     if error.errno is None:
         return _NUMPY_SHORT_WRITE.search(str(error)) is not None
     return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)

@@ -1,4 +1,4 @@
-"""Progress for long work, on standard error: a bar in a terminal, occasional lines in a log."""
+"""Shows progress on standard error: as a bar in a terminal, or as occasional lines in a log."""
 
 import logging
 import sys

@@ -1,4 +1,4 @@
-"""Settings that belong to the machine and not to an experiment, read from the environment."""
+"""Reads from the environment the settings that belong to the machine, not to an experiment."""
 
 import os
 from pathlib import Path
@@ -9,13 +9,13 @@ from sts.errors import ConfigError
 
 
 def cache_dir() -> Path:
-    """The folder for downloads, indexes and features. All of it can be rebuilt."""
+    """Return the folder for downloads, indexes and features. All of it can be rebuilt."""
     configured = os.environ.get("STS_CACHE")
     return Path(configured).expanduser().absolute() if configured else user_cache_path("sts")
 
 
 def mirror_dir() -> Path | None:
-    """The offline copy of data and resources, if there is one."""
+    """Return the offline copy of data and resources, if there is one."""
     configured = os.environ.get("STS_MIRROR")
     if not configured:
         return None
@@ -26,5 +26,5 @@ def mirror_dir() -> Path | None:
 
 
 def plugin_modules() -> list[str]:
-    """The user's own modules, whose feature groups and learners a saved model may use."""
+    """Return the user's own modules, whose feature groups and learners a saved model may use."""
     return os.environ.get("STS_PLUGINS", "").replace(",", " ").split()

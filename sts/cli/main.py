@@ -1,4 +1,4 @@
-"""Picks the subcommand and turns a user's mistake into a short message. Imports nothing heavy."""
+"""Picks the command and turns a user's mistake into a short message. It imports nothing heavy."""
 
 import argparse
 import signal
@@ -32,6 +32,14 @@ _INTERRUPTED = 128 + signal.SIGINT
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the `sts` command.
+
+    Args:
+        arguments: What follows `sts` on the command line. The default is the process's own.
+
+    Returns:
+        The exit code: 0 for success, 2 for a mistake that the user can mend, and 130 for Ctrl-C.
+    """
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     name = f"sts {arguments[0]}" if arguments and arguments[0] in COMMANDS else "sts"
     try:
@@ -40,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 0  # The reader, such as `head`, has what it wants.
     except (StsError, OSError) as error:
-        print(f"{name}: {_explained(error)}", file=sys.stderr)
+        print(f"{name}: {_message(error)}", file=sys.stderr)
         return _USER_ERROR
     except KeyboardInterrupt:
         print(f"{name}: interrupted", file=sys.stderr)
@@ -59,7 +67,7 @@ def _dispatch(arguments: list[str]) -> int:
     return import_module(f"sts.cli.commands.{command}").main(arguments[1:]) or 0
 
 
-def _explained(error: StsError | OSError) -> str:
+def _message(error: StsError | OSError) -> str:
     if isinstance(error, StsError):
         return str(error)
     if isinstance(name := error.filename2 or error.filename, str):

@@ -1,4 +1,4 @@
-"""Results on standard output."""
+"""Prints results on standard output, as tables or as JSON."""
 
 import json
 import math
@@ -17,14 +17,14 @@ from sts.text.display import printable
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[str]], title: str = "", text_columns: int = 1
 ) -> None:
-    """The first `text_columns` columns are aligned left, and the others, being figures, right."""
+    """Print a table, with the first `text_columns` columns aligned left and the figures right."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for position, name in enumerate(header):
         table.add_column(
             Text(name), justify="left" if position < text_columns else "right", overflow="fold"
         )
     for row in rows:
-        # As Text, so that brackets in a user's words are not taken for markup.
+        # Text keeps brackets in a user's words from being taken for markup.
         table.add_row(*(Text(printable(cell)) for cell in row))
     # Into a file or a pipe, nothing is wrapped.
     console = Console(width=None if sys.stdout.isatty() else 400, highlight=False)
@@ -32,12 +32,12 @@ def print_table(
         if title:
             console.print(Text(printable(title), style="bold"))
         console.print(table)
-    # In one piece, so that parallel jobs' tables do not mix.
+    # It is printed in one piece, so that the tables of parallel jobs do not mix.
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
 
 
 def print_json(content: object) -> None:
-    """Undefined numbers become null."""
+    """Print JSON, with null for undefined numbers."""
     print(json.dumps(_without_nan(content), indent=2))
 
 

@@ -1,4 +1,4 @@
-"""Makes a full standard output an error like any other, whichever code prints."""
+"""Sets up a command's streams: messages go to standard error, and a failed print is an error."""
 
 import io
 import logging
@@ -19,6 +19,7 @@ class _CurrentStderr(logging.Handler):
 
 
 def log_to_stderr() -> None:
+    """Show the messages that sts logs, from the level INFO up."""
     logger = logging.getLogger("sts")
     if not any(isinstance(handler, _CurrentStderr) for handler in logger.handlers):
         logger.addHandler(_CurrentStderr())
@@ -43,7 +44,7 @@ class _Output(io.FileIO):
 
 @contextmanager
 def checked_stdout() -> Iterator[None]:
-    """By the end of the block, all that it printed is written, or else an error is raised."""
+    """Raise an error unless all that the block prints is written by its end."""
     stream = sys.stdout
     if stream is not sys.__stdout__ or not isinstance(stream, io.TextIOWrapper) or stream.isatty():
         yield
@@ -61,6 +62,6 @@ def checked_stdout() -> Iterator[None]:
     finally:
         with suppress(OSError):
             checked.flush()
-        # Raised here, as argparse and logging swallow it. An earlier error is the one to tell.
+        # argparse and logging swallow it, so it is raised here, unless another error came first.
         if output.failure and isinstance(sys.exception(), SystemExit | None):
             raise output.failure

@@ -2,3 +2,4 @@
 
 READY_MODELS = ("fast", "best", "basic")
 DEFAULT_MODEL = "fast"
+MANIFEST = "manifest.json"

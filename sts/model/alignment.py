@@ -1,4 +1,4 @@
-"""Which words of two texts answer each other, found with nothing but what a model uses anyway."""
+"""Matches the words of two texts, with no resource but those that the model uses anyway."""
 
 from collections.abc import Iterable, Sequence
 
@@ -14,6 +14,7 @@ _STAGE_NEEDS = {"synonym": WORDNET_RESOURCE, "paraphrase": PPDB_RESOURCE}
 
 
 def align_words(features: FeatureSet, first: Sentence, second: Sentence) -> Alignment:
+    """Align by the model's encoder if it has one for words, or else as METEOR does."""
     for group in features.groups.values():
         if isinstance(group, SoftAlignment) and first.text and second.text:
             return _soft(group, first, second)

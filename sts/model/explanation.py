@@ -1,4 +1,4 @@
-"""Why two texts got their score."""
+"""An explanation splits a score among the feature groups, and shows what the texts share."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -13,12 +13,12 @@ from sts.data.pairs import Pair, Scale
 Predict = Callable[[Floats], Floats]
 
 _BACKGROUND_ROWS = 16
-# Predictions for one explanation: enough for every subset of nine groups.
+# One explanation may take this many predictions, which covers every subset of nine groups.
 _BUDGET = 8_192
 
 
 def typical_rows(gold: Floats) -> Ints:
-    """A few rows whose labels are spread as all are."""
+    """Return a few rows whose labels are spread as all are."""
     count = min(_BACKGROUND_ROWS, len(gold))
     ranks = (2 * np.arange(count) + 1) * len(gold) // max(1, 2 * count)
     return np.argsort(gold, kind="stable")[ranks]
@@ -27,7 +27,7 @@ def typical_rows(gold: Floats) -> Ints:
 def shapley_values(
     predict: Predict, row: Floats, background: Floats, column_groups: Sequence[str]
 ) -> tuple[float, dict[str, float]]:
-    """The background's mean prediction, and what each group adds on the way to the row's.
+    """Return the background's mean prediction, and what each group adds to reach the row's.
 
     A group that is left out takes its values from the background rows.
     """
@@ -55,8 +55,10 @@ def _exact(predict: Predict, row: Floats, background: Floats, group_of: Ints, co
 def _sampled(
     predict: Predict, row: Floats, background: Floats, group_of: Ints, count: int
 ) -> Floats:
-    """Walks from each background row to `row` a group at a time, in seeded orders and their
-    reverses. Each walk's steps add up to the whole way, and so do their means."""
+    """Walk from each background row to `row` a group at a time, in seeded orders and in reverse.
+
+    Each walk's steps add up to the whole way, and so do their means.
+    """
     orders = max(1, _BUDGET // (2 * len(background) * (count + 1)))
     in_order = np.tile(np.arange(count), (orders * len(background), 1))
     turns = np.random.default_rng(0).permuted(in_order, axis=1)
@@ -70,41 +72,87 @@ def _sampled(
 
 @dataclass(frozen=True)
 class AlignedWord:
+    """Tells which word of the other text a word matches.
+
+    Attributes:
+        word: The word.
+        partner: The position of its match among the other text's words, or None.
+        kind: `soft` for an encoder's closest word; METEOR's stage (`exact`, `stem`, `synonym` or
+            `paraphrase`); or None without a match.
+        similarity: The cosine of a soft match, 1 for any other match, and 0 without one.
+    """
+
     word: str
     partner: int | None
-    """The position of its match among the other text's words."""
     kind: str | None
-    """`soft` for an encoder's closest word; or METEOR's stage: exact, stem, synonym, paraphrase."""
     similarity: float
-    """The cosine of a soft match, 1 for any other, and 0 without one."""
 
 
 @dataclass(frozen=True)
 class Alignment:
+    """Lists the words of both texts, each with its match.
+
+    Attributes:
+        method: `soft` if the model's encoder found the matches, or else `meteor`.
+        first: The words of the first text, in order.
+        second: The words of the second text, in order.
+    """
+
     method: str
-    """`soft` or `meteor`."""
     first: list[AlignedWord]
     second: list[AlignedWord]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """`baseline`, the `contributions` and the `adjustments` add up to `score`."""
+    """Shows why two texts got their score.
+
+    The `baseline`, the `contributions` and the `adjustments` add up to the `score`.
+
+    Attributes:
+        texts: The two texts.
+        score: Their score, as `Model.predict` gives it.
+        scale: The lowest and the highest score of the model.
+        decision: The answer of a yes/no model, or None for any other.
+        baseline: The mean prediction for typical training pairs.
+        contributions: The Shapley value of each feature group, the largest in size first. Groups
+            that measure much the same share the credit.
+        adjustments: What `clipping` to the scale, or the rule for `identical texts` or an
+            `empty text`, changed.
+        alignment: The words of the two texts that match.
+        differences: For each kind of detail, such as `numbers` or `negations`, those that only the
+            first text has and those that only the second has.
+    """
 
     texts: Pair
     score: float
     scale: Scale
     decision: bool | None
-    """The answer of a yes/no model."""
     baseline: float
-    """The mean prediction for typical training pairs."""
     contributions: dict[str, float]
-    """The Shapley value of each feature group, the largest first."""
     adjustments: dict[str, float]
-    """What `clipping`, or the rule for `identical texts` or an `empty text`, changed."""
     alignment: Alignment
     differences: dict[str, tuple[list[str], list[str]]]
-    """By kind of detail, what only the first text has, and what only the second has."""
 
     def as_json(self) -> dict[str, Any]:
+        """Return the attributes as nested dictionaries and lists, ready for `json.dumps`."""
         return asdict(self)
+
+    def as_html(self) -> str:
+        """Return the explanation as one self-contained web page."""
+        from jinja2 import Environment, PackageLoader, StrictUndefined
+
+        templates = Environment(
+            loader=PackageLoader("sts.model"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        terms = self.contributions | self.adjustments
+        widest = max(map(abs, terms.values())) or 1.0
+        page = templates.get_template("explanation.html").render(
+            explanation=self, terms=terms, widest=widest
+        )
+        # A command line in another encoding leaves surrogates, which no file can hold.
+        return page.encode(errors="replace").decode()

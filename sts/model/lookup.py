@@ -1,19 +1,23 @@
-"""From what a user calls a model to its folder."""
+"""Finds the folder of the model that a user names."""
 
 import logging
 from pathlib import Path
 
 from sts.errors import ConfigError
-from sts.model import READY_MODELS
-from sts.model.storage import MANIFEST
+from sts.model import MANIFEST, READY_MODELS
 
 log = logging.getLogger(__name__)
 
 READY_FOLDER = Path(__file__).with_name("ready")
 
 
+def is_uri(reference: str | Path) -> bool:
+    """Return whether a model is named by an MLflow URI, and so has no folder here."""
+    return isinstance(reference, str) and reference.startswith(("runs:/", "models:/"))
+
+
 def find_model(reference: str | Path) -> Path:
-    """A ready model's name comes first, so that it means the same in every folder."""
+    """Return a model's folder. A ready model's name wins, so that it means the same everywhere."""
     if reference in READY_MODELS:
         if _model_in(Path(reference)):
             log.warning("Using the ready model %s. For your folder, say ./%s", reference, reference)
@@ -28,12 +32,12 @@ def find_model(reference: str | Path) -> Path:
     )
 
 
-def saved_state(reference: str | Path) -> tuple[Path, int] | None:
-    """What changes when a folder's name comes to stand for another model."""
+def modification_stamp(reference: str | Path) -> tuple[Path, int] | None:
+    """Return a value that changes when a folder's name comes to stand for another model."""
     folder = None if reference in READY_MODELS else _model_in(Path(reference).expanduser())
     return (folder.resolve(), (folder / MANIFEST).stat().st_mtime_ns) if folder else None
 
 
 def _model_in(path: Path) -> Path | None:
-    """The folder itself, or the model within a run's folder."""
+    """Return the folder itself, or the model within a run's folder."""
     return next((each for each in (path, path / "model") if (each / MANIFEST).is_file()), None)

@@ -1,14 +1,16 @@
-"""Scores with all that goes with them, for any number of rows in bounded memory."""
+"""Turns rows of texts into the columns of a result: the score, its interval and the decision."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from sts.arrays import Floats
-from sts.model.model import Model
 from sts.parallel.executor import chunked
+
+if TYPE_CHECKING:
+    from sts.model.model import Model
 
 Result: TypeAlias = tuple[float | int | str, ...]
 
@@ -17,18 +19,24 @@ _DECIMALS = 4
 
 
 def rounded(score: float) -> float:
-    """As results give it. Adding zero turns -0.0 into 0.0."""
-    return round(score, _DECIMALS) + 0.0
+    """Round a score as results show it."""
+    return round(score, _DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """A row is two texts; or one, which gets its best score with any of the `references`."""
+    """Scores rows in bounded memory.
 
-    model: Model
+    Attributes:
+        model: The model that scores.
+        references: If there are any, a row has one text, which gets its best score with them.
+        level: The level of the intervals, if they are wanted.
+        workers: The number of processes; -1 is as many as pay off.
+    """
+
+    model: "Model"
     references: Sequence[str] = ()
     level: float | None = None
-    """Of the interval, if one is wanted."""
     workers: int = -1
 
     def __post_init__(self) -> None:
@@ -37,7 +45,7 @@ class Scorer:
 
     @property
     def names(self) -> list[str]:
-        """Of the values in each result."""
+        """Return the names of the values in each result."""
         return [
             "similarity",
             *(() if self.level is None else ("similarity_low", "similarity_high")),
@@ -46,6 +54,7 @@ class Scorer:
         ]
 
     def results(self, rows: Iterable[Sequence[str]], count: int) -> Iterator[Result]:
+        """Yield the result of each of `count` rows, which are read as they are needed."""
         width = max(1, len(self.references))
         pairs = ((row[0], other) for row in rows for other in self.references or row[1:])
         scores = self.model.stream(pairs, count * width, self.workers)

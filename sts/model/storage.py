@@ -16,6 +16,7 @@ from sts.errors import FormatError, StsError
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
 from sts.kinds import find_class, stored_name
+from sts.model import MANIFEST
 from sts.storage.atomic import as_json, atomic_folder
 from sts.storage.digests import file_sha256, json_sha256
 from sts.storage.manifests import read_manifest
@@ -23,7 +24,6 @@ from sts.text.sentence import ANALYSIS_VERSION
 from sts.version import __version__
 
 FORMAT_VERSION = 2
-MANIFEST = "manifest.json"
 _ARRAYS = "arrays.npz"
 _ARRAY_MARK = "$array"
 

@@ -1,1 +1,1 @@
-"""Executors, which run work in this process, on threads, in processes or on a Dask cluster."""
+"""Executors run work in this process, on threads, in processes or on a Dask cluster."""

@@ -1,4 +1,4 @@
-"""Which Dask cluster, if any, takes the place of this machine's workers."""
+"""Lets a Dask cluster take the place of this machine's workers."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ from sts.parallel.executor import Item, Result
 
 @dataclass(frozen=True)
 class Cluster:
-    """An executor on the workers of the Dask scheduler at `address`."""
+    """Runs the work on the workers of the Dask scheduler at `address`."""
 
     address: str
 
@@ -26,7 +26,7 @@ class Cluster:
             raise ConfigError("A cluster needs Dask: install sts with its extra `dask`.")
 
     def check(self) -> None:
-        """Say now if the cluster cannot take work."""
+        """Raise an error now if the cluster cannot take work."""
         from sts.parallel.dask_workers import check_cluster
 
         check_cluster(self.address)
@@ -37,15 +37,19 @@ class Cluster:
         return map_on_cluster(work, items, self.address)
 
 
-# Not an argument of learners or models, so that no clone, saved model or fingerprint holds it.
+# It is no argument of learners or models, so that no clone, saved model or fingerprint holds it.
 _current: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
 
 
 @contextmanager
 def on_cluster(address: str | None) -> Iterator[None]:
-    """Within the block, features, scores and phase one are computed on this Dask cluster.
+    """Compute features, scores and phase one on a Dask cluster within the block.
 
-    `address` is the scheduler's, such as `tcp://host:8786`. None changes nothing.
+    Args:
+        address: The scheduler's address, such as `tcp://host:8786`. None changes nothing.
+
+    Raises:
+        ConfigError: If the address is malformed, or Dask is not installed.
     """
     token = _current.set(_current.get() if address is None else Cluster(address))
     try:
@@ -55,6 +59,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
 
 
 def current_cluster() -> Cluster | None:
+    """Return the cluster of the innermost `on_cluster` block, if there is one."""
     return _current.get()
 
 

@@ -1,4 +1,4 @@
-"""The workers of a Dask cluster, which share no disk with this machine and may come and go."""
+"""Runs work on a Dask cluster, whose workers share no disk with us and may come and go."""
 
 import logging
 import os
@@ -12,11 +12,12 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import cloudpickle
 from distributed import Client, KilledWorker, get_worker
 from threadpoolctl import threadpool_limits
 
 from sts.errors import ConfigError, StsError
-from sts.parallel.remote import THREAD_VARIABLES, Outcome, in_order, pack, perform
+from sts.parallel.remote import THREAD_VARIABLES, Outcome, in_order, perform
 from sts.version import __version__
 
 log = logging.getLogger(__name__)
@@ -24,26 +25,28 @@ log = logging.getLogger(__name__)
 _ITEMS_PER_THREAD = 3
 _SECONDS_TO_CONNECT = 10.0
 _SECONDS_WITHOUT_WORKERS = 30.0
-_SECONDS_BETWEEN_LOOKS = 0.5
-# Asked for with the standard library alone, so that a machine without sts can answer too.
+_POLL_SECONDS = 0.5
+# It is asked for with the standard library alone, so that a machine without sts can answer too.
 _VERSION = "sts.version:__version__"
 
 
 def check_cluster(address: str) -> None:
+    """Raise an error unless the scheduler answers and has workers with this release of sts."""
     with _connected(address) as client:
-        _Roster(client, address).refresh()
+        _Members(client, address).refresh()
 
 
 def map_on_cluster(
     work: Callable[[Any], Any], items: Iterable[object], address: str
 ) -> Iterator[Any]:
+    """Yield `work(item)` for each item, in order, from the cluster's workers."""
     with _connected(address) as client:
-        yield from in_order(_Workers(_Roster(client, address), pack(work)), items)
+        yield from in_order(_Workers(_Members(client, address), cloudpickle.dumps(work)), items)
 
 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
-    """Closing the client cancels its tasks, and frees all that it sent."""
+    """Yield a client. Closing it cancels its tasks, and frees all that it sent."""
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="sts")
     except (OSError, RuntimeError, TypeError) as error:  # The last two for TLS that is not set up.
@@ -52,23 +55,23 @@ def _connected(address: str) -> Iterator[Any]:
         yield client
 
 
-class _Roster:
-    """The workers that are up, each checked when it is first seen."""
+class _Members:
+    """Tracks the workers that are up, and checks each when it is first seen."""
 
     def __init__(self, client: Any, address: str) -> None:
         self.client = client
         self.address = address
         self.threads: dict[str, int] = {}
         self.newcomers: list[str] = []
-        with self.asking():
+        with self.connection_errors():
             try:
                 client.run_on_scheduler(pkgutil.resolve_name, _VERSION)
             except ImportError as error:
                 _check_version(f"The scheduler {address}", error)
 
     def refresh(self) -> None:
-        with self.asking():
-            threads = self.client.nthreads() or self._first_to_come()
+        with self.connection_errors():
+            threads = self.client.nthreads() or self._wait_for_workers()
             if new := [worker for worker in threads if worker not in self.threads]:
                 ask = {"workers": new, "on_error": "return"}
                 for worker, found in self.client.run(pkgutil.resolve_name, _VERSION, **ask).items():
@@ -78,7 +81,7 @@ class _Roster:
         self.newcomers += new
 
     @contextmanager
-    def asking(self) -> Iterator[None]:
+    def connection_errors(self) -> Iterator[None]:
         try:
             yield
         except StsError:
@@ -88,7 +91,7 @@ class _Roster:
                 raise StsError(f"Lost the Dask scheduler at {self.address}.") from error
             raise
 
-    def _first_to_come(self) -> dict[str, int]:
+    def _wait_for_workers(self) -> dict[str, int]:
         log.info("Waiting for a worker to join %s.", self.address)
         deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
         while not (threads := self.client.nthreads()):
@@ -97,53 +100,53 @@ class _Roster:
                     f"The Dask cluster at {self.address} has had no workers for "
                     f"{_SECONDS_WITHOUT_WORKERS:g} seconds. Start some: dask worker {self.address}"
                 )
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            time.sleep(_POLL_SECONDS)
         return threads
 
 
 class _Workers:
-    def __init__(self, roster: _Roster, work: bytes) -> None:
-        self._roster = roster
-        # A task, and not scattered data, which would be lost with the workers that hold it.
-        with roster.asking(), warnings.catch_warnings():
+    def __init__(self, members: _Members, work: bytes) -> None:
+        self._members = members
+        # It goes as a task, as scattered data would be lost with the workers that hold it.
+        with members.connection_errors(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            self._work = roster.client.submit(bytes, work, pure=False)
+            self._work = members.client.submit(bytes, work, pure=False)
 
     @property
     def capacity(self) -> int:
-        return _ITEMS_PER_THREAD * sum(self._roster.threads.values())
+        return _ITEMS_PER_THREAD * sum(self._members.threads.values())
 
     def submit(self, item: bytes) -> Any:
-        roster = self._roster
-        roster.refresh()
+        members = self._members
+        members.refresh()
         # Dask prefers workers that hold a task's inputs, so each is first led to fetch the work.
-        newcomer = roster.newcomers.pop() if roster.newcomers else None
+        newcomer = members.newcomers.pop() if members.newcomers else None
         where = {"workers": [newcomer], "allow_other_workers": True} if newcomer else {}
-        with roster.asking():
-            return roster.client.submit(
+        with members.connection_errors():
+            return members.client.submit(
                 sts_chunk, __version__, self._work, item, pure=False, **where
             )
 
     def outcome(self, future: Any) -> Outcome:
         while True:
             try:
-                with self._roster.asking():
+                with self._members.connection_errors():
                     try:
-                        return future.result(_SECONDS_BETWEEN_LOOKS)
+                        return future.result(_POLL_SECONDS)
                     except TimeoutError:
                         pass
             except KilledWorker as error:
                 raise StsError(
-                    f"Several workers of {self._roster.address} died on the same chunk, most "
+                    f"Several workers of {self._members.address} died on the same chunk, most "
                     "likely for lack of memory. Raise their --memory-limit."
                 ) from error
-            self._roster.refresh()  # Dask itself would wait for workers for ever.
+            self._members.refresh()  # Dask itself would wait for workers for ever.
 
 
 def sts_chunk(version: str, work: bytes, item: bytes) -> Outcome:
-    """Runs on a worker. Dask's dashboard shows its name."""
+    """Do one item on a worker. Dask's dashboard shows this function's name."""
     worker = f"The worker {get_worker().address}"
-    # A worker may get a task before the roster has seen it.
+    # A worker may get a task before its version has been checked.
     _check_version(worker, __version__, version)
     _one_thread_a_task()
     try:
@@ -161,7 +164,7 @@ def _check_version(machine: str, found: object, wanted: str = __version__) -> No
 
 @cache
 def _one_thread_a_task() -> None:
-    """Dask runs a task on each core already."""
+    """Keep libraries to one thread, since Dask runs a task on each core already."""
     # Numba refuses a change once its threads have started.
     fixed = {"NUMBA_NUM_THREADS"} if "numba" in sys.modules else set()
     os.environ.update(dict.fromkeys(set(THREAD_VARIABLES) - fixed, "1"))

@@ -1,4 +1,4 @@
-"""Where chunks of work run: here, on threads or in processes. `cluster` adds other machines."""
+"""Runs chunks of work here, on threads or in processes. `cluster` adds other machines."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -8,12 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-# A container's limit, under cgroups 2 and 1.
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# These files hold a container's limit on memory, under cgroups 2 and 1.
 _LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def free_memory() -> int:
-    """In bytes."""
+    """Return how many more bytes this process and its workers may take."""
     import psutil
 
     free = [psutil.virtual_memory().available]
@@ -23,12 +26,8 @@ def free_memory() -> int:
     return min(free)
 
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-
 def threads() -> int:
-    """How many threads this process may keep busy: its usable cores, or a worker's share."""
+    """Return how many threads this process may keep busy: its cores, or a worker's share."""
     from joblib import cpu_count  # It knows affinity and container quotas.
 
     # Pools tell their workers their share by the first, which may list nested levels as "4,2".
@@ -38,11 +37,13 @@ def threads() -> int:
 
 
 def worker_count(wanted: int) -> int:
-    """As joblib reads `n_jobs`, but of this process's share: -1 is all of `threads()`."""
+    """Return the number that `wanted` stands for: -1 is all of `threads()`, -2 all but one."""
     return wanted if wanted >= 0 else max(1, threads() + 1 + wanted)
 
 
 class Executor(Protocol):
+    """Runs one function on many items."""
+
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Yield `work(item)` for each item, in order, as results come in.
 
@@ -89,13 +90,14 @@ class Processes:
 
         from sts.parallel.processes import map_in_processes
 
-        if current_process().daemon:  # Such as a worker of another pool. It can start no process.
+        if current_process().daemon:  # A worker of another pool can start no process.
             return map(work, items)
         count = worker_count(self.workers)
         return map_in_processes(work, items, count, max(1, threads() // count))
 
 
 def chunked(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Yield the items in lists of `size`, of which the last may be shorter."""
     remaining = iter(items)
     while chunk := list(islice(remaining, size)):
         yield chunk

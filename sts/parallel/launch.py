@@ -1,4 +1,4 @@
-"""The identity of one command, which its jobs share in whatever process or machine they run."""
+"""Gives one command an identity, which its jobs share in any process or machine."""
 
 import os
 import socket
@@ -9,6 +9,8 @@ _VARIABLE = "STS_LAUNCH"
 
 
 class Launch(NamedTuple):
+    """Identifies one command by a random id, and by its host and process."""
+
     id: str
     host: str
     process: int
@@ -21,6 +23,7 @@ class Launch(NamedTuple):
 
     @classmethod
     def current(cls) -> Self:
+        """Return the launch that this process belongs to, and start one if there is none."""
         if _VARIABLE not in os.environ:
             return cls.begin()
         launch_id, host, process = os.environ[_VARIABLE].split(" ")

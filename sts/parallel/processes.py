@@ -1,4 +1,4 @@
-"""Worker processes on this machine, which share its cores and do not outlive their parent."""
+"""Runs work in processes that share this machine's cores and never outlive their parent."""
 
 import os
 import signal
@@ -10,23 +10,25 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+import cloudpickle
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from sts.errors import StsError
-from sts.parallel.remote import THREAD_VARIABLES, Outcome, in_order, pack, perform
+from sts.parallel.remote import THREAD_VARIABLES, Outcome, in_order, perform
 
 _IDLE_SECONDS = 300
-_SECONDS_BETWEEN_LOOKS = 0.25
+_POLL_SECONDS = 0.25
 _INHERITED = ("STS_CACHE", "STS_MIRROR", "STS_PLUGINS")
 
 
 def map_in_processes(
     work: Callable[[Any], Any], items: Iterable[object], count: int, threads_each: int
 ) -> Iterator[Any]:
-    packed = pack(work)
-    surroundings = (os.getcwd(), *map(os.environ.get, _INHERITED))  # noqa: PTH109
-    # As many items as the pool's own queue holds.
-    workers = _Workers(_pool(count, threads_each, os.getpid(), surroundings), packed, 2 * count + 1)
+    """Yield `work(item)` for each item, in order, from `count` processes."""
+    pickled = cloudpickle.dumps(work)
+    environment = (os.getcwd(), *map(os.environ.get, _INHERITED))  # noqa: PTH109
+    # The capacity is that of the pool's own queue.
+    workers = _Workers(_pool(count, threads_each, os.getpid(), environment), pickled, 2 * count + 1)
     try:
         yield from in_order(workers, items)
     except BrokenProcessPool as error:
@@ -46,7 +48,7 @@ class _Workers:
     unread: set[Future[Outcome]] = field(default_factory=set)
 
     def submit(self, item: bytes) -> Future[Outcome]:
-        # The pool cannot address one worker, and a pipe is cheap. Each unpacks the work once.
+        # The pool cannot address one worker, and a pipe is cheap. Each unpickles the work once.
         future = self.pool.submit(perform, self.work, item)
         self.unread.add(future)
         return future
@@ -57,7 +59,7 @@ class _Workers:
         return outcome
 
     def abandon(self) -> None:
-        """After an error or Ctrl-C, nobody should wait for results that nobody wants."""
+        """Kill the workers if they are still busy, as they are after an error or Ctrl-C."""
         if all(future.done() for future in self.unread):
             return
         _pool.cache_clear()
@@ -68,10 +70,11 @@ class _Workers:
 
 
 @lru_cache(maxsize=1)
-def _pool(count: int, threads_each: int, parent: int, _surroundings: object) -> Any:
-    """Workers keep the folder and the settings that they started with, so those are in the key.
+def _pool(count: int, threads_each: int, parent: int, _environment: object) -> Any:
+    """Return a pool that stays up between calls.
 
-    So is their parent: a forked process would wait for ever on the pool that it inherited.
+    Workers keep the folder and the settings that they started with, so those are in the key. So is
+    their parent: a forked process would wait for ever on the pool that it inherited.
     """
     return ProcessPoolExecutor(
         count,
@@ -85,7 +88,7 @@ def _pool(count: int, threads_each: int, parent: int, _surroundings: object) -> 
 def _follow_parent(parent: int) -> None:
     def watch() -> None:
         while os.getppid() == parent:
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            time.sleep(_POLL_SECONDS)
         os._exit(1)
 
     # Ctrl-C reaches every process of the terminal, and is the parent's to handle.

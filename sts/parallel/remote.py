@@ -1,4 +1,4 @@
-"""How work gets to another process and its results back, on this machine or on a cluster."""
+"""Sends work to other processes and gathers its results, on this machine or on a cluster."""
 
 import logging
 import pickle
@@ -28,30 +28,28 @@ THREAD_VARIABLES = (
 
 
 class Outcome(NamedTuple):
+    """Carries an item's result back, with the warnings that were logged meanwhile."""
+
     result: Any
     warnings: list[str]
 
 
 class Workers(Protocol):
-    """Processes that call `perform` with one packed piece of work."""
+    """Stands for processes that call `perform` with one pickled function."""
 
     @property
     def capacity(self) -> int:
-        """How many items to keep under way, so that none waits while the oldest is finished."""
+        """Return how many items to keep under way, so that no worker is idle."""
 
     def submit(self, item: bytes) -> Any:
-        """Give a future."""
+        """Start on a pickled item, and return a future."""
 
     def outcome(self, future: Any) -> Outcome:
-        """Wait for it."""
-
-
-def pack(value: object) -> bytes:
-    return cloudpickle.dumps(value)
+        """Wait for a future."""
 
 
 def in_order(workers: Workers, items: Iterable[object]) -> Iterator[Any]:
-    """The items' results. Only a few items are read ahead of the result that is asked for."""
+    """Yield the items' results, reading only a few items ahead of the one that is asked for."""
     pending: deque[Any] = deque()
     warned: set[str] = set()
 
@@ -64,7 +62,7 @@ def in_order(workers: Workers, items: Iterable[object]) -> Iterator[Any]:
         return result
 
     for item in items:
-        pending.append(workers.submit(pack(item)))
+        pending.append(workers.submit(cloudpickle.dumps(item)))
         if len(pending) >= workers.capacity:
             yield oldest()
     while pending:
@@ -72,18 +70,18 @@ def in_order(workers: Workers, items: Iterable[object]) -> Iterator[Any]:
 
 
 def perform(work: bytes, item: bytes) -> Outcome:
-    """The worker's side. The user sees neither its terminal nor its log, so warnings go back."""
+    """Do one item on a worker. The user cannot see its log, so warnings go back too."""
     silence_progress()
     logger, warnings = logging.getLogger("sts"), _Warnings()
     logger.addHandler(warnings)
     try:
-        return Outcome(_unpacked(work)(pickle.loads(item)), warnings.messages)
+        return Outcome(_unpickled(work)(pickle.loads(item)), warnings.messages)
     finally:
         logger.removeHandler(warnings)
 
 
 @lru_cache(maxsize=2)
-def _unpacked(work: bytes) -> Callable[[Any], Any]:
+def _unpickled(work: bytes) -> Callable[[Any], Any]:
     try:
         return pickle.loads(work)
     except ModuleNotFoundError as error:
@@ -94,7 +92,7 @@ def _unpacked(work: bytes) -> Callable[[Any], Any]:
 
 
 class _Warnings(logging.Handler):
-    """Keeps those of the thread that made it: a cluster's worker may serve several users."""
+    """Collects the warnings of one thread, since a cluster's worker may serve several users."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)

@@ -1,6 +1,6 @@
-"""Duplicates and search: a cheap similarity proposes pairs, and the model scores them."""
+"""Finds duplicates and matches: a cheap similarity proposes pairs, and the model scores them."""
 
+# The ways to find candidates. `auto` scores few texts in full, and prefers the model's encoder.
 METHODS = ("auto", "embedding", "tfidf", "all")
-"""How candidates are found. `auto` scores few texts in full, and prefers the model's encoder."""
+# Each text proposes this many candidates.
 NEIGHBOURS = 10
-"""How many candidates each text proposes."""

@@ -1,4 +1,4 @@
-"""Which pairs of texts are worth the model's time, and in what order."""
+"""Chooses the pairs of texts that are worth the model's time, and the order to score them in."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Set
@@ -15,22 +15,24 @@ from sts.arrays import Ints
 from sts.parallel.executor import chunked
 from sts.retrieval.space import Space
 
+# A link holds the numbers of two texts, the lower first.
 Link: TypeAlias = tuple[int, int]
-"""The numbers of two texts, the lower first."""
 
-# Few enough texts that the encoder keeps two tiles' worth in memory.
+# The encoder keeps the texts of two tiles in memory.
 _TILE = 256
 _BRIDGES_BETWEEN_CLUSTERS = 3
 
 
 @dataclass(frozen=True)
 class Neighbours:
+    """Proposes for each text the `most` closest ones whose cosine reaches `floor`."""
+
     space: Space
     most: int
     floor: float
 
     def links(self, count: int) -> tuple[set[Link], dict[int, Ints]]:
-        """Each text with its closest; and the lists that were full, and so may have cut some."""
+        """Return each text's links, and the lists of neighbours that were full and may be cut."""
         links, full = set[Link](), {}
         everyone = np.arange(count)
         for row, close, _ in self.space.nearest(everyone, self.most, self.floor, everyone):
@@ -40,7 +42,7 @@ class Neighbours:
         return links, full
 
     def bridges(self, rows: Ints, clusters: Ints, tried: Set[Link]) -> set[Link]:
-        """From the clusters of `rows` to each cluster nearby, the closest few new links."""
+        """Return the closest few new links from the clusters of `rows` to each cluster nearby."""
         between: dict[Link, dict[Link, float]] = defaultdict(dict)
         for row, close, cosines in self.space.nearest(rows, self.most, self.floor, clusters):
             for other, cosine in zip(close.tolist(), cosines.tolist(), strict=True):
@@ -54,12 +56,13 @@ class Neighbours:
 
 
 def every_link(count: int) -> Iterator[Link]:
+    """Yield all links among `count` texts, tile by tile."""
     for rows, columns in combinations_with_replacement(chunked(range(count), _TILE), 2):
         yield from ((row, column) for row, column in product(rows, columns) if row < column)
 
 
 def neighbours_together(links: Set[Link]) -> Iterator[Link]:
-    """In an order in which a text's links come close together, so that it is seldom encoded twice.
+    """Yield the links with those of one text close together, so that it is seldom encoded twice.
 
     A set of texts grows by the neighbours of whichever member has the fewest links left, and each
     link comes as soon as both its texts are in the set.
@@ -84,7 +87,7 @@ def neighbours_together(links: Set[Link]) -> Iterator[Link]:
 
 
 def components(links: list[Link], count: int) -> Ints:
-    """A label for each text, which it shares with all that a chain of links leads to."""
+    """Return a label for each text, which it shares with all that a chain of links leads to."""
     ends = np.array(links, dtype=np.int32).reshape(-1, 2).T
     graph = coo_array((np.ones(len(links)), tuple(ends)), (count, count))
     return connected_components(graph, directed=False)[1]

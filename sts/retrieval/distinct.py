@@ -1,4 +1,4 @@
-"""Texts without their exact repeats, which cost nothing and crowd nothing out."""
+"""Sets exact repeats aside, so that they cost nothing and crowd nothing out."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,16 +7,15 @@ from sts.text.normalise import normalise
 
 
 class Distinct(NamedTuple):
+    """Holds each text once as it was first spelt, where it occurs, and where texts are empty."""
+
     texts: list[str]
-    """As each was first spelt, in the order of first occurrence. None is empty."""
     positions: list[list[int]]
-    """Of all the occurrences of each."""
     empty: list[int]
-    """The positions of the empty texts, which match nothing."""
 
 
 def collapse_repeats(texts: Iterable[str]) -> Distinct:
-    """Texts are repeats if they differ only in white space, typography or Unicode form."""
+    """Group the texts that differ only in white space, typography or Unicode form."""
     spellings: dict[str, str] = {}
     positions: dict[str, list[int]] = {}
     for position, text in enumerate(texts):

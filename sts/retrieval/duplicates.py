@@ -1,4 +1,4 @@
-"""The pairs of texts that a model scores from a threshold up, and the clusters that they form."""
+"""Finds the pairs of texts that reach a threshold, and the clusters that they form."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,12 +14,16 @@ from sts.retrieval import NEIGHBOURS
 from sts.retrieval.candidates import Link, Neighbours, components, every_link, neighbours_together
 from sts.retrieval.distinct import Distinct, collapse_repeats
 from sts.retrieval.space import build_space, choose_method
-from sts.retrieval.threshold import check_threshold, default_threshold
+from sts.validation import check_number
 
 _MOST_TEXTS_IN_FULL = 100
+# On SemEval's scale this is 4: the same but for unimportant details.
+_SHARE_OF_SCALE = 0.8
 
 
 class Duplicate(NamedTuple):
+    """Holds the positions of two texts, and their score."""
+
     first: int
     second: int
     score: float
@@ -27,19 +31,25 @@ class Duplicate(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Duplicates:
-    """Texts are named by their positions among those given."""
+    """Names duplicates by their positions among the texts given.
+
+    Attributes:
+        threshold: The least score of a duplicate.
+        method: How the candidates were found.
+        pairs: The pairs, highest first. An exact repeat is paired with its first occurrence alone.
+        clusters: The texts that chains of pairs join, the largest cluster first.
+        empty: The empty texts, which match nothing.
+        scored: How many pairs the model saw.
+        crowded: How many texts had so many duplicates that `pairs` may lack some.
+    """
 
     threshold: float
     method: str
     pairs: list[Duplicate]
-    """The highest score first. An exact repeat is paired with its first occurrence alone."""
     clusters: list[list[int]]
-    """The texts that chains of pairs join, the largest cluster first."""
     empty: list[int]
     scored: int
-    """How many pairs the model saw."""
     crowded: int
-    """How many texts had so many duplicates that `pairs` may lack some."""
 
 
 def find_duplicates(
@@ -51,32 +61,50 @@ def find_duplicates(
     neighbours: int = NEIGHBOURS,
     workers: int = -1,
 ) -> Duplicates:
+    """Find the texts that say the same.
+
+    Args:
+        model: The model that scores.
+        texts: The texts.
+        threshold: The least score of a duplicate. The default is `default_threshold(model)`.
+        method: How to find the pairs that the model scores: one of `METHODS`.
+        neighbours: How many candidates each text proposes.
+        workers: The number of processes; -1 is as many as pay off.
+    """
     threshold = default_threshold(model) if threshold is None else threshold
-    check_threshold(model, threshold)
+    check_number("The threshold", threshold, *model.scale)
     distinct = collapse_repeats(texts)
     count = len(distinct.texts)
     method = choose_method(model, method, few=count <= _MOST_TEXTS_IN_FULL)
-    judge, crowded = _Judge(model, distinct.texts, threshold, workers), 0
+    scorer, crowded = _LinkScorer(model, distinct.texts, threshold, workers), 0
     if method == "all" or count < 2:
-        judge.score(every_link(count), comb(count, 2))
+        scorer.score(every_link(count), comb(count, 2))
     else:
         space = build_space(model, distinct.texts, method)
         crowded = _score_candidates(
-            judge, Neighbours(space, neighbours, space.floor(model, threshold))
+            scorer, Neighbours(space, neighbours, space.floor(model, threshold))
         )
     return Duplicates(
         threshold=threshold,
         method=method,
-        pairs=_pairs(judge, distinct),
-        clusters=_clusters(judge, distinct),
+        pairs=_pairs(scorer, distinct),
+        clusters=_clusters(scorer, distinct),
         empty=distinct.empty,
-        scored=judge.scored,
+        scored=scorer.scored,
         crowded=crowded,
     )
 
 
+def default_threshold(model: Model) -> float:
+    """Return a yes/no model's own threshold, or else four fifths of the way up the scale."""
+    if model.threshold is not None:
+        return model.threshold
+    low, high = model.scale
+    return round(low + _SHARE_OF_SCALE * (high - low), 10)
+
+
 @dataclass
-class _Judge:
+class _LinkScorer:
     """Scores links, and keeps those that reach the threshold."""
 
     model: Model
@@ -95,39 +123,39 @@ class _Judge:
             self.scored += 1
 
 
-def _score_candidates(judge: _Judge, neighbours: Neighbours) -> int:
-    """Returns the number of crowded texts.
+def _score_candidates(scorer: _LinkScorer, neighbours: Neighbours) -> int:
+    """Score each text with its neighbours, and return the number of crowded texts.
 
     Near-copies fill each other's lists, which would split a big cluster into its tightest knots.
     So crowded texts look again, beyond their cluster, for as long as it grows (Borůvka 1926).
     """
-    count = len(judge.texts)
+    count = len(scorer.texts)
     tried, full = neighbours.links(count)
-    judge.score(neighbours_together(tried), len(tried))
-    clusters = components(list(judge.kept), count)
+    scorer.score(neighbours_together(tried), len(tried))
+    clusters = components(list(scorer.kept), count)
     crowded = [
         row for row, close in full.items() if np.mean(clusters[close] == clusters[row]) > 0.5
     ]
     looking = everyone = np.array(crowded, dtype=int)
     while links := neighbours.bridges(looking, clusters, tried):
         tried |= links
-        judge.score(neighbours_together(links), len(links))
-        clusters = components(list(judge.kept), count)
-        grown = clusters[[link[0] for link in links if link in judge.kept]]
+        scorer.score(neighbours_together(links), len(links))
+        clusters = components(list(scorer.kept), count)
+        grown = clusters[[link[0] for link in links if link in scorer.kept]]
         looking = everyone[np.isin(clusters[everyone], grown)]
     return len(crowded)
 
 
-def _pairs(judge: _Judge, distinct: Distinct) -> list[Duplicate]:
-    at, top = distinct.positions, judge.model.scale.high
+def _pairs(scorer: _LinkScorer, distinct: Distinct) -> list[Duplicate]:
+    at, top = distinct.positions, scorer.model.scale.high
     pairs = [Duplicate(first, repeat, top) for first, *repeats in at for repeat in repeats]
-    pairs += [Duplicate(at[a][0], at[b][0], score) for (a, b), score in judge.kept.items()]
+    pairs += [Duplicate(at[a][0], at[b][0], score) for (a, b), score in scorer.kept.items()]
     return sorted(pairs, key=lambda pair: (-pair.score, pair.first, pair.second))
 
 
-def _clusters(judge: _Judge, distinct: Distinct) -> list[list[int]]:
+def _clusters(scorer: _LinkScorer, distinct: Distinct) -> list[list[int]]:
     members = defaultdict[int, list[int]](list)
-    labels = components(list(judge.kept), len(distinct.texts))
+    labels = components(list(scorer.kept), len(distinct.texts))
     for label, positions in zip(labels.tolist(), distinct.positions, strict=True):
         members[label] += positions
     clusters = [sorted(positions) for positions in members.values() if len(positions) > 1]

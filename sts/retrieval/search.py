@@ -1,7 +1,6 @@
-"""The texts that a model scores highest with a query."""
+"""Finds the texts that a model scores highest with a query."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,26 +10,26 @@ from sts.model.model import Model
 from sts.parallel.executor import chunked
 from sts.retrieval.distinct import collapse_repeats
 from sts.retrieval.space import build_space, choose_method
-from sts.retrieval.threshold import check_threshold
 from sts.text.normalise import normalise
+from sts.validation import check_number
 
 _TEXTS_AT_ONCE = 1_000
 
 
 class Match(NamedTuple):
+    """Holds the positions of one text and its exact repeats, and its score with the query."""
+
     positions: list[int]
-    """Of one text and its exact repeats, among the texts given."""
     score: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class Matches:
+class Matches(NamedTuple):
+    """Holds the matches, highest first, the empty texts' positions, and how many were scored."""
+
     method: str
     best: list[Match]
-    """The highest score first."""
     empty: list[int]
     scored: int
-    """How many texts the model saw."""
 
 
 def search(
@@ -43,11 +42,21 @@ def search(
     method: str = "auto",
     workers: int = -1,
 ) -> Matches:
-    """Texts are scored in batches, those of the highest cosine first, until one adds no match."""
+    """Score texts with the query in batches, the closest first, until a batch adds no match.
+
+    Args:
+        model: The model that scores.
+        texts: The texts to search.
+        query: The text to match.
+        top: The most distinct texts to give.
+        threshold: The least score of a match.
+        method: How to find the closest texts: one of `METHODS`.
+        workers: The number of processes; -1 is as many as pay off.
+    """
     if not normalise(query):
         raise DataError("The query is empty.")
     threshold = model.scale.low if threshold is None else threshold
-    check_threshold(model, threshold)
+    check_number("The threshold", threshold, *model.scale)
     distinct = collapse_repeats(texts)
     method = choose_method(model, method, few=len(distinct.texts) <= _TEXTS_AT_ONCE)
     order = np.arange(len(distinct.texts))

@@ -1,4 +1,4 @@
-"""Texts as vectors, whose cosine is the cheap similarity that proposes candidates."""
+"""Turns texts into vectors, whose cosine is the cheap similarity that proposes candidates."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,9 +14,10 @@ from sts.model.model import Model
 from sts.progress import progress
 from sts.retrieval import METHODS
 from sts.text.normalise import normalise
+from sts.validation import check_choice
 
 _COSINES_AT_ONCE = 8_000_000
-# By method: the least cosine worth scoring, for thresholds at these shares of the model's scale.
+# These are the least cosines worth scoring, for thresholds at these shares of the model's scale.
 # On close pairs of sentences from sts2012-train, these lose up to about 1% of the duplicates.
 _SHARES = (0.0, 0.4, 0.6, 0.8)
 _FLOORS = {"embedding": (-1.0, 0.15, 0.4, 0.6), "tfidf": (0.0, 0.04, 0.15, 0.3)}
@@ -24,24 +25,25 @@ _FLOORS = {"embedding": (-1.0, 0.15, 0.4, 0.6), "tfidf": (0.0, 0.04, 0.15, 0.3)}
 
 @dataclass(frozen=True)
 class Space:
+    """Holds a vector of length 1 for each text, dense or sparse."""
+
     method: str
     vectors: Any
-    """A row of length 1 for each text, dense or sparse."""
 
     def floor(self, model: Model, threshold: float) -> float:
-        """The cosine below which the model is not expected to give `threshold`."""
+        """Return the cosine below which the model is not expected to give `threshold`."""
         low, high = model.scale
         return float(np.interp((threshold - low) / (high - low), _SHARES, _FLOORS[self.method]))
 
     def cosines(self, rows: Ints) -> Floats:
-        """Of these texts with all."""
+        """Return the cosines of these texts with all."""
         block = self.vectors[rows] @ self._transposed
         return block if isinstance(block, np.ndarray) else block.toarray()
 
     def nearest(
         self, rows: Ints, most: int, floor: float, groups: Ints
     ) -> Iterator[tuple[int, Ints, Floats]]:
-        """Each of `rows`, its closest texts from other groups than its own, and their cosines."""
+        """Yield each of `rows`, its closest texts outside its own group, and their cosines."""
         size = max(1, _COSINES_AT_ONCE // len(groups))
         with progress("Finding candidates", len(rows)) as done:
             for start in range(0, len(rows), size):
@@ -60,9 +62,8 @@ class Space:
 
 
 def choose_method(model: Model, method: str, *, few: bool) -> str:
-    """`method`, with `auto` settled. `few` says that scoring everything is cheap."""
-    if method not in METHODS:
-        raise ConfigError(f"Candidates come from one of {', '.join(METHODS)}, not {method!r}.")
+    """Return `method` with `auto` settled. `few` says that scoring everything is cheap."""
+    check_choice("The method for candidates", method, METHODS)
     if method == "embedding" and not _encoders(model):
         raise ConfigError("This model has no sentence encoder. Find candidates by tfidf instead.")
     if method != "auto":
@@ -73,6 +74,7 @@ def choose_method(model: Model, method: str, *, few: bool) -> str:
 
 
 def build_space(model: Model, texts: Sequence[str], method: str) -> Space:
+    """Return the vectors of the texts, by `embedding` or by `tfidf`."""
     if method == "embedding":
         return Space(method, _encoders(model)[0].sentence_vectors(texts))
     return Space(method, _tfidf(texts))
@@ -83,7 +85,7 @@ def _encoders(model: Model) -> list[Embedding]:
 
 
 def _tfidf(texts: Sequence[str]) -> Any:
-    """Of character trigrams, which bear with typos, endings and scripts without spaces."""
+    """Weigh character trigrams, which bear with typos, endings and scripts without spaces."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.preprocessing import normalize
 

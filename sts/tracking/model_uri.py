@@ -11,8 +11,8 @@ from mlflow.artifacts import download_artifacts
 from mlflow.exceptions import MlflowException
 
 from sts.errors import StsError
+from sts.model import MANIFEST
 from sts.model.model import Model, load_model
-from sts.model.storage import MANIFEST
 from sts.storage.urls import failure_reason
 from sts.tracking.store import Store, open_store
 

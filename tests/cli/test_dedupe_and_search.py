@@ -122,7 +122,7 @@ def test_a_spreadsheets_conventions_and_own_columns_are_kept(command):
     ("arguments", "message"),
     [
         ("dedupe missing.csv", "missing.csv"),
-        ("dedupe tickets.csv --threshold 80", "scale, 0-5"),
+        ("dedupe tickets.csv --threshold 80", "from 0 to 5"),
         ("dedupe tickets.csv --top 0", "whole number"),
         ("dedupe tickets.csv --candidates embedding", "no sentence encoder"),
         ("dedupe tickets.csv --pairs tickets.csv", "would replace the input"),

@@ -6,7 +6,6 @@ import pytest
 import sts
 from sts.data.pairs import Scale
 from sts.model.explanation import shapley_values, typical_rows
-from sts.model.page import explanation_page
 from tests.model.small_models import small_model
 
 TEXTS = ("Three dogs were running in Paris.", "30 dogs did not run in Rome.")
@@ -91,6 +90,6 @@ def test_an_encoder_aligns_words_by_meaning():
 
 
 def test_the_page_keeps_text_as_text():
-    page = explanation_page(small_model().explain('He said "<script>x</script>"', "<img src=x>"))
+    page = small_model().explain('He said "<script>x</script>"', "<img src=x>").as_html()
     assert "&lt;script&gt;" in page
     assert not any(tag in page for tag in ("<script", "<img", "http"))

@@ -10,9 +10,8 @@ from sts.data.pairs import UNIT_SCALE, Scale
 from sts.errors import ConfigError, DataError
 from sts.features.neural.embedding import Embedding
 from sts.retrieval import candidates, space
-from sts.retrieval.duplicates import find_duplicates
+from sts.retrieval.duplicates import default_threshold, find_duplicates
 from sts.retrieval.search import search
-from sts.retrieval.threshold import default_threshold
 from tests.retrieval.models import measure_model
 
 MODEL = measure_model()
@@ -120,7 +119,7 @@ def test_the_default_threshold_suits_the_model():
 
 @pytest.mark.parametrize("threshold", [-1, 80, float("nan")])
 def test_a_threshold_off_the_scale_is_refused(threshold):
-    with pytest.raises(ConfigError, match="scale, 0-5"):
+    with pytest.raises(ConfigError, match="from 0 to 5"):
         find_duplicates(MODEL, ["a", "b"], threshold=threshold)
 
 

@@ -1,9 +1,7 @@
-"""`sts dedupe`: find the texts of a file that say the same."""
+"""`sts dedupe` finds the texts of a file that say the same."""
 
 import argparse
 import logging
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sts.cli.options import (
     add_file_options,
@@ -12,13 +10,9 @@ from sts.cli.options import (
     at_least,
     chosen_cluster,
     layout_from,
-    model_from,
 )
 from sts.errors import ConfigError
 from sts.retrieval import METHODS, NEIGHBOURS
-
-if TYPE_CHECKING:
-    from sts.retrieval.duplicate_report import DuplicateReport
 
 log = logging.getLogger(__name__)
 
@@ -31,38 +25,34 @@ _EXAMPLES = """examples:
 
 def main(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
+    printed = [options.output, options.pairs].count("-")
+    if options.json + printed > 1:
+        raise ConfigError("Only one of --json, `--output -` and `--pairs -` can print.")
 
-    from sts.cli.output import print_json
-    from sts.data.tables.table import open_table
-    from sts.data.tables.writing import check_fits
-    from sts.retrieval.duplicate_report import DuplicateReport
-    from sts.retrieval.duplicates import find_duplicates
+    from sts.cli.output import print_json, print_table
+    from sts.workflows.dedupe import dedupe_file
 
-    _check(options)
-    with (
-        chosen_cluster(options),
-        open_table(options.file, layout_from(options), texts=1) as table,
-    ):
-        check_fits(options.output, table)
-        model = model_from(options)
-        found = find_duplicates(
-            model,
-            (row.texts[0] for row in table),
+    with chosen_cluster(options):
+        report = dedupe_file(
+            options.file,
+            options.model,
+            layout_from(options),
+            output=options.output,
+            pairs=options.pairs,
+            top=options.top,
             threshold=options.threshold,
             method=options.candidates,
             neighbours=options.neighbours,
             workers=options.workers,
         )
-        report = DuplicateReport(table, found, model.scale)
-        if options.output:
-            report.write_rows(options.output)
-        if options.pairs:
-            report.write_pairs(options.pairs, options.top)
-        if options.json:
-            print_json(report.as_json(options.top))
-        elif "-" not in (options.output, options.pairs):
-            _print_clusters(report, options.top or _CLUSTERS_SHOWN)
-        report.log_summary()
+    shown = options.top or _CLUSTERS_SHOWN
+    if options.json:
+        print_json(report.as_json(options.top))
+    elif not printed and (lines := report.overview(shown)):
+        print_table(("cluster", "line", "closest", "similarity", "text"), lines, text_columns=5)
+        if (more := len(report.found.clusters) - shown) > 0:
+            log.info(f"{more:,} more cluster(s) not shown: raise --top, or use --output.")
+    report.log_summary()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -114,24 +104,3 @@ def _parser() -> argparse.ArgumentParser:
     add_worker_options(parser)
     add_file_options(parser)
     return parser
-
-
-def _check(options: argparse.Namespace) -> None:
-    from sts.data.tables.writing import check_target
-
-    targets = [target for target in (options.output, options.pairs) if target is not None]
-    if options.json + targets.count("-") > 1:
-        raise ConfigError("Only one of --json, `--output -` and `--pairs -` can print.")
-    if len({Path(target).expanduser().resolve() for target in targets}) < len(targets):
-        raise ConfigError("--output and --pairs need a file each.")
-    check_target("--output", options.output, options.file)
-    check_target("--pairs", options.pairs, options.file)
-
-
-def _print_clusters(report: "DuplicateReport", most: int) -> None:
-    from sts.cli.output import print_table
-
-    if lines := report.overview(most):
-        print_table(("cluster", "line", "closest", "similarity", "text"), lines, text_columns=5)
-    if (more := len(report.found.clusters) - most) > 0:
-        log.info("%s more cluster(s) not shown: raise --top, or use --output.", f"{more:,}")

@@ -1,12 +1,14 @@
-"""`sts explain`: show why two texts get their score."""
+"""`sts explain` shows why two texts get their score."""
 
 import argparse
 import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sts.cli.options import add_length_option, add_model_option, model_from
+import sts
+from sts.cli.options import add_length_option, add_model_option
 from sts.errors import ConfigError
+from sts.workflows.inputs import check_lengths
 
 if TYPE_CHECKING:
     from sts.model.explanation import AlignedWord, Explanation
@@ -19,15 +21,15 @@ def main(arguments: list[str]) -> None:
     page = options.html and options.html.expanduser()
     if page and (page.suffix.lower() not in (".html", ".htm") or page.is_dir()):
         raise ConfigError(f"--html must be a file that ends in .html, and {page} is not.")
-    explanation = model_from(options, options.texts).explain(*options.texts)
+    check_lengths(options.texts, options.max_characters)
+    model = sts.load(options.model, max_characters=options.max_characters)
+    explanation = model.explain(*options.texts)
 
     from sts.cli.output import print_json
+    from sts.storage.atomic import write_text
 
     if page:
-        from sts.model.page import explanation_page
-        from sts.storage.atomic import write_text
-
-        write_text(page, explanation_page(explanation))
+        write_text(page, explanation.as_html())
         log.info("Wrote %s", page)
     if options.json:
         print_json(explanation.as_json())

@@ -1,26 +1,20 @@
-"""`sts score`: score two texts, or every row of a file."""
+"""`sts score` scores two texts, or every row of a file."""
 
 import argparse
 import json
 import logging
 import re
-from collections.abc import Iterable, Sequence
-from itertools import tee
-from typing import TYPE_CHECKING, Any
 
+import sts
 from sts.cli.options import (
     add_file_options,
     add_model_option,
     add_worker_options,
     chosen_cluster,
     layout_from,
-    model_from,
 )
 from sts.errors import ConfigError
-
-if TYPE_CHECKING:
-    from sts.data.tables.table import Table
-    from sts.model.scoring import Scorer
+from sts.workflows.inputs import check_lengths
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +73,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _with_level(arguments: list[str]) -> list[str]:
-    """Left to itself, argparse would take the text after a bare `--interval` for the level."""
+    """Give a bare `--interval` its level, or argparse would take the next text for it."""
     filled = list(arguments)
     for position, (argument, following) in enumerate(
         zip(arguments, [*arguments, ""][1:], strict=True)
@@ -118,55 +112,36 @@ def _check(options: argparse.Namespace) -> None:
         raise ConfigError("--output and --columns go with --input.")
 
 
-def _scorer(options: argparse.Namespace) -> "Scorer":
-    model = model_from(options, [*options.texts, *options.reference])
+def _score_texts(options: argparse.Namespace) -> None:
+    check_lengths([*options.texts, *options.reference], options.max_characters)
+    model = sts.load(options.model, max_characters=options.max_characters)
 
     from sts.model.scoring import Scorer
 
-    return Scorer(model, options.reference, options.interval, options.workers)
-
-
-def _score_texts(options: argparse.Namespace) -> None:
-    scorer = _scorer(options)
+    scorer = Scorer(model, options.reference, options.interval, options.workers)
     (values,) = scorer.results([options.texts], 1)
     result = dict(zip(scorer.names, values, strict=True))
     if options.json:
-        print(json.dumps(result | {"scale": scorer.model.scale}))
+        print(json.dumps(result | {"scale": model.scale}))
         return
     # Standard output holds numbers alone, for scripts.
     print(*(f"{value:.4f}" for value in values if isinstance(value, float)), sep="\t", flush=True)
     if "decision" in result:
-        log.info("Decision: %s (yes from %.4f)", result["decision"], scorer.model.threshold)
+        log.info("Decision: %s (yes from %.4f)", result["decision"], model.threshold)
     if "best_reference" in result:
         log.info("Best reference: %s", result["best_reference"])
 
 
 def _score_file(options: argparse.Namespace) -> None:
-    from sts.data.tables.table import open_table
-    from sts.data.tables.writing import (
-        check_fits,
-        check_target,
-        print_json_array,
-        target_file,
-        write_table,
+    from sts.workflows.score import score_file
+
+    score_file(
+        options.input,
+        options.model,
+        layout_from(options),
+        output=options.output,
+        as_json=options.json,
+        references=options.reference,
+        level=options.interval,
+        workers=options.workers,
     )
-
-    check_target("--output", options.output, options.input)
-    with open_table(options.input, layout_from(options), 1 if options.reference else 2) as table:
-        check_fits(options.output, table)
-        scorer = _scorer(options)
-        names, rows = (*table.names, *scorer.names), _scored_rows(table, scorer)
-        if options.json:
-            print_json_array(names, rows, like=table)
-        else:
-            write_table(options.output, names, rows, like=table)
-        where = f" into {options.output}" if target_file(options.output) else ""
-        log.info(
-            "Scored %s row(s) on the scale %s%s.", f"{len(table):,}", scorer.model.scale, where
-        )
-
-
-def _scored_rows(table: "Table", scorer: "Scorer") -> Iterable[Sequence[Any]]:
-    rows, ahead = tee(table)
-    results = scorer.results((row.texts for row in ahead), len(table))
-    return ((*row.cells, *result) for result, row in zip(results, rows, strict=True))

@@ -1,14 +1,20 @@
-"""Duplicates in terms of the user's file: its lines and its other columns."""
+"""Finds a file's duplicates, and gives them in its terms: its lines and its other columns."""
 
 import logging
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from sts.data.pairs import Scale
+from sts.data.tables.layout import Layout
 from sts.data.tables.table import Table
-from sts.data.tables.writing import json_rows, write_table
+from sts.data.tables.writing import check_target, json_rows, write_table
+from sts.errors import ConfigError
 from sts.model.scoring import rounded
-from sts.retrieval.duplicates import Duplicates
 from sts.text.display import one_line
+from sts.workflows.inputs import open_inputs
+
+if TYPE_CHECKING:
+    from sts.retrieval.duplicates import Duplicates
 
 log = logging.getLogger(__name__)
 
@@ -16,10 +22,47 @@ _ADDED = ("line", "cluster", "duplicate_of")
 _ROWS_SHOWN = 10
 
 
-class DuplicateReport:
-    """Clusters are numbered from 1, the largest first."""
+def dedupe_file(
+    source: str,
+    model: str,
+    layout: Layout,
+    *,
+    output: str | None = None,
+    pairs: str | None = None,
+    top: int | None = None,
+    **settings: Any,
+) -> "DuplicateReport":
+    """Find the rows of a file that say the same.
 
-    def __init__(self, table: Table, found: Duplicates, scale: Scale) -> None:
+    Args:
+        source: The file, or `-` for standard input.
+        model: The model, as `sts.load` takes it.
+        layout: How to read the file.
+        output: Where to write every row with its cluster, if anywhere; `-` prints them.
+        pairs: Where to write the pairs with their scores, likewise.
+        top: The most pairs to write.
+        **settings: The keyword arguments of `sts.retrieval.duplicates.find_duplicates`.
+    """
+    if output and pairs and len({Path(f).expanduser().resolve() for f in (output, pairs)}) == 1:
+        raise ConfigError("--output and --pairs need a file each.")
+    check_target("--output", output, source)
+    check_target("--pairs", pairs, source)
+    with open_inputs(source, layout, 1, model, output) as (table, loaded):
+        from sts.retrieval.duplicates import find_duplicates
+
+        found = find_duplicates(loaded, (row.texts[0] for row in table), **settings)
+        report = DuplicateReport(table, found, loaded.scale)
+        if output:
+            report.write_rows(output)
+        if pairs:
+            report.write_pairs(pairs, top)
+    return report
+
+
+class DuplicateReport:
+    """Lists a file's duplicates, with the clusters numbered from 1, the largest first."""
+
+    def __init__(self, table: Table, found: "Duplicates", scale: Scale) -> None:
         self.found, self._table, self._scale = found, table, scale
         self._cluster = {
             position: number
@@ -30,7 +73,7 @@ class DuplicateReport:
         self._rows = {position: row for position, row in enumerate(table) if position in wanted}
 
     def write_rows(self, target: str) -> None:
-        """Every row as given. Those with a blank `duplicate_of` are the file without duplicates."""
+        """Write every row. Those with a blank `duplicate_of` are the file without duplicates."""
         rows = (
             (*row.cells, row.line, self._cluster.get(position), self._duplicate_of(position))
             for position, row in enumerate(self._table)
@@ -38,7 +81,7 @@ class DuplicateReport:
         write_table(target, (*self._table.names, *_ADDED), rows, like=self._table)
 
     def write_pairs(self, target: str, top: int | None) -> None:
-        """The earlier row as given, the score, and then the later row."""
+        """Write for each pair the earlier row, the score, and then the later row."""
         table = self._table
         others = (f"other_{name}" for name in ("line", *table.names))
         rows = (
@@ -51,6 +94,7 @@ class DuplicateReport:
         write_table(target, names, rows, like=table if table.has_header else None)
 
     def as_json(self, top: int | None) -> dict[str, Any]:
+        """Return the `top` clusters and pairs as `sts dedupe --json` prints them."""
         clusters = self.found.clusters[:top]
         listed = [self._rows[position] for members in clusters for position in members]
         described = iter(json_rows(self._table, listed))
@@ -75,7 +119,7 @@ class DuplicateReport:
         }
 
     def overview(self, most: int) -> list[tuple[str, ...]]:
-        """For the first rows of the largest clusters: cluster, line, closest line, score, text."""
+        """Return the first rows of `most` clusters: cluster, line, closest line, score and text."""
         closest: dict[int, tuple[int, float]] = {}
         for first, second, score in self.found.pairs:
             closest.setdefault(first, (second, score))
@@ -91,6 +135,7 @@ class DuplicateReport:
         return lines
 
     def log_summary(self) -> None:
+        """Say how much was found, and what may have been missed."""
         found = self.found
         how = "all" if found.method == "all" else f"found by {found.method}"
         log.info(

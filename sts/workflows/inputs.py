@@ -1,0 +1,44 @@
+"""Opens the file and the model of a command, with the quick checks ahead of the slow ones."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import sts
+from sts.errors import DataError
+from sts.model.lookup import find_model, is_uri
+
+if TYPE_CHECKING:
+    from sts.data.tables.layout import Layout
+    from sts.data.tables.table import Table
+
+
+def check_lengths(texts: Iterable[str], max_characters: int) -> None:
+    """Refuse a text on the command line that is too long."""
+    if (longest := max(map(len, texts), default=0)) > max_characters:
+        raise DataError(
+            f"A text has {longest:,} characters. Shorten it, or raise --max-characters from "
+            f"{max_characters:,}."
+        )
+
+
+@contextmanager
+def open_inputs(
+    source: str, layout: "Layout", texts: int, model: str, whole_output: str | None = None
+) -> Iterator[tuple["Table", "sts.Model"]]:
+    """Yield the table and the model, once nothing is left that could be found wrong beforehand.
+
+    Args:
+        source: The file, or `-` for standard input.
+        layout: How to read it.
+        texts: How many columns of text it has.
+        model: The model, as `sts.load` takes it.
+        whole_output: A file that will have to hold every row.
+    """
+    from sts.data.tables.table import open_table
+    from sts.data.tables.writing import check_fits
+
+    found = model if is_uri(model) else find_model(model)
+    with open_table(source, layout, texts) as table:
+        check_fits(whole_output, table)
+        yield table, sts.load(found, max_characters=layout.max_characters)

@@ -1,0 +1,100 @@
+"""Searches a file, and gives the matches in its terms: its lines and its other columns."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sts.data.pairs import Scale
+from sts.data.tables.layout import Layout
+from sts.data.tables.table import Row, Table
+from sts.data.tables.writing import check_target, json_rows, write_table
+from sts.model.scoring import rounded
+from sts.text.display import one_line
+from sts.workflows.inputs import check_lengths, open_inputs
+
+log = logging.getLogger(__name__)
+
+
+class Hit(NamedTuple):
+    """Holds the rows of one matching text and of its exact repeats."""
+
+    rank: int
+    score: float
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class SearchReport:
+    """Lists the rows that match a query, the best first."""
+
+    query: str
+    scale: Scale
+    method: str
+    hits: list[Hit]
+    table: Table
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the matches as `sts search --json` prints them."""
+        described = iter(json_rows(self.table, [row for hit in self.hits for row in hit.rows]))
+        matches = [
+            {"rank": rank, "similarity": score, "rows": [next(described) for _ in rows]}
+            for rank, score, rows in self.hits
+        ]
+        about = {"query": self.query, "scale": self.scale, "candidates": self.method}
+        return about | {"matches": matches}
+
+    def overview(self) -> list[tuple[str, ...]]:
+        """Return the rank, the score, the line and the text of each match."""
+        return [
+            (
+                str(rank),
+                f"{score:.2f}",
+                f"{first.line} and {len(repeats):,} more" if repeats else str(first.line),
+                one_line(first.texts[0]),
+            )
+            for rank, score, (first, *repeats) in self.hits
+        ]
+
+
+def search_file(
+    source: str,
+    query: str,
+    model: str,
+    layout: Layout,
+    *,
+    output: str | None = None,
+    **settings: Any,
+) -> SearchReport:
+    """Find the rows of a file that best match a query.
+
+    Args:
+        source: The file, or `-` for standard input.
+        query: The text to match.
+        model: The model, as `sts.load` takes it.
+        layout: How to read the file.
+        output: Where to write the matching rows, if anywhere; `-` prints them.
+        **settings: The keyword arguments of `sts.retrieval.search.search`.
+    """
+    check_lengths([query], layout.max_characters)
+    check_target("--output", output, source)
+    with open_inputs(source, layout, 1, model) as (table, loaded):
+        from sts.retrieval.search import search
+
+        found = search(loaded, (row.texts[0] for row in table), query, **settings)
+        wanted = {position for match in found.best for position in match.positions}
+        rows = {position: row for position, row in enumerate(table) if position in wanted}
+        hits = [
+            Hit(rank, rounded(score), [rows[position] for position in positions])
+            for rank, (positions, score) in enumerate(found.best, start=1)
+        ]
+        if output:
+            lines = ((*r.cells, r.line, hit.rank, hit.score) for hit in hits for r in hit.rows)
+            write_table(output, (*table.names, "line", "rank", "similarity"), lines, like=table)
+    how = "all" if found.method == "all" else f"the closest by {found.method}"
+    log.info(
+        f"{len(hits):,} match(es) on the scale {loaded.scale}. "
+        f"Scored {found.scored:,} distinct text(s) ({how})."
+    )
+    if found.empty:
+        log.warning(f"{len(found.empty):,} empty text(s) were left out of the search.")
+    return SearchReport(query, loaded.scale, found.method, hits, table)
