@@ -55,7 +55,7 @@ def main(name: str = "basic") -> None:
         "| --- |" + " ---: |" * 6,
         *(row for reference in SETS for row in rows(name, reference)),
     ]
-    publish("training.md", "adaptation", "\n".join(lines))
+    publish("findings/studies.md", "adaptation", "\n".join(lines))
 
 
 if __name__ == "__main__":

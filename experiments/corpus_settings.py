@@ -2,7 +2,7 @@
 
     python experiments/corpus_settings.py [GROUP ...]
 
-Writes the tables of docs/measures/corpus.md. No test set is read.
+It prints a table, which shows what each default is worth. No test set is read.
 """
 
 import json

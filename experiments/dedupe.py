@@ -23,7 +23,6 @@ METHODS = {"fast": ("embedding", "tfidf"), "basic": ("tfidf",)}
 THRESHOLDS = (3.0, 4.0)
 RECALL_SETS = ("sts2014/images", "sts2014/headlines", "sts2014/tweet-news", "sts2014/deft-forum")
 PAIRS_OF_EACH_SET = 40
-PAGE = "guides/finding-duplicates.md"
 LARGE = 50_000
 LONGEST_SHORT_TEXT = 200
 
@@ -100,7 +99,7 @@ def main() -> None:
         texts, real = large_texts(options.large)
         lines = ["| Model | Texts | Real ones | Time | Peak memory |", "| --- |" + " ---: |" * 4]
         lines += [cost_row(name, texts, real) for name in options.models]
-        publish(PAGE, "cost", "\n".join(lines))
+        publish("findings/speed.md", "cost", "\n".join(lines))
         return
     texts = recall_texts()
     lines = [
@@ -110,7 +109,7 @@ def main() -> None:
         "| --- | --- |" + " ---: |" * 5,
         *(row for name in options.models for row in recall_rows(name, texts)),
     ]
-    publish(PAGE, "recall", "\n".join(lines))
+    publish("findings/studies.md", "recall", "\n".join(lines))
 
 
 if __name__ == "__main__":

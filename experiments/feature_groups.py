@@ -76,18 +76,10 @@ def measure(name: str, sets: Sequence[PairSet]) -> dict[str, Any]:
 
 def table() -> Table:
     rows = [
-        [
-            entry.name,
-            entry.description,
-            entry.source,
-            ", ".join(entry.resources),
-            len(entry.columns),
-            entry.pearson,
-            entry.pairs_per_second,
-        ]
+        [entry.name, entry.source, len(entry.columns), entry.pearson, entry.pairs_per_second]
         for entry in describe_groups()
     ]
-    names = ["Group", "Measures", "Source", "Resources", "Columns", "r"]
+    names = ["Group", "Source", "Columns", "r"]
     return Table("", [*names, Column("Pairs/s", rate)], rows)
 
 
@@ -101,7 +93,7 @@ def main() -> None:
         figures = in_new_process(measure, name, sets)  # Groups share some caches of words.
         measured = json.loads(MEASUREMENTS_FILE.read_bytes()) | {name: figures}
         write_json(MEASUREMENTS_FILE, dict(sorted(measured.items())))
-    publish("features.md", "groups", table().markdown())
+    publish("findings/studies.md", "groups", table().markdown())
 
 
 if __name__ == "__main__":

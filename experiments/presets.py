@@ -19,7 +19,7 @@ from sts.evaluation.published import PUBLISHED
 from sts.runner.protocol import POOLED
 from sts.storage.atomic import write_json
 
-PAGE, STUDY = "results.md", "presets"
+PAGE, STUDY = "findings/results.md", "presets"
 YEARS = [f"sts{year}" for year in range(2012, 2018)]
 MEASURED = Path("outputs", "presets.json")
 EARLIER_YEARS = "earlier years"

@@ -155,7 +155,7 @@ def main() -> None:
     log_to_stderr()
     for name in options.names or READY_MODELS:
         card = build(name, options.train, options.test, READY_FOLDER / name)
-        publish("models.md", name, card)
+        publish("reference/models.md", name, card)
 
 
 if __name__ == "__main__":

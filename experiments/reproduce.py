@@ -9,7 +9,7 @@ from sts.analysis.report.table import Cell, Table
 from sts.analysis.results import result_rows
 from sts.runner import RunRecord
 
-PAGE = "reproduction.md"
+PAGE = "findings/reproduction.md"
 STUDY = "reproduce"
 
 

@@ -101,7 +101,7 @@ def main() -> None:
     measured = read_measured()
     if missing := SYSTEMS.keys() - measured.keys():
         parser.error(f"first run: python -m experiments.presets {' '.join(sorted(missing))}")
-    publish("speed.md", "layers", layers_after_parsing())
+    publish("findings/speed.md", "layers", layers_after_parsing())
     points = {
         system.title: (
             speed(trained(name), PAIRS.get(name, DEFAULT_PAIRS)),
@@ -114,7 +114,7 @@ def main() -> None:
     peer = points[SYSTEMS["minilm"].title][0]
     rows = [(title, per_second, per_second / peer) for title, (per_second, _) in points.items()]
     figures = [Column("Pairs/s", rate), Column("Against MiniLM", "{:.2f}x".format)]
-    publish("speed.md", "systems", Table("", ["System", *figures], rows).markdown())
+    publish("findings/speed.md", "systems", Table("", ["System", *figures], rows).markdown())
 
 
 if __name__ == "__main__":

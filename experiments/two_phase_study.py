@@ -37,11 +37,11 @@ COLUMNS = (
     "Data",
     "Learner",
     "Weighted mean r",
-    "Two-phase less this",
+    "Difference",
     "95% interval",
     "Holm p",
-    "Two-phase is better on",
-    "Two-phase is worse on",
+    "Better on",
+    "Worse on",
 )
 
 
@@ -62,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         comparisons[data] = compare(named, seed=SEED)
     figures = f"{table(comparisons)}\n\n{textwrap.fill(_method(options, comparisons), 100)}"
     if options.data == YEARS and options.features == THESIS:
-        publish("two-phase-study.md", "two-phase study", figures)
+        publish("findings/studies.md", "two-phase study", figures)
     else:
         print(figures)
 

@@ -12,19 +12,18 @@ _BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _TAKES_MODEL = re.compile(r"\bsts (score|explain|train|dedupe|search)\b")
 
 
-def run_guide(page, folder, model=None, skip=()):
+def run_guide(page, folder, model=None):
     """Run each `sh` block of `page` in `folder`, and return what each printed.
 
     `page` is relative to the repository. A block that opens like ```csv title="answers.csv" is
     saved under that name. `model` takes the place of the default model, which needs a download.
-    A block that holds any of the texts in `skip` is left out.
     """
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     printed = []
     for language, title, body in _blocks(page):
         if title:
             _save(folder / title, body)
-        elif language in ("sh", "bash") and not any(text in body for text in skip):
+        elif language == "sh":
             # A `--model` of the command's own comes later, and wins.
             script = _TAKES_MODEL.sub(rf"\g<0> --model {model}", body) if model else body
             done = subprocess.run(
@@ -46,6 +45,11 @@ def save_files(page, folder):
     for _, title, body in _blocks(page):
         if title:
             _save(folder / title, body)
+
+
+def code_blocks(page, language):
+    """Return the blocks of `page` that are in `language` and are not titled as files."""
+    return [body for kind, title, body in _blocks(page) if kind == language and not title]
 
 
 def _blocks(page):

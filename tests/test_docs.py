@@ -1,36 +1,104 @@
 """The manual's examples run, and its links and tables are whole."""
 
 import re
+import shlex
 
 import pytest
 
-from tests.guides import ROOT, run_guide
+from sts.cli.main import COMMANDS
+from sts.renamed import present_name
+from tests.guides import ROOT, code_blocks, save_files
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = sorted(ROOT.glob("docs/**/*.md"))
+README = ROOT / "README.md"
+NUMBER = re.compile(r"[-+]?\d+\.\d+")
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
 
 
 def headings(page):
-    titles = re.findall(r"^#+ (.+)$", page.read_text(encoding="utf-8"), re.MULTILINE)
+    titles = re.findall(r"^#+ (.+)$", read(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_figures_are_filled_in(page):
-    text = page.read_text(encoding="utf-8")
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+def commands(page):
+    """Yield the arguments of each `sts` command in the page's shell blocks."""
+    for block in code_blocks(page, "sh"):
+        for line in block.replace("\\\n", " ").splitlines():
+            if line.startswith("sts "):
+                yield shlex.split(line, comments=True)[1:]
+
+
+@pytest.mark.parametrize("page", [README, ROOT / "CHANGELOG.md", *PAGES], ids=lambda p: p.name)
+def test_links_work_in_the_repository_and_figures_are_filled_in(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", read(page)):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in headings(target), f"{path}#{anchor}"
-    assert not re.search(r"<!-- figures: .* -->\s*<!-- end", text)
+    assert not re.search(r"<!-- figures: .* -->\s*<!-- end", read(page))
 
 
 def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert [page for page in PAGES[1:] if str(page.relative_to(ROOT)) not in readme] == []
+    assert [page for page in PAGES if str(page.relative_to(ROOT)) not in read(README)] == []
+
+
+def test_the_manual_shows_only_flags_that_exist(sts_cli):
+    # The flags of `sts run` are Hydra's.
+    usage = "".join(sts_cli(name, "--help").out for name in COMMANDS if name != "run")
+    offered = set(re.findall(r"--[\w-]+", usage))
+    shown = {
+        argument.partition("=")[0]
+        for page in (README, *PAGES)
+        for name, *arguments in commands(page)
+        for argument in arguments
+        if name != "run" and argument.startswith("--")
+    }
+    assert "--reference" in shown
+    assert shown <= offered
+
+
+def test_the_manual_and_notebooks_import_from_present_paths():
+    imported = {
+        f"{module}.{name}"
+        for page in (*PAGES, *ROOT.glob("notebooks/*.ipynb"))
+        for module, name in re.findall(r"from (sts[\w.]*) import (\w+)", read(page))
+    }
+    assert "sts.config.load_spec" in imported
+    assert {name for name in imported if present_name(name) != name} == set()
+
+
+def test_the_guide_to_scoring(workspace, sts_cli):
+    save_files("docs/guides/scoring.md", workspace)
+    for name, *arguments in commands("docs/guides/scoring.md"):
+        if name == "run":
+            break  # The section on other languages downloads an encoder.
+        sts_cli(name, "--model", "basic", *arguments)
+    assert (workspace / "scored.xlsx").exists()
+    assert "30" in read(workspace / "why.html")
+
+
+def test_the_guide_to_python(workspace, capsys):
+    names = {}
+    for block in code_blocks("docs/guides/python.md", "python"):
+        exec(block, names)
+    assert names["low"][0] < names["scores"][0] < names["high"][0]
+    assert "weighted mean" in capsys.readouterr().out
+    assert "Provenance" in read(workspace / "report.html")
 
 
 @pytest.mark.real
-def test_the_readmes_first_commands_run(tmp_path):
-    (printed,) = run_guide("README.md", tmp_path, skip=("make ", "--input", "sts run"))
-    assert float(printed.split()[0]) > 4
-    assert "numbers" in printed
+def test_the_readme_shows_what_its_commands_print(sts_cli):
+    examples = "".join(code_blocks(README, "console")).split("$ sts ")[1:]
+    assert len(examples) == 3
+    for example in examples:
+        command, shown = example.split("\n", 1)
+        printed = sts_cli(*shlex.split(command)).out
+        assert set(NUMBER.sub("", printed).split()) == set(NUMBER.sub("", shown).split())
+        # The encoder's 8-bit arithmetic rounds differently on each kind of processor.
+        assert numbers(printed) == pytest.approx(numbers(shown), abs=0.15)
+
+
+def numbers(text):
+    return sorted(map(float, NUMBER.findall(text)))

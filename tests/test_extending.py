@@ -1,4 +1,4 @@
-"""The examples of docs/extending.md, as they stand and with a newcomer's mistakes."""
+"""The examples of docs/guides/extending.md, as they stand and with a newcomer's mistakes."""
 
 import json
 import sys
@@ -13,7 +13,7 @@ from sts.errors import StsError
 from sts.runner import run
 from tests.guides import run_guide, save_files
 
-PAGE = "docs/extending.md"
+PAGE = "docs/guides/extending.md"
 CHOICES = ["data=tickets", "learner=neighbours", "features.groups=[opening]"]
 GROUP, GROUP_FILE = "mine/groups.py", "conf/group/opening.yaml"
 LEARNER, LEARNER_FILE = "mine/learners.py", "conf/learner/neighbours.yaml"

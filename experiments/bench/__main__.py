@@ -42,7 +42,7 @@ def main() -> None:
     if chosen:
         print(figures)
     else:
-        publish("speed.md", "bench", figures)
+        publish("findings/speed.md", "bench", figures)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def main(arguments: list[str] | None = None) -> None:
             found = import_module(f"experiments.growth.{name}").study(Path(folder), options.scale)
         figures = f"{found.strip()}\n\nOn {machine()}."
         if options.scale == 1:
-            publish("growth.md", name, figures)
+            publish("findings/speed.md", name, figures)
         else:
             print(f"{figures}\n", flush=True)
 

@@ -61,5 +61,5 @@ def test_a_commands_children_are_measured_too(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_each_study_has_its_place_in_the_docs(study):
-    page = (DOCS / "growth.md").read_text(encoding="utf-8")
+    page = (DOCS / "findings/speed.md").read_text(encoding="utf-8")
     assert "new figures" in with_figures(page, study, "new figures")

@@ -28,7 +28,7 @@ def test_thinning_keeps_the_function():
 
 @pytest.mark.parametrize("name", READY_MODELS)
 def test_each_card_has_a_place_for_its_figures(name):
-    page = (DOCS / "models.md").read_text(encoding="utf-8")
+    page = (DOCS / "reference/models.md").read_text(encoding="utf-8")
     rewritten = with_figures(with_figures(page, name, "old figures"), name, "new figures")
     assert "old figures" not in rewritten
     assert rewritten.count("new figures") == 1
