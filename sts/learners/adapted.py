@@ -1,6 +1,6 @@
-"""A trained regressor carried over to new labels, of which there may be few."""
+"""This learner carries a trained regressor over to new labels, of which there may be few."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -27,15 +27,22 @@ _JITTER = 1e-8
 
 
 class AdaptedRegressor(Learner):
-    """A line through `base`'s prediction, plus a kernel ridge correction from the columns.
+    """Fit a line through a base model's prediction, and a kernel ridge correction to that line.
 
-    Give a trained `base` as a `sklearn.frozen.FrozenEstimator`, which survives `clone`; any other
-    is fitted here. Its prediction is first clipped to `base_range`. Cross-validation picks the
-    correction's penalty, `penalty_`, by a lower bound on its gain over the line alone. If no gain
-    is certain enough, `penalty_` is None and rows keep the order that `base` gives them.
+    Cross-validation picks the correction's penalty by a lower bound on its gain over the line.
+
+    Args:
+        base: The model to adapt. Give a trained one as a `sklearn.frozen.FrozenEstimator`, which
+            survives `clone`. Any other is fitted here; the default is a `LinearRegressor`.
+        base_range: The lowest and highest value to which the base's prediction is clipped.
+        random_state: The seed of the folds and of the rows that carry the correction.
+
+    Attributes:
+        penalty_: The chosen penalty. It is None if no gain is certain enough, and rows then keep
+            the order that `base` gives them.
     """
 
-    _stored: ClassVar[Mapping[str, type]] = {
+    _stored: ClassVar = {
         "slope_": float,
         "penalty_": float,
         "scaling_": Scaling,
@@ -53,6 +60,7 @@ class AdaptedRegressor(Learner):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit to the table `X` and the scores `y`. Rows with equal `groups` stay in one fold."""
         table, target = self._training_table(X, y)
         self.base_ = LinearRegressor() if self.base is None else clone(self.base)
         self.base_.fit(table, target)
@@ -62,7 +70,7 @@ class AdaptedRegressor(Learner):
         return self
 
     def _adapt(self, table: Floats, target: Floats, groups: ArrayLike | None, seed: int) -> None:
-        columns = self._with_start(table)
+        columns = self._with_base_column(table)
         self.scaling_ = Scaling.standard(columns)
         scaled, gamma = self.scaling_.apply(columns), _GAMMA / columns.shape[1]
 
@@ -83,21 +91,20 @@ class AdaptedRegressor(Learner):
             landmarks[kept], (whitening @ weights[2:])[kept], float(weights[0]), gamma
         )
 
-    def predict(self, X: ArrayLike) -> Floats:
-        table = self._table(X)
-        scaled = self.scaling_.apply(self._with_start(table))
+    def _predict(self, table: Floats) -> Floats:
+        scaled = self.scaling_.apply(self._with_base_column(table))
         return self.slope_ * scaled[:, 0] + self.correction_(scaled)
 
     def fitted_state(self) -> State:
+        """Return what `fit` learned, with the base unless that is stored as a frozen argument."""
         state = super().fitted_state()
-        # A frozen base is stored with the arguments.
         return state if self.base_ is self.base else state | {"base_": export_learner(self.base_)}
 
     def load_fitted_state(self, state: State) -> None:
         super().load_fitted_state(state)
         self.base_ = restore_learner(state["base_"]) if "base_" in state else self.base
 
-    def _with_start(self, table: Floats) -> Floats:
+    def _with_base_column(self, table: Floats) -> Floats:
         start = self.base_.predict(table)
         if self.base_range is not None:
             low, high = self.base_range
@@ -125,14 +132,17 @@ def _choose_penalty(design: Floats, target: Floats, groups: Any, seed: int) -> f
 
 
 def _error_of_sum(values: Floats, group_ids: Ints) -> float:
-    """Rows of a group err together, but a few groups can also agree by chance."""
+    """Return the standard error by rows or by groups, whichever is larger.
+
+    Rows of a group err together, but a few groups can also agree by chance.
+    """
     centred = values - values.mean()
     by_group = np.bincount(group_ids, centred)
     return float(np.sqrt(max(centred @ centred, by_group @ by_group)))
 
 
 def _solve(gram: Floats, moments: Floats, penalty: float | None) -> Floats:
-    """Ridge regression in which the first two weights, the line's, go unpenalised."""
+    """Solve a ridge regression in which the first two weights, the line's, go unpenalised."""
     size = 2 if penalty is None else len(gram)
     ridge = np.diag([0.0, _JITTER, *[penalty] * (size - 2)])
     weights = np.zeros(len(gram))

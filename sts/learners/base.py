@@ -1,4 +1,4 @@
-"""What the built-in learners share: checked input, and learned attributes that can be stored."""
+"""The built-in learners share a base class that checks their input and stores what they learn."""
 
 from collections.abc import Mapping
 from dataclasses import is_dataclass
@@ -10,28 +10,50 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sts.arrays import Floats, State
+from sts.learners.state import export_learner, restore_learner
 
 
 class Learner(RegressorMixin, BaseEstimator):
-    # The attributes that `fit` learns, with their types: JSON values, arrays, or flat dataclasses.
+    """A learner is a regressor whose fitted attributes can be saved without pickle."""
+
+    # What `fit` learns, with the types: JSON values, arrays, flat dataclasses or other learners.
     _stored: ClassVar[Mapping[str, type]] = {}
+    # The thesis's kernel, for one, is too flat for the small tables of scikit-learn's checks.
+    _underfits: ClassVar[bool] = False
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Return a score for each row of `X`, which has the columns of the training table."""
+        return self._predict(self._table(X))
 
     def fitted_state(self) -> State:
+        """Return what `fit` learned, as nested JSON values and arrays."""
         check_is_fitted(self)
         state: State = {"n_features_in_": self.n_features_in_}
         if hasattr(self, "feature_names_in_"):
             state["feature_names_in_"] = self.feature_names_in_.tolist()
         for name, kind in self._stored.items():
             value = getattr(self, name)
+            if kind is Learner:
+                value = export_learner(value)
             state[name] = dict(vars(value)) if is_dataclass(kind) else value
         return state
 
     def load_fitted_state(self, state: State) -> None:
+        """Take on the `state` that `fitted_state` returned."""
         self.n_features_in_: int = state["n_features_in_"]
         if "feature_names_in_" in state:
             self.feature_names_in_: Any = np.array(state["feature_names_in_"], dtype=object)
         for name, kind in self._stored.items():
-            setattr(self, name, kind(**state[name]) if is_dataclass(kind) else state[name])
+            value = restore_learner(state[name]) if kind is Learner else state[name]
+            setattr(self, name, kind(**value) if is_dataclass(kind) else value)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = self._underfits
+        return tags
+
+    def _predict(self, table: Floats) -> Floats:
+        raise NotImplementedError
 
     def _training_table(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         table, target = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
@@ -40,12 +62,3 @@ class Learner(RegressorMixin, BaseEstimator):
     def _table(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, order="C", reset=False)
-
-
-class FlatKernelMixin:
-    """The thesis's kernel is so flat that it underfits scikit-learn's small test tables."""
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()  # type: ignore[misc]
-        tags.regressor_tags.poor_score = True
-        return tags

@@ -1,6 +1,6 @@
-"""Gradient-boosted trees, trained by LightGBM."""
+"""LightGBM trains gradient-boosted trees, which are kept as arrays that predict without it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -13,21 +13,20 @@ from sts.learners.base import Learner
 from sts.learners.folds import seed_of
 from sts.learners.svr.kernel import row_blocks
 from sts.parallel.executor import worker_count
-from sts.validation import (
-    check_flag,
-    check_integer,
-    check_number,
-)
+from sts.validation import check_flag, check_integer, check_number
 
 _CELLS_IN_CACHE = 2**15
+# LightGBM's threads spin while they wait. On a busy machine two of them are 50 times slower than
+# one, which only a large table is worth risking.
+_CELLS_PER_THREAD = 10_000_000
 
 
 @dataclass(frozen=True)
 class Forest:
-    """A row goes to a node's `left` child, or to the next node if it is above the threshold.
+    """A forest holds the nodes of all its trees in flat arrays.
 
-    A leaf is its own left child with a threshold that nothing exceeds, so all trees can take
-    `depth` steps together.
+    A row goes to a node's `left` child, or to the node after that if it is above the threshold. A
+    leaf is its own left child and nothing exceeds its threshold, so all trees can step together.
     """
 
     roots: Ints
@@ -39,7 +38,7 @@ class Forest:
 
     @classmethod
     def from_dump(cls, trees: list[dict[str, Any]]) -> Self:
-        """From the `tree_structure` entries of `Booster.dump_model`."""
+        """Build a forest from the `tree_structure` entries of `Booster.dump_model`."""
         nodes, depths, left = list(trees), [0] * len(trees), []
         for index, node in enumerate(nodes):  # breadth first: the list grows as it is read
             if "leaf_value" in node:
@@ -70,18 +69,27 @@ class Forest:
         return sums
 
 
-# LightGBM's threads spin while they wait. On a busy machine two of them are 50 times slower than
-# one, which only a large table is worth risking.
-_CELLS_PER_THREAD = 10_000_000
-
-
 class BoostedRegressor(Learner):
-    """LightGBM under its own argument names, with the same result for any `n_jobs`.
+    """Fit gradient-boosted trees. The arguments have LightGBM's names and meanings.
 
-    `monotone_constraints` is 1 (rising), -1 (falling) or 0 for each column, or one value for all.
+    Args:
+        n_estimators: The number of trees.
+        learning_rate: The factor by which each tree's contribution is shrunk.
+        num_leaves: The most leaves in a tree.
+        max_depth: The greatest depth of a tree, or -1 for no limit.
+        min_child_samples: The fewest rows in a leaf.
+        subsample: The share of the rows that each tree sees.
+        colsample_bytree: The share of the columns that each tree sees.
+        reg_alpha: The L1 penalty on the values of the leaves.
+        reg_lambda: The L2 penalty on the values of the leaves.
+        extra_trees: Whether a split tries one random threshold a column, and not all of them.
+        monotone_constraints: For each column, or once for all, 1 if the score may only rise with
+            it, -1 if it may only fall, and 0 for no constraint.
+        n_jobs: The most threads, or -1 for all cores. It does not change the result.
+        random_state: The seed of the samples and thresholds.
     """
 
-    _stored: ClassVar[Mapping[str, type]] = {"forest_": Forest}
+    _stored: ClassVar = {"forest_": Forest}
 
     def __init__(
         self,
@@ -118,18 +126,17 @@ class BoostedRegressor(Learner):
         self._constraints(n_columns)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to the feature table `X` and the scores `y`, and return this learner."""
         trees = self._train(*self._training_table(X, y)).dump_model()["tree_info"]
         self.forest_ = Forest.from_dump([tree["tree_structure"] for tree in trees])
         return self
 
-    def predict(self, X: ArrayLike) -> Floats:
-        table = self._table(X)
+    def _predict(self, table: Floats) -> Floats:
         return self.forest_(table)
 
     def _train(self, table: Floats, target: Floats) -> Any:
         import lightgbm
 
-        check_flag("learner.extra_trees", self.extra_trees)
         subsample = check_number("learner.subsample", self.subsample, above=True, high=1)
         parameters = {
             "objective": "regression",
@@ -145,7 +152,7 @@ class BoostedRegressor(Learner):
             ),
             "reg_alpha": check_number("learner.reg_alpha", self.reg_alpha),
             "reg_lambda": check_number("learner.reg_lambda", self.reg_lambda),
-            "extra_trees": bool(self.extra_trees),
+            "extra_trees": check_flag("learner.extra_trees", self.extra_trees),
             "monotone_constraints": self._constraints(table.shape[1]),
             "seed": seed_of(self.random_state),
             "num_threads": min(worker_count(self.n_jobs or 1), 1 + table.size // _CELLS_PER_THREAD),

@@ -1,28 +1,31 @@
-"""The weighted mean of a smooth learner and a piecewise-constant one, which err differently."""
+"""The ensemble averages a smooth learner and a piecewise-constant one, which err differently."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from sts.arrays import Floats, State
+from sts.arrays import Floats
 from sts.learners.base import Learner
 from sts.learners.boosted import BoostedRegressor
 from sts.learners.standard import SupportVectorRegressor
-from sts.learners.state import export_learner, restore_learner
-from sts.validation import (
-    check_number,
-)
+from sts.validation import check_number
 
 
 class EnsembleRegressor(Learner):
-    """`svr_weight` times an SVR, plus the rest times LightGBM.
+    """Predict the weighted mean of an SVR and gradient-boosted trees.
 
-    The default SVR has a width that suits any number of columns. It scales them by their range,
-    since standardising a rare yes/no column puts its yeses far from every other row.
-    `n_jobs` and `random_state` replace those of `lightgbm`.
+    Args:
+        svr: The SVR. The default has a kernel width that suits any number of columns. It scales
+            them by their range, as standardising a rare yes/no column isolates its yeses.
+        lightgbm: The trees; by default a `BoostedRegressor` with its default arguments.
+        svr_weight: The SVR's share of the prediction, from 0 to 1. The trees have the rest.
+        n_jobs: The trees' number of threads, which replaces their own.
+        random_state: The trees' seed, which replaces their own.
     """
+
+    _stored: ClassVar = {"svr_": Learner, "lightgbm_": Learner}
 
     def __init__(
         self,
@@ -44,6 +47,7 @@ class EnsembleRegressor(Learner):
             self.lightgbm.check_columns(n_columns, column_groups)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to the feature table `X` and the scores `y`, and return this learner."""
         check_number("learner.svr_weight", self.svr_weight, high=1)
         table, target = self._training_table(X, y)
         svr = self.svr or SupportVectorRegressor(
@@ -54,18 +58,6 @@ class EnsembleRegressor(Learner):
         self.svr_, self.lightgbm_ = clone(svr).fit(table, target), trees.fit(table, target)
         return self
 
-    def predict(self, X: ArrayLike) -> Floats:
-        table, weight = self._table(X), self.svr_weight
+    def _predict(self, table: Floats) -> Floats:
+        weight = self.svr_weight
         return weight * self.svr_.predict(table) + (1 - weight) * self.lightgbm_.predict(table)
-
-    def fitted_state(self) -> State:
-        state = super().fitted_state()
-        return state | {
-            "svr_": export_learner(self.svr_),
-            "lightgbm_": export_learner(self.lightgbm_),
-        }
-
-    def load_fitted_state(self, state: State) -> None:
-        super().load_fitted_state(state)
-        self.svr_ = restore_learner(state["svr_"])
-        self.lightgbm_ = restore_learner(state["lightgbm_"])

@@ -1,10 +1,11 @@
-"""Cross-validation folds that keep related rows together."""
+"""This module makes cross-validation folds that keep related rows together."""
 
 import heapq
 import logging
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
 
 from sts.arrays import Floats, Ints
 from sts.errors import ConfigError, DataError
@@ -13,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def fold_ids(groups: ArrayLike, n_folds: int, seed: int) -> Ints:
-    """The fold of each row, from 0. Rows with equal `groups` share one, and sizes are balanced."""
+    """Return each row's fold, from 0. Rows with equal `groups` share one; sizes are balanced."""
     if n_folds < 2:
         raise ConfigError(f"Cross-validation needs at least 2 folds, not {n_folds}.")
     _, group_of_row, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
@@ -33,9 +34,9 @@ def fold_ids(groups: ArrayLike, n_folds: int, seed: int) -> Ints:
 
 
 def inner_folds(table: Floats, groups: ArrayLike | None, n_folds: int, seed: int) -> Ints | None:
-    """Folds for a learner's own use: fewer on a tiny table, None if no row can be held out.
+    """Return folds for a learner's own use, or None if no row can be held out.
 
-    Without `groups`, identical rows stay together.
+    A tiny table gets fewer folds. Without `groups`, identical rows stay together.
     """
     if groups is None:
         groups = np.unique(table, axis=0, return_inverse=True)[1].ravel()
@@ -49,7 +50,5 @@ def inner_folds(table: Floats, groups: ArrayLike | None, n_folds: int, seed: int
 
 
 def seed_of(random_state: object) -> int:
-    """An integer seed from anything that scikit-learn takes as a `random_state`."""
-    from sklearn.utils import check_random_state
-
+    """Return an integer seed for anything that scikit-learn takes as a `random_state`."""
     return int(check_random_state(random_state).randint(2**31 - 1))

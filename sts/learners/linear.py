@@ -1,6 +1,5 @@
-"""Ridge regression on standardised columns."""
+"""The linear learner gives each feature a weight that can be read."""
 
-from collections.abc import Mapping
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,20 +8,27 @@ from numpy.typing import ArrayLike
 from sts.arrays import Floats
 from sts.learners.base import Learner
 from sts.learners.scaling import Scaling
-from sts.validation import (
-    check_number,
-)
+from sts.validation import check_number
 
 
 class LinearRegressor(Learner):
-    """`alpha` penalises the standardised weights; `coef_` is in the columns' own units."""
+    """Fit ridge regression to the standardised columns.
 
-    _stored: ClassVar[Mapping[str, type]] = {"coef_": np.ndarray, "intercept_": float}
+    Args:
+        alpha: The penalty on the weights of the standardised columns.
+
+    Attributes:
+        coef_: The weight of each column, in that column's own units.
+        intercept_: The prediction for a row of zeros.
+    """
+
+    _stored: ClassVar = {"coef_": np.ndarray, "intercept_": float}
 
     def __init__(self, alpha: float = 1.0) -> None:
         self.alpha = alpha
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to the feature table `X` and the scores `y`, and return this learner."""
         from sklearn.linear_model import Ridge
 
         alpha = check_number("learner.alpha", self.alpha, above=True)
@@ -33,5 +39,5 @@ class LinearRegressor(Learner):
         self.intercept_ = float(ridge.intercept_ - self.coef_ @ scaling.offset)
         return self
 
-    def predict(self, X: ArrayLike) -> Floats:
-        return self._table(X) @ self.coef_ + self.intercept_
+    def _predict(self, table: Floats) -> Floats:
+        return table @ self.coef_ + self.intercept_

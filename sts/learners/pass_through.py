@@ -1,20 +1,24 @@
-"""No learning: one feature is the prediction."""
+"""This learner learns nothing, so that one feature can be evaluated as it is."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 from numpy.typing import ArrayLike
 
 from sts.arrays import Floats
 from sts.errors import ConfigError
 from sts.learners.base import Learner
-from sts.validation import (
-    check_integer,
-)
+from sts.validation import check_integer
 
 
 class PassThroughRegressor(Learner):
-    """Predicts the table's only column as it is, or the one at position `column`, from 0."""
+    """Predict one column of the table as it is.
+
+    Args:
+        column: The column's position, from 0. With None, the table must have only one.
+    """
+
+    _underfits = True
 
     def __init__(self, column: int | None = None) -> None:
         self.column = column
@@ -26,20 +30,14 @@ class PassThroughRegressor(Learner):
                 f"learner=none uses one feature as it is, but there are {n_columns}. Keep one "
                 "with features.groups=[...] and features.drop=[...], or choose another learner."
             )
-        if (
-            self.column is not None
-            and check_integer("learner.column", self.column, low=0) >= n_columns
-        ):
+        column = 0 if self.column is None else check_integer("learner.column", self.column, low=0)
+        if column >= n_columns:
             raise ConfigError(f"learner.column={self.column}, but the last is {n_columns - 1}.")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Check the table `X` and the scores `y`, and return this learner."""
         self.check_columns(self._training_table(X, y)[0].shape[1])
         return self
 
-    def predict(self, X: ArrayLike) -> Floats:
-        return self._table(X)[:, self.column or 0].copy()
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.regressor_tags.poor_score = True
-        return tags
+    def _predict(self, table: Floats) -> Floats:
+        return table[:, self.column or 0].copy()

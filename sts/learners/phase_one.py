@@ -1,4 +1,4 @@
-"""One SVR for each of many subsets of the columns, fitted in parallel and held in a few arrays."""
+"""Phase one fits an SVR to each of many column subsets, and holds them all in a few arrays."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ _CELLS_WORTH_THREADS = 2**23
 
 @dataclass(frozen=True)
 class SubsetModels:
-    """Kernel expansions end to end: model k owns terms starts[k] to starts[k + 1], at least one."""
+    """The models' kernel terms lie end to end: model k has those from starts[k], at least one."""
 
     subsets: Mask
     points: Floats
@@ -34,7 +34,7 @@ class SubsetModels:
     n_fallbacks: int
 
     def predict(self, table: Floats, n_jobs: int | None = 1) -> Floats:
-        """One column for each model."""
+        """Return a column of predictions for each model."""
         predictions = np.empty((len(table), len(self.subsets)))
         powers = np.column_stack([table * table, table, np.ones(len(table))])
         firsts = np.unique(self.starts[:-1] // _TERMS_PER_BATCH, return_index=True)[1]

@@ -1,4 +1,4 @@
-"""Column scalings. A constant column is shifted to zero and not stretched."""
+"""This module scales columns, in a form that can be stored as two arrays."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -10,6 +10,8 @@ from sts.arrays import Floats
 
 @dataclass(frozen=True)
 class Scaling:
+    """A scaling shifts and stretches each column. A constant column is only shifted to zero."""
+
     offset: Floats
     span: Floats
 

@@ -1,41 +1,53 @@
-"""An SVR on the subset of the columns with the best cross-validated correlation."""
+"""Feature selection searches the subsets of the columns by cross-validation."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sts.arrays import Floats, Ints, Mask, State
+from sts.arrays import Floats, Ints, Mask
 from sts.errors import ConfigError
-from sts.learners.base import FlatKernelMixin, Learner
+from sts.learners.base import Learner
 from sts.learners.folds import inner_folds, seed_of
 from sts.learners.phase_one import cross_fit
 from sts.learners.scaling import Scaling
 from sts.learners.standard import SupportVectorRegressor
-from sts.learners.state import export_learner, restore_learner
 from sts.learners.subsets import SubsetPlan, units
 from sts.learners.svr.kernel import row_blocks
 from sts.learners.svr.solver import Settings
-from sts.validation import (
-    check_choice,
-    check_integer,
-)
+from sts.validation import check_choice, check_integer
 
 
-class FeatureSelectionRegressor(FlatKernelMixin, Learner):
-    """Tries every subset (`search="exhaustive"`), or adds columns while that helps ("forward").
+class FeatureSelectionRegressor(Learner):
+    """Fit an SVR to the subset of the columns with the best cross-validated correlation.
 
-    `subsets_` holds the subsets tried and `scores_` the Pearson r of their pooled held-out
-    predictions, NaN where it is undefined. `selected_` lists the winner's columns, or all columns
-    if no subset has a score.
+    Args:
+        search: "exhaustive" tries every subset, and "forward" adds columns while that helps.
+        folds: The number of folds that score a subset.
+        C: The SVRs' cost of an error, as in `SupportVectorRegressor`.
+        gamma: The SVRs' kernel coefficient.
+        epsilon: The size of an error that costs nothing.
+        subsets_of: Whether subsets are made of "columns" or of whole feature "groups".
+        max_subset_size: The most columns or groups in a subset, or None for any number.
+        n_subsets: The size of a random sample of the subsets, or None for all of them.
+        subset_limit: The number of subsets past which the learner refuses to start.
+        n_jobs: The number of threads, or -1 for all cores. It does not change the result.
+        random_state: The seed of the folds and of any sample.
+
+    Attributes:
+        subsets_: A mask of columns for each subset that was tried.
+        scores_: The Pearson r of each subset's pooled held-out predictions, or NaN.
+        selected_: The positions of the best subset's columns, or all if no subset has a score.
     """
 
-    _stored: ClassVar[Mapping[str, type]] = {
+    _underfits = True
+    _stored: ClassVar = {
         "subsets_": np.ndarray,
         "scores_": np.ndarray,
         "selected_": np.ndarray,
+        "svr_": Learner,
     }
 
     def __init__(
@@ -75,21 +87,23 @@ class FeatureSelectionRegressor(FlatKernelMixin, Learner):
         groups: ArrayLike | None = None,
         column_groups: Sequence[str] | None = None,
     ) -> Self:
+        """Choose the columns, fit the SVR to them, and return this learner.
+
+        Args:
+            X: The feature table, with a row for each pair.
+            y: The gold scores.
+            groups: A label for each row. Rows with the same label stay in one fold; by default,
+                identical rows do.
+            column_groups: The feature group of each column, which `subsets_of="groups"` needs.
+        """
         settings = Settings.checked(self.C, self.gamma, self.epsilon)
-        n_folds, seed = (
-            check_integer("learner.folds", self.folds, low=2),
-            seed_of(self.random_state),
-        )
+        n_folds = check_integer("learner.folds", self.folds, low=2)
+        seed = seed_of(self.random_state)
         table, target = self._training_table(X, y)
         plan = self._plan(table.shape[1], column_groups)
-        score = partial(
-            _cross_validate,
-            Scaling.minmax(table).apply(table),
-            Scaling.minmax(target).apply(target),
-            settings,
-            inner_folds(table, groups, n_folds, seed),
-            self.n_jobs,
-        )
+        folds = inner_folds(table, groups, n_folds, seed)
+        scaled = [Scaling.minmax(values).apply(values) for values in (table, target)]
+        score = partial(_cross_validate, *scaled, settings, folds, self.n_jobs)
         if self.search == "forward":
             self.subsets_, self.scores_ = _search_forward(plan, score)
         else:
@@ -103,16 +117,8 @@ class FeatureSelectionRegressor(FlatKernelMixin, Learner):
         self.svr_.fit(table[:, self.selected_], target)
         return self
 
-    def predict(self, X: ArrayLike) -> Floats:
-        table = self._table(X)
+    def _predict(self, table: Floats) -> Floats:
         return self.svr_.predict(table[:, self.selected_])
-
-    def fitted_state(self) -> State:
-        return super().fitted_state() | {"svr_": export_learner(self.svr_)}
-
-    def load_fitted_state(self, state: State) -> None:
-        super().load_fitted_state(state)
-        self.svr_ = restore_learner(state["svr_"])
 
     def _plan(self, n_columns: int, column_groups: Sequence[str] | None) -> SubsetPlan:
         check_choice("learner.search", self.search, ("exhaustive", "forward"))
@@ -128,7 +134,7 @@ class FeatureSelectionRegressor(FlatKernelMixin, Learner):
 def _search_forward(plan: SubsetPlan, score: Callable[[Mask], Floats]) -> tuple[Mask, Floats]:
     chosen, remaining = np.zeros_like(plan.units[0]), plan.units
     tried, scores, best = [], [], -np.inf
-    for _ in range(plan.largest_size()):
+    for _ in range(plan.max_size):
         tried.append(remaining | chosen)
         scores.append(score(tried[-1]))
         if not (scores[-1] > best).any():

@@ -1,38 +1,37 @@
-"""The standard learner: one support vector regressor on all columns."""
+"""The standard learner fits one support vector regressor to all columns."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar, Self
 
 from numpy.typing import ArrayLike
 
 from sts.arrays import Floats
-from sts.learners.base import FlatKernelMixin, Learner
+from sts.learners.base import Learner
 from sts.learners.scaling import Scaling
 from sts.learners.svr.kernel import Expansion
-from sts.learners.svr.solver import (
-    MOST_KERNEL_ROWS,
-    Settings,
-    solve_full_rank,
-    solve_low_rank,
-    solve_without_matrix,
-)
-from sts.validation import (
-    check_choice,
-    check_flag,
-)
+from sts.learners.svr.solver import Settings, solve
+from sts.validation import check_choice, check_flag
 
 
-class SupportVectorRegressor(FlatKernelMixin, Learner):
-    """Epsilon-SVR with an RBF kernel; by default, Weka's SMOreg.
+class SupportVectorRegressor(Learner):
+    """Fit an epsilon-SVR with an RBF kernel. The defaults are those of Weka's SMOreg.
 
-    `C` and `epsilon` act on the target scaled to [0, 1]. `scaling` ("minmax" or "standard") is for
-    the columns. With `relative_gamma`, `gamma` is divided by the scaled columns' total variance, so
-    that one value suits any number of them. `solver_` is "low_rank", "dense", "libsvm" or
-    "landmarks".
+    The target is scaled to [0, 1] first, and `C` and `epsilon` act on that scale.
+
+    Args:
+        C: The cost of an error larger than `epsilon`.
+        gamma: The kernel is exp(-gamma * squared distance).
+        epsilon: The size of an error that costs nothing.
+        scaling: How the columns are scaled: "minmax" or "standard".
+        relative_gamma: Whether to divide `gamma` by the total variance of the scaled columns, so
+            that one value suits any number of them.
+
+    Attributes:
+        solver_: The solver that was used: "low_rank", "dense", "libsvm" or "landmarks".
     """
 
-    _stored: ClassVar[Mapping[str, type]] = {
+    _underfits = True
+    _stored: ClassVar = {
         "column_scaling_": Scaling,
         "target_scaling_": Scaling,
         "expansion_": Expansion,
@@ -54,6 +53,7 @@ class SupportVectorRegressor(FlatKernelMixin, Learner):
         self.relative_gamma = relative_gamma
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to the feature table `X` and the scores `y`, and return this learner."""
         settings = Settings.checked(self.C, self.gamma, self.epsilon)
         check_choice("learner.scaling", self.scaling, ("minmax", "standard"))
         check_flag("learner.relative_gamma", self.relative_gamma)
@@ -63,16 +63,10 @@ class SupportVectorRegressor(FlatKernelMixin, Learner):
         table, target = self.column_scaling_.apply(table), self.target_scaling_.apply(target)
         if self.relative_gamma and (variance := float(table.var(axis=0).sum())) > 1e-12:
             settings = replace(settings, gamma=settings.gamma / variance)
-        if solved := solve_low_rank(table, target, settings):
-            solution = solved[0]
-        elif len(table) <= MOST_KERNEL_ROWS:
-            solution = solve_full_rank(table, target, settings)
-        else:
-            solution = solve_without_matrix(table, target, settings)
+        solution = solve(table, target, settings)
         self.expansion_ = solution.expansion(table, settings.gamma)
         self.solver_ = solution.solver
         return self
 
-    def predict(self, X: ArrayLike) -> Floats:
-        table = self._table(X)
+    def _predict(self, table: Floats) -> Floats:
         return self.target_scaling_.invert(self.expansion_(self.column_scaling_.apply(table)))

@@ -1,4 +1,4 @@
-"""Fitted learners as plain data. A state names its learner by kind, never by import path."""
+"""This module turns fitted learners into plain data and back. The data names a learner by kind."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
@@ -17,7 +17,14 @@ _FORMAT = 1
 
 
 def storable(kind: str) -> Callable[[Class], Class]:
-    """Class decorator for an estimator with `fitted_state()` and `load_fitted_state(state)`."""
+    """Return a class decorator that lets your own learner be saved in a model, without pickle.
+
+    The class needs `fitted_state()`, which returns what `fit` learned as nested JSON values and
+    arrays, and `load_fitted_state(state)`, which takes that back.
+
+    Args:
+        kind: The name under which the learner is stored. It must not be a built-in one.
+    """
     if not isinstance(kind, str):
         raise ConfigError('@storable needs a name for the learner, as in @storable("mine").')
 
@@ -29,15 +36,17 @@ def storable(kind: str) -> Callable[[Class], Class]:
 
 
 def can_export(learner: object) -> bool:
+    """Return whether this learner can be saved."""
     return kind_of(type(learner)) is not None
 
 
 def export_learner(fitted: Any) -> State:
-    """Nested dicts and lists of JSON values and numeric arrays, for `restore_learner`."""
+    """Return a fitted learner as nested JSON values and numeric arrays."""
     return {"format": _FORMAT, **_describe(fitted), "fitted": fitted.fitted_state()}
 
 
 def restore_learner(state: State) -> Any:
+    """Rebuild the learner that `export_learner` described, or raise a `FormatError`."""
     try:
         if state["format"] != _FORMAT:
             raise FormatError(
@@ -75,7 +84,7 @@ def _construct(description: State) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """An argument as a JSON value, whether it came from numpy or from a config."""
+    """Return an argument as a JSON value, whether it came from numpy or from a config."""
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, np.random.RandomState):

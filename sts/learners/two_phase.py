@@ -1,7 +1,7 @@
-"""Two-phase learning (Shareghi 2013): an SVR on the predictions of one SVR per column subset."""
+"""Two-phase learning (Shareghi 2013) stacks one SVR on the SVRs of all column subsets."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -11,57 +11,33 @@ from sklearn.base import TransformerMixin
 
 from sts.arrays import Floats, Ints, Mask, State
 from sts.errors import ConfigError
-from sts.learners.base import FlatKernelMixin, Learner
+from sts.learners.base import Learner
 from sts.learners.folds import inner_folds, seed_of
 from sts.learners.phase_one import SubsetModels, cross_fit, fit_subsets
 from sts.learners.scaling import Scaling
 from sts.learners.subsets import SubsetPlan, units
+from sts.learners.svr import solver
 from sts.learners.svr.kernel import Expansion, row_blocks
-from sts.learners.svr.solver import (
-    MOST_EXACT_ROWS,
-    MOST_KERNEL_ROWS,
-    Settings,
-    Solution,
-    solve_full_rank,
-    solve_on_landmarks,
-)
-from sts.validation import (
-    check_choice,
-    check_flag,
-    check_integer,
-)
+from sts.learners.svr.solver import Settings
+from sts.validation import check_choice, check_flag, check_integer
 
 log = logging.getLogger(__name__)
 
 
-def is_exact(solver: str, n_rows: int) -> bool:
-    """Whether this value of `phase_two_solver` means the whole kernel matrix."""
-    check_choice("learner.phase_two_solver", solver, ("auto", "exact", "landmarks"))
-    if solver == "exact" and n_rows > MOST_EXACT_ROWS:
+def is_exact(choice: str, n_rows: int) -> bool:
+    """Return whether this `phase_two_solver` uses the whole kernel matrix on so many rows."""
+    check_choice("learner.phase_two_solver", choice, ("auto", "exact", "landmarks"))
+    if choice == "exact" and n_rows > solver.MOST_EXACT_ROWS:
         raise ConfigError(
-            f"learner.phase_two_solver=exact takes at most {MOST_EXACT_ROWS:,} rows, and "
+            f"learner.phase_two_solver=exact takes at most {solver.MOST_EXACT_ROWS:,} rows, and "
             f"{n_rows:,} would need a matrix of {8e-9 * n_rows**2:,.0f} GB. Use auto."
         )
-    return solver == "exact" or (solver == "auto" and n_rows <= MOST_KERNEL_ROWS)
-
-
-def solve_wide(
-    table: Floats, scaling: Scaling, y: Floats, settings: Settings, exact: bool, seed: int
-) -> Solution:
-    """`table` is unscaled and may be float32: for landmarks it is only converted in blocks."""
-    if exact:
-        return solve_full_rank(scaling.apply(table), y, settings)
-    solution = solve_on_landmarks(lambda rows: scaling.apply(table[rows]), y, settings, seed)
-    if solution is None:
-        raise ConfigError(
-            f"Phase two does not converge with C={settings.C:g}. Lower learner.phase_two_C."
-        )
-    return solution
+    return choice == "exact" or (choice == "auto" and n_rows <= solver.MOST_KERNEL_ROWS)
 
 
 @dataclass(frozen=True)
 class _PhaseTwo:
-    """Phase two, with each support vector as the short input row that it was predicted from."""
+    """Phase two is stored with each support vector as the short row that it was predicted from."""
 
     inputs: Floats
     folds: Ints
@@ -70,17 +46,31 @@ class _PhaseTwo:
     gamma: float
 
 
-class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
-    """Phase one fits an SVR to each subset of the columns; phase two, one to their predictions.
+class TwoPhaseRegressor(TransformerMixin, Learner):
+    """Fit an SVR to each subset of the columns, and then one SVR to their predictions.
 
-    Phase two trains on predictions for phase one's own training rows, as in the thesis, or with
-    `out_of_fold` on held-out ones. A `phase_two_` argument left at None takes phase one's value.
-    `phase_two_solver` is "exact", "landmarks", or "auto", which chooses by the number of rows.
-    `subsets_` has a row for each subset; `n_fallbacks_` counts those of too high a rank for the
-    fast solver.
+    Args:
+        C: Phase one's cost of an error, as in `SupportVectorRegressor`.
+        gamma: Phase one's kernel coefficient.
+        epsilon: The size of an error that costs phase one nothing.
+        phase_two_C: Phase two's `C`, or None for that of phase one.
+        phase_two_gamma: Phase two's `gamma`, or None for that of phase one.
+        phase_two_epsilon: Phase two's `epsilon`, or None for that of phase one.
+        out_of_fold: Whether phase two trains on held-out predictions. Otherwise it trains on
+            those for phase one's own training rows, as in the thesis.
+        folds: The number of folds for `out_of_fold`.
+        subsets_of: Whether subsets are made of "columns" or of whole feature "groups".
+        max_subset_size: The most columns or groups in a subset, or None for any number.
+        n_subsets: The size of a random sample of the subsets, or None for all of them.
+        subset_limit: The number of subsets past which the learner refuses to start.
+        n_jobs: The number of threads, or -1 for all cores. It does not change the result.
+        random_state: The seed of the folds and of any sample.
+        phase_two_solver: "exact" uses the whole kernel matrix, "landmarks" approximates it, and
+            "auto" chooses by the number of rows.
     """
 
-    _stored: ClassVar[Mapping[str, type]] = {
+    _underfits = True
+    _stored: ClassVar = {
         "column_scaling_": Scaling,
         "target_scaling_": Scaling,
         "prediction_scaling_": Scaling,
@@ -124,10 +114,12 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
 
     @property
     def subsets_(self) -> Mask:
+        """Each row is the mask of the columns that one phase-one model uses."""
         return self.phase_one_.subsets
 
     @property
     def n_fallbacks_(self) -> int:
+        """This many subsets had too high a rank for the fast solver."""
         return self.phase_one_.n_fallbacks
 
     def check_columns(self, n_columns: int, column_groups: Sequence[str] | None = None) -> None:
@@ -141,12 +133,19 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         groups: ArrayLike | None = None,
         column_groups: Sequence[str] | None = None,
     ) -> Self:
+        """Fit both phases, and return this learner.
+
+        Args:
+            X: The feature table, with a row for each pair.
+            y: The gold scores.
+            groups: A label for each row. Rows with the same label stay in one fold; by default,
+                identical rows do.
+            column_groups: The feature group of each column, which `subsets_of="groups"` needs.
+        """
         first, second = self._settings()
         check_flag("learner.out_of_fold", self.out_of_fold)
-        n_folds, seed = (
-            check_integer("learner.folds", self.folds, low=2),
-            seed_of(self.random_state),
-        )
+        n_folds = check_integer("learner.folds", self.folds, low=2)
+        seed = seed_of(self.random_state)
         table, target = self._training_table(X, y)
         exact = is_exact(self.phase_two_solver, len(table))
         subsets = self._plan(table.shape[1], column_groups).subsets(seed)
@@ -165,8 +164,13 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         if self.n_fallbacks_:
             log.info("%d of %d subsets needed a slower solver.", self.n_fallbacks_, len(subsets))
 
-        self.prediction_scaling_ = Scaling.minmax(predictions)
-        solution = solve_wide(predictions, self.prediction_scaling_, target, second, exact, seed)
+        scaling = self.prediction_scaling_ = Scaling.minmax(predictions)
+        if exact:
+            solution = solver.solve_full_rank(scaling.apply(predictions), target, second)
+        else:  # The predictions are float32, and are only ever converted in blocks.
+            solution = solver.solve_on_landmarks(
+                lambda rows: scaling.apply(predictions[rows]), target, second, seed, "phase_two_C"
+            )
         self.phase_two_ = _PhaseTwo(
             inputs=table[solution.rows],
             folds=np.zeros_like(solution.rows) if folds is None else folds[solution.rows],
@@ -178,13 +182,12 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Phase one's predictions on the target's scale, one column for each subset."""
+        """Return phase one's predictions for `X` on the target's scale, a column a subset."""
         table = self._table(X)
         scaled = self.phase_one_.predict(self.column_scaling_.apply(table), self.n_jobs)
         return self.target_scaling_.invert(scaled)
 
-    def predict(self, X: ArrayLike) -> Floats:
-        table = self._table(X)
+    def _predict(self, table: Floats) -> Floats:
         scaled = np.empty(len(table))
         for rows in row_blocks(len(table), len(self.subsets_)):
             first = self.phase_one_.predict(self.column_scaling_.apply(table[rows]), self.n_jobs)
@@ -192,6 +195,7 @@ class TwoPhaseRegressor(FlatKernelMixin, TransformerMixin, Learner):
         return self.target_scaling_.invert(scaled)
 
     def fitted_state(self) -> State:
+        """Return what `fit` learned, with phase one's models for each fold."""
         state = super().fitted_state()
         return state | {"fold_models_": [dict(vars(models)) for models in self.fold_models_]}
 

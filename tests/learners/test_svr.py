@@ -36,7 +36,7 @@ def test_low_rank_and_dense_solvers_agree_where_libsvm_is_inexact():
 
 @pytest.mark.parametrize("epsilon", [0, 0.1, 0.3, 0.6])
 @pytest.mark.parametrize(("n_rows", "C", "gamma"), [(6, 1, 0.01), (1500, 1, 0.1), (250, 20, 5)])
-def test_agrees_with_libsvm_for_any_tube(epsilon, n_rows, C, gamma):
+def test_agrees_with_libsvm_for_any_epsilon(epsilon, n_rows, C, gamma):
     table, gold = similarities(n_rows, 4)
     predicted = SupportVectorRegressor(C, gamma, epsilon).fit(table, gold).predict(table)
     np.testing.assert_allclose(predicted, smoreg(table, gold, table, C, gamma, epsilon), atol=0.01)
@@ -59,7 +59,7 @@ def test_solver_follows_rank_and_c(C, gamma, name):
 def test_many_rows_of_a_high_rank_go_to_landmarks(monkeypatch):
     (table, gold), (unseen, truth) = similarities(1000, 11), similarities(1000, 11, seed=1)
     exact = SupportVectorRegressor(gamma=1).fit(table, gold)
-    monkeypatch.setattr("sts.learners.standard.MOST_KERNEL_ROWS", 999)
+    monkeypatch.setattr(solver, "MOST_KERNEL_ROWS", 999)
     monkeypatch.setattr(solver, "MOST_EXACT_ROWS", 999)
     monkeypatch.setattr(solver, "_LANDMARKS", 200)
     fitted = SupportVectorRegressor(gamma=1).fit(table, gold)

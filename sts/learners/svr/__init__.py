@@ -1,4 +1,4 @@
-"""The solvers of support vector regression."""
+"""These modules solve support vector regression. `solver` chooses between the methods."""
 
 from sts.renamed import moved_from
 

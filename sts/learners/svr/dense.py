@@ -1,6 +1,6 @@
-"""Epsilon-SVR on a whole kernel matrix, for a large C, where libsvm takes millions of steps.
+"""This solver fits an SVR on a whole kernel matrix. With a large C, libsvm takes millions of steps.
 
-The method of `interior_point`, with each step solved in the multipliers instead of the weights.
+It is the method of `low_rank`, with each step solved in the multipliers instead of the weights.
 LAPACK takes nearly all of the time, so the rest is plain numpy.
 """
 
@@ -8,17 +8,17 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from sts.arrays import Floats
-from sts.learners.svr.linear import best_shift
+from sts.learners.svr.low_rank import best_shift
 
 _MOST_ITERATIONS = 60
 _FINAL_GAP = 1e-8
 _STEP_SHARE = 0.995
-_SIGNS = np.array([[1.0], [-1.0]])  # above and below the tube
+_SIGNS = np.array([[1.0], [-1.0]])  # errors above epsilon, and below -epsilon
 _TURNS = _SIGNS[:, :, None]  # a multiplier, and its room below C
 
 
 def solve(kernel: Floats, y: Floats, C: float, epsilon: float) -> tuple[Floats, float] | None:
-    """Each row's weight and the intercept, or None if the method does not converge."""
+    """Return each row's weight and the intercept, or None if the method does not converge."""
     n = len(y)
     beyond = _SIGNS * (y - y.mean()) - epsilon
     loss = np.maximum(beyond, 0) + 1

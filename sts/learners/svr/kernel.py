@@ -1,4 +1,4 @@
-"""The RBF kernel, and the weighted sums of it that every fitted SVR comes down to."""
+"""Every fitted SVR predicts by a weighted sum of RBF kernels on its support vectors."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ _CELLS_PER_BLOCK = 2**21
 
 
 def rbf(left: Floats, right: Floats, gamma: float) -> Floats:
-    """The kernel between two sets of rows, from one matrix product and in its memory."""
+    """Return the kernel between two sets of rows, in the memory of one matrix product."""
     kernel = left @ right.T
     kernel *= 2 * gamma
     kernel -= gamma * np.einsum("ij,ij->i", left, left)[:, None]
@@ -19,14 +19,14 @@ def rbf(left: Floats, right: Floats, gamma: float) -> Floats:
 
 
 def row_blocks(n_rows: int, width: int, cells: int = _CELLS_PER_BLOCK) -> list[slice]:
-    """Slices of the rows, such that a matrix of `width` columns for each stays small."""
+    """Return slices of the rows, such that a matrix of `width` columns for each stays small."""
     step = max(1, cells // max(1, width))
     return [slice(start, start + step) for start in range(0, n_rows, step)]
 
 
 @dataclass(frozen=True)
 class Expansion:
-    """f(x) = intercept + the sum of weight * exp(-gamma |x - point|^2)."""
+    """An expansion predicts the intercept plus the sum of weight * exp(-gamma |x - point|^2)."""
 
     points: Floats
     weights: Floats

@@ -1,22 +1,26 @@
-"""One RBF support vector regression, by the cheapest solver that suits its size and rank."""
+"""This module fits one SVR by the cheapest method that suits its size and rank.
+
+The methods are imported when they are used, so that a saved learner predicts without Numba.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.linalg import lapack, solve_triangular
 
 from sts.arrays import Floats, Ints
 from sts.errors import ConfigError
-from sts.learners.svr.kernel import Expansion, rbf
-from sts.validation import (
-    check_number,
-)
+from sts.learners.svr.kernel import Expansion, rbf, row_blocks
+from sts.validation import check_number
 
 MOST_KERNEL_ROWS = 6000  # a kernel matrix of 288 MB
 MOST_EXACT_ROWS = 30_000  # of a high rank, which costs their square in time or in memory
 _MOST_FACTOR_CELLS = 2**25
 _LANDMARKS = 600
+_LANDMARK_CANDIDATES = 3000
+_LEAST_PIVOT = 1e-9
 _LIBSVM_TOLERANCE = 1e-5
 # From this C, and up to this size, factorising the whole kernel matrix beats libsvm.
 _LEAST_DENSE_C = 8
@@ -25,7 +29,7 @@ _MOST_DENSE_ROWS = 4000
 
 @dataclass(frozen=True)
 class Settings:
-    """An SVR's arguments, for a target in [0, 1]."""
+    """These are an SVR's arguments, for a target in [0, 1]."""
 
     C: float
     gamma: float
@@ -42,7 +46,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Solution:
-    """Weights on the kernels of some training rows."""
+    """A solution puts weights on the kernels of some training rows."""
 
     rows: Ints
     weights: Floats
@@ -53,68 +57,88 @@ class Solution:
         return Expansion(table[self.rows], self.weights, self.intercept, gamma)
 
 
+def solve(table: Floats, y: Floats, settings: Settings) -> Solution:
+    """Fit an SVR to a scaled table and a target in [0, 1]."""
+    if solved := solve_low_rank(table, y, settings):
+        return solved[0]
+    if len(table) <= MOST_KERNEL_ROWS:
+        return solve_full_rank(table, y, settings)
+    return solve_without_matrix(table, y, settings)
+
+
 def solve_low_rank(table: Floats, y: Floats, settings: Settings) -> tuple[Solution, Floats] | None:
-    """The solution and its fitted values, or None where the rank is too high to pay off."""
-    from sts.learners.svr import cholesky
-    from sts.learners.svr import linear as linear_svr
+    """Return the solution and its fitted values, or None if the rank is too high to pay off."""
+    from sts.learners.svr import low_rank
 
     n = len(table)
     pivots = np.empty(_affordable_rank(n, settings.C), dtype=np.int64)
     # Only the rows that the factor reaches are ever touched, and so take memory.
-    workspace = np.empty((linear_svr.design_rows(len(pivots)), n))
-    factor = workspace[1:]
-    rank, accurate = cholesky.factorise(
-        table.T.copy(),
-        settings.gamma,
-        _tolerance(n, settings),
-        factor,
-        pivots,
-    )
-    if not accurate:
-        return None
-    solved = linear_svr.solve(workspace, rank, y, settings.C, settings.epsilon)
-    if solved is None:
+    workspace = np.empty((low_rank.design_rows(len(pivots)), n))
+    factor, tolerance = workspace[1:], _tolerance(n, settings)
+    rank, accurate = low_rank.factorise(table.T.copy(), settings.gamma, tolerance, factor, pivots)
+    solved = accurate and low_rank.solve_linear(workspace, rank, y, settings.C, settings.epsilon)
+    if not solved:
         return None
     weights, intercept, fitted = solved
-    cholesky.to_pivot_weights(factor, pivots, weights)
+    low_rank.to_pivot_weights(factor, pivots, weights)
     return Solution(pivots[:rank].copy(), weights, intercept, "low_rank"), fitted
 
 
 def solve_full_rank(table: Floats, y: Floats, settings: Settings) -> Solution:
-    """Through the whole kernel matrix, which one matrix product gives."""
+    """Solve on the whole kernel matrix, which one matrix product gives."""
     kernel = rbf(table, table, settings.gamma)
     if _suits_dense(len(table), settings.C):
-        from sts.learners.svr import dense as dense_svr
+        from sts.learners.svr import dense
 
-        if solved := dense_svr.solve(kernel, y, settings.C, settings.epsilon):
+        if solved := dense.solve(kernel, y, settings.C, settings.epsilon):
             return Solution(np.arange(len(table)), *solved, "dense")
     return solve_libsvm(kernel, y, settings, "precomputed")
 
 
 def solve_without_matrix(table: Floats, y: Floats, settings: Settings) -> Solution:
-    """For any rank: by libsvm, or on landmarks where its time would be out of bounds."""
+    """Solve at any rank: by libsvm, or on landmarks where libsvm would take too long."""
     if len(table) <= MOST_EXACT_ROWS:
         return solve_libsvm(table, y, settings)
-    solution = solve_on_landmarks(table.__getitem__, y, settings, seed=0)
-    if solution is None:
-        raise ConfigError(
-            f"The SVR does not converge on {len(table):,} rows with C={settings.C:g}. "
-            "Lower the learner's C."
-        )
-    return solution
+    return solve_on_landmarks(table.__getitem__, y, settings, seed=0, key="C")
 
 
 def solve_on_landmarks(
-    points: Callable[[Ints | slice], Floats], y: Floats, settings: Settings, seed: int
-) -> Solution | None:
-    """An approximation whose time and memory grow in step with the rows."""
-    from sts.learners.svr import landmarks
+    points: Callable[[Ints | slice], Floats], y: Floats, settings: Settings, seed: int, key: str
+) -> Solution:
+    """Find the best SVR among the sums of a few rows' kernels (Nyström's method).
 
-    solved = landmarks.solve(points, y, **vars(settings), most=_LANDMARKS, seed=seed)
-    return Solution(*solved, "landmarks") if solved else None
+    Time and memory grow in step with the rows. `points` gives some rows of the scaled table, which
+    is never needed whole. `key` is the setting to name if the method does not converge.
+    """
+    from sts.learners.svr import low_rank
+
+    candidates = np.random.default_rng(seed).permutation(len(y))[:_LANDMARK_CANDIDATES]
+    sample = points(candidates)
+    # Pivoting spreads the landmarks: each is the row that the earlier ones explain least.
+    factor, order, rank, _ = lapack.dpstrf(
+        rbf(sample, sample, settings.gamma).T, tol=_LEAST_PIVOT, lower=True, overwrite_a=True
+    )
+    rank = min(rank, _LANDMARKS)
+    chosen = order[:rank] - 1
+    landmarks, lower = sample[chosen], np.tril(factor[:rank, :rank])
+    del sample, factor
+
+    workspace = np.empty((low_rank.design_rows(rank), len(y)))
+    for rows in row_blocks(len(y), max(landmarks.shape)):
+        kernel = rbf(points(rows), landmarks, settings.gamma)
+        workspace[1 : rank + 1, rows] = solve_triangular(lower, kernel.T, lower=True)
+    solved = low_rank.solve_linear(workspace, rank, y, settings.C, settings.epsilon)
+    if solved is None:
+        raise ConfigError(
+            f"The SVR does not converge on {len(y):,} rows with {key}={settings.C:g}. "
+            f"Lower the learner's {key}."
+        )
+    weights = solve_triangular(lower, solved[0], lower=True, trans="T")
+    return Solution(candidates[chosen], weights, solved[1], "landmarks")
 
 
 def solve_libsvm(table: Floats, y: Floats, settings: Settings, kernel: str = "rbf") -> Solution:
+    """Solve by scikit-learn's `SVR`, and keep only its support vectors and their weights."""
     from sklearn.svm import SVR
 
     svr = SVR(kernel=kernel, tol=_LIBSVM_TOLERANCE, **vars(settings)).fit(table, y)
@@ -126,7 +150,7 @@ def _suits_dense(n: int, C: float) -> bool:
 
 
 def _tolerance(n: int, settings: Settings) -> float:
-    """What the factor may leave out of a kernel value.
+    """Return what the factor may leave out of a kernel value.
 
     A prediction's error sums n such terms with multipliers of up to C, and grows outside the
     training range the faster, the narrower the kernel is.
@@ -136,7 +160,7 @@ def _tolerance(n: int, settings: Settings) -> float:
 
 
 def _affordable_rank(n: int, C: float) -> int:
-    """The rank at which n * rank^2 work costs as much as libsvm's n^2, which grows with C."""
+    """Return the rank at which n * rank^2 work costs as much as libsvm, which slows with C."""
     rank = int(8 * np.sqrt(n) * max(1.0, C) ** 0.3)
     if _suits_dense(n, C):
         rank = min(rank, max(n // 3, 200))
