@@ -1,1 +1,1 @@
-"""Questions asked of finished runs, and the tables, plots and reports that answer them."""
+"""This package compares and diagnoses finished runs, and makes tables, plots and reports."""

@@ -1,8 +1,7 @@
-"""What an ablation found, and its file."""
+"""An ablation measures each feature and group alone, and left out. It is stored as one file."""
 
 import json
 import logging
-import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -11,12 +10,12 @@ from typing import Any, Literal
 import numpy as np
 from sklearn.base import clone
 
-from sts.analysis.comparison import Basis, scores_of
+from sts.analysis.results import Basis, scores_of
 from sts.errors import ConfigError, FormatError
 from sts.evaluation.correlation import Interval
+from sts.evaluation.metrics import pair_counts
 from sts.evaluation.paired import estimates
 from sts.evaluation.scored_set import scored_sets
-from sts.evaluation.standing import pair_counts
 from sts.features.feature_set import FeatureSet
 from sts.kinds import with_dotted_names, with_kinds
 from sts.learners import PassThroughRegressor
@@ -27,38 +26,43 @@ from sts.storage.manifests import read_manifest
 
 log = logging.getLogger(__name__)
 
-
 FORMAT_VERSION = 2
 ABLATION_FILE = "ablation.json"
 
 Mode = Literal["full", "alone", "without"]
 Level = Literal["system", "feature", "group"]
+MODES: tuple[Mode, ...] = ("alone", "without")
+LEVELS: tuple[Level, ...] = ("feature", "group")
 
 
 @dataclass(frozen=True)
 class Effect:
-    """A variant on one set, or in the weighted mean. NaN where `undefined` gives a reason."""
+    """An effect is a variant's result on one set, or in the weighted mean.
+
+    `change` is its r minus the full system's, and `interval` is that change's, from a paired
+    bootstrap. Where they are NaN, `undefined` says why.
+    """
 
     dataset: str
     pairs: int
     pearson: float
     change: float
-    """This r less the full system's."""
     interval: Interval
-    """Of the change: 95%, from a paired bootstrap, and not corrected for the number of variants."""
     undefined: str | None = None
 
 
 @dataclass(frozen=True)
 class Variant:
+    """A variant uses its `subject` (a feature, group or named union) alone, or leaves it out.
+
+    `columns` are the features that it uses. It has an effect for each set, and then the mean.
+    """
+
     mode: Mode
     level: Level
     subject: str
-    """The feature, group or named union that is used alone or left out."""
     columns: tuple[str, ...]
-    """The features that the variant uses."""
     effects: tuple[Effect, ...] = ()
-    """One for each set, then the weighted mean."""
 
     @property
     def mean(self) -> Effect:
@@ -66,7 +70,7 @@ class Variant:
 
     @property
     def title(self) -> str:
-        """Such as `without rouge_1` or `group rouge alone`."""
+        """The title is like `without rouge_1` or `group rouge alone`."""
         subject = f"group {self.subject}" if self.level == "group" else self.subject
         titles = {"alone": f"{subject} alone", "without": f"without {subject}"}
         return titles.get(self.mode, "full system")
@@ -74,6 +78,8 @@ class Variant:
 
 @dataclass(frozen=True, kw_only=True)
 class Ablation:
+    """An ablation holds the results of the full system and of all its variants."""
+
     name: str
     on: Basis
     code_version: str
@@ -82,7 +88,7 @@ class Ablation:
     variants: tuple[Variant, ...]
 
     def tables(self) -> dict[str, list[Variant]]:
-        """The variants under headings such as `Each group left out`."""
+        """Return the variants under headings such as `Each group left out`."""
         tables: dict[str, list[Variant]] = {}
         for variant in self.variants:
             heading = f"Each {variant.level} {'alone' if variant.mode == 'alone' else 'left out'}"
@@ -90,70 +96,16 @@ class Ablation:
         return tables
 
     def method(self) -> str:
-        """What the figures are, to go under the tables."""
+        """Say what the figures are, to go under the tables."""
         pairs = (
             "the test sets, which describes the features and must not choose them"
             if self.on == "test"
             else "out-of-fold predictions for the training pairs"
         )
         return (
-            f"Pearson's r on {pairs}. A change is the variant's r less the full system's, with a "
+            f"Pearson's r on {pairs}. A change is the variant's r minus the full system's, with a "
             "95% interval from a paired bootstrap that is not corrected for the number of variants."
         )
-
-
-def is_ablation(folder: Path) -> bool:
-    return (folder / ABLATION_FILE).is_file()
-
-
-def as_json(ablation: Ablation) -> dict[str, Any]:
-    """The content of `ablation.json`, in which an undefined figure is null."""
-    content = {"format_version": FORMAT_VERSION, **with_kinds(asdict(ablation))}
-    return json.loads(json.dumps(content), parse_constant=lambda _: None)
-
-
-def save_ablation(ablation: Ablation, folder: Path) -> Path:
-    write_json(folder / ABLATION_FILE, as_json(ablation))
-    return folder / ABLATION_FILE
-
-
-def load_ablation(folder: Path) -> Ablation:
-    stored = read_manifest(folder / ABLATION_FILE, "stored ablation", FORMAT_VERSION)
-    try:
-        return Ablation(
-            name=stored["name"],
-            on=stored["on"],
-            code_version=stored["code_version"],
-            config=with_dotted_names(stored["config"]),
-            full=_variant(stored["full"]),
-            variants=tuple(map(_variant, stored["variants"])),
-        )
-    except (ValueError, KeyError, TypeError) as error:
-        raise FormatError(f"The ablation in {folder} is damaged: {error!r}.") from error
-
-
-def _variant(stored: dict[str, Any]) -> Variant:
-    effects = tuple(
-        Effect(
-            each["dataset"],
-            each["pairs"],
-            _number(each["pearson"]),
-            _number(each["change"]),
-            Interval(*map(_number, each["interval"])),
-            each["undefined"],
-        )
-        for each in stored["effects"]
-    )
-    columns = tuple(stored["columns"])
-    return Variant(stored["mode"], stored["level"], stored["subject"], columns, effects)
-
-
-def _number(stored: float | None) -> float:
-    return math.nan if stored is None else float(stored)
-
-
-MODES: tuple[Mode, ...] = ("alone", "without")
-LEVELS: tuple[Level, ...] = ("feature", "group")
 
 
 def plan_variants(
@@ -162,7 +114,14 @@ def plan_variants(
     levels: Collection[Level] = LEVELS,
     unions: Mapping[str, Sequence[str]] | None = None,
 ) -> list[Variant]:
-    """Each of `unions` names some groups and features, and is treated as one more group."""
+    """List the variants of a system, for `ablate` to measure.
+
+    Args:
+        features: The full system's features.
+        modes: Whether to use each subject "alone", to go "without" it, or both.
+        levels: Whether the subjects are each "feature", each "group", or both.
+        unions: Further subjects by name. Each lists groups and features, and counts as a group.
+    """
     if len(features.columns) < 2:
         raise ConfigError(f"There is nothing to ablate: {features.columns[0]} is the only feature.")
     groups: dict[str, set[str]] = {}
@@ -208,9 +167,13 @@ def ablate(
     variants: Sequence[Variant],
     on_result: Callable[[Variant], None] = lambda _: None,
 ) -> Ablation:
-    """Cross-validated under `evaluate=cv`, and on the test sets under `evaluate=test`.
+    """Train and score the full system and each variant.
 
-    `on_result` is given each variant as soon as it is measured, the full system first.
+    Args:
+        spec: The full system. It is cross-validated under `evaluate=cv`, and scored on the test
+            sets under `evaluate=test`.
+        variants: The variants, from `plan_variants`.
+        on_result: Is given each variant as soon as it is measured, the full system first.
     """
     basis = ablation_basis(spec)
     if not spec.cache:
@@ -219,14 +182,14 @@ def ablate(
     # The full system goes first: it leaves every feature in the cache for the others.
     record = run(spec)
     full_sets = scored_sets(scores_of(record, basis))
-    whole = tuple(spec.features.columns)
-    found = {whole: estimates(full_sets, spec.seed)}
+    all_columns = tuple(spec.features.columns)
+    found = {all_columns: estimates(full_sets, spec.seed)}
 
     def measured(variant: Variant) -> Variant:
         effects = []
         for name, pairs in pair_counts(full_sets).items():
             r = found[variant.columns][name]
-            change = r - found[whole][name]
+            change = r - found[all_columns][name]
             effects.append(
                 Effect(name, pairs, r.value, change.value, change.interval, change.undefined)
             )
@@ -234,9 +197,11 @@ def ablate(
         on_result(variant)
         return variant
 
-    full = measured(Variant("full", "system", "all", whole))
+    full = measured(Variant("full", "system", "all", all_columns))
     results = []
-    with progress("Running variants", len({each.columns for each in variants} - {whole})) as done:
+    with progress(
+        "Running variants", len({each.columns for each in variants} - {all_columns})
+    ) as done:
         for variant in variants:
             if variant.columns not in found:
                 scores = scores_of(run(_restricted(spec, variant)), basis)
@@ -254,7 +219,7 @@ def ablate(
 
 
 def ablation_basis(spec: RunSpec) -> Basis:
-    """What the variants are scored on. Refuses a spec that cannot be ablated."""
+    """Return what the variants are scored on, and refuse a spec that cannot be ablated."""
     if isinstance(spec.learner, PassThroughRegressor):
         raise ConfigError("learner=none uses one feature whatever the others. Choose a learner.")
     if spec.evaluate == "both":
@@ -277,3 +242,43 @@ def _restricted(spec: RunSpec, variant: Variant) -> RunSpec:
         features=spec.features.only(variant.columns),
         learner=clone(spec.learner).set_params(**constraints),
     )
+
+
+def is_ablation(folder: Path) -> bool:
+    """Return whether an ablation is stored in this folder."""
+    return (folder / ABLATION_FILE).is_file()
+
+
+def as_json(ablation: Ablation) -> dict[str, Any]:
+    """Return the content of `ablation.json`, in which an undefined figure is null."""
+    content = {"format_version": FORMAT_VERSION, **with_kinds(asdict(ablation))}
+    return json.loads(json.dumps(content), parse_constant=lambda _: None)
+
+
+def save_ablation(ablation: Ablation, folder: Path) -> Path:
+    """Write the ablation into a folder, and return its file."""
+    write_json(folder / ABLATION_FILE, as_json(ablation))
+    return folder / ABLATION_FILE
+
+
+def load_ablation(folder: Path) -> Ablation:
+    """Read the ablation that is stored in a folder."""
+    stored = read_manifest(folder / ABLATION_FILE, "stored ablation", FORMAT_VERSION)
+    try:
+        return Ablation(
+            **{key: stored[key] for key in ("name", "on", "code_version")},
+            config=with_dotted_names(stored["config"]),
+            full=_variant(**stored["full"]),
+            variants=tuple(_variant(**each) for each in stored["variants"]),
+        )
+    except (ValueError, KeyError, TypeError) as error:
+        raise FormatError(f"The ablation in {folder} is damaged: {error!r}.") from error
+
+
+def _variant(columns: list[str], effects: list[dict[str, Any]], **fields: Any) -> Variant:
+    return Variant(**fields, columns=tuple(columns), effects=tuple(_effect(**e) for e in effects))
+
+
+def _effect(pearson: Any, change: Any, interval: list[Any], **fields: Any) -> Effect:
+    r, change, low, high = np.array([pearson, change, *interval], float).tolist()  # Null is NaN.
+    return Effect(**fields, pearson=r, change=change, interval=Interval(low, high))

@@ -1,139 +1,91 @@
-"""Whether runs on the same pairs differ by more than chance."""
+"""This module tests whether runs on the same pairs differ by more than chance."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
-from typing import Literal
-
-import numpy as np
-import pandas as pd
+from typing import Any
 
 from sts.analysis.formatting import figure, interval
+from sts.analysis.formatting import p_value as p_value
+from sts.analysis.formatting import set_title as set_title
+from sts.analysis.results import Basis, aligned_sets, check_names
 from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval, pearson
-from sts.evaluation.metrics import WEIGHTED_MEAN, evaluable
+from sts.evaluation.metrics import WEIGHTED_MEAN, evaluable, pair_counts
 from sts.evaluation.paired import Estimate, estimates
-from sts.evaluation.scored_set import ScoredSet, scored_sets
+from sts.evaluation.results import SetResult, set_results
+from sts.evaluation.scored_set import ScoredSet
 from sts.evaluation.significance import TESTS, holm, is_same_system, zou_interval
-from sts.evaluation.standing import Standing, pair_counts, standings
 from sts.progress import track
 from sts.runner.record import RunRecord
-
-Basis = Literal["test", "cv"]
-"""What runs are scored on: the test sets, or their out-of-fold predictions."""
-
-
-def common_basis(records: Sequence[RunRecord]) -> Basis:
-    """The test sets if every run has them, and otherwise the out-of-fold predictions."""
-    untested = [record.name for record in records if record.predictions is None]
-    if not untested:
-        return "test"
-    if unfolded := [record.name for record in records if record.out_of_fold is None]:
-        raise DataError(
-            f"The runs were scored on different pairs: {untested[0]} was only cross-validated, "
-            f"and {unfolded[0]} only tested. Run one of them with evaluate=both."
-        )
-    return "cv"
-
-
-def scores_of(record: RunRecord, basis: Basis) -> pd.DataFrame:
-    if basis not in ("test", "cv"):
-        raise ConfigError(f"Runs are compared on test or cv, not on {basis!r}.")
-    table = record.predictions if basis == "test" else record.out_of_fold
-    if table is None:
-        kind = "test" if basis == "test" else "out-of-fold"
-        raise DataError(f"{record.name} has no {kind} predictions. Run it with evaluate=both.")
-    return table
-
-
-def aligned_sets(records: Sequence[RunRecord], basis: Basis) -> list[list[ScoredSet]]:
-    """Each run's sets, in the first run's order. Unscored pairs play no part."""
-    tables = [scores_of(record, basis) for record in records]
-    for record, table in zip(records[1:], tables[1:], strict=True):
-        if difference := _first_difference(tables[0], table):
-            raise DataError(
-                f"{records[0].name} and {record.name} were scored on different pairs: {difference}."
-            )
-    by_name = [{scored.name: scored for scored in scored_sets(table)} for table in tables]
-    return [[sets[name] for name in by_name[0]] for sets in by_name]
-
-
-def _first_difference(first: pd.DataFrame, second: pd.DataFrame) -> str | None:
-    names = [table["dataset"].unique().tolist() for table in (first, second)]
-    unshared = [
-        f"only the {which} has {', '.join(extra)}"
-        for which, own, other in (("first", *names), ("second", *names[::-1]))
-        if (extra := [name for name in own if name not in other])
-    ]
-    if unshared:
-        return ", and ".join(unshared)
-    for name in names[0]:
-        a, b = (t[(t["dataset"] == name) & t["gold"].notna()] for t in (first, second))
-        if len(a) != len(b):
-            return f"{name} has {len(a):,} scored pairs in the first and {len(b):,} in the second"
-        for column, what in (("text_a", "text"), ("text_b", "text"), ("gold", "gold score")):
-            if len(unequal := np.flatnonzero(a[column].to_numpy() != b[column].to_numpy())):
-                ours, theirs = (str(t[column].iloc[unequal[0]])[:80] for t in (a, b))
-                return (
-                    f"row {a['row'].iloc[unequal[0]]} of {name} has the {what} {ours!r} in the "
-                    f"first and {theirs!r} in the second"
-                )
-    return None
-
+from sts.validation import check_choice, check_integer
 
 LEVEL = 0.05
 _TEST_TITLES = {"williams": "Williams' test", "steiger": "Steiger's test"}
+_FEWEST_RESAMPLES = 10_000
+# Holm multiplies the smallest p, 2 / resamples, by the size of the family. This keeps it at 0.005.
+_RESAMPLES_PER_DIFFERENCE = 400
 
 
 @dataclass(frozen=True, kw_only=True)
 class Difference:
-    """Two runs on one set, or in the weighted mean. None does not apply; NaN is undefined."""
+    """A difference compares two runs on one set, or in the weighted mean.
+
+    A figure that does not apply is None. One that is undefined is NaN, and `undefined` says why.
+
+    Attributes:
+        difference: The `first` run's r minus the `second` run's.
+        between: The correlation between the two runs' predictions.
+        zou: Zou's interval of the difference.
+        statistic: Williams' t or Steiger's z, whose p-value is `p_test`.
+        bootstrap: The paired bootstrap's interval of the difference; its p-value is `p_bootstrap`.
+        p_holm: `p` after Holm's correction.
+        identical: Whether the predictions are the same, but perhaps for their scale.
+    """
 
     dataset: str
     pairs: int
     first: float
     second: float
     difference: float
-    """The first run's r less the second's."""
     between: float | None
-    """The correlation between the two runs' predictions."""
     zou: Interval | None
     statistic: float | None
-    """Williams' t or Steiger's z."""
     p_test: float | None
     bootstrap: Interval
     p_bootstrap: float
     p_holm: float
-    """`p` after Holm's correction."""
     identical: bool
-    """Whether the predictions are the same, but perhaps for their scale."""
     undefined: str | None
 
     @property
     def p(self) -> float:
-        """The larger p-value, which is valid if either test is. The test assumes normal scores
-        and no repeated pairs; the bootstrap needs many pairs."""
+        """The larger p-value counts, since it is valid if either test is."""
+        # The test assumes normal scores and no repeated pairs; the bootstrap needs many pairs.
         return self.p_bootstrap if self.p_test is None else max(self.p_bootstrap, self.p_test)
 
     @property
     def holds(self) -> bool:
+        """A difference holds if it is significant after Holm's correction."""
         return self.p_holm < LEVEL
 
 
 @dataclass(frozen=True)
 class Contrast:
+    """A contrast holds two runs' differences: on each set, and then in the weighted mean."""
+
     first: str
     second: str
     differences: tuple[Difference, ...]
-    """One for each set, then the weighted mean."""
 
     @property
     def mean(self) -> Difference:
+        """This is the difference in the weighted mean."""
         return self.differences[-1]
 
     def sentences(self) -> list[str]:
-        """Which differences hold: first in the weighted mean, then by set."""
+        """Say which differences hold: first in the weighted mean, and then by set."""
         sets = self.differences[:-1]
         if len(sets) == 1:
             return [self._verdict(sets[0], f"on {sets[0].dataset}")]
@@ -161,10 +113,8 @@ class Contrast:
         better, worse = self._ranked(each)
         low, high = each.bootstrap
         bounds = each.bootstrap if better == self.first else Interval(-high, -low)
-        evidence = (
-            f"by {figure(abs(each.difference))} {interval(bounds)} "
-            f"(corrected {_p_statement(each.p_holm)})"
-        )
+        p = "p < 0.001" if each.p_holm < 0.001 else f"p = {figure(each.p_holm)}"
+        evidence = f"by {figure(abs(each.difference))} {interval(bounds)} (corrected {p})"
         if each.holds:
             return f"{better} is better than {worse} {where}, {evidence}."
         return f"{better} leads {worse} {where} {evidence}, which may be chance."
@@ -175,21 +125,28 @@ class Contrast:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
+    """A comparison holds what `compare` found.
+
+    Attributes:
+        family_size: How many differences Holm's correction covers: all that are defined.
+        standings: By run, its r on each set and in the weighted mean.
+        contrasts: The differences of each two runs that were compared.
+    """
+
     on: Basis
     test: str
     seed: int
     resamples: int
     family_size: int
-    """How many differences Holm's correction covers: all that are defined, in all contrasts."""
-    standings: Mapping[str, tuple[Standing, ...]]
-    """By run: its r on each set and in the weighted mean, with the test against zero."""
+    standings: Mapping[str, tuple[SetResult, ...]]
     contrasts: tuple[Contrast, ...]
 
     def sentences(self) -> list[str]:
+        """Say which differences hold, for each two runs in turn."""
         return [sentence for contrast in self.contrasts for sentence in contrast.sentences()]
 
     def method(self) -> str:
-        """What was tested and what `holds` means, to go under the tables."""
+        """Say what was tested and what `holds` means, to go under the tables."""
         pairs = "test pairs" if self.on == "test" else "out-of-fold predictions for training pairs"
         family = "1 difference" if self.family_size == 1 else f"{self.family_size} differences"
         return (
@@ -200,28 +157,14 @@ class Comparison:
             "intervals are not corrected."
         )
 
-
-def p_value(p: float | None) -> str:
-    """As `figure`, but never rounded to zero."""
-    return "<0.001" if p is not None and p < 0.001 else figure(p)
-
-
-def _p_statement(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {figure(p)}"
-
-
-def set_title(dataset: str) -> str:
-    return "weighted mean" if dataset == WEIGHTED_MEAN else dataset
-
-
-def _listed(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-_FEWEST_RESAMPLES = 10_000
-# Holm multiplies the smallest p, 2 / resamples, by the size of the family. This keeps it at 0.005.
-_RESAMPLES_PER_DIFFERENCE = 400
+    def as_json(self) -> dict[str, Any]:
+        """Return all figures and verdicts as nested dictionaries and lists."""
+        content = asdict(self)
+        for entry, contrast in zip(content["contrasts"], self.contrasts, strict=True):
+            entry["sentences"] = contrast.sentences()
+            for row, difference in zip(entry["differences"], contrast.differences, strict=True):
+                row["holds"] = difference.holds
+        return content | {"method": self.method()}
 
 
 @dataclass(frozen=True)
@@ -239,24 +182,38 @@ def compare(
     all_pairs: bool = False,
     on: Basis | None = None,
 ) -> Comparison:
-    """The first run against each other one, or with `all_pairs` every run against every other.
+    """Test whether the first run differs from each other one.
 
-    `test` is `williams` or `steiger`. `on` is `test` or `cv`; by default the test sets, unless a
-    run was only cross-validated. Runs on different pairs or gold scores raise a `DataError`.
+    Args:
+        records: Two or more runs with distinct names, as from `run` or `find_runs`.
+        seed: The seed of the bootstrap.
+        test: The test on each set, beside the bootstrap: "williams" or "steiger".
+        all_pairs: Whether to compare every run with every other.
+        on: "test" for the test sets, or "cv" for the out-of-fold predictions. The default is the
+            test sets, unless a run was only cross-validated.
+
+    Returns:
+        Each run's results, and the differences with their corrected p-values.
+
+    Raises:
+        DataError: If the runs were scored on different pairs or gold scores.
     """
-    _check_request(records, seed, test)
-    basis = on or common_basis(records)
+    if len(records) < 2:
+        raise ConfigError(f"A comparison needs at least two runs, and got {len(records)}.")
+    check_names(records)
+    check_choice("The test", test, TESTS)
+    check_integer("The seed", seed, low=0)
+    basis = on or _common_basis(records)
     sets = aligned_sets(records, basis)
-    couples = [each for each in combinations(range(len(records)), 2) if all_pairs or not each[0]]
-    resamples = max(
-        _FEWEST_RESAMPLES, _RESAMPLES_PER_DIFFERENCE * len(couples) * (len(sets[0]) + 1)
-    )
+    run_pairs = [(a, b) for a, b in combinations(range(len(records)), 2) if all_pairs or a == 0]
+    n_differences = len(run_pairs) * (len(sets[0]) + 1)
+    resamples = max(_FEWEST_RESAMPLES, _RESAMPLES_PER_DIFFERENCE * n_differences)
     systems = [
         _System(record.name, own, estimates(own, seed, resamples))
         for record, own in track(zip(records, sets, strict=True), "Resampling", len(records))
     ]
 
-    rows = [_differences(systems[first], systems[second], test) for first, second in couples]
+    rows = [_differences(systems[first], systems[second], test) for first, second in run_pairs]
     usable = [scored.name for scored in evaluable(sets[0])]
     if len(usable) == 1:
         # The mean of one set is that set: one hypothesis, which the family counts once.
@@ -264,7 +221,7 @@ def compare(
     p_values = [difference.p for row in rows for difference in row]
     adjusted = iter(holm(p_values))
     contrasts = []
-    for (first, second), row in zip(couples, rows, strict=True):
+    for (first, second), row in zip(run_pairs, rows, strict=True):
         named = {each.dataset: replace(each, p_holm=next(adjusted)) for each in row}
         if WEIGHTED_MEAN not in named:
             named[WEIGHTED_MEAN] = replace(named[usable[0]], dataset=WEIGHTED_MEAN)
@@ -277,25 +234,28 @@ def compare(
         resamples=resamples,
         family_size=sum(not math.isnan(p) for p in p_values),
         standings={
-            system.name: standings(
-                system.sets, system.estimates, record.metrics if basis == "test" else None
-            )
-            for system, record in zip(systems, records, strict=True)
+            own.name: set_results(own.sets, own.estimates, run.metrics if basis == "test" else None)
+            for own, run in zip(systems, records, strict=True)
         },
         contrasts=tuple(contrasts),
     )
 
 
-def _check_request(records: Sequence[RunRecord], seed: int, test: str) -> None:
-    names = [record.name for record in records]
-    if len(names) < 2:
-        raise ConfigError(f"A comparison needs at least two runs, and got {len(names)}.")
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise ConfigError(f"Two runs are both named {repeated[0]}. Give them different names.")
-    if test not in TESTS:
-        raise ConfigError(f"The test is {test!r}; choose from {', '.join(TESTS)}.")
-    if seed < 0:
-        raise ConfigError(f"The seed is {seed}; it must be a whole number from 0.")
+def _common_basis(records: Sequence[RunRecord]) -> Basis:
+    untested = [record.name for record in records if record.predictions is None]
+    if not untested:
+        return "test"
+    if only_tested := [record.name for record in records if record.out_of_fold is None]:
+        raise DataError(
+            f"The runs were scored on different pairs: {untested[0]} was only cross-validated, "
+            f"and {only_tested[0]} only tested. Run one of them with evaluate=both."
+        )
+    return "cv"
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _differences(first: _System, second: _System, test: str) -> list[Difference]:

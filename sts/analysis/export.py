@@ -1,4 +1,4 @@
-"""Writes the features of a spec's training and test pairs to a file."""
+"""This module writes the features of a spec's training and test pairs to a file."""
 
 import logging
 import math
@@ -23,7 +23,6 @@ from sts.storage.atomic import atomic_file
 
 log = logging.getLogger(__name__)
 
-
 _ARFF_ESCAPES = str.maketrans(
     {"\\": r"\\", "'": r"\'", '"': r"\"", "%": r"\%", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
 )
@@ -31,9 +30,12 @@ _XML_NAME = re.compile(r"(?!xml)[A-Za-z_][A-Za-z0-9_.-]*", re.IGNORECASE)
 _XML_OWN_NAMES = ("p_id", "gs", "task", "set", "split")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CONTROL_PICTURES = 0x2400
+_FORMAT_BY_ENDING = ENDINGS | {".arff": "arff", ".xml": "xml"}
 
 
 class FeatureRow(NamedTuple):
+    """A row holds one pair, where it comes from, and its features."""
+
     set: str
     split: str
     row: int
@@ -43,8 +45,11 @@ class FeatureRow(NamedTuple):
     features: list[float]
 
 
-def arff_lines(columns: Sequence[str], rows: Iterable[FeatureRow]) -> Iterator[str]:
-    """The gold score comes last, where Weka looks for the class."""
+_PAIR_COLUMNS = FeatureRow._fields[:-1]
+
+
+def _arff_lines(columns: Sequence[str], rows: Iterable[FeatureRow]) -> Iterator[str]:
+    """Yield an ARFF file. The gold score comes last, where Weka looks for the class."""
     yield "@RELATION 'Semantic Textual Similarity'\n"
     yield "@ATTRIBUTE set STRING"
     yield "@ATTRIBUTE split {train,test}"
@@ -60,8 +65,8 @@ def arff_lines(columns: Sequence[str], rows: Iterable[FeatureRow]) -> Iterator[s
         yield ",".join([_arff_text(row.set), row.split, str(row.row), *texts, *numbers])
 
 
-def xml_lines(columns: Sequence[str], rows: Iterable[FeatureRow]) -> Iterator[str]:
-    """An unscored pair has no `gs`. A character that XML forbids is shown by its picture."""
+def _xml_lines(columns: Sequence[str], rows: Iterable[FeatureRow]) -> Iterator[str]:
+    """Yield an XML file, in which a character that XML forbids is shown by its picture."""
     for name in columns:
         if name in _XML_OWN_NAMES or not _XML_NAME.fullmatch(name):
             raise ConfigError(f"The feature {name!r} cannot be the name of an attribute in XML.")
@@ -105,13 +110,14 @@ def _picture(forbidden: re.Match[str]) -> str:
     return chr(_CONTROL_PICTURES + code) if code < ord(" ") else "\N{REPLACEMENT CHARACTER}"
 
 
-_PAIR_COLUMNS = FeatureRow._fields[:-1]
-_LINE_WRITERS = {"arff": arff_lines, "xml": xml_lines}
-_FORMAT_BY_ENDING = ENDINGS | {f".{name}": name for name in _LINE_WRITERS}
-
-
 def export_features(spec: RunSpec, target: Path, format: str | None = None) -> int:
-    """Write a row for each pair, scored or not, and return their number."""
+    """Write a row for each pair, scored or not, and return the number of rows.
+
+    Args:
+        spec: The data and the features.
+        target: The file to write.
+        format: csv, tsv, jsonl, xlsx, parquet, arff or xml; by default the file's ending.
+    """
     target = target.expanduser()
     format = _checked_format(target, format)
     columns = spec.features.columns
@@ -120,9 +126,10 @@ def export_features(spec: RunSpec, target: Path, format: str | None = None) -> i
     # Lazy, so that a target that cannot be written is found out before any feature is computed.
     rows = _feature_rows(spec)
     cells = ([*row[:-1], *row.features] for row in rows)
-    if format in _LINE_WRITERS:
+    if format in ("arff", "xml"):
+        lines = _arff_lines(columns, rows) if format == "arff" else _xml_lines(columns, rows)
         with atomic_file(target) as staging, staging.open("w", encoding="utf-8", newline="") as out:
-            out.writelines(f"{line}\n" for line in _LINE_WRITERS[format](columns, rows))
+            out.writelines(f"{line}\n" for line in lines)
     elif format == ENDINGS.get(target.suffix.lower()):
         write_table(target, [*_PAIR_COLUMNS, *columns], cells)
     else:
@@ -158,7 +165,7 @@ def _feature_rows(spec: RunSpec) -> Iterator[FeatureRow]:
 
 
 def _table(spec: RunSpec, sets: list[PairSet]) -> Floats:
-    """`sets` starts with the training sets. Groups that learn do so as for a run's pooled model."""
+    """Compute the features, training sets first. Groups learn as for a run's pooled model."""
     pairs = [pair for pair_set in sets for pair in pair_set.pairs]
     extracted = spec.extract(pairs)
     if not spec.features.learns:

@@ -1,8 +1,9 @@
-"""How figures are written, the same in the terminal, the report and the docs."""
+"""These functions write figures the same way in the terminal, the report and the docs."""
 
 import math
 
 from sts.evaluation.correlation import Interval
+from sts.evaluation.metrics import WEIGHTED_MEAN
 
 METRIC_TITLES = {
     "pearson/pooled": "pooled r (ALL)",
@@ -13,21 +14,32 @@ METRIC_TITLES = {
 SAMPLE_CAVEAT = "The sample is model-labelled: for trying things out, not a result to cite."
 
 
-def figure(value: float | None, signed: bool = False) -> str:
-    """Three decimals. None is a figure that does not apply, NaN one that is undefined."""
+def figure(value: float | None, signed: bool = False, places: int = 3) -> str:
+    """Write a number. None is a figure that does not apply, and NaN is one that is undefined."""
     if value is None:
         return ""
     if math.isnan(value):
         return "undefined"
-    return f"{value:+.3f}" if signed else f"{value:.3f}"
+    return f"{value:+.{places}f}" if signed else f"{value:.{places}f}"
 
 
 def interval(bounds: Interval, signed: bool = False) -> str:
+    """Write an interval in square brackets."""
     if math.isnan(bounds.low):
         return "undefined"
     return f"[{figure(bounds.low, signed)}, {figure(bounds.high, signed)}]"
 
 
+def p_value(p: float | None) -> str:
+    """Write a p-value, which is never rounded to zero."""
+    return "<0.001" if p is not None and p < 0.001 else figure(p)
+
+
+def set_title(dataset: str) -> str:
+    """Return what a table calls a set, or the weighted mean."""
+    return "weighted mean" if dataset == WEIGHTED_MEAN else dataset
+
+
 def rate(per_second: float | None) -> str:
-    """Two significant digits, which is all that a timing is good for."""
+    """Write a rate to two significant digits, which is all that a timing is good for."""
     return "" if per_second is None else f"{float(f'{per_second:.2g}'):,.0f}"

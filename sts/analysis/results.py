@@ -1,36 +1,200 @@
-"""A run's results as rows, each beside its published figure."""
+"""This module reads runs' results, and groups the runs that were scored on the same pairs."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, Literal
 
+import numpy as np
+import pandas as pd
+
+from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval
 from sts.evaluation.metrics import WEIGHTED_MEAN
+from sts.evaluation.paired import estimates
 from sts.evaluation.published import PUBLISHED
-from sts.runner.record import RunRecord
+from sts.evaluation.results import set_results
+from sts.evaluation.scored_set import ScoredSet, scored_sets
+from sts.runner.protocol import POOLED
+from sts.runner.record import RunRecord, SetSummary
+
+Basis = Literal["test", "cv"]
+"""A run is scored on its test sets, or on its out-of-fold predictions for the training sets."""
+
+
+def default_basis(record: RunRecord) -> Basis:
+    """Return "test" if the run was tested, and "cv" otherwise."""
+    return "cv" if record.predictions is None else "test"
+
+
+def scores_of(record: RunRecord, basis: Basis) -> pd.DataFrame:
+    """Return the run's table of test predictions, or that of its out-of-fold predictions."""
+    if basis not in ("test", "cv"):
+        raise ConfigError(f"Runs are compared on test or cv, not on {basis!r}.")
+    table = record.predictions if basis == "test" else record.out_of_fold
+    if table is None:
+        kind = "test" if basis == "test" else "out-of-fold"
+        raise DataError(f"{record.name} has no {kind} predictions. Run it with evaluate=both.")
+    return table
+
+
+def summary_of(record: RunRecord, basis: Basis, dataset: str) -> SetSummary:
+    """Return the summary of the set that has this name in `scores_of(record, basis)`."""
+    sets = {s.name: s for s in (record.test_sets if basis == "test" else record.train_sets)}
+    return sets.get(dataset) or sets[dataset.removeprefix(f"{POOLED}.")]
 
 
 @dataclass(frozen=True)
 class ResultRow:
+    """A row holds a run's r on one set, and that of the published system that it reproduces."""
+
     dataset: str
     pairs: int
     pearson: float
     interval: Interval
-    published: float | None
+    published: float | None = None
 
 
-def result_rows(record: RunRecord) -> list[ResultRow]:
-    """A row for each test set, then the weighted mean; none if the run tested nothing."""
+def result_rows(record: RunRecord, basis: Basis = "test") -> list[ResultRow]:
+    """Return a row for each set and then the weighted mean, or none if nothing was tested."""
+    if basis == "cv":
+        sets = scored_sets(scores_of(record, basis))
+        results = set_results(sets, estimates(sets))
+        return [
+            ResultRow(each.dataset, each.pairs, each.pearson, each.interval) for each in results
+        ]
     if not record.test_sets:
         return []
-    system = PUBLISHED.get(record.published or "")
-    sizes = {summary.source: summary.scored_pairs for summary in record.test_sets}
-    entries = [
-        (each.name, each.scored_pairs, system.pearson.get(each.source) if system else None)
-        for each in record.test_sets
-    ]
-    total = sum(each.scored_pairs for each in record.test_sets)
-    entries.append((WEIGHTED_MEAN, total, system.weighted_mean(sizes) if system else None))
-    metrics = record.metrics
+    sizes = {each.name: each.scored_pairs for each in record.test_sets}
+    sizes[WEIGHTED_MEAN] = sum(sizes.values())
+    published = published_figures(record.test_sets).get(record.published or "", {})
+    values, interval = record.metrics.values, record.metrics.interval
     return [
-        ResultRow(name, pairs, metrics.values[f"pearson/{name}"], metrics.interval(name), published)
-        for name, pairs, published in entries
+        ResultRow(name, pairs, values[f"pearson/{name}"], interval(name), published.get(name))
+        for name, pairs in sizes.items()
     ]
+
+
+def published_figures(sets: Sequence[SetSummary]) -> dict[str, dict[str, float]]:
+    """Return each published system's r on these sets, with a mean only if it covers them all."""
+    found = {}
+    for key, system in PUBLISHED.items():
+        figures = {each.name: system.pearson.get(each.source) for each in sets}
+        figures[WEIGHTED_MEAN] = system.weighted_mean({s.source: s.scored_pairs for s in sets})
+        if known := {name: r for name, r in figures.items() if r is not None}:
+            found[key] = known
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class RunGroup:
+    """The runs of a group were scored on the same pairs, and so can be compared."""
+
+    title: str
+    basis: Basis
+    records: tuple[RunRecord, ...]
+
+    @property
+    def sets(self) -> tuple[SetSummary, ...]:
+        """These are the sets that the runs were scored on."""
+        return self.records[0].test_sets if self.basis == "test" else self.records[0].train_sets
+
+    @cached_property
+    def results(self) -> dict[str, dict[str, ResultRow]]:
+        """The rows are by run and then by set, with the weighted mean last."""
+        return {
+            record.name: {row.dataset: row for row in result_rows(record, self.basis)}
+            for record in self.records
+        }
+
+    @cached_property
+    def published(self) -> dict[str, dict[str, float]]:
+        """The published figures are by key in `PUBLISHED`, and then by set."""
+        return published_figures(self.sets) if self.basis == "test" else {}
+
+
+def group_runs(records: Sequence[RunRecord]) -> list[RunGroup]:
+    """Group the runs by the pairs that they were scored on, in the order of their first runs.
+
+    A tested run also joins any runs that were only cross-validated on the same training pairs.
+    """
+    members_of: list[tuple[Basis, list[RunRecord]]] = []
+    for record in records:
+        for basis, members in members_of:
+            if basis == default_basis(record) and _same_pairs(members[0], record, basis):
+                members.append(record)
+                break
+        else:
+            members_of.append((default_basis(record), [record]))
+    tested = [record for record in records if record.predictions is not None]
+    groups, seen = [], Counter[str]()
+    for basis, members in members_of:
+        title = _data_title(members[0].config, basis) or members[0].name
+        if basis == "cv":
+            members += [record for record in tested if _same_pairs(members[0], record, basis)]
+            title += ", cross-validated"
+        seen[title] += 1
+        numbered = title if seen[title] == 1 else f"{title} ({seen[title]})"
+        groups.append(RunGroup(numbered, basis, tuple(members)))
+    return groups
+
+
+def check_names(records: Sequence[RunRecord]) -> None:
+    """Refuse runs that a table could not tell apart."""
+    for name, count in Counter(record.name for record in records).items():
+        if count > 1:
+            raise ConfigError(f"Two runs are both named {name}. Give them different names.")
+
+
+def aligned_sets(records: Sequence[RunRecord], basis: Basis) -> list[list[ScoredSet]]:
+    """Return each run's sets in the first run's order, and refuse runs on different pairs."""
+    tables = [scores_of(record, basis) for record in records]
+    for record, table in zip(records[1:], tables[1:], strict=True):
+        if difference := _first_difference(tables[0], table):
+            raise DataError(
+                f"{records[0].name} and {record.name} were scored on different pairs: {difference}."
+            )
+    by_name = [{scored.name: scored for scored in scored_sets(table)} for table in tables]
+    return [[sets[name] for name in by_name[0]] for sets in by_name]
+
+
+def _first_difference(first: pd.DataFrame, second: pd.DataFrame) -> str | None:
+    names = [table["dataset"].unique().tolist() for table in (first, second)]
+    unshared = [
+        f"only the {which} has {', '.join(extra)}"
+        for which, own, other in (("first", *names), ("second", *names[::-1]))
+        if (extra := [name for name in own if name not in other])
+    ]
+    if unshared:
+        return ", and ".join(unshared)
+    for name in names[0]:
+        a, b = (t[(t["dataset"] == name) & t["gold"].notna()] for t in (first, second))
+        if len(a) != len(b):
+            return f"{name} has {len(a):,} scored pairs in the first and {len(b):,} in the second"
+        for column, what in (("text_a", "text"), ("text_b", "text"), ("gold", "gold score")):
+            if len(unequal := np.flatnonzero(a[column].to_numpy() != b[column].to_numpy())):
+                ours, theirs = (str(t[column].iloc[unequal[0]])[:80] for t in (a, b))
+                return (
+                    f"row {a['row'].iloc[unequal[0]]} of {name} has the {what} {ours!r} in the "
+                    f"first and {theirs!r} in the second"
+                )
+    return None
+
+
+def _same_pairs(first: RunRecord, second: RunRecord, basis: Basis) -> bool:
+    try:
+        aligned_sets([first, second], basis)
+    except DataError:
+        return False
+    return True
+
+
+def _data_title(config: Mapping[str, Any], basis: Basis) -> str:
+    """Return what a run's settings call the scored pairs, such as `sts2012`, or else nothing."""
+    data = config.get("data", {})
+    references = data.get("test" if basis == "test" else "train") or []
+    references = references if isinstance(references, list) else [references]
+    is_path = data.get("name") == "file"
+    return ", ".join(PurePath(each).name if is_path else each for each in map(str, references))

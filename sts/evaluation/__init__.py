@@ -1,1 +1,1 @@
-"""Correlations with the gold scores, their intervals, and tests between systems."""
+"""This package correlates predictions with gold scores, and tests whether systems differ."""

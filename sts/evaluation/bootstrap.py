@@ -1,4 +1,4 @@
-"""The bootstrap over distinct pairs."""
+"""The bootstrap resamples distinct pairs, so that a repeated pair is one piece of evidence."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _DRAWS_AT_ONCE = 30_000  # They and their counts stay in the processor's cache.
 def resampled_correlations(
     sets: Sequence[ScoredSet], seed: int = 0, resamples: int = RESAMPLES
 ) -> Floats:
-    """Pearson's r of each set (columns) in each resample (rows); NaN where it is undefined.
+    """Return the r of each set (columns) in each resample (rows), or NaN where it is undefined.
 
     The draws depend on the seed and the pairs alone, so two systems' results are paired.
     """
@@ -25,6 +25,7 @@ def resampled_correlations(
 
 
 def percentile_interval(samples: Floats) -> Interval:
+    """Return the middle 95% of the resampled values that are defined."""
     defined = samples[~np.isnan(samples)]
     if not len(defined):
         return Interval(math.nan, math.nan)

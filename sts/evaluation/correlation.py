@@ -1,10 +1,11 @@
-"""Pearson's and Spearman's correlations, and Fisher's interval."""
+"""This module computes Pearson's and Spearman's correlations, and Fisher's interval."""
 
 import math
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 
 from sts.arrays import Floats
 
@@ -13,12 +14,14 @@ FEWEST_PAIRS = 4  # Fisher's standard error is 1 / sqrt(n - 3).
 
 
 class Interval(NamedTuple):
+    """An interval holds the bounds of 95% confidence, which are NaN if it is undefined."""
+
     low: float
     high: float
 
 
 def why_undefined(gold: Floats, predictions: Floats | None = None) -> str | None:
-    """Why there is no correlation; without `predictions`, why no system could have one."""
+    """Say why there is no correlation, or without `predictions` why no system could have one."""
     if len(gold) < FEWEST_PAIRS:
         return f"fewer than {FEWEST_PAIRS} scored pairs"
     if _is_constant(gold):
@@ -29,31 +32,27 @@ def why_undefined(gold: Floats, predictions: Floats | None = None) -> str | None
 
 
 def pearson(gold: Floats, predictions: Floats) -> float:
-    """NaN where `why_undefined` gives a reason."""
+    """Return Pearson's r, or NaN where `why_undefined` gives a reason."""
     if why_undefined(gold, predictions):
         return math.nan
     return float(np.corrcoef(gold, predictions)[0, 1])
 
 
 def spearman(gold: Floats, predictions: Floats) -> float:
+    """Return Spearman's correlation, or NaN where `why_undefined` gives a reason."""
     if why_undefined(gold, predictions):
         return math.nan
-    return pearson(_ranks(gold), _ranks(predictions))
+    return pearson(rankdata(gold), rankdata(predictions))
 
 
 def fisher_interval(r: float, n: int) -> Interval:
+    """Return the interval of a correlation over `n` pairs, by Fisher's transformation."""
     if math.isnan(r) or n < FEWEST_PAIRS:
         return Interval(math.nan, math.nan)
     if abs(r) >= 1:
         return Interval(r, r)
     margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) / math.sqrt(n - 3)
     return Interval(math.tanh(math.atanh(r) - margin), math.tanh(math.atanh(r) + margin))
-
-
-def _ranks(values: Floats) -> Floats:
-    """From 1, with ties sharing their mean. SciPy's `rankdata` takes half a second to import."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.where(np.isnan(values), np.nan, (np.cumsum(counts) - (counts - 1) / 2)[places])
 
 
 def _is_constant(values: Floats) -> bool:

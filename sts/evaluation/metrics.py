@@ -1,4 +1,4 @@
-"""A run's metrics, under the names that `metrics.json` and MLflow use."""
+"""This module computes a run's metrics, under the names that `metrics.json` and MLflow use."""
 
 import math
 from collections.abc import Sequence
@@ -17,10 +17,10 @@ AGGREGATES = (WEIGHTED_MEAN, "pooled", "pooled_normalised")
 
 @dataclass
 class Metrics:
+    """Metrics are figures by name. Where one is NaN, `undefined` has the reason."""
+
     values: dict[str, float] = field(default_factory=dict)
-    """NaN where a metric is undefined."""
     undefined: dict[str, str] = field(default_factory=dict)
-    """The reason for each undefined correlation, by metric name."""
 
     def add(self, name: str, value: float, reason: str | None = None) -> None:
         self.values[name] = value
@@ -38,6 +38,7 @@ class Metrics:
 
 
 def evaluate(sets: Sequence[ScoredSet], seed: int = 0) -> Metrics:
+    """Compute the metrics of each set, and those of all together. `seed` is the bootstrap's."""
     metrics = Metrics()
     for scored in sets:
         r = pearson(scored.gold, scored.predictions)
@@ -61,12 +62,18 @@ def evaluate(sets: Sequence[ScoredSet], seed: int = 0) -> Metrics:
 
 
 def evaluable(sets: Sequence[ScoredSet]) -> list[ScoredSet]:
-    """The sets on which a correlation can exist, whatever the system."""
+    """Return the sets on which a correlation can exist, whatever the system."""
     return [scored for scored in sets if not why_undefined(scored.gold)]
 
 
+def pair_counts(sets: Sequence[ScoredSet]) -> dict[str, int]:
+    """Return the number of scored pairs in each set, and then behind the weighted mean."""
+    counts = {scored.name: len(scored) for scored in sets}
+    return counts | {WEIGHTED_MEAN: sum(map(len, evaluable(sets)))}
+
+
 def weighted_mean(sets: Sequence[ScoredSet]) -> tuple[float, str | None]:
-    """The sets' r averaged by their number of pairs, or NaN with the reason.
+    """Return the sets' r averaged by their number of pairs, or NaN with the reason.
 
     A set on which no system has an r is left out. A set on which this system has none makes the
     mean undefined: leaving it out would reward the system for failing there.
@@ -88,6 +95,8 @@ def _interval_of_mean(sets: Sequence[ScoredSet], seed: int) -> Interval:
 
 
 def _pooled_normalised(sets: Sequence[ScoredSet]) -> float:
+    """Return SemEval's ALLnrm: the pooled r after a line is fitted to each set's gold scores."""
+
     def fitted(scored: ScoredSet) -> Floats:
         centred = scored.predictions - scored.predictions.mean()
         return scored.gold.mean() + centred * (centred @ scored.gold) / (centred @ centred)

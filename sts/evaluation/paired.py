@@ -1,4 +1,4 @@
-"""The paired bootstrap: systems on the same pairs, each resampled with the same draws."""
+"""The paired bootstrap resamples all systems on the same pairs with the same draws."""
 
 import math
 from collections.abc import Sequence
@@ -18,12 +18,14 @@ _NOISE = 1e-10
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A correlation, or a difference between two, with its value in each resample."""
+    """An estimate is a correlation, or a difference of two, with its value in each resample.
+
+    Where the value is NaN, `undefined` says why.
+    """
 
     value: float
     samples: Floats
     undefined: str | None = None
-    """Why `value` is NaN."""
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         both = np.append(self.samples - other.samples, self.value - other.value)
@@ -36,7 +38,7 @@ class Estimate:
 
     @property
     def p(self) -> float:
-        """Two-sided, against zero. Never below 2 / (resamples + 1)."""
+        """This p-value is two-sided, against zero, and never below 2 / (resamples + 1)."""
         defined = self.samples[~np.isnan(self.samples)]
         if not len(defined):
             return math.nan
@@ -47,7 +49,7 @@ class Estimate:
 def estimates(
     sets: Sequence[ScoredSet], seed: int = 0, resamples: int = RESAMPLES
 ) -> dict[str, Estimate]:
-    """One system's r on each set, then its weighted mean, by name."""
+    """Estimate one system's r on each set, and then its weighted mean, by name."""
     # Under `per_set` a training set is cross-validated twice, alone and pooled. Drawing the two
     # apart would count its pairs as twice the evidence.
     streams = numbered((each.gold.tobytes(), each.pair_ids.tobytes()) for each in sets)

@@ -1,4 +1,4 @@
-"""Pearson's r as others published it, by test set."""
+"""This module lists Pearson's r as others published it, by test set."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,12 +14,13 @@ _SETS = {
 
 @dataclass(frozen=True)
 class PublishedSystem:
+    """A published system has an r for each set that it reported, such as `sts2012/MSRpar`."""
+
     title: str
     pearson: Mapping[str, float]
-    """By the set's source, such as `sts2012/MSRpar`."""
 
     def weighted_mean(self, sizes: Mapping[str, int]) -> float | None:
-        """Over exactly the sets in `sizes`, so that it compares with ours; None if one lacks."""
+        """Return the mean over exactly the sets in `sizes`, or None if one was not published."""
         if not sizes or not sizes.keys() <= self.pearson.keys():
             return None
         return sum(self.pearson[name] * size for name, size in sizes.items()) / sum(sizes.values())

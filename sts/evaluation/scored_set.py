@@ -1,4 +1,4 @@
-"""Predictions beside gold scores: the table that runs store, and its evaluated part by set."""
+"""This module sets predictions beside gold scores: in a run's table, and as arrays for each set."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,19 +13,20 @@ from sts.data.pairs import PairSet
 
 @dataclass(frozen=True, eq=False)
 class ScoredSet:
-    """The pairs of one set that have a gold score."""
+    """A scored set holds those pairs of one set that have a gold score."""
 
     name: str
     gold: Floats
     predictions: Floats
     pair_ids: Ints
-    """From 0, and equal for repeats of a pair, which a bootstrap draws together."""
+    """The ids count from 0. Repeats of a pair share one, and a bootstrap draws them together."""
 
     def __len__(self) -> int:
         return len(self.gold)
 
 
 def prediction_table(name: str, pair_set: PairSet, predictions: Floats) -> pd.DataFrame:
+    """Return the table of one set's predictions that a run stores."""
     return pd.DataFrame(
         {
             "dataset": name,
@@ -50,6 +51,6 @@ def scored_sets(table: pd.DataFrame) -> Sequence[ScoredSet]:
 
 
 def numbered(keys: Iterable[Hashable]) -> Ints:
-    """A number from 0 for each key, the same for equal keys."""
+    """Number the keys from 0 in order of appearance, so that equal keys get the same number."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)

@@ -1,4 +1,4 @@
-"""Tests on correlations. All are two-sided.
+"""This module has the two-sided tests on correlations.
 
 `r1` and `r2` are two systems' correlations with the gold scores of the same `n` pairs, and `r12`
 is the correlation between their predictions.
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtr
 
 from sts.errors import DataError
 from sts.evaluation.correlation import FEWEST_PAIRS, Interval, fisher_interval
@@ -25,14 +26,14 @@ _UNDEFINED = Outcome(math.nan, math.nan)
 
 
 def against_zero(r: float, n: int) -> Outcome:
-    """Student's t on n - 2 degrees of freedom."""
+    """Test a correlation against zero, by Student's t on n - 2 degrees of freedom."""
     if math.isnan(r) or n < FEWEST_PAIRS:
         return _UNDEFINED
     return _student(_ratio(r * math.sqrt(n - 2), 1 - r * r), n - 2)
 
 
 def zou_interval(r1: float, r2: float, r12: float, n: int) -> Interval:
-    """Of r1 - r2 (Zou 2007, overlapping correlations)."""
+    """Return Zou's (2007) interval of r1 - r2, for overlapping correlations."""
     if not _is_defined(r1, r2, r12, n):
         return Interval(math.nan, math.nan)
     if is_same_system(r12):
@@ -50,18 +51,18 @@ def zou_interval(r1: float, r2: float, r12: float, n: int) -> Interval:
 
 
 def williams(r1: float, r2: float, r12: float, n: int) -> Outcome:
-    """Williams' (1959) t on n - 3 degrees of freedom."""
-    if settled := _settled(r1, r2, r12, n):
-        return settled
+    """Test r1 against r2 by Williams' (1959) t on n - 3 degrees of freedom."""
+    if outcome := _degenerate_outcome(r1, r2, r12, n):
+        return outcome
     variance = 2 * (n - 1) / (n - 3) * _determinant(r1, r2, r12)
     variance += ((r1 + r2) / 2) ** 2 * (1 - r12) ** 3
     return _student(_ratio((r1 - r2) * math.sqrt((n - 1) * (1 + r12)), variance), n - 3)
 
 
 def steiger(r1: float, r2: float, r12: float, n: int) -> Outcome:
-    """Steiger's (1980) z, with the mean of r1 and r2 in its standard error."""
-    if settled := _settled(r1, r2, r12, n):
-        return settled
+    """Test r1 against r2 by Steiger's (1980) z, with their mean in its standard error."""
+    if outcome := _degenerate_outcome(r1, r2, r12, n):
+        return outcome
     mean = (r1 + r2) / 2
     with np.errstate(divide="ignore"):
         distance = float(np.arctanh(r1) - np.arctanh(r2))
@@ -73,7 +74,7 @@ TESTS = {"williams": williams, "steiger": steiger}
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's (1979) adjusted p-values. A NaN stays one, and is no member of the family."""
+    """Return Holm's (1979) adjusted p-values. A NaN stays NaN, and is no member of the family."""
     values = np.array(p_values, dtype=float)
     order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
     stepped = np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1))
@@ -82,12 +83,12 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def is_same_system(r12: float) -> bool:
-    """Whether the predictions are equal but for their scale, so that every r is equal too."""
+    """Return whether the predictions are equal but for their scale, so that every r is equal."""
     return r12 >= 1 - _ROUNDING
 
 
-def _settled(r1: float, r2: float, r12: float, n: int) -> Outcome | None:
-    """The answer where the formulas would divide zero by zero."""
+def _degenerate_outcome(r1: float, r2: float, r12: float, n: int) -> Outcome | None:
+    """Return the outcome where the formulas would divide zero by zero."""
     if not _is_defined(r1, r2, r12, n):
         return _UNDEFINED
     if is_same_system(r12):
@@ -112,7 +113,7 @@ def _determinant(r1: float, r2: float, r12: float) -> float:
 
 
 def _dependence(r1: float, r2: float, r12: float) -> float:
-    """The correlation between the estimates r1 and r2. A perfect r does not vary."""
+    """Return the correlation between the estimates r1 and r2. A perfect r does not vary."""
     spread = (1 - r1**2) * (1 - r2**2)
     covariance = (r12 - r1 * r2 / 2) * (1 - r1**2 - r2**2 - r12**2) + r12**3
     return covariance / spread if spread > _ROUNDING**2 else 0.0
@@ -123,6 +124,4 @@ def _ratio(effect: float, variance: float) -> float:
 
 
 def _student(t: float, degrees_of_freedom: int) -> Outcome:
-    from scipy.special import stdtr
-
     return Outcome(t, float(2 * stdtr(degrees_of_freedom, -abs(t))))

@@ -1,1 +1,1 @@
-"""Analyses of where and why a system errs."""
+"""These analyses show where and why a system errs."""

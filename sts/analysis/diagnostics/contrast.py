@@ -1,11 +1,10 @@
-"""Whether a model follows meaning: does a paraphrase outrank a minimal change of the sentence?"""
+"""The contrast set asks whether a model ranks a paraphrase above a minimal change of meaning."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
+from scipy.stats import binomtest
 
 from sts.arrays import Floats, Mask
 from sts.data.triples import Triple, load_triples
@@ -19,37 +18,39 @@ _TIE = 1e-9
 
 @dataclass(frozen=True)
 class Share:
+    """A share counts how many of the `triples` a model has `passed`."""
+
     passed: int
     triples: int
 
     @property
     def value(self) -> float:
+        """The value runs from 0 to 1."""
         return self.passed / self.triples
 
     @property
     def interval(self) -> Interval:
-        """Wilson's, which holds near 0 and 1 too."""
-        z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
-        centre = self.passed + z * z / 2
-        margin = z * math.sqrt(self.passed * (1 - self.value) + z * z / 4)
-        low, high = ((centre + side * margin) / (self.triples + z * z) for side in (-1, 1))
-        return Interval(max(0.0, min(low, self.value)), min(1.0, max(high, self.value)))
+        """The 95% interval is Wilson's, which holds near 0 and 1 too."""
+        return Interval(*binomtest(self.passed, self.triples).proportion_ci(CONFIDENCE, "wilson"))
 
 
 @dataclass(frozen=True, eq=False)
 class ContrastResult:
+    """A triple has `passed` if its paraphrase scores higher than its change. A tie fails."""
+
     triples: tuple[Triple, ...]
     paraphrase_scores: Floats
     change_scores: Floats
     passed: Mask
-    """Where the paraphrase has the higher score. A tie fails."""
 
     @property
     def overall(self) -> Share:
+        """This share of all triples passed."""
         return _share(self.passed)
 
     @property
     def by_kind(self) -> dict[str, Share]:
+        """This share passed for each kind of change, such as negation."""
         kinds = np.array([triple.kind for triple in self.triples])
         return {kind: _share(self.passed[kinds == kind]) for kind in dict.fromkeys(kinds.tolist())}
 
@@ -57,7 +58,16 @@ class ContrastResult:
 def contrast(
     model: Model, triples: Sequence[Triple] | None = None, *, workers: int = -1
 ) -> ContrastResult:
-    """Score the triples; by default the built-in ones, which are model-labelled."""
+    """Score each triple's sentence against its paraphrase, and against its minimal change.
+
+    Args:
+        model: The model to diagnose.
+        triples: The triples; by default the built-in ones, which are model-labelled.
+        workers: The number of processes, or -1 for all cores.
+
+    Returns:
+        The scores, and the shares of the triples that passed.
+    """
     triples = load_triples() if triples is None else tuple(triples)
     if not triples:
         raise DataError("The contrast diagnostic needs at least one triple.")

@@ -1,4 +1,4 @@
-"""The training pairs that many models get wrong (Shareghi 2013, section 6.1)."""
+"""The error analysis finds the training pairs that many models get wrong (Shareghi 2013, 6.1)."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -36,6 +36,136 @@ _PREPOSITIONS = frozenset(
 )
 _DETERMINERS = frozenset("a an the my your his her its our their".split())  # noqa: SIM905
 _LONGEST_OBJECT = 3
+_GREY_BAND = (2.0, 3.0)
+_ROUNDING = 1e-9
+_MOST_SINGLE_FEATURES = 20
+_THESIS_UNIONS: dict[str, tuple[str, ...]] = {
+    "string*": ("lemma_overlap", "jaro", "longest_common_subsequence", "rouge_w"),
+    "ROUGE*": ("rouge_1", "rouge_2", "rouge_su4"),
+    "KB*": ("lin", "jiang_conrath", "roget"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorAnalysis:
+    """An error analysis holds how several cross-validated models did on each training pair.
+
+    Attributes:
+        learner: The learner of all the models.
+        threshold: How many models must be wrong about a pair to make it one of the `cases`.
+        pairs: Every training pair, with the columns dataset, row, gold, prediction (from all
+            features), text_a, text_b, errors (how many models are wrong) and tags.
+        wrong: Row for row with `pairs`, a column for each model that says whether it is wrong.
+    """
+
+    name: str
+    learner: BaseEstimator
+    threshold: int
+    pairs: pd.DataFrame
+    wrong: pd.DataFrame
+
+    @property
+    def cases(self) -> pd.DataFrame:
+        """These pairs are errors for at least `threshold` models, the most often wrong first."""
+        frequent = self.pairs[self.pairs["errors"] >= self.threshold]
+        return frequent.sort_values("errors", ascending=False, kind="stable")
+
+
+def error_analysis(spec: RunSpec, threshold: int | None = None) -> ErrorAnalysis:
+    """Cross-validate a model for each feature, each group and all features, and count errors.
+
+    A prediction is an error if the band from 2 to 3 lies between it and the gold score.
+
+    Args:
+        spec: The system, of which the training pairs, features and learner are used.
+        threshold: How many models must be wrong about a pair to make it a case. The default is
+            half of them, rounded up: 8 of the thesis's 15.
+
+    Returns:
+        Each training pair with its errors, and with tags that say how its texts differ.
+    """
+    models, learner = error_models(spec.features), _single_model_learner(spec.learner)
+    threshold = (len(models) + 1) // 2 if threshold is None else threshold
+    if not 1 <= threshold <= len(models):
+        raise ConfigError(
+            f"The error threshold is {threshold}; it must be from 1 to {len(models)}, the number "
+            f"of models for {spec.name}."
+        )
+    wrong = {}
+    for name, columns in track(models.items(), "Error analysis", len(models)):
+        features = spec.features.only(columns)
+        record = run(replace(spec, features=features, learner=learner, evaluate="cv"))
+        pairs, wrong[name] = _errors(record)
+    table = pd.DataFrame(wrong)
+    tags = list(map(tag_pair, pairs["text_a"], pairs["text_b"]))
+    pairs = pairs.assign(errors=table.sum(axis=1), tags=tags)
+    return ErrorAnalysis(spec.name, learner, threshold, pairs, table)
+
+
+def error_analyses(specs: Sequence[RunSpec], threshold: int | None = None) -> list[ErrorAnalysis]:
+    """Run `error_analysis` on each spec, but only once for specs that would give the same models."""
+    alike: dict[str, list[RunSpec]] = {}
+    for spec in specs:
+        parts = (*spec.features.groups.values(), _single_model_learner(spec.learner))
+        identity = (
+            [(each.checksum, each.scale, each.groups) for each in spec.train],
+            [each.name for each in spec.test if spec.protocol == "per_set"],
+            [(type(part), part.get_params()) for part in parts],
+            (spec.features.columns, spec.folds, spec.seed, spec.augment),
+        )
+        alike.setdefault(repr(identity), []).append(spec)
+    return [
+        error_analysis(replace(same[0], name=", ".join(each.name for each in same)), threshold)
+        for same in alike.values()
+    ]
+
+
+def error_models(features: FeatureSet) -> dict[str, tuple[str, ...]]:
+    """Return the columns of each model: each feature (if at most 20), each union, and all of them.
+
+    The unions are the thesis's for its features, and otherwise the groups.
+    """
+    columns = tuple(features.columns)
+    if set(columns) == {"esa"}.union(*_THESIS_UNIONS.values()):
+        unions = dict(_THESIS_UNIONS)
+    else:
+        unions = {}
+        for column, group in zip(columns, features.column_groups, strict=True):
+            unions[f"{group}*"] = (*unions.get(f"{group}*", ()), column)
+    singles = columns if len(columns) <= _MOST_SINGLE_FEATURES else ()
+    candidates = {column: (column,) for column in singles} | unions
+    models: dict[str, tuple[str, ...]] = {}
+    for name, own in candidates.items():
+        if len(own) < len(columns) and own not in models.values():
+            models[name] = own
+    return models | {"all features": columns}
+
+
+def is_error(gold: Floats, predictions: Floats) -> Mask:
+    """Return where, on the 0-5 scale, one score is at most 2 and the other at least 3."""
+    low, high = _GREY_BAND
+    return (np.minimum(gold, predictions) <= low + _ROUNDING) & (
+        np.maximum(gold, predictions) >= high - _ROUNDING
+    )
+
+
+def _single_model_learner(learner: BaseEstimator) -> BaseEstimator:
+    """Replace a learner that searches or combines subsets by the SVR that it is made of."""
+    if isinstance(learner, TwoPhaseRegressor | FeatureSelectionRegressor):
+        return SupportVectorRegressor(learner.C, learner.gamma, learner.epsilon)
+    return SupportVectorRegressor() if isinstance(learner, PassThroughRegressor) else learner
+
+
+def _errors(record: RunRecord) -> tuple[pd.DataFrame, Mask]:
+    """Judge each training pair once, by its set's own model or else by the pooled one."""
+    by_name = dict(iter(pd.DataFrame(record.out_of_fold).groupby("dataset")))
+    tables, wrong = [], []
+    for each in record.train_sets:
+        rows = by_name[each.name if each.name in by_name else f"{POOLED}.{each.name}"]
+        tables.append(rows.assign(dataset=each.name))
+        scores = each.scale.convert(rows[["gold", "prediction"]].to_numpy(), to=SEMEVAL_SCALE)
+        wrong.append(is_error(*scores.T))
+    return pd.concat(tables, ignore_index=True), np.concatenate(wrong)
 
 
 def _values_differ(
@@ -65,7 +195,7 @@ def _phrases_differ(first: Sentence, second: Sentence) -> bool:
 
 
 def _prepositional_objects(sentence: Sentence) -> list[set[str]]:
-    """After each preposition, the stems of the first few content words in a row."""
+    """Return the stems of the first few content words in a row after each preposition."""
     words, objects = sentence.words, []
     for at, word in enumerate(words[:-1]):
         if word in _PREPOSITIONS or (word == "to" and words[at + 1] in _DETERMINERS):
@@ -94,121 +224,6 @@ TAGS = tuple(_RULES)
 
 
 def tag_pair(first: str, second: str) -> tuple[str, ...]:
-    """A tag says that the texts differ in that way, and not that this caused an error."""
+    """Return the ways in which two texts differ, which need not be the cause of an error."""
     sentences = Sentence(first), Sentence(second)
     return tuple(tag for tag, differ in _RULES.items() if differ(*sentences))
-
-
-_GREY_BAND = (2.0, 3.0)
-_ROUNDING = 1e-9
-_MOST_SINGLE_FEATURES = 20
-_THESIS_UNIONS: dict[str, tuple[str, ...]] = {
-    "string*": ("lemma_overlap", "jaro", "longest_common_subsequence", "rouge_w"),
-    "ROUGE*": ("rouge_1", "rouge_2", "rouge_su4"),
-    "KB*": ("lin", "jiang_conrath", "roget"),
-}
-
-
-@dataclass(frozen=True, eq=False)
-class ErrorAnalysis:
-    name: str
-    learner: BaseEstimator
-    threshold: int
-    pairs: pd.DataFrame
-    """Every training pair: dataset, row, gold, prediction (from all features), text_a, text_b,
-    errors (how many models are wrong) and tags."""
-    wrong: pd.DataFrame
-    """Row for row with `pairs`, a column for each model: whether it is wrong."""
-
-    @property
-    def cases(self) -> pd.DataFrame:
-        """The pairs that at least `threshold` models get wrong, the most often wrong first."""
-        frequent = self.pairs[self.pairs["errors"] >= self.threshold]
-        return frequent.sort_values("errors", ascending=False, kind="stable")
-
-
-def error_analysis(spec: RunSpec, threshold: int | None = None) -> ErrorAnalysis:
-    """Cross-validate each of `error_models` on the training pairs, and count its errors.
-
-    `threshold` is by default half of the models, rounded up: 8 of the thesis's 15.
-    """
-    models, learner = error_models(spec.features), _single_model_learner(spec.learner)
-    threshold = (len(models) + 1) // 2 if threshold is None else threshold
-    if not 1 <= threshold <= len(models):
-        raise ConfigError(
-            f"The error threshold is {threshold}; it must be from 1 to {len(models)}, the number "
-            f"of models for {spec.name}."
-        )
-    wrong = {}
-    for name, columns in track(models.items(), "Error analysis", len(models)):
-        features = spec.features.only(columns)
-        record = run(replace(spec, features=features, learner=learner, evaluate="cv"))
-        pairs, wrong[name] = _errors(record)
-    table = pd.DataFrame(wrong)
-    tags = list(map(tag_pair, pairs["text_a"], pairs["text_b"]))
-    pairs = pairs.assign(errors=table.sum(axis=1), tags=tags)
-    return ErrorAnalysis(spec.name, learner, threshold, pairs, table)
-
-
-def error_analyses(specs: Sequence[RunSpec], threshold: int | None = None) -> list[ErrorAnalysis]:
-    """As `error_analysis`, but once for specs that would give the same models."""
-    alike: dict[str, list[RunSpec]] = {}
-    for spec in specs:
-        parts = (*spec.features.groups.values(), _single_model_learner(spec.learner))
-        identity = (
-            [(each.checksum, each.scale, each.groups) for each in spec.train],
-            [each.name for each in spec.test if spec.protocol == "per_set"],
-            [(type(part), part.get_params()) for part in parts],
-            (spec.features.columns, spec.folds, spec.seed, spec.augment),
-        )
-        alike.setdefault(repr(identity), []).append(spec)
-    return [
-        error_analysis(replace(same[0], name=", ".join(each.name for each in same)), threshold)
-        for same in alike.values()
-    ]
-
-
-def error_models(features: FeatureSet) -> dict[str, tuple[str, ...]]:
-    """The columns of each model: each feature alone (unless there are over 20), each union, and
-    last all of them. The unions are the thesis's for its features, and otherwise the groups."""
-    columns = tuple(features.columns)
-    if set(columns) == {"esa"}.union(*_THESIS_UNIONS.values()):
-        unions = dict(_THESIS_UNIONS)
-    else:
-        unions = {}
-        for column, group in zip(columns, features.column_groups, strict=True):
-            unions[f"{group}*"] = (*unions.get(f"{group}*", ()), column)
-    singles = columns if len(columns) <= _MOST_SINGLE_FEATURES else ()
-    candidates = {column: (column,) for column in singles} | unions
-    models: dict[str, tuple[str, ...]] = {}
-    for name, own in candidates.items():
-        if len(own) < len(columns) and own not in models.values():
-            models[name] = own
-    return models | {"all features": columns}
-
-
-def is_error(gold: Floats, predictions: Floats) -> Mask:
-    """On the 0-5 scale: one is at most 2 and the other at least 3."""
-    low, high = _GREY_BAND
-    return (np.minimum(gold, predictions) <= low + _ROUNDING) & (
-        np.maximum(gold, predictions) >= high - _ROUNDING
-    )
-
-
-def _single_model_learner(learner: BaseEstimator) -> BaseEstimator:
-    """A learner that searches or combines subsets gives way to the SVR that it is made of."""
-    if isinstance(learner, TwoPhaseRegressor | FeatureSelectionRegressor):
-        return SupportVectorRegressor(learner.C, learner.gamma, learner.epsilon)
-    return SupportVectorRegressor() if isinstance(learner, PassThroughRegressor) else learner
-
-
-def _errors(record: RunRecord) -> tuple[pd.DataFrame, Mask]:
-    """Each training pair once: as its set's own model scored it, or else the pooled one."""
-    by_name = dict(iter(pd.DataFrame(record.out_of_fold).groupby("dataset")))
-    tables, wrong = [], []
-    for each in record.train_sets:
-        rows = by_name[each.name if each.name in by_name else f"{POOLED}.{each.name}"]
-        tables.append(rows.assign(dataset=each.name))
-        scores = each.scale.convert(rows[["gold", "prediction"]].to_numpy(), to=SEMEVAL_SCALE)
-        wrong.append(is_error(*scores.T))
-    return pd.concat(tables, ignore_index=True), np.concatenate(wrong)

@@ -1,4 +1,4 @@
-"""What a two-phase run's phase-one models say of its features (Shareghi 2013, section 6.2)."""
+"""This analysis ranks features by a two-phase run's phase-one models (Shareghi 2013, 6.2)."""
 
 import math
 from collections.abc import Sequence
@@ -19,60 +19,81 @@ from sts.runner.record import RunRecord
 from sts.text.sentence import Sentence
 
 TOP_SUBSETS = 3
-# Parts the 2013 sets as the thesis does: OnWN and headlines are short, FNWN and SMT long.
+# This parts the 2013 sets as the thesis does: OnWN and headlines are short, FNWN and SMT long.
 LONGEST_SHORT_TEXT = 15
 
 
 class Subset(NamedTuple):
+    """A subset has the r that its model reaches on one test set."""
+
     members: tuple[str, ...]
     pearson: float
 
 
 @dataclass(frozen=True, eq=False)
 class SetSubsets:
-    """The phase-one models on one test set."""
+    """These are the results of the phase-one models on one test set.
+
+    Attributes:
+        is_short: Whether the texts average at most `LONGEST_SHORT_TEXT` words.
+        ranked: The subsets that have an r, the best first, and of equals the smaller.
+        shapley: Each player's Shapley value, or None unless every subset was trained.
+    """
 
     dataset: str
     pairs: int
     is_short: bool
     ranked: tuple[Subset, ...]
-    """The best first, and of equals the smaller. Without those whose r is undefined."""
     shapley: Floats | None
-    """For each player. None unless every subset was trained."""
 
 
 @dataclass(frozen=True, eq=False)
 class SubsetAnalysis:
+    """A subset analysis holds the results of the `trained` subsets on each test set.
+
+    The `players` are the features, or the groups if the subsets were made of groups.
+    """
+
     players: tuple[str, ...]
-    """The features, or the groups if the subsets were of groups."""
     trained: int
     sets: tuple[SetSubsets, ...]
 
     @property
     def possible(self) -> int:
+        """The players have this many non-empty subsets."""
         return 2 ** len(self.players) - 1
 
     def mean_shapley(self) -> Floats | None:
-        """Weighted by pairs: the Shapley values of the weighted mean r."""
+        """Return each player's Shapley value in the weighted mean r, if the sets have any."""
         values = [each.shapley for each in self.sets if each.shapley is not None]
         return np.average(values, 0, [each.pairs for each in self.sets]) if values else None
 
     def appearances(self, top: int, short: bool | None = None) -> tuple[list[int], int]:
-        """In how many of the sets' `top` best subsets each player is, and how many those are."""
+        """Count how many of the sets' `top` best subsets hold each player, and how many those are.
+
+        `short` keeps only the sets of short texts, or of long ones.
+        """
         sets = [each for each in self.sets if short in (None, each.is_short)]
         best = [subset.members for each in sets for subset in each.ranked[:top]]
         return [sum(player in members for members in best) for player in self.players], len(best)
 
 
 def has_subsets(record: RunRecord) -> bool:
-    """Whether it is a tested two-phase run."""
+    """Return whether this is a tested two-phase run."""
     if record.predictions is None or not record.models:
         return False
     return isinstance(next(iter(record.models.values())).learner, TwoPhaseRegressor)
 
 
 def subset_analysis(record: RunRecord) -> SubsetAnalysis:
-    """Of each test set on which a correlation can exist."""
+    """Score every phase-one model on each test set on which a correlation can exist.
+
+    Args:
+        record: A tested run of `learner=two_phase`.
+
+    Returns:
+        For each set, the subsets in order of their r, and the features' Shapley values.
+    """
     if record.predictions is None or record.test_features is None or not has_subsets(record):
         raise ConfigError(f"{record.name} is not a tested run of learner=two_phase.")
     models = dict(record.models)
@@ -96,8 +117,10 @@ def subset_analysis(record: RunRecord) -> SubsetAnalysis:
 
 
 def shapley_values(members: Mask, values: Floats) -> Floats | None:
-    """Exact, with the empty set worth 0. `members` has a row of players for each distinct subset;
-    if one is missing, there is no exact value."""
+    """Return exact Shapley values with the empty set worth 0, or None if a subset is missing.
+
+    `members` has a mask of players for each distinct subset, and `values` has its worth.
+    """
     n = members.shape[1]
     if len(members) < 2**n - 1:
         return None

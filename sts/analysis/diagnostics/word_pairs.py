@@ -1,4 +1,4 @@
-"""How many similar words two texts have, by gold class (Vo and Popescu, section 3.2)."""
+"""This analysis counts the similar words of two texts (Vo and Popescu, section 3.2)."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -15,18 +15,18 @@ from sts.features.knowledge.words import word_similarities
 from sts.progress import track
 from sts.text.sentence import Sentence, analyse
 
-# From which score two words are similar. The paper gives no thresholds.
+# From these scores on, two words are similar. The paper gives no thresholds.
 THRESHOLDS = {"WordNet": 0.8, "Wikipedia": 0.1, "substring": 0.6}
 MOST_WORDS = 50
 
 
 def gold_classes(gold: Floats, scale: Scale) -> Ints:
-    """0 for [0, 1) and so on, to 5 for the top of the scale alone."""
+    """Return class 0 for [0, 1) and so on, up to class 5 for the top of the scale alone."""
     return np.floor(scale.convert(gold, to=SEMEVAL_SCALE) + 1e-9).astype(int)
 
 
 def similar_word_pairs(pairs: Sequence[Pair]) -> pd.DataFrame:
-    """For each pair of texts, how many pairs of their content words each measure finds similar.
+    """Count, for each pair of texts, the pairs of content words that each measure finds similar.
 
     The measures are Lin's in WordNet, the cosine of Wikipedia concepts (ESA), and the longest
     common substring as a share of the longer word. A lemma is similar to itself.

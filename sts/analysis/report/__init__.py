@@ -1,4 +1,4 @@
-"""One self-contained HTML page about runs and ablations, with its tables as files."""
+"""A report is one self-contained HTML page about runs and ablations, with its tables as files."""
 
 from sts.analysis.report.build import build_report
 from sts.analysis.report.page import Report

@@ -1,4 +1,4 @@
-"""The report's charts, as SVG images that the page carries within it."""
+"""This module draws the report's charts, as SVG images that the page carries within it."""
 
 import base64
 import io
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _WIDTH = 10.0
-# After Okabe and Ito, which stay apart for colour-blind readers. Markers differ too.
+# Okabe and Ito's colours stay apart for colour-blind readers. The markers differ too.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 _MARKERS = "os^vP"
 _STYLE = {
@@ -47,12 +47,8 @@ class Point(NamedTuple):
     published: float | None = None
 
 
-Series = Mapping[str, Mapping[str, Point]]
-"""By system, then by row."""
-
-
 def chart(description: str, draw: Callable[[], "Figure"], caption: str = "") -> Chart:
-    """Drawing and saving both happen under the style, which keeps a `$` from starting a formula."""
+    """Draw and save a chart in the report's style, which keeps a `$` from starting a formula."""
     from matplotlib import rc_context
 
     image = io.BytesIO()
@@ -64,14 +60,14 @@ def chart(description: str, draw: Callable[[], "Figure"], caption: str = "") -> 
 
 
 def forest(
-    series: Series,
+    series: Mapping[str, Mapping[str, Point]],
     rows: Sequence[str],
     axis: str,
     *,
     reference: float | None = None,
     marks: tuple[str, Mapping[str, float]] | None = None,
 ) -> "Figure":
-    """A band for each row, and in it a point with its interval for each system.
+    """Draw a band for each row, and in it a point with its interval for each system of `series`.
 
     `reference` is a line through all rows; `marks` is a name and a value for some of the rows.
     """
@@ -109,7 +105,7 @@ def forest(
 def bars(
     panels: Mapping[str, Mapping[str, Sequence[float]]], groups: Sequence[str], x: str, y: str
 ) -> "Figure":
-    """A panel for each key, with a bar for each series in each group. NaN draws none."""
+    """Draw a panel for each key, with a bar for each series in each group, and none for NaN."""
     columns = min(len(panels), 3)
     rows = math.ceil(len(panels) / columns)
     figure = _figure(0.9 + 2.3 * rows)

@@ -1,11 +1,10 @@
-"""The sections on what each feature adds."""
+"""These sections of a report show what each feature adds."""
 
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sts.analysis.ablation import Ablation, Effect, Variant
-from sts.analysis.comparison import set_title
 from sts.analysis.diagnostics.subsets import (
     LONGEST_SHORT_TEXT,
     TOP_SUBSETS,
@@ -13,13 +12,16 @@ from sts.analysis.diagnostics.subsets import (
     has_subsets,
     subset_analysis,
 )
+from sts.analysis.formatting import set_title
 from sts.analysis.report.charts import Point, bars, chart, forest
-from sts.analysis.report.page import Block, Folded, Heading, Notice
+from sts.analysis.report.page import Block, Folded, Heading, Notice, left_out
 from sts.analysis.report.table import Cell, Column, Table, signed
+from sts.errors import FormatError
 from sts.runner.record import RunRecord
 
 
 def ablation(found: Ablation) -> Iterator[Block]:
+    """Show the tables of one ablation, with a chart for each of those that leave things out."""
     yield Heading(found.name)
     yield found.method()
     header: list[str | Column] = [
@@ -43,7 +45,7 @@ def ablation(found: Ablation) -> Iterator[Block]:
 
 
 def layers(ablations: Sequence[Ablation]) -> Iterator[Block]:
-    """Vo and Popescu's Figure 6, from ablations of the same groups on several years."""
+    """Show Vo and Popescu's Figure 6, from ablations of the same groups on several years."""
     found = [(each, effects) for each in ablations if (effects := _group_effects(each))]
     if len(found) < 2:
         return
@@ -73,7 +75,12 @@ def layers(ablations: Sequence[Ablation]) -> Iterator[Block]:
 
 
 def subsets(record: RunRecord) -> Iterator[Block]:
-    if not has_subsets(record) or not (found := subset_analysis(record)).sets:
+    """Show the best subsets and the Shapley values of a two-phase run."""
+    try:
+        if not has_subsets(record) or not (found := subset_analysis(record)).sets:
+            return
+    except FormatError as error:
+        yield left_out(f"subset analysis of {record.name}", error)
         return
     yield Heading(record.name)
     if found.trained < found.possible:

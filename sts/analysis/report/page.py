@@ -1,49 +1,47 @@
-"""What a report is made of, and its files."""
+"""A report is made of sections and blocks, which a template turns into a page."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sts.analysis.report.table import Table
 from sts.storage.atomic import write_text
 
+log = logging.getLogger(__name__)
+
 _LONGEST_FILE_NAME = 100
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
+    """A chart has a data URI as its `source`, and a `description` for those who cannot see it."""
+
     description: str
-    """For those who cannot see it."""
     source: str
-    """A data URI."""
     caption: str = ""
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(NamedTuple):
     sentences: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Notice:
-    """A limit on what the figures mean, or a part that could not be made."""
+class Notice(NamedTuple):
+    """A notice states a limit on what the figures mean, or names a part that could not be made."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class Folded:
-    """Closed until it is clicked."""
+class Folded(NamedTuple):
+    """Folded blocks stay hidden until their summary is clicked."""
 
     summary: str
     blocks: Sequence["Block"]
@@ -52,8 +50,14 @@ class Folded:
 Block: TypeAlias = str | Table | Chart | Heading | Findings | Notice | Folded
 
 
-@dataclass(frozen=True)
-class Section:
+def left_out(part: str, error: Exception) -> Notice:
+    """Warn of a part that needs a run's model, which may come from another machine or release."""
+    text = f"The {part} is left out. {error}"
+    log.warning("%s", text)
+    return Notice(text)
+
+
+class Section(NamedTuple):
     title: str
     blocks: Sequence[Block]
 
@@ -64,11 +68,14 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
+    """A report is a page of sections, as `build_report` returns it."""
+
     title: str
     summary: str
     sections: Sequence[Section]
 
     def html(self) -> str:
+        """Return the page, which needs no other file and no script."""
         templates = Environment(
             loader=PackageLoader(__package__),
             autoescape=True,
@@ -80,7 +87,7 @@ class Report:
         return templates.get_template("report.html").render(report=self)
 
     def tables(self) -> dict[str, Table]:
-        """Every table of the page, under a distinct name that suits a file."""
+        """Return every table of the page, under a distinct name that suits a file."""
         named, seen = {}, Counter[str]()
         for table in _tables([block for section in self.sections for block in section.blocks]):
             name = _slug(table.title)
@@ -89,7 +96,12 @@ class Report:
         return named
 
     def write(self, page: str | Path, tables: str | Path | None = None) -> None:
-        """The page, and into the folder `tables` each table as Markdown, CSV and LaTeX."""
+        """Save the report.
+
+        Args:
+            page: The HTML file.
+            tables: A folder that gets each table as Markdown, CSV and LaTeX, or None for no tables.
+        """
         write_text(Path(page), self.html())
         if tables is not None:
             for name, table in self.tables().items():

@@ -1,17 +1,22 @@
-"""The sections that look at single pairs."""
+"""These sections of a report look at single pairs."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
-from sts.analysis.cohorts import Cohort
-from sts.analysis.comparison import scores_of
 from sts.analysis.diagnostics.errors import TAGS, ErrorAnalysis, tag_pair
+from sts.analysis.diagnostics.word_pairs import (
+    MOST_WORDS,
+    THRESHOLDS,
+    gold_classes,
+    similar_word_pairs,
+)
 from sts.analysis.plots import scatter_figure
 from sts.analysis.report.charts import bars, chart
 from sts.analysis.report.page import Block, Folded, Heading
 from sts.analysis.report.table import Cell, Column, Table, percent, two_places
+from sts.analysis.results import RunGroup, default_basis, scores_of, summary_of
 from sts.evaluation.correlation import pearson
 from sts.runner.protocol import POOLED
 from sts.runner.record import RunRecord
@@ -29,8 +34,9 @@ _PAIR_FIELDS = ["dataset", "row", "text_a", "text_b", "gold", "prediction"]
 
 
 def predictions(record: RunRecord) -> Iterator[Block]:
-    table = scores_of(record, "cv" if record.predictions is None else "test")
-    table = table[table["gold"].notna()]
+    """Show a run's scatter plots and its worst pairs."""
+    basis = default_basis(record)
+    table = scores_of(record, basis).dropna(subset="gold")
     if table.empty:
         return
     yield Heading(record.name)
@@ -38,11 +44,10 @@ def predictions(record: RunRecord) -> Iterator[Block]:
         f"Predictions of {record.name} against the gold scores",
         partial(scatter_figure, record, _PANELS_IN_A_ROW),
     )
-    sets = record.train_sets if record.predictions is None else record.test_sets
-    spans = {each.name: each.scale.high - each.scale.low for each in sets}
-    own = [name if name in spans else name.removeprefix(f"{POOLED}.") for name in table["dataset"]]
-    table = table.assign(dataset=own)
-    distance = (table["gold"] - table["prediction"]).abs() / table["dataset"].map(spans)
+    sets = {name: summary_of(record, basis, name) for name in table["dataset"].unique()}
+    spans = table["dataset"].map({name: s.scale.high - s.scale.low for name, s in sets.items()})
+    table = table.assign(dataset=[sets[name].name for name in table["dataset"]])
+    distance = (table["gold"] - table["prediction"]).abs() / spans
     ranked = table.loc[distance.sort_values(ascending=False, kind="stable").index, _PAIR_FIELDS]
     # Some sets repeat pairs, and under `per_set` two models cross-validate each.
     worst = ranked.drop_duplicates(["text_a", "text_b"]).head(_WORST_PAIRS)
@@ -52,6 +57,7 @@ def predictions(record: RunRecord) -> Iterator[Block]:
 
 
 def errors(analysis: ErrorAnalysis) -> Iterator[Block]:
+    """Show the cases of an error analysis, their tags, and the errors of each model."""
     name, pairs, cases, models = analysis.name, analysis.pairs, analysis.cases, analysis.wrong
     yield Heading(name)
     yield (
@@ -85,19 +91,12 @@ def errors(analysis: ErrorAnalysis) -> Iterator[Block]:
     yield Folded("Errors by model and by threshold", [by_model, by_threshold])
 
 
-def word_pairs(cohort: Cohort) -> Iterator[Block]:
-    from sts.analysis.diagnostics.word_pairs import (
-        MOST_WORDS,
-        THRESHOLDS,
-        gold_classes,
-        similar_word_pairs,
-    )
-
-    record = cohort.records[0]
-    table = scores_of(record, cohort.basis).dropna(subset="gold")
+def word_pairs(group: RunGroup) -> Iterator[Block]:
+    """Show how many similar words the texts have, by gold class."""
+    table = scores_of(group.records[0], group.basis).dropna(subset="gold")
     panels: dict[str, dict[str, list[float]]] = {}
     rows: list[list[Cell]] = []
-    for each in record.test_sets if cohort.basis == "test" else record.train_sets:
+    for each in group.sets:
         own = table[table["dataset"] == each.name]
         own = table[table["dataset"] == f"{POOLED}.{each.name}"] if own.empty else own
         if own.empty:
@@ -120,7 +119,7 @@ def word_pairs(cohort: Cohort) -> Iterator[Block]:
         f"the longer word. Words are similar from: {limits}. A text's first {MOST_WORDS} distinct "
         "words count. Class 0 is gold scores in [0, 1) on the 0-5 scale, and class 5 is 5 alone."
     )
-    title = f"Similar word pairs by gold class in {cohort.title}"
+    title = f"Similar word pairs by gold class in {group.title}"
     labels = list(map(str, _CLASSES))
     yield chart(title, partial(bars, panels, labels, "gold class", "similar word pairs"), note)
     columns = (Column(f"class {n}", two_places) for n in labels)

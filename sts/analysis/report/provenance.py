@@ -1,4 +1,4 @@
-"""The section on where the figures come from."""
+"""This section of a report says where the figures come from."""
 
 import json
 import re
@@ -11,11 +11,11 @@ from sts.analysis.report.table import Table
 from sts.runner.record import RunRecord
 
 _DIGEST = 12
-
 _NOT_SETTINGS = ("name", "choices", "tracking")
 
 
 def provenance(records: Sequence[RunRecord], ablations: Sequence[Ablation]) -> Iterator[Block]:
+    """Show the code, data, resources and settings of each run and ablation."""
     everything: list[RunRecord | Ablation] = [*records, *ablations]
     yield Table(
         "Code and choices",

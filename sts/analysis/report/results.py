@@ -1,59 +1,62 @@
-"""The sections on how well the runs did."""
+"""These sections of a report show how well the runs did."""
 
 import math
 from collections.abc import Iterator
 from functools import partial
 
-from sts.analysis.cohorts import Cohort
-from sts.analysis.comparison import compare, p_value, set_title
-from sts.analysis.diagnostics.spread import best_by_set, spreads
-from sts.analysis.formatting import METRIC_TITLES, SAMPLE_CAVEAT
+import pandas as pd
+
+from sts.analysis.comparison import compare
+from sts.analysis.formatting import METRIC_TITLES, SAMPLE_CAVEAT, p_value, set_title
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Findings, Folded, Notice
 from sts.analysis.report.table import Cell, Column, Table, signed
+from sts.analysis.results import RunGroup
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.published import PUBLISHED
 from sts.runner.leaks import describe_leaks
 
-_LANDMARKS = ("winner", "token_cosine")
+_ALWAYS_SHOWN = ("winner", "token_cosine")
 _MOST_RUNS_COMPARED_IN_ALL_PAIRS = 3
 
 
-def results(cohort: Cohort) -> Iterator[Block]:
-    names = [*cohort.sizes, WEIGHTED_MEAN]
+def results(group: RunGroup) -> Iterator[Block]:
+    """Show the runs' correlations beside the published ones, as tables and as a chart."""
+    names = list(group.results[group.records[0].name])
     titles = [set_title(name) for name in names]
     rows: list[list[Cell]] = [
-        [run, *(own[name].pearson for name in names)] for run, own in cohort.results.items()
+        [run, *(own[name].pearson for name in names)] for run, own in group.results.items()
     ]
-    for key in dict.fromkeys((*(record.published for record in cohort.records), *_LANDMARKS)):
-        if key in cohort.published:
-            figures = map(cohort.published[key].get, names)
+    for key in dict.fromkeys((*(record.published for record in group.records), *_ALWAYS_SHOWN)):
+        if key in group.published:
+            figures = map(group.published[key].get, names)
             rows.append([f"Published: {PUBLISHED[key].title}", *figures])
-    yield Table(f"Pearson's r on {cohort.title}", ["system", *titles], rows)
+    yield Table(f"Pearson's r on {group.title}", ["system", *titles], rows)
 
     series = {
         run: {
             set_title(n): Point(row.pearson, row.interval, row.published) for n, row in own.items()
         }
-        for run, own in cohort.results.items()
+        for run, own in group.results.items()
     }
-    winner = {set_title(name): r for name, r in cohort.published.get("winner", {}).items()}
+    winner = {set_title(name): r for name, r in group.published.get("winner", {}).items()}
     marks = (PUBLISHED["winner"].title, winner) if winner else None
     yield chart(
-        f"Forest plot of Pearson's r on {cohort.title}",
+        f"Forest plot of Pearson's r on {group.title}",
         partial(forest, series, titles, "Pearson's r", marks=marks),
         "95% intervals: Fisher's for a set, and a bootstrap's for the mean, which is weighted by "
         "the sets' pairs. Intervals that overlap can still hide a difference between two runs.",
     )
-    yield from map(Notice, _caveats(cohort))
-    yield Folded("Intervals and other metrics", [_intervals(cohort), *_other_metrics(cohort)])
+    yield from map(Notice, _caveats(group))
+    yield Folded("Intervals and other metrics", [_intervals(group), *_other_metrics(group)])
 
 
-def comparisons(cohort: Cohort) -> Iterator[Block]:
-    if len(cohort.records) < 2:
+def comparisons(group: RunGroup) -> Iterator[Block]:
+    """Show which differences between the runs hold."""
+    if len(group.records) < 2:
         return
-    all_pairs = len(cohort.records) <= _MOST_RUNS_COMPARED_IN_ALL_PAIRS
-    comparison = compare(cohort.records, all_pairs=all_pairs, on=cohort.basis)
+    all_pairs = len(group.records) <= _MOST_RUNS_COMPARED_IN_ALL_PAIRS
+    comparison = compare(group.records, all_pairs=all_pairs, on=group.basis)
     yield Findings([" ".join(contrast.sentences()) for contrast in comparison.contrasts])
     header: list[str | Column] = [
         *("first", "second", "set"),
@@ -70,71 +73,75 @@ def comparisons(cohort: Cohort) -> Iterator[Block]:
         for contrast in comparison.contrasts
         for each in contrast.differences
     ]
-    note = f"A difference is the first run's r less the second's. {comparison.method()}"
+    note = f"A difference is the first run's r minus the second's. {comparison.method()}"
     yield Folded(
-        "Differences and tests", [Table(f"Differences on {cohort.title}", header, rows, note)]
+        "Differences and tests", [Table(f"Differences on {group.title}", header, rows, note)]
     )
 
 
-def spread(cohort: Cohort) -> Iterator[Block]:
-    best = best_by_set(cohort)
-    if len(best) < 2:
+def spread(group: RunGroup) -> Iterator[Block]:
+    """Show how each run varies across the sets, and trails the best (Vo and Popescu, 3.1)."""
+    runs = {run: {n: row.pearson for n, row in own.items()} for run, own in group.results.items()}
+    published = {PUBLISHED[key].title: figures for key, figures in group.published.items()}
+    systems = pd.DataFrame([*runs.values(), *published.values()], index=[*runs, *published])
+    systems = systems.drop(columns=WEIGHTED_MEAN).dropna(axis="columns", how="all")
+    if len(systems.columns) < 2:
         return
-    found = spreads(cohort)
+    own, best = systems[: len(runs)], systems.max()
+    # A run that has no r where another has one gets NaN, and not a narrower spread.
+    low, high = own.min(axis=1, skipna=False), own.max(axis=1, skipna=False)
     yield Table(
-        f"Spread across the sets of {cohort.title}",
+        f"Spread across the sets of {group.title}",
         ["run", "lowest r", "highest r", "spread"],
-        [[each.run, each.lowest, each.highest, each.width] for each in found],
+        list(zip(runs, low, high, high - low, strict=True)),
     )
-    if len(found) > 1 or cohort.published:
+    if len(systems) > 1:
         yield Table(
-            f"Gap to the best on each set of {cohort.title}",
-            ["run", *best],
-            [[each.run, *each.gaps.values()] for each in found],
-            "The best r less the run's. The best is among these runs and the published systems "
+            f"Gap to the best on each set of {group.title}",
+            ["run", *systems.columns],
+            list((best - own).itertuples(name=None)),
+            "The best r minus the run's. The best is among these runs and the published systems "
             "that sts lists, which are not all that took part.",
         )
-        rows = [(name, *top) for name, top in best.items()]
-        table = Table(f"The best on each set of {cohort.title}", ["set", "system", "r"], rows)
+        rows = list(zip(systems.columns, systems.idxmax(), best, strict=True))
+        table = Table(f"The best on each set of {group.title}", ["set", "system", "r"], rows)
         yield Folded("Which system is the best", [table])
 
 
-def _intervals(cohort: Cohort) -> Table:
+def _intervals(group: RunGroup) -> Table:
     header = ["run", "set", "pairs", "r", "95% interval", "published"]
     rows = [
         [run, set_title(name), row.pairs, row.pearson, row.interval, row.published]
-        for run, own in cohort.results.items()
+        for run, own in group.results.items()
         for name, row in own.items()
     ]
     width = None if any(row[-1] is not None for row in rows) else -1
-    return Table(f"Intervals on {cohort.title}", header[:width], [row[:width] for row in rows])
+    return Table(f"Intervals on {group.title}", header[:width], [row[:width] for row in rows])
 
 
-def _other_metrics(cohort: Cohort) -> Iterator[Table]:
-    values = {record.name: record.metrics.values for record in cohort.records}
+def _other_metrics(group: RunGroup) -> Iterator[Table]:
+    values = {record.name: record.metrics.values for record in group.records}
     present = dict.fromkeys(name for own in values.values() for name in own)
     titles = {name: title for name, title in METRIC_TITLES.items() if name in present}
     titles |= {n: n.replace("/", " on ") for n in present if n.startswith(("accuracy/", "f1/"))}
-    if cohort.basis == "test":
+    if group.basis == "test":
         yield Table(
-            f"Other metrics on {cohort.title}",
+            f"Other metrics on {group.title}",
             ["run", *titles.values()],
             [[run, *map(own.get, titles)] for run, own in values.items()],
             "Pooled figures and the weighted mean measure different things, and do not compare.",
         )
 
 
-def _caveats(cohort: Cohort) -> Iterator[str]:
-    first = cohort.records[0]
-    sets = first.test_sets if cohort.basis == "test" else first.train_sets
-    if any(each.is_sample for each in sets):
+def _caveats(group: RunGroup) -> Iterator[str]:
+    if any(each.is_sample for each in group.sets):
         yield SAMPLE_CAVEAT
-    for record in cohort.records:
+    for record in group.records:
         if record.leaks:
             seen = describe_leaks(record.leaks)
             yield f"{record.name} is leaked: a pretrained model in it was trained on {seen}."
-        for name, row in cohort.results[record.name].items():
+        for name, row in group.results[record.name].items():
             if math.isnan(row.pearson):
-                metric = f"pearson/{name}" if cohort.basis == "test" else "cv/pearson"
+                metric = f"pearson/{name}" if group.basis == "test" else "cv/pearson"
                 reason = record.metrics.undefined.get(metric, "too few or constant scores")
                 yield f"{record.name} has no r on {set_title(name)}: {reason}."

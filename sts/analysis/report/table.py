@@ -1,4 +1,4 @@
-"""One table of results, as cells for a page and as Markdown, LaTeX and CSV."""
+"""A table of results can be shown on a page, and written as Markdown, LaTeX and CSV."""
 
 import math
 import re
@@ -14,7 +14,7 @@ from sts.evaluation.correlation import Interval
 from sts.storage.atomic import write_text
 
 Cell: TypeAlias = str | int | float | Interval | None
-"""None does not apply; NaN is undefined."""
+"""A figure that does not apply is None, and one that is undefined is NaN."""
 
 _PROSE_LENGTH = 45
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
@@ -37,14 +37,15 @@ _LATEX_ESCAPES = str.maketrans(
 
 
 class Column(NamedTuple):
+    """A column shows its floats by `format`. CSV has them unrounded."""
+
     name: str
-    spell: Callable[[float], str] = figure
-    """How its floats are shown. CSV has them unrounded."""
+    format: Callable[[float], str] = figure
 
 
 @dataclass(frozen=True)
 class Table:
-    """Strings are text in every format, whatever they hold. Other cells are figures."""
+    """A table's strings are text in every format, whatever they hold. Other cells are figures."""
 
     title: str
     header: Sequence[str | Column]
@@ -55,32 +56,39 @@ class Table:
     def columns(self) -> list[Column]:
         return [Column(each) if isinstance(each, str) else each for each in self.header]
 
-    def spelled(self) -> list[list[str]]:
-        return [
-            [_spell(cell, column.spell) for cell, column in zip(row, self.columns, strict=True)]
-            for row in self.rows
-        ]
+    def cells(
+        self, escape_text: Callable[[str], str] = str, escape_figure: Callable[[str], str] = str
+    ) -> list[list[str]]:
+        """Return the header and then the rows, with every cell as the string that is shown."""
+
+        def show(cell: Cell, column: Column) -> str:
+            if cell is None or isinstance(cell, str):
+                return escape_text(one_line(cell or ""))
+            return escape_figure(_format(cell, column.format))
+
+        columns = self.columns
+        rows = [[column.name for column in columns], *self.rows]
+        return [[show(*each) for each in zip(row, columns, strict=True)] for row in rows]
 
     def kinds(self) -> list[str]:
-        """For each column `figure`, `text`, or `prose`, which is long enough to be wrapped."""
-        lengths = [0] * len(self.header)
-        for row in self.rows:
-            for at, cell in enumerate(row):
-                if isinstance(cell, str):
-                    lengths[at] = max(lengths[at], len(cell))
+        """Return for each column `figure`, `text`, or `prose`, which is long enough to wrap."""
+        lengths = (
+            max((len(text) for row in self.rows if isinstance(text := row[at], str)), default=0)
+            for at in range(len(self.header))
+        )
         return ["prose" if n > _PROSE_LENGTH else "text" if n else "figure" for n in lengths]
 
     def markdown(self) -> str:
-        """The table alone, without its title and note."""
-        header, *rows = self._escaped(_markdown, lambda spelled: spelled.replace("<", r"\<"))
+        """Return the table as Markdown, without its title and note."""
+        header, *rows = self.cells(_markdown, lambda shown: shown.replace("<", r"\<"))
         rule = ["---:" if kind == "figure" else "---" for kind in self.kinds()]
         return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
     def latex(self) -> str:
-        """A float for the packages booktabs and tabularx."""
+        """Return the table as a LaTeX float, for the packages booktabs and tabularx."""
         header, *rows = (
             " & ".join(row) + r" \\"
-            for row in self._escaped(_latex, lambda spelled: _latex(spelled).replace("-", "$-$"))
+            for row in self.cells(_latex, lambda shown: _latex(shown).replace("-", "$-$"))
         )
         layout = "".join({"figure": "r", "text": "l", "prose": "X"}[kind] for kind in self.kinds())
         tabular, width = ("tabularx", r"{\linewidth}") if "X" in layout else ("tabular", "")
@@ -96,7 +104,7 @@ class Table:
         return "\n".join(lines) + "\n"
 
     def write(self, folder: Path, name: str) -> None:
-        """As NAME.md, NAME.tex and NAME.csv, in which an interval takes two columns."""
+        """Write NAME.md, NAME.tex and NAME.csv, in which an interval takes two columns."""
         parts = (f"**{_markdown(self.title)}**\n", self.markdown(), _markdown(self.note))
         write_text(folder / f"{name}.md", "\n".join(parts).rstrip() + "\n")
         write_text(folder / f"{name}.tex", self.latex())
@@ -116,16 +124,6 @@ class Table:
     def _repr_markdown_(self) -> str:
         return self.markdown()
 
-    def _escaped(self, text: Callable[[str], str], number: Callable[[str], str]) -> list[list[str]]:
-        body = [
-            [
-                text(cell) if isinstance(cell, str) else number(_spell(cell, column.spell))
-                for cell, column in zip(row, self.columns, strict=True)
-            ]
-            for row in self.rows
-        ]
-        return [[text(column.name) for column in self.columns], *body]
-
 
 def signed(value: float) -> str:
     return figure(value, signed=True)
@@ -140,18 +138,16 @@ def two_places(value: float) -> str:
 
 
 def one_line(text: str) -> str:
-    """Without line breaks and control characters, which no table or chart can hold."""
+    """Replace line breaks and control characters, which no table or chart can hold."""
     return _CONTROL.sub(" ", text)
 
 
-def _spell(cell: Cell, spell: Callable[[float], str]) -> str:
-    if cell is None or isinstance(cell, str):
-        return one_line(cell or "")
+def _format(cell: float | Interval, show: Callable[[float], str]) -> str:
     if isinstance(cell, Integral):
         return f"{cell:,}"
     if math.isnan(cell.low if isinstance(cell, Interval) else cell):
         return "undefined"
-    return f"[{spell(cell.low)}, {spell(cell.high)}]" if isinstance(cell, Interval) else spell(cell)
+    return f"[{show(cell.low)}, {show(cell.high)}]" if isinstance(cell, Interval) else show(cell)
 
 
 def _markdown(text: str) -> str:

@@ -1,8 +1,7 @@
-"""`sts compare`: test whether runs differ."""
+"""`sts compare` tests whether runs differ."""
 
 import argparse
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sts.analysis.comparison import Comparison
@@ -27,7 +26,7 @@ def main(arguments: list[str]) -> None:
         choices=("test", "cv"),
         help="test sets or out-of-fold predictions; default: test, if every run has it",
     )
-    parser.add_argument("--seed", type=int, default=0, help="of the bootstrap; default: 0")
+    parser.add_argument("--seed", type=int, default=0, help="the bootstrap's seed; default: 0")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     options = parser.parse_intermixed_args(arguments)
 
@@ -43,23 +42,13 @@ def main(arguments: list[str]) -> None:
         on=options.on,
     )
     if options.json:
-        print_json(_as_json(comparison))
+        print_json(comparison.as_json())
     else:
         _print(comparison)
 
 
-def _as_json(comparison: "Comparison") -> dict[str, Any]:
-    content = asdict(comparison)
-    for entry, contrast in zip(content["contrasts"], comparison.contrasts, strict=True):
-        entry["sentences"] = contrast.sentences()
-        for row, difference in zip(entry["differences"], contrast.differences, strict=True):
-            row["holds"] = difference.holds
-    return content | {"method": comparison.method()}
-
-
 def _print(comparison: "Comparison") -> None:
-    from sts.analysis.comparison import p_value, set_title
-    from sts.analysis.formatting import figure, interval
+    from sts.analysis.formatting import figure, interval, p_value, set_title
     from sts.cli.output import print_table
 
     labels = {name: _label(position) for position, name in enumerate(comparison.standings)}
@@ -106,6 +95,6 @@ def _print(comparison: "Comparison") -> None:
 
 
 def _label(position: int) -> str:
-    """A to Z, then AA."""
+    """Return a run's letter: A to Z, and then AA."""
     earlier, last = divmod(position, 26)
     return (_label(earlier - 1) if earlier else "") + chr(ord("A") + last)

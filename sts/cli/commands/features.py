@@ -1,4 +1,4 @@
-"""`sts features`: write the feature table to a file."""
+"""`sts features` writes the feature table to a file."""
 
 import argparse
 import logging
@@ -15,7 +15,7 @@ def main(arguments: list[str]) -> None:
     )
     parser.add_argument("overrides", metavar="KEY=VALUE", nargs="*", help="as for `sts run`")
     parser.add_argument("--config-dir", "-cd", type=Path, metavar="DIR", help="your own configs")
-    parser.add_argument("--output", "-o", type=Path, metavar="FILE", required=True)
+    parser.add_argument("--output", "-o", type=Path, metavar="FILE", required=True, help="the file")
     parser.add_argument(
         "--format", help="csv, tsv, jsonl, xlsx, parquet, arff or xml; default: the file's ending"
     )

@@ -1,5 +1,4 @@
 import pytest
-from scipy.stats import binomtest
 
 from sts.analysis.diagnostics.contrast import Share, contrast
 from sts.config import load_spec
@@ -36,7 +35,8 @@ def test_no_triples_are_refused(token_cosine):
         contrast(token_cosine, [])
 
 
-@pytest.mark.parametrize(("passed", "triples"), [(0, 50), (50, 50), (41, 50), (1, 1), (200, 250)])
-def test_the_interval_is_wilsons(passed, triples):
-    expected = binomtest(passed, triples).proportion_ci(method="wilson")
-    assert Share(passed, triples).interval == pytest.approx(tuple(expected))
+@pytest.mark.parametrize(
+    ("passed", "expected"), [(0, (0, 0.0713)), (41, (0.6920, 0.9023)), (50, (0.9287, 1))]
+)
+def test_the_interval_is_wilsons(passed, expected):
+    assert Share(passed, 50).interval == pytest.approx(expected, abs=1e-4)

@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 
 from sts.analysis.ablation import Ablation, Effect, Variant
-from sts.analysis.cohorts import cohorts
-from sts.analysis.diagnostics.spread import best_by_set, spreads
 from sts.analysis.report import build_report
+from sts.analysis.results import group_runs
 from sts.config import load_spec
 from sts.data.triples import Triple
 from sts.errors import ConfigError
@@ -59,7 +58,7 @@ def test_runs_are_grouped_by_their_pairs(linear, rouge):
     news = sample_run("news", "features.groups=[rouge]", "data.test=[sample/news]")
     folded = sample_run("folded", "evaluate=cv", "features.groups=[rouge]")
     records = [linear, news, folded, rouge]
-    assert [(each.title, list(each.results)) for each in cohorts(records)] == [
+    assert [(each.title, list(each.results)) for each in group_runs(records)] == [
         ("sample", ["linear", "rouge"]),
         ("sample/news", ["news"]),
         ("sample-train, cross-validated", ["folded", "linear"]),
@@ -77,19 +76,20 @@ def test_published_figures_stand_beside_the_same_sets_only(as_2013):
     rows = build_report([as_2013], triples=()).tables()["pearson-s-r-on-sample"].rows
     assert rows[1][:4] == ["Published: Shareghi (2013), two-phase", 0.3793, 0.6921, 0.7367]
     sets = (replace(as_2013.test_sets[0], source="own.csv"), *as_2013.test_sets[1:])
-    figures = cohorts([replace(as_2013, test_sets=sets)])[0].published["winner"]
+    figures = group_runs([replace(as_2013, test_sets=sets)])[0].published["winner"]
     assert figures == {"news": 0.764, "questions": 0.753}
 
 
 def test_the_gap_is_to_the_best_run_or_published_system(as_2013):
     own = {"pearson/captions": 0.9, "pearson/news": 0.5, "pearson/questions": 0.8}
     metrics = replace(as_2013.metrics, values=as_2013.metrics.values | own)
-    (cohort,) = cohorts([replace(as_2013, metrics=metrics)])
-    best = [each.system for each in best_by_set(cohort).values()]
+    tables = build_report([replace(as_2013, metrics=metrics)], triples=()).tables()
+    best = [system for _, system, _ in tables["the-best-on-each-set-of-sample"].rows]
     assert best == ["linear", "The year's SemEval winner", "Vo and Popescu"]
-    (spread,) = spreads(cohort)
-    assert spread.width == pytest.approx(0.4)
-    assert spread.gaps == pytest.approx({"captions": 0, "news": 0.264, "questions": 0.043})
+    (spread,) = tables["spread-across-the-sets-of-sample"].rows
+    assert spread == pytest.approx(("linear", 0.5, 0.9, 0.4))
+    (gaps,) = tables["gap-to-the-best-on-each-set-of-sample"].rows
+    assert gaps == pytest.approx(("linear", 0, 0.264, 0.043))
 
 
 def test_a_leak_stands_beside_the_results(linear):
