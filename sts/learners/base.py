@@ -21,6 +21,9 @@ class Learner(RegressorMixin, BaseEstimator):
     # The thesis's kernel, for one, is too flat for the small tables of scikit-learn's checks.
     _underfits: ClassVar[bool] = False
 
+    def check_settings(self) -> None:
+        """Raise a `ConfigError` for an argument that is wrong whatever the table."""
+
     def predict(self, X: ArrayLike) -> Floats:
         """Return a score for each row of `X`, which has the columns of the training table."""
         return self._predict(self._table(X))
@@ -56,6 +59,7 @@ class Learner(RegressorMixin, BaseEstimator):
         raise NotImplementedError
 
     def _training_table(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        self.check_settings()
         table, target = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
         return table, np.asarray(target, dtype=np.float64)
 

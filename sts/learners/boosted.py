@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sts.arrays import Floats, Ints
-from sts.errors import ConfigError
+from sts.errors import ConfigError, ResourceError
 from sts.learners.base import Learner
 from sts.learners.folds import seed_of
 from sts.learners.svr.kernel import row_blocks
@@ -19,6 +19,19 @@ _CELLS_IN_CACHE = 2**15
 # LightGBM's threads spin while they wait. On a busy machine two of them are 50 times slower than
 # one, which only a large table is worth risking.
 _CELLS_PER_THREAD = 10_000_000
+
+
+def import_lightgbm() -> Any:
+    """Import LightGBM, whose wheels need the system's OpenMP library but do not bring it."""
+    try:
+        import lightgbm
+    except OSError as error:
+        raise ResourceError(
+            "LightGBM cannot be loaded, most likely because OpenMP is missing. Install it with "
+            "`apt install libgomp1` (Debian, Ubuntu), `dnf install libgomp` (Fedora, Red Hat) or "
+            f"`brew install libomp` (macOS). The system said: {error}"
+        ) from error
+    return lightgbm
 
 
 @dataclass(frozen=True)
@@ -121,6 +134,19 @@ class BoostedRegressor(Learner):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    def check_settings(self) -> None:
+        """Raise a `ConfigError` for a wrong argument, and check that LightGBM can be loaded."""
+        for name, low in (("n_estimators", 1), ("num_leaves", 2), ("max_depth", -1)):
+            check_integer(f"learner.{name}", getattr(self, name), low)
+        check_integer("learner.min_child_samples", self.min_child_samples)
+        check_number("learner.learning_rate", self.learning_rate, above=True)
+        check_number("learner.subsample", self.subsample, above=True, high=1)
+        check_number("learner.colsample_bytree", self.colsample_bytree, above=True, high=1)
+        check_number("learner.reg_alpha", self.reg_alpha)
+        check_number("learner.reg_lambda", self.reg_lambda)
+        check_flag("learner.extra_trees", self.extra_trees)
+        import_lightgbm()
+
     def check_columns(self, n_columns: int, column_groups: Sequence[str] | None = None) -> None:
         """Refuse a table that `monotone_constraints` does not fit."""
         self._constraints(n_columns)
@@ -135,24 +161,16 @@ class BoostedRegressor(Learner):
         return self.forest_(table)
 
     def _train(self, table: Floats, target: Floats) -> Any:
-        import lightgbm
-
-        subsample = check_number("learner.subsample", self.subsample, above=True, high=1)
-        parameters = {
+        lightgbm = import_lightgbm()
+        parameters = self.get_params()
+        rounds = int(parameters.pop("n_estimators"))
+        del parameters["n_jobs"], parameters["random_state"]
+        parameters |= {
             "objective": "regression",
-            "learning_rate": check_number("learner.learning_rate", self.learning_rate, above=True),
-            "num_leaves": check_integer("learner.num_leaves", self.num_leaves, low=2),
-            "max_depth": check_integer("learner.max_depth", self.max_depth, low=-1),
-            "min_child_samples": check_integer("learner.min_child_samples", self.min_child_samples),
             # LightGBM fails on an empty bag.
-            "subsample": subsample if subsample * len(table) >= 2 else 1.0,
+            "subsample": self.subsample if self.subsample * len(table) >= 2 else 1.0,
             "subsample_freq": 1,
-            "colsample_bytree": check_number(
-                "learner.colsample_bytree", self.colsample_bytree, above=True, high=1
-            ),
-            "reg_alpha": check_number("learner.reg_alpha", self.reg_alpha),
-            "reg_lambda": check_number("learner.reg_lambda", self.reg_lambda),
-            "extra_trees": check_flag("learner.extra_trees", self.extra_trees),
+            "extra_trees": bool(self.extra_trees),
             "monotone_constraints": self._constraints(table.shape[1]),
             "seed": seed_of(self.random_state),
             "num_threads": min(worker_count(self.n_jobs or 1), 1 + table.size // _CELLS_PER_THREAD),
@@ -160,7 +178,6 @@ class BoostedRegressor(Learner):
             "force_col_wise": True,
             "verbosity": -1,
         }
-        rounds = check_integer("learner.n_estimators", self.n_estimators)
         return lightgbm.train(parameters, lightgbm.Dataset(table, target), rounds)
 
     def _constraints(self, n_columns: int) -> list[int] | None:

@@ -41,6 +41,13 @@ class EnsembleRegressor(Learner):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    def check_settings(self) -> None:
+        """Raise a `ConfigError` for an argument that is wrong whatever the table."""
+        check_number("learner.svr_weight", self.svr_weight, high=1)
+        for part in (self.svr, self.lightgbm or BoostedRegressor()):
+            if isinstance(part, Learner):
+                part.check_settings()
+
     def check_columns(self, n_columns: int, column_groups: Sequence[str] | None = None) -> None:
         """Refuse a table that LightGBM's monotone constraints do not fit."""
         if self.lightgbm is not None:
@@ -48,7 +55,6 @@ class EnsembleRegressor(Learner):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the feature table `X` and the scores `y`, and return this learner."""
-        check_number("learner.svr_weight", self.svr_weight, high=1)
         table, target = self._training_table(X, y)
         svr = self.svr or SupportVectorRegressor(
             C=1.0, gamma=0.05, epsilon=0.05, relative_gamma=True

@@ -1,20 +1,23 @@
 """This module makes cross-validation folds that keep related rows together."""
 
-import heapq
 import logging
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from sts.arrays import Floats, Ints
+from sts.arrays import Floats, Ints, Mask
 from sts.errors import ConfigError, DataError
 
 log = logging.getLogger(__name__)
 
 
-def fold_ids(groups: ArrayLike, n_folds: int, seed: int) -> Ints:
-    """Return each row's fold, from 0. Rows with equal `groups` share one; sizes are balanced."""
+def fold_ids(groups: ArrayLike, n_folds: int, seed: int, spread: Mask | None = None) -> Ints:
+    """Return each row's fold, from 0. Rows with equal `groups` share one; sizes are balanced.
+
+    The rows of the mask `spread`, such as those of a rare class, are dealt evenly among the folds.
+    """
     if n_folds < 2:
         raise ConfigError(f"Cross-validation needs at least 2 folds, not {n_folds}.")
     _, group_of_row, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
@@ -23,13 +26,15 @@ def fold_ids(groups: ArrayLike, n_folds: int, seed: int) -> Ints:
             f"Cannot make {n_folds} folds from {len(sizes)} distinct rows or groups of rows. "
             "Use fewer folds or more data."
         )
+    marked = np.zeros(len(sizes)) if spread is None else np.bincount(group_of_row, spread)
     shuffled = np.random.default_rng(seed).permutation(len(sizes))
     fold_of_group = np.empty(len(sizes), dtype=np.int64)
-    loads = [(0, fold) for fold in range(n_folds)]
-    for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
-        load, fold = loads[0]
-        fold_of_group[group] = fold
-        heapq.heapreplace(loads, (load + int(sizes[group]), fold))
+    rows_in, marked_in = [0] * n_folds, [0] * n_folds
+    for group in shuffled[np.lexsort((-sizes[shuffled], -marked[shuffled]))]:
+        loads: list[Any] = list(zip(marked_in, rows_in, strict=True)) if marked[group] else rows_in
+        fold = fold_of_group[group] = loads.index(min(loads))
+        rows_in[fold] += int(sizes[group])
+        marked_in[fold] += int(marked[group])
     return fold_of_group[group_of_row]
 
 

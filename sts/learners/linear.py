@@ -27,14 +27,17 @@ class LinearRegressor(Learner):
     def __init__(self, alpha: float = 1.0) -> None:
         self.alpha = alpha
 
+    def check_settings(self) -> None:
+        """Raise a `ConfigError` for an argument that is wrong whatever the table."""
+        check_number("learner.alpha", self.alpha, above=True)
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the feature table `X` and the scores `y`, and return this learner."""
         from sklearn.linear_model import Ridge
 
-        alpha = check_number("learner.alpha", self.alpha, above=True)
         table, target = self._training_table(X, y)
         scaling = Scaling.standard(table)
-        ridge = Ridge(alpha).fit(scaling.apply(table), target)
+        ridge = Ridge(self.alpha).fit(scaling.apply(table), target)
         self.coef_ = ridge.coef_ / scaling.span
         self.intercept_ = float(ridge.intercept_ - self.coef_ @ scaling.offset)
         return self

@@ -76,6 +76,12 @@ class FeatureSelectionRegressor(Learner):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    def check_settings(self) -> None:
+        """Raise a `ConfigError` for an argument that is wrong whatever the table."""
+        Settings.checked(self.C, self.gamma, self.epsilon)
+        check_integer("learner.folds", self.folds, low=2)
+        check_choice("learner.search", self.search, ("exhaustive", "forward"))
+
     def check_columns(self, n_columns: int, column_groups: Sequence[str] | None = None) -> None:
         """Refuse a table with too many subsets for an exhaustive search."""
         self._plan(n_columns, column_groups)
@@ -97,11 +103,10 @@ class FeatureSelectionRegressor(Learner):
             column_groups: The feature group of each column, which `subsets_of="groups"` needs.
         """
         settings = Settings.checked(self.C, self.gamma, self.epsilon)
-        n_folds = check_integer("learner.folds", self.folds, low=2)
         seed = seed_of(self.random_state)
         table, target = self._training_table(X, y)
         plan = self._plan(table.shape[1], column_groups)
-        folds = inner_folds(table, groups, n_folds, seed)
+        folds = inner_folds(table, groups, self.folds, seed)
         scaled = [Scaling.minmax(values).apply(values) for values in (table, target)]
         score = partial(_cross_validate, *scaled, settings, folds, self.n_jobs)
         if self.search == "forward":
@@ -121,12 +126,11 @@ class FeatureSelectionRegressor(Learner):
         return self.svr_.predict(table[:, self.selected_])
 
     def _plan(self, n_columns: int, column_groups: Sequence[str] | None) -> SubsetPlan:
-        check_choice("learner.search", self.search, ("exhaustive", "forward"))
         parts = units(self.subsets_of, n_columns, column_groups)
         plan = SubsetPlan(parts, self.max_subset_size, self.n_subsets, self.subset_limit)
         if self.search == "exhaustive":
             plan.check(" learner.search=forward has no limit.")
-        elif self.n_subsets is not None:
+        elif self.search == "forward" and self.n_subsets is not None:
             raise ConfigError("learner.n_subsets applies only to learner.search=exhaustive.")
         return plan
 

@@ -52,11 +52,15 @@ class SupportVectorRegressor(Learner):
         self.scaling = scaling
         self.relative_gamma = relative_gamma
 
+    def check_settings(self) -> None:
+        """Raise a `ConfigError` for an argument that is wrong whatever the table."""
+        Settings.checked(self.C, self.gamma, self.epsilon)
+        check_choice("learner.scaling", self.scaling, ("minmax", "standard"))
+        check_flag("learner.relative_gamma", self.relative_gamma)
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the feature table `X` and the scores `y`, and return this learner."""
         settings = Settings.checked(self.C, self.gamma, self.epsilon)
-        check_choice("learner.scaling", self.scaling, ("minmax", "standard"))
-        check_flag("learner.relative_gamma", self.relative_gamma)
         table, target = self._training_table(X, y)
         scale = Scaling.minmax if self.scaling == "minmax" else Scaling.standard
         self.column_scaling_, self.target_scaling_ = scale(table), Scaling.minmax(target)

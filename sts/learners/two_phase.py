@@ -26,7 +26,6 @@ log = logging.getLogger(__name__)
 
 def is_exact(choice: str, n_rows: int) -> bool:
     """Return whether this `phase_two_solver` uses the whole kernel matrix on so many rows."""
-    check_choice("learner.phase_two_solver", choice, ("auto", "exact", "landmarks"))
     if choice == "exact" and n_rows > solver.MOST_EXACT_ROWS:
         raise ConfigError(
             f"learner.phase_two_solver=exact takes at most {solver.MOST_EXACT_ROWS:,} rows, and "
@@ -122,6 +121,14 @@ class TwoPhaseRegressor(TransformerMixin, Learner):
         """This many subsets had too high a rank for the fast solver."""
         return self.phase_one_.n_fallbacks
 
+    def check_settings(self) -> None:
+        """Raise a `ConfigError` for an argument that is wrong whatever the table."""
+        self._settings()
+        check_flag("learner.out_of_fold", self.out_of_fold)
+        check_integer("learner.folds", self.folds, low=2)
+        solvers = ("auto", "exact", "landmarks")
+        check_choice("learner.phase_two_solver", self.phase_two_solver, solvers)
+
     def check_columns(self, n_columns: int, column_groups: Sequence[str] | None = None) -> None:
         """Refuse a table with too many subsets."""
         self._plan(n_columns, column_groups)
@@ -143,8 +150,6 @@ class TwoPhaseRegressor(TransformerMixin, Learner):
             column_groups: The feature group of each column, which `subsets_of="groups"` needs.
         """
         first, second = self._settings()
-        check_flag("learner.out_of_fold", self.out_of_fold)
-        n_folds = check_integer("learner.folds", self.folds, low=2)
         seed = seed_of(self.random_state)
         table, target = self._training_table(X, y)
         exact = is_exact(self.phase_two_solver, len(table))
@@ -152,7 +157,7 @@ class TwoPhaseRegressor(TransformerMixin, Learner):
         self.column_scaling_, self.target_scaling_ = Scaling.minmax(table), Scaling.minmax(target)
         table, target = self.column_scaling_.apply(table), self.target_scaling_.apply(target)
 
-        folds = inner_folds(table, groups, n_folds, seed) if self.out_of_fold else None
+        folds = inner_folds(table, groups, self.folds, seed) if self.out_of_fold else None
         predictions = np.empty((len(table), len(subsets)), dtype=np.float32)
         self.fold_models_: list[SubsetModels] = []
         if folds is not None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from sts.analysis.plots import panels_as_png, scatter_panels
+from sts.analysis.plots import scatter_png
 from sts.errors import StsError
 from sts.kinds import with_kinds
 from sts.runner import RunRecord, RunSpec, run
@@ -90,7 +90,7 @@ def save_run(record: RunRecord, folder: Path) -> list[Path]:
     config = yaml.safe_dump(with_kinds(record.config), sort_keys=False, allow_unicode=True)
     extras = [("config.yaml", config.encode())]
     if record.predictions is not None:
-        extras.append((SCATTER_PLOT, panels_as_png(scatter_panels(record))))
+        extras.append((SCATTER_PLOT, scatter_png(record)))
     return save_record(record, folder, extras)
 
 

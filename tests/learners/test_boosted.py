@@ -1,7 +1,10 @@
+import sys
+
 import numpy as np
 import pytest
 from lightgbm import LGBMRegressor
 
+from sts.errors import ResourceError
 from sts.learners import BoostedRegressor, EnsembleRegressor, SupportVectorRegressor, boosted
 from sts.learners.folds import seed_of
 from tests.learners.tables import similarities
@@ -32,6 +35,27 @@ def test_monotone_constraints(constraints, rises):
     learner.fit(table, np.sin(6 * table[:, 0]))
     predicted = learner.predict(np.column_stack([np.linspace(0, 1, 50), np.full(50, 0.5)]))
     assert (np.diff(predicted) >= 0).all() == rises
+
+
+@pytest.fixture
+def no_openmp(tmp_path, monkeypatch):
+    """Make importing LightGBM fail as it does on a system without OpenMP."""
+    failure = "raise OSError('libgomp.so.1: cannot open shared object file')"
+    (tmp_path / "lightgbm.py").write_text(failure)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lightgbm")
+    monkeypatch.chdir(tmp_path)
+
+
+def test_training_without_openmp_says_what_to_install(no_openmp, sts_cli):
+    with pytest.raises(ResourceError, match=r"libgomp1.*brew install libomp.*libgomp\.so\.1"):
+        BoostedRegressor().fit(*similarities(20, 2))
+    arguments = ["features.groups=[rouge]", "learner=ensemble", "tracking.enabled=false"]
+    assert "apt install libgomp1" in sts_cli("run", *arguments, expect=2).err
+
+
+def test_saved_trees_load_and_score_without_openmp(no_openmp, sts_cli):
+    assert float(sts_cli("score", "--model", "basic", "A dog runs.", "A dog is running.").out) > 2.5
 
 
 def test_ensemble_is_the_weighted_mean_under_its_own_seed():

@@ -46,6 +46,11 @@ def name(learner):
     return type(learner).__name__
 
 
+def check_without_data(learner):
+    learner.check_settings()
+    learner.check_columns(3)
+
+
 def as_json(state):
     def encode(array):
         assert isinstance(array, np.ndarray)
@@ -133,12 +138,16 @@ def test_config_lists_every_argument_with_its_default(path):
         (BoostedRegressor(subsample=2), "subsample"),
         (BoostedRegressor(monotone_constraints=[1]), "monotone_constraints"),
         (EnsembleRegressor(svr_weight=1.5), "svr_weight"),
+        (EnsembleRegressor(svr=SupportVectorRegressor(C=-1)), "C"),
+        (LinearRegressor(alpha=0), "alpha"),
         (PassThroughRegressor(column=3), "column"),
     ],
 )
 def test_bad_argument_is_named(learner, key):
     with pytest.raises(ConfigError, match=f"learner.{key}"):
         learner.fit(*similarities(20, 3))
+    with pytest.raises(ConfigError, match=f"learner.{key}"):
+        check_without_data(learner)
 
 
 def test_stored_learners_predict_without_their_solvers():

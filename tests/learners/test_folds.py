@@ -14,6 +14,14 @@ def test_folds_are_seeded_balanced_and_keep_groups_together():
     assert not np.array_equal(folds, fold_ids(groups, 5, seed=2))
 
 
+def test_rare_rows_are_dealt_evenly():
+    rare = np.arange(200) % 40 == 0
+    for seed in range(5):
+        folds = fold_ids(np.arange(200), 5, seed, rare)
+        assert sorted(folds[rare]) == [0, 1, 2, 3, 4]
+        assert np.bincount(folds).tolist() == [40] * 5
+
+
 def test_impossible_folds_are_refused():
     with pytest.raises(DataError, match="5 folds from 2 distinct"):
         fold_ids([7, 7, 8, 8, 8, 8], 5, seed=0)

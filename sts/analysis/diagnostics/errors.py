@@ -103,7 +103,7 @@ def error_analysis(spec: RunSpec, threshold: int | None = None) -> ErrorAnalysis
 
 
 def error_analyses(specs: Sequence[RunSpec], threshold: int | None = None) -> list[ErrorAnalysis]:
-    """Run `error_analysis` on each spec, but only once for specs that would give the same models."""
+    """Run `error_analysis` on each spec, but once for all specs that give the same models."""
     alike: dict[str, list[RunSpec]] = {}
     for spec in specs:
         parts = (*spec.features.groups.values(), _single_model_learner(spec.learner))
@@ -121,7 +121,7 @@ def error_analyses(specs: Sequence[RunSpec], threshold: int | None = None) -> li
 
 
 def error_models(features: FeatureSet) -> dict[str, tuple[str, ...]]:
-    """Return the columns of each model: each feature (if at most 20), each union, and all of them.
+    """Return each model's columns: each feature (if at most 20), each union, and all of them.
 
     The unions are the thesis's for its features, and otherwise the groups.
     """

@@ -19,6 +19,7 @@ import numpy as np
 from numba import njit
 
 from sts.arrays import Floats, Ints
+from sts.jit import kernel
 
 # The Gram matrix is summed in tiles of TILE x TILE cells, over blocks of rows that fit the cache.
 TILE = 3
@@ -34,7 +35,7 @@ _ROUGH_GAPS = (5e-2, 5e-3)
 _FINAL_GAP = 1e-8
 
 # Reordering sums is what lets the compiler use SIMD; results still repeat from run to run.
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+compiled = kernel(fastmath=True, error_model="numpy")
 # Inlined, as a call would reach one build of the function in the process that compiles it and
 # another in those that load it from the cache, and the two round differently.
 inner = njit(
