@@ -3,9 +3,11 @@
 import re
 import shlex
 
+import pandas as pd
 import pytest
 
 from sts.cli.main import COMMANDS
+from sts.config.compose import compose_config
 from sts.renamed import present_name
 from tests.guides import ROOT, code_blocks, save_files
 
@@ -44,19 +46,46 @@ def test_the_readme_lists_every_page():
     assert [page for page in PAGES if str(page.relative_to(ROOT)) not in read(README)] == []
 
 
-def test_the_manual_shows_only_flags_that_exist(sts_cli):
+def test_the_readme_quotes_the_results_table():
+    def rows(page):
+        lines = re.findall(r"^\| (.+) \|$", read(page), re.MULTILINE)
+        return [[cell.strip() for cell in line.split("|")] for line in lines]
+
+    header, *results = rows(ROOT / "docs/findings/results.md")
+    mean, stsb = header.index("Mean"), header.index("STS-B")
+    measured = [[row[mean], row[stsb]] for row in results if len(row) == len(header)]
+    quoted = [row[1:] for row in rows(README) if NUMBER.fullmatch(row[1])]
+    assert quoted
+    assert [figures for figures in quoted if figures not in measured] == []
+
+
+def test_each_command_in_the_manual_takes_the_flags_shown(sts_cli):
     # The flags of `sts run` are Hydra's.
-    usage = "".join(sts_cli(name, "--help").out for name in COMMANDS if name != "run")
-    offered = set(re.findall(r"--[\w-]+", usage))
+    usages = {name: sts_cli(name, "--help").out for name in COMMANDS if name != "run"}
     shown = {
-        argument.partition("=")[0]
+        (name, argument.partition("=")[0])
         for page in (README, *PAGES)
         for name, *arguments in commands(page)
         for argument in arguments
         if name != "run" and argument.startswith("--")
     }
-    assert "--reference" in shown
-    assert shown <= offered
+    assert ("score", "--reference") in shown
+    assert {
+        (name, flag) for name, flag in shown if not re.search(rf"{flag}\b", usages[name])
+    } == set()
+
+
+def test_each_run_in_the_manual_names_choices_and_keys_that_exist():
+    runs = [
+        [argument for argument in arguments if "=" in argument]
+        for page in (README, *PAGES)
+        for name, *arguments in commands(page)
+        if name == "run" and "--config-dir" not in arguments
+    ]
+    assert ["data=sts2012", "features=thesis", "sweep=svr"] in runs
+    for overrides in runs:
+        # Of a multirun's list of choices, the last stands for all.
+        compose_config([re.sub(r"=[\w,]+,", "=", override) for override in overrides])
 
 
 def test_the_manual_and_notebooks_import_from_present_paths():
@@ -80,12 +109,32 @@ def test_the_guide_to_scoring(workspace, sts_cli):
 
 
 def test_the_guide_to_python(workspace, capsys):
+    save_files("docs/guides/python.md", workspace)
     names = {}
     for block in code_blocks("docs/guides/python.md", "python"):
         exec(block, names)
     assert names["low"][0] < names["scores"][0] < names["high"][0]
+    assert len(names["marked"]) == 2
+    assert list(pd.read_parquet("lengths.parquet")["length"]) == [9, 9]
     assert "weighted mean" in capsys.readouterr().out
     assert "Provenance" in read(workspace / "report.html")
+
+
+def test_the_guide_to_comparing(workspace, sts_cli):
+    page = "docs/guides/comparing.md"
+    printed = {name: sts_cli(name, *arguments).out for name, *arguments in commands(page)}
+    (conclusion,) = code_blocks(page, "text")
+    assert conclusion in printed["compare"]
+    assert "rouge" in printed["ablate"]
+    assert "Provenance" in read(workspace / "report.html")
+    assert "rouge_1" in pd.read_parquet("features.parquet")
+
+
+def test_the_search_space_in_the_guide_to_sweeps(workspace, sts_cli):
+    save_files("docs/guides/sweeps.md", workspace)
+    *_, command = commands("docs/guides/sweeps.md")
+    sts_cli(*command, "sweep.trials=2", "hydra.sweep.dir=tuned")
+    assert "learner.alpha" in read(workspace / "tuned/best_overrides.txt")
 
 
 @pytest.mark.real
