@@ -1,1 +1,1 @@
-"""Declared files, fetched from the cache, the mirror or their pinned URLs, and verified."""
+"""Fetches declared files from the cache, the mirror or their pinned URLs, and verifies them."""

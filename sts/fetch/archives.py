@@ -4,19 +4,22 @@ Only the declaration says where a file is written. Names and links in an archive
 paths, so no archive can write outside its folder.
 """
 
-import hashlib
 import lzma
+import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
-from sts.errors import is_disk_fault
+from sts.errors import WriteError
 from sts.fetch.resource import PinnedFile, SourceError
+from sts.storage.atomic import atomic_file
 
-_BLOCK_BYTES = 1 << 20
+# The files to take from one source, by member. The member None is the source's whole content.
+Wanted: TypeAlias = Mapping[str | None, PinnedFile]
+
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError),
     # A damaged zip file can claim a password, an unknown method, or a place before its start.
@@ -24,53 +27,35 @@ _DAMAGE = (
 )
 
 
-def unpack(packed: Path, wanted: Mapping[str | None, PinnedFile], folder: Path) -> None:
-    """Write the `wanted` members into `folder`. The member None is the file's whole content."""
+def unpack(packed: IO[bytes], name: str, wanted: Wanted, folder: Path) -> None:
+    """Write the wanted files into `folder`, each once it is verified. `name` tells the format."""
     missing = dict(wanted)
     try:
-        for member, stream in _members(packed):
-            if member in missing:
-                _copy_verified(stream, missing.pop(member), folder)
+        for member, content in _members(packed, name):
+            if file := missing.pop(member, None):
+                with atomic_file(folder / file.name) as staging:
+                    with staging.open("wb") as output:
+                        shutil.copyfileobj(content, output)
+                    file.verify(staging)
+    except WriteError:
+        raise
     except _DAMAGE as error:
-        if isinstance(error, OSError) and (error.filename or is_disk_fault(error)):
-            raise  # About the file that is written.
         raise SourceError(f"it is damaged or cut short ({error})") from error
     if missing:
         raise SourceError(f"it lacks {next(iter(missing))}")
 
 
-def _members(packed: Path) -> Iterator[tuple[str | None, IO[bytes]]]:
-    try:
-        raw = packed.open("rb")
-    except OSError as error:
-        raise SourceError(str(error.strerror)) from error
-    with raw:
-        if packed.suffix in (".zip", ".whl"):
-            with zipfile.ZipFile(raw) as zipped:
-                for name in zipped.namelist():
-                    with zipped.open(name) as stream:
-                        yield name, stream
-        elif packed.name.endswith(".tar.xz"):
-            with tarfile.open(fileobj=raw, mode="r:xz") as tar:
-                for entry in tar:
-                    if entry.isfile() and (content := tar.extractfile(entry)):
-                        yield entry.name, content
-        elif packed.suffix == ".xz":
-            with lzma.open(raw) as decompressed:
-                yield None, decompressed
-        else:
-            yield None, raw
-
-
-def _copy_verified(stream: IO[bytes], file: PinnedFile, folder: Path) -> None:
-    target = folder / file.name
-    target.parent.mkdir(parents=True, exist_ok=True)
-    digest = hashlib.sha256()
-    with target.open("wb") as output:
-        while block := stream.read(_BLOCK_BYTES):
-            digest.update(block)
-            output.write(block)
-    if digest.hexdigest() != file.sha256:
-        raise SourceError(
-            f"the SHA-256 of {file.name} is {digest.hexdigest()[:12]}..., not {file.sha256[:12]}..."
-        )
+def _members(packed: IO[bytes], name: str) -> Iterator[tuple[str | None, IO[bytes]]]:
+    if name.endswith((".zip", ".whl")):
+        with zipfile.ZipFile(packed) as archive:
+            yield from ((member, archive.open(member)) for member in archive.namelist())
+    elif name.endswith(".tar.xz"):
+        with tarfile.open(fileobj=packed, mode="r:xz") as tar:
+            for entry in tar:
+                if entry.isfile() and (content := tar.extractfile(entry)):
+                    yield entry.name, content
+    elif name.endswith(".xz"):
+        with lzma.open(packed) as decompressed:
+            yield None, decompressed
+    else:
+        yield None, packed

@@ -1,7 +1,6 @@
-"""The lexical resources. checksums.json holds the SHA-256 of each of their files."""
+"""Declares the lexical resources. checksums.json holds the SHA-256 of each of their files."""
 
 import json
-from functools import partial
 from pathlib import Path
 
 from sts.fetch.resource import PinnedFile, Resource, Source, github
@@ -15,80 +14,81 @@ _ROGET = github(
     "e3aec9514bc361403a3bef242ef90b6dc0c9a3d8",
 )
 _WIKIPEDIA = github("jason-feng/wikiVisual", "1c0fac92f29f17c1603bfffbe864e0dfdff66897") + "/text"
-_WIKIPEDIA_FILE = "enwiki-20150515-first-articles.jsonl"
-_WIKIPEDIA_PARTS = {
-    f"{folder}/wiki_{number:02}": sha256
-    for folder, checksums in _CHECKSUMS["wikipedia_parts"].items()
-    for number, sha256 in enumerate(checksums)
-}
-_SPACY_MODEL = "en_core_web_sm-3.8.0"
-_SPACY_WHEEL = (
-    "https://github.com/explosion/spacy-models/releases/download/"
-    f"{_SPACY_MODEL}/{_SPACY_MODEL}-py3-none-any.whl"
-)
+_ARTICLES = "enwiki-20150515-first-articles.jsonl"
+_SPACY = "en_core_web_sm-3.8.0"
+_SPACY_WHEEL = f"https://github.com/explosion/spacy-models/releases/download/{_SPACY}/{_SPACY}-py3-none-any.whl"
 
 
 def _nltk_files(kind: str, package: str) -> tuple[PinnedFile, ...]:
+    mirror, url = f"resources/nltk/{package}.tar.xz", f"{_NLTK}/packages/{kind}/{package}.zip"
     return tuple(
-        PinnedFile(
-            name,
-            sha256,
-            Source(f"resources/nltk/{package}.tar.xz", f"{package}/{name}"),
-            Source(f"{_NLTK}/packages/{kind}/{package}.zip", f"{package}/{name}"),
-        )
-        for name, sha256 in _CHECKSUMS[package].items()
+        PinnedFile(name, sha, Source(mirror, f"{package}/{name}"), Source(url, f"{package}/{name}"))
+        for name, sha in _CHECKSUMS[package].items()
     )
 
 
+_SPACY_FILES = tuple(
+    PinnedFile(
+        name,
+        sha256,
+        Source(f"resources/spacy/{_SPACY}.tar.xz", f"{_SPACY}/{name}"),
+        Source(_SPACY_WHEEL, f"en_core_web_sm/{_SPACY}/{name}"),
+    )
+    for name, sha256 in _CHECKSUMS["spacy"].items()
+)
+_ROGET_FILES = tuple(
+    PinnedFile(name, sha256, Source(f"resources/roget/{name}.xz"), Source(f"{_ROGET}/{name}"))
+    for name, sha256 in _CHECKSUMS["roget"].items()
+)
+
+
+def _wikipedia_file(name: str, sha256: str) -> PinnedFile:
+    mirror = Source(f"resources/wikipedia/{name}.xz")
+    return PinnedFile(name, sha256, mirror, Source(f"{_WIKIPEDIA}/{name}"))
+
+
 _DECLARED = (
-    Resource("wordnet", "WordNet 3.0", "WordNet 3.0 licence", _nltk_files("corpora", "wordnet")),
+    Resource(
+        "wordnet",
+        "WordNet 3.0",
+        "WordNet 3.0 licence",
+        _nltk_files("corpora", "wordnet"),
+        megabytes=36,
+    ),
     Resource(
         "wordnet_ic",
         "synset counts from the BNC, Brown and SemCor",
         "offered freely with WordNet::Similarity; no licence stated",
         _nltk_files("corpora", "wordnet_ic"),
+        megabytes=3,
     ),
     Resource(
-        "ppdb", "word paraphrases from PPDB 1.0", "CC BY 3.0", _nltk_files("misc", "mwa_ppdb")
+        "ppdb",
+        "word paraphrases from PPDB 1.0",
+        "CC BY 3.0",
+        _nltk_files("misc", "mwa_ppdb"),
+        megabytes=4,
     ),
-    Resource(
-        "spacy",
-        "spaCy's small English pipeline, 3.8.0",
-        "MIT",
-        tuple(
-            PinnedFile(
-                name,
-                sha256,
-                Source(f"resources/spacy/{_SPACY_MODEL}.tar.xz", f"{_SPACY_MODEL}/{name}"),
-                Source(_SPACY_WHEEL, f"en_core_web_sm/{_SPACY_MODEL}/{name}"),
-            )
-            for name, sha256 in _CHECKSUMS["spacy"].items()
-        ),
-    ),
+    Resource("spacy", "spaCy's small English pipeline, 3.8.0", "MIT", _SPACY_FILES, megabytes=15),
     Resource(
         "roget",
         "Roget's Thesaurus of 1911, Project Gutenberg #10681",
         "public domain in the US; its compiler asks that it stay out of commercial products",
-        tuple(
-            PinnedFile(
-                name, sha256, Source(f"resources/roget/{name}.xz"), Source(f"{_ROGET}/{name}")
-            )
-            for name, sha256 in _CHECKSUMS["roget"].items()
-        ),
+        _ROGET_FILES,
+        megabytes=4,
     ),
     Resource(
         "wikipedia",
         "the openings of 24,650 English Wikipedia articles of May 2015",
         "CC BY-SA 3.0, by Wikipedia's contributors",
-        (
-            PinnedFile(
-                _WIKIPEDIA_FILE,
-                _CHECKSUMS["wikipedia"],
-                Source(f"resources/wikipedia/{_WIKIPEDIA_FILE}.xz"),
-                Source(_WIKIPEDIA),
-            ),
+        (_wikipedia_file(_ARTICLES, _CHECKSUMS["wikipedia"]),),
+        megabytes=137,
+        parts=tuple(
+            _wikipedia_file(f"{folder}/wiki_{number:02}", sha256)
+            for folder, checksums in _CHECKSUMS["wikipedia_parts"].items()
+            for number, sha256 in enumerate(checksums)
         ),
-        assemble=partial(build_corpus, _WIKIPEDIA, _WIKIPEDIA_PARTS, _WIKIPEDIA_FILE),
+        assemble=build_corpus,
     ),
 )
 

@@ -1,67 +1,90 @@
-"""Downloads with time-outs and retries."""
+"""Downloads a file, tries again after a passing fault, and waits when the server asks for it."""
 
 import logging
-import tempfile
-import time
-from collections.abc import Iterator, Mapping
+import math
 from http import HTTPStatus
-from http.client import HTTPException
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from tempfile import TemporaryFile
+from time import sleep
+from typing import IO
 
-from sts.fetch.archives import unpack
-from sts.fetch.resource import PinnedFile, SourceError
+import requests
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
+
+from sts.fetch.archives import Wanted, unpack
+from sts.fetch.resource import SourceError
 from sts.progress import progress
+from sts.settings import cache_dir
+from sts.storage.urls import failure_reason
 from sts.version import __version__
 
 log = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 30.0
-PAUSES_SECONDS = (1.0, 4.0)
+PAUSES_SECONDS = (1, 4)
+# These bound the waiting that a server may ask for before one file.
+MOST_WAITS, LONGEST_WAIT_SECONDS = 10, 600
 _BLOCK_BYTES = 1 << 16
 _PASSING_REFUSALS = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+# Without compression, the stated length is that of the file, which progress is counted against.
+_HEADERS = {"User-Agent": f"sts/{__version__}", "Accept-Encoding": "identity"}
 
 
 class _RefusedError(SourceError):
-    """The server's answer is final, so asking again is of no use."""
+    """The server answered with an error, and may have said how many seconds to wait."""
+
+    def __init__(self, response: requests.Response) -> None:
+        code = response.status_code
+        self.wait = _retry_after(response)
+        self.is_final = code < HTTPStatus.INTERNAL_SERVER_ERROR and code not in _PASSING_REFUSALS
+        request = f" and asked to wait {self.wait:,} s" if self.wait else ""
+        super().__init__(f"the server answered {code} {response.reason}{request}")
 
 
-def download(url: str, wanted: Mapping[str | None, PinnedFile], folder: Path) -> None:
-    """Write the `wanted` members of the file at `url` into `folder`, verified."""
-    for pause in (*PAUSES_SECONDS, None):
+def download(url: str, wanted: Wanted, folder: Path) -> None:
+    """Write the wanted members of the file at `url` into `folder`, verified."""
+    pauses, waits = iter(PAUSES_SECONDS), 0
+    while True:
         try:
-            # Inside the folder, so that the sweep after a kill takes the download too.
-            with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                packed = Path(scratch, url.rpartition("/")[2])
-                with packed.open("wb") as output:
-                    output.writelines(_blocks(url))
-                unpack(packed, wanted, folder)
-            return
+            with TemporaryFile(dir=cache_dir()) as packed:
+                _receive(url, packed)
+                packed.seek(0)
+                return unpack(packed, url, wanted, folder)
         except SourceError as error:
-            if pause is None or isinstance(error, _RefusedError):
+            pause: int | None
+            if isinstance(error, _RefusedError) and error.wait:
+                waits += 1
+                is_bearable = waits <= MOST_WAITS and error.wait <= LONGEST_WAIT_SECONDS
+                pause = error.wait if is_bearable else None
+            elif isinstance(error, _RefusedError) and error.is_final:
+                pause = None
+            else:
+                pause = next(pauses, None)
+            if pause is None:
                 raise SourceError(f"{url}: {error}") from error
-            log.info("Trying %s again: %s.", url, error)
-            time.sleep(pause)
+            log.info("Trying %s again in %d s: %s.", url, pause, error)
+            sleep(pause)
 
 
-def _blocks(url: str) -> Iterator[bytes]:
-    """The response's body. Being a generator keeps the network's errors apart from the disk's."""
-    request = Request(url, headers={"User-Agent": f"sts/{__version__}"})
+def _receive(url: str, output: IO[bytes]) -> None:
     try:
-        with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
-            expected, received = response.length, 0
-            with progress(f"Downloading {url.rpartition('/')[2]}", expected) as advance:
-                while block := response.read(_BLOCK_BYTES):
-                    received += len(block)
-                    advance(len(block))
-                    yield block
-    except HTTPError as error:
-        error.close()
-        passing = error.code >= HTTPStatus.INTERNAL_SERVER_ERROR or error.code in _PASSING_REFUSALS
-        kind = SourceError if passing else _RefusedError
-        raise kind(f"the server answered {error.code} {error.reason}") from error
-    except (OSError, HTTPException) as error:
-        raise SourceError(str(getattr(error, "reason", error))) from error
-    if expected is not None and received < expected:
-        raise SourceError(f"the download was cut short at {received:,} of {expected:,} bytes")
+        with requests.get(url, headers=_HEADERS, stream=True, timeout=TIMEOUT_SECONDS) as response:
+            if not response.ok:
+                raise _RefusedError(response)
+            name, size = url.rpartition("/")[2], response.raw.length_remaining
+            with progress(f"Downloading {name}", size) as advance:
+                for block in response.iter_content(_BLOCK_BYTES):
+                    advance(output.write(block))
+    except requests.exceptions.ChunkedEncodingError as error:
+        raise SourceError(f"the download was cut short after {output.tell():,} bytes") from error
+    except requests.RequestException as error:
+        raise SourceError(failure_reason(error).rstrip(".")) from error
+
+
+def _retry_after(response: requests.Response) -> int:
+    """Return the seconds that the header Retry-After asks for, as a number or a date; else 0."""
+    try:
+        return math.ceil(Retry().parse_retry_after(response.headers.get("Retry-After", "0")))
+    except InvalidHeader:
+        return 0

@@ -1,5 +1,6 @@
 """Whatever an archive holds, only the declared file is written, and as a plain file."""
 
+import io
 import stat
 import tarfile
 import zipfile
@@ -82,9 +83,8 @@ def test_no_flipped_bit_gets_through_or_gives_a_strange_error(tmp_path, server, 
         for bit in (0x01, 0x08, 0x40, 0x80):
             spoilt = bytearray(whole)
             spoilt[position] ^= bit
-            (tmp_path / name).write_bytes(spoilt)
             try:
-                unpack(tmp_path / name, wanted, tmp_path)
+                unpack(io.BytesIO(spoilt), name, wanted, tmp_path)
             except SourceError:
                 continue
             assert (tmp_path / "words.txt").read_bytes() == CONTENT

@@ -1,18 +1,17 @@
 # ruff: noqa: F401, F811 (fixtures are imported by name)
-import io
-import json
 import lzma
+import time
 from dataclasses import replace
-from functools import partial
+from email.utils import formatdate
 
 import pytest
 
-from sts.errors import ResourceError
+from sts.errors import DownloadError, ResourceError
 from sts.fetch import download
 from sts.fetch.lookup import checksum, fetch, list_resources, obtain
-from sts.fetch.wikipedia import articles, build_corpus
-from tests.fetch.declared import CONTENT, declare, sha256, stored, zipped
-from tests.fetch.loopback import needs_mirror, only_loopback, server
+from sts.fetch.resource import Source
+from tests.fetch.declared import CONTENT, declare, stored, zipped
+from tests.fetch.loopback import Throttle, needs_mirror, only_loopback, server
 
 
 @pytest.fixture
@@ -40,7 +39,15 @@ def test_a_faulty_mirror_is_reported_and_passed_over(server, mirrored, caplog, d
 
 @pytest.mark.parametrize(
     ("fault", "reason"),
-    [("truncated", "cut short"), ("corrupt", "SHA-256"), ("busy", "503"), ("stalled", "timed out")],
+    [
+        ("truncated", "cut short"),
+        ("dropped", "closed connection"),
+        ("corrupt", "SHA-256"),
+        ("busy", "503"),
+        ("stalled", "timed out"),
+        (Throttle(None), "429"),
+        (Throttle("soon"), "429"),
+    ],
 )
 def test_a_lasting_fault_leaves_nothing_behind(server, empty_cache, monkeypatch, fault, reason):
     if fault == "stalled":
@@ -51,9 +58,76 @@ def test_a_lasting_fault_leaves_nothing_behind(server, empty_cache, monkeypatch,
     assert stored(empty_cache) == []
 
 
-def test_passing_faults_are_retried(server):
-    server.files["words.txt"], server.faults = CONTENT, ["busy", "truncated"]
+@pytest.mark.parametrize(
+    "faults", [["busy", "truncated"], ["moved", "dropped", "moved", "corrupt"]]
+)
+def test_passing_faults_are_retried(server, faults):
+    server.files["words.txt"], server.faults = CONTENT, faults
     assert (obtain(declare(server)) / "words.txt").read_bytes() == CONTENT
+    assert server.waits == [1, 4]
+
+
+def test_a_redirected_archive_is_known_by_its_declared_name(server):
+    server.files["a.zip"], server.faults = zipped({"inner": CONTENT}), ["moved"]
+    assert (obtain(declare(server, "a.zip", "inner")) / "words.txt").read_bytes() == CONTENT
+    assert server.requests["a.zip"] == 2
+
+
+def test_endless_redirects_are_an_error(server):
+    server.files["words.txt"], server.faults = CONTENT, ["moved"] * 100
+    with pytest.raises(DownloadError, match="redirects"):
+        obtain(declare(server))
+
+
+@pytest.mark.parametrize("status", [403, 429, 503])
+def test_waits_are_honoured_and_shown_and_use_up_no_attempt(server, caplog, status):
+    caplog.set_level("INFO", "sts")
+    server.files["words.txt"] = CONTENT
+    server.faults = [*[Throttle(45, status)] * 4, "busy", "busy"]
+    assert (obtain(declare(server)) / "words.txt").read_bytes() == CONTENT
+    assert server.waits == [45, 45, 45, 45, 1, 4]
+    assert caplog.text.count("again in 45 s") == 4
+
+
+def test_a_wait_may_be_given_as_a_date(server):
+    server.files["words.txt"] = CONTENT
+    server.faults = [Throttle(formatdate(time.time() + 500, usegmt=True))]
+    obtain(declare(server))
+    assert 100 < server.waits[0] <= 500
+
+
+@pytest.mark.parametrize(("seconds", "waits"), [(3600, 0), (2, download.MOST_WAITS)])
+def test_waiting_has_an_end(server, seconds, waits):
+    server.files["words.txt"], server.faults = CONTENT, [Throttle(seconds)] * 20
+    with pytest.raises(DownloadError, match=f"asked to wait {seconds:,} s"):
+        obtain(declare(server))
+    assert server.waits == [seconds] * waits
+
+
+def test_the_next_try_asks_only_for_the_files_that_are_missing(server, empty_cache):
+    (first,) = declare(server).files
+    second = replace(first, name="more/words.txt", upstream=Source(f"{server.url}/more.txt"))
+    resource = replace(declare(server), files=(first, second))
+    server.files["words.txt"] = CONTENT
+    with pytest.raises(DownloadError, match="kept for the next try"):
+        obtain(resource)
+    server.files = {"more.txt": CONTENT}
+    assert (obtain(resource) / "more/words.txt").read_bytes() == CONTENT
+    assert sorted(stored(empty_cache)) == [".manifest.json", "words.txt", "words.txt"]
+
+
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_only_the_first_use_is_announced(server, mirrored, caplog, is_mirrored):
+    caplog.set_level("INFO", "sts")
+    if is_mirrored:
+        mirrored.write_bytes(lzma.compress(CONTENT))
+    server.files["words.txt"], resource = CONTENT, replace(declare(server), megabytes=7)
+    obtain(resource)
+    assert "words (7 MB)" in caplog.messages[-1]
+    assert "happens once" in caplog.messages[-1]
+    caplog.clear()
+    obtain(resource)
+    assert not caplog.messages
 
 
 def test_a_missing_file_is_asked_for_once_and_the_error_says_what_to_do(server, empty_cache):
@@ -80,44 +154,6 @@ def test_listing_and_checksums_fetch_nothing(empty_cache):
     assert not empty_cache.exists()
     with pytest.raises(ResourceError, match="Choose from: wordnet"):
         fetch("wordnett")
-
-
-def document(number, title, *paragraphs):
-    opening = (
-        f'<doc id="{number}" url="http://en.wikipedia.org/wiki?curid={number}" title="{title}">'
-    )
-    return "\n".join([opening, title, "", *paragraphs, "", "</doc>", ""])
-
-
-def words(count):
-    return " ".join(["word"] * count)
-
-
-def test_articles_are_dropped_under_100_words_and_cut_at_1000():
-    source = (
-        document(1, "Stub", words(99))
-        + document(2, '"Salt" & pepper', f" {words(98)} ", "", "Café\u2028culture.")
-        + document(3, "Long", words(999), "Reached.", "Beyond.")
-    )
-    assert list(articles(io.StringIO(source))) == [
-        {"id": 2, "title": '"Salt" & pepper', "text": f"{words(98)}\nCafé\u2028culture."},
-        {"id": 3, "title": "Long", "text": f"{words(999)}\nReached."},
-    ]
-
-
-def test_the_corpus_is_assembled_from_verified_parts(server, empty_cache):
-    server.files = {f"AA/wiki_0{n}": document(n, "Zürich", words(100)).encode() for n in range(3)}
-    parts = {path: sha256(content) for path, content in server.files.items()}
-    corpus = replace(declare(server), assemble=partial(build_corpus, server.url, parts, "corpus"))
-
-    server.faults = [None, None, *["corrupt"] * 3]
-    with pytest.raises(ResourceError, match=r"wiki_02.*SHA-256"):
-        obtain(corpus)
-    assert stored(empty_cache) == []
-
-    lines = (obtain(corpus) / "corpus").read_text(encoding="utf-8").splitlines()
-    assert [json.loads(line)["id"] for line in lines] == [0, 1, 2]
-    assert sorted(stored(empty_cache)) == [".manifest.json", "corpus"]
 
 
 @pytest.mark.real
