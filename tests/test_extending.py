@@ -102,7 +102,7 @@ def test_a_run_on_one_file_read_in_two_ways_can_be_rebuilt(project):
         (DATA_FILE, "data/chat.csv", "chat.csv", "neither a file nor.*Paths count from"),
         (DATA_FILE, "scale: 0-10\n", "scale: 10\n", "such as 0-5, not 10"),
         (DATA_FILE, "scale: 0-10\n", "scale: 0-5\n", "chat.csv, line 2.*outside"),
-        (DATA_FILE, "label: percent", "label: [percent]", "data.label.*one name or position"),
+        (DATA_FILE, "label: percent", "group: [percent]", "data.group.*one name or position"),
         (DATA_FILE, "0-100}", "0-100", r"tickets\.yaml is not valid YAML"),
     ],
 )
