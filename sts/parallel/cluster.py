@@ -27,14 +27,16 @@ class Cluster:
 
     def check(self) -> None:
         """Raise an error now if the cluster cannot take work."""
-        from sts.parallel.dask_workers import check_cluster
+        from sts.parallel.dask_workers import connect
 
-        check_cluster(self.address)
+        with connect(self.address):
+            pass
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        from sts.parallel.dask_workers import map_on_cluster
+        from sts.parallel.dask_workers import connect
 
-        return map_on_cluster(work, items, self.address)
+        with connect(self.address) as connection:
+            yield from connection.map(work, items)
 
 
 # It is no argument of learners or models, so that no clone, saved model or fingerprint holds it.

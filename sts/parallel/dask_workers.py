@@ -8,8 +8,8 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from typing import Any
 
 import cloudpickle
@@ -30,117 +30,94 @@ _POLL_SECONDS = 0.5
 _VERSION = "sts.version:__version__"
 
 
-def check_cluster(address: str) -> None:
-    """Raise an error unless the scheduler answers and has workers with this release of sts."""
-    with _connected(address) as client:
-        _Members(client, address).refresh()
-
-
-def map_on_cluster(
-    work: Callable[[Any], Any], items: Iterable[object], address: str
-) -> Iterator[Any]:
-    """Yield `work(item)` for each item, in order, from the cluster's workers."""
-    with _connected(address) as client:
-        yield from in_order(_Workers(_Members(client, address), cloudpickle.dumps(work)), items)
-
-
 @contextmanager
-def _connected(address: str) -> Iterator[Any]:
-    """Yield a client. Closing it cancels its tasks, and frees all that it sent."""
+def connect(address: str) -> Iterator["Connection"]:
+    """Yield a connection to a cluster that can take work. Closing it frees all that it sent."""
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="sts")
     except (OSError, RuntimeError, TypeError) as error:  # The last two for TLS that is not set up.
         raise ConfigError(f"No Dask scheduler answers at {address}: {error}") from error
     with client:
-        yield client
+        yield Connection(client, address)
 
 
-class _Members:
-    """Tracks the workers that are up, and checks each when it is first seen."""
+class Connection:
+    """Sends work to the workers that are up, and checks each when it is first seen."""
 
     def __init__(self, client: Any, address: str) -> None:
-        self.client = client
-        self.address = address
-        self.threads: dict[str, int] = {}
-        self.newcomers: list[str] = []
-        with self.connection_errors():
+        self._client, self._address = client, address
+        self._threads: dict[str, int] = {}
+        self._newcomers: list[str] = []
+        with self._explained_errors():
             try:
                 client.run_on_scheduler(pkgutil.resolve_name, _VERSION)
             except ImportError as error:
                 _check_version(f"The scheduler {address}", error)
+            self._refresh()
 
-    def refresh(self) -> None:
-        with self.connection_errors():
-            threads = self.client.nthreads() or self._wait_for_workers()
-            if new := [worker for worker in threads if worker not in self.threads]:
-                ask = {"workers": new, "on_error": "return"}
-                for worker, found in self.client.run(pkgutil.resolve_name, _VERSION, **ask).items():
-                    if not isinstance(found, OSError):  # That one has just gone.
-                        _check_version(f"The worker {worker}", found)
-        self.threads = threads
-        self.newcomers += new
+    def map(self, work: Callable[[Any], Any], items: Iterable[object]) -> Iterator[Any]:
+        """Yield `work(item)` for each item, in order."""
+        # It goes as a task, as scattered data would be lost with the workers that hold it.
+        with self._explained_errors(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            sent = self._client.submit(bytes, cloudpickle.dumps(work), pure=False)
+        return in_order(items, partial(self._submit, sent), self._wait, self._capacity)
 
-    @contextmanager
-    def connection_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except StsError:
-            raise
-        except Exception as error:
-            if isinstance(error, OSError | CancelledError) or self.client.status != "running":
-                raise StsError(f"Lost the Dask scheduler at {self.address}.") from error
-            raise
+    def _capacity(self) -> int:
+        return _ITEMS_PER_THREAD * sum(self._threads.values())
+
+    def _submit(self, work: Any, item: bytes) -> Any:
+        with self._explained_errors():
+            self._refresh()
+            # Dask prefers workers that hold a task's inputs, so each is first led to fetch them.
+            newcomer = self._newcomers.pop() if self._newcomers else None
+            where = {"workers": [newcomer], "allow_other_workers": True} if newcomer else {}
+            return self._client.submit(sts_chunk, __version__, work, item, pure=False, **where)
+
+    def _wait(self, future: Any) -> Outcome:
+        with self._explained_errors():
+            while True:
+                with suppress(TimeoutError):
+                    return future.result(_POLL_SECONDS)
+                self._refresh()  # Dask itself would wait for workers for ever.
+
+    def _refresh(self) -> None:
+        threads = self._client.nthreads() or self._wait_for_workers()
+        if new := [worker for worker in threads if worker not in self._threads]:
+            found = self._client.run(pkgutil.resolve_name, _VERSION, workers=new, on_error="return")
+            for worker, version in found.items():
+                if not isinstance(version, OSError):  # That one has just gone.
+                    _check_version(f"The worker {worker}", version)
+        self._threads = threads
+        self._newcomers += new
 
     def _wait_for_workers(self) -> dict[str, int]:
-        log.info("Waiting for a worker to join %s.", self.address)
+        log.info("Waiting for a worker to join %s.", self._address)
         deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
-        while not (threads := self.client.nthreads()):
+        while not (threads := self._client.nthreads()):
             if time.monotonic() > deadline:
                 raise StsError(
-                    f"The Dask cluster at {self.address} has had no workers for "
-                    f"{_SECONDS_WITHOUT_WORKERS:g} seconds. Start some: dask worker {self.address}"
+                    f"The Dask cluster at {self._address} has had no workers for "
+                    f"{_SECONDS_WITHOUT_WORKERS:g} seconds. Start some: dask worker {self._address}"
                 )
             time.sleep(_POLL_SECONDS)
         return threads
 
-
-class _Workers:
-    def __init__(self, members: _Members, work: bytes) -> None:
-        self._members = members
-        # It goes as a task, as scattered data would be lost with the workers that hold it.
-        with members.connection_errors(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            self._work = members.client.submit(bytes, work, pure=False)
-
-    @property
-    def capacity(self) -> int:
-        return _ITEMS_PER_THREAD * sum(self._members.threads.values())
-
-    def submit(self, item: bytes) -> Any:
-        members = self._members
-        members.refresh()
-        # Dask prefers workers that hold a task's inputs, so each is first led to fetch the work.
-        newcomer = members.newcomers.pop() if members.newcomers else None
-        where = {"workers": [newcomer], "allow_other_workers": True} if newcomer else {}
-        with members.connection_errors():
-            return members.client.submit(
-                sts_chunk, __version__, self._work, item, pure=False, **where
-            )
-
-    def outcome(self, future: Any) -> Outcome:
-        while True:
-            try:
-                with self._members.connection_errors():
-                    try:
-                        return future.result(_POLL_SECONDS)
-                    except TimeoutError:
-                        pass
-            except KilledWorker as error:
-                raise StsError(
-                    f"Several workers of {self._members.address} died on the same chunk, most "
-                    "likely for lack of memory. Raise their --memory-limit."
-                ) from error
-            self._members.refresh()  # Dask itself would wait for workers for ever.
+    @contextmanager
+    def _explained_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except StsError:
+            raise
+        except KilledWorker as error:
+            raise StsError(
+                f"Several workers of {self._address} died on the same chunk, most likely for lack "
+                "of memory. Raise their --memory-limit."
+            ) from error
+        except Exception as error:
+            if isinstance(error, OSError | CancelledError) or self._client.status != "running":
+                raise StsError(f"Lost the Dask scheduler at {self._address}.") from error
+            raise
 
 
 def sts_chunk(version: str, work: bytes, item: bytes) -> Outcome:

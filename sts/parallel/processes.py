@@ -4,10 +4,11 @@ import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -26,47 +27,30 @@ def map_in_processes(
 ) -> Iterator[Any]:
     """Yield `work(item)` for each item, in order, from `count` processes."""
     pickled = cloudpickle.dumps(work)
-    environment = (os.getcwd(), *map(os.environ.get, _INHERITED))  # noqa: PTH109
-    # The capacity is that of the pool's own queue.
-    workers = _Workers(_pool(count, threads_each, os.getpid(), environment), pickled, 2 * count + 1)
+    environment = (Path.cwd(), *map(os.environ.get, _INHERITED))
+    pool = _pool(count, threads_each, os.getpid(), environment)
+    capacity = 2 * count + 1  # The pool's own queue holds this many.
+    latest: deque[Future[Outcome]] = deque(maxlen=capacity)
+
+    def submit(item: bytes) -> Future[Outcome]:
+        # The pool cannot address one worker, and a pipe is cheap. Each unpickles the work once.
+        latest.append(pool.submit(perform, pickled, item))
+        return latest[-1]
+
     try:
-        yield from in_order(workers, items)
+        yield from in_order(items, submit, Future.result, lambda: capacity)
     except BrokenProcessPool as error:
         _pool.cache_clear()
         raise StsError(
             "A worker process died, most likely for lack of memory. Try fewer workers."
         ) from error
     finally:
-        workers.abandon()
-
-
-@dataclass
-class _Workers:
-    pool: Any
-    work: bytes
-    capacity: int
-    unread: set[Future[Outcome]] = field(default_factory=set)
-
-    def submit(self, item: bytes) -> Future[Outcome]:
-        # The pool cannot address one worker, and a pipe is cheap. Each unpickles the work once.
-        future = self.pool.submit(perform, self.work, item)
-        self.unread.add(future)
-        return future
-
-    def outcome(self, future: Future[Outcome]) -> Outcome:
-        outcome = future.result()
-        self.unread.remove(future)
-        return outcome
-
-    def abandon(self) -> None:
-        """Kill the workers if they are still busy, as they are after an error or Ctrl-C."""
-        if all(future.done() for future in self.unread):
-            return
-        _pool.cache_clear()
-        # loky's thread crashes if it is to kill the workers before it has queued every item.
-        while not all(future.running() or future.done() for future in self.unread):
-            time.sleep(0.01)
-        self.pool.shutdown(kill_workers=True)
+        if not all(future.done() for future in latest):  # There was an error, or Ctrl-C.
+            _pool.cache_clear()
+            # loky's thread crashes if it is to kill the workers before it has queued every item.
+            while not all(future.running() or future.done() for future in latest):
+                time.sleep(0.01)
+            pool.shutdown(kill_workers=True)
 
 
 @lru_cache(maxsize=1)

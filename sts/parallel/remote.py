@@ -2,11 +2,13 @@
 
 import logging
 import pickle
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from logging.handlers import BufferingHandler
+from typing import Any, TypeAlias
 
 import cloudpickle
 
@@ -14,6 +16,9 @@ from sts.errors import ConfigError
 from sts.progress import silence_progress
 
 log = logging.getLogger(__name__)
+
+# An item's result comes back with the warnings that were logged meanwhile.
+Outcome: TypeAlias = tuple[Any, list[str]]
 
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",  # Also read by `threads()`, and so by ONNX Runtime and torch.
@@ -27,34 +32,25 @@ THREAD_VARIABLES = (
 )
 
 
-class Outcome(NamedTuple):
-    """Carries an item's result back, with the warnings that were logged meanwhile."""
+def in_order(
+    items: Iterable[object],
+    submit: Callable[[bytes], Any],
+    wait: Callable[[Any], Outcome],
+    capacity: Callable[[], int],
+) -> Iterator[Any]:
+    """Yield the items' results, reading only a few items ahead of the one that is asked for.
 
-    result: Any
-    warnings: list[str]
-
-
-class Workers(Protocol):
-    """Stands for processes that call `perform` with one pickled function."""
-
-    @property
-    def capacity(self) -> int:
-        """Return how many items to keep under way, so that no worker is idle."""
-
-    def submit(self, item: bytes) -> Any:
-        """Start on a pickled item, and return a future."""
-
-    def outcome(self, future: Any) -> Outcome:
-        """Wait for a future."""
-
-
-def in_order(workers: Workers, items: Iterable[object]) -> Iterator[Any]:
-    """Yield the items' results, reading only a few items ahead of the one that is asked for."""
+    Args:
+        items: What to work on.
+        submit: Starts `perform` on a pickled item, and returns a future.
+        wait: Returns a future's outcome.
+        capacity: Says how many items to keep under way, so that no worker is idle.
+    """
     pending: deque[Any] = deque()
     warned: set[str] = set()
 
     def oldest() -> Any:
-        result, warnings = workers.outcome(pending.popleft())
+        result, warnings = wait(pending.popleft())
         for warning in warnings:
             if warning not in warned:
                 warned.add(warning)
@@ -62,8 +58,8 @@ def in_order(workers: Workers, items: Iterable[object]) -> Iterator[Any]:
         return result
 
     for item in items:
-        pending.append(workers.submit(cloudpickle.dumps(item)))
-        if len(pending) >= workers.capacity:
+        pending.append(submit(cloudpickle.dumps(item)))
+        if len(pending) >= capacity():
             yield oldest()
     while pending:
         yield oldest()
@@ -72,12 +68,15 @@ def in_order(workers: Workers, items: Iterable[object]) -> Iterator[Any]:
 def perform(work: bytes, item: bytes) -> Outcome:
     """Do one item on a worker. The user cannot see its log, so warnings go back too."""
     silence_progress()
-    logger, warnings = logging.getLogger("sts"), _Warnings()
+    thread = threading.get_ident()  # A cluster's worker may serve other users on other threads.
+    logger, warnings = logging.getLogger("sts"), BufferingHandler(sys.maxsize)
+    warnings.addFilter(lambda record: record.levelno >= logging.WARNING and record.thread == thread)
     logger.addHandler(warnings)
     try:
-        return Outcome(_unpickled(work)(pickle.loads(item)), warnings.messages)
+        result = _unpickled(work)(pickle.loads(item))
     finally:
         logger.removeHandler(warnings)
+    return result, [record.getMessage() for record in warnings.buffer]
 
 
 @lru_cache(maxsize=2)
@@ -89,16 +88,3 @@ def _unpickled(work: bytes) -> Callable[[Any], Any]:
             f"The work needs the module {error.name}, which a worker cannot import. "
             "Install it there, or put it on the worker's PYTHONPATH."
         ) from error
-
-
-class _Warnings(logging.Handler):
-    """Collects the warnings of one thread, since a cluster's worker may serve several users."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.messages: list[str] = []
-        self._thread = threading.get_ident()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread:
-            self.messages.append(record.getMessage())

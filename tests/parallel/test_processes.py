@@ -147,6 +147,10 @@ def test_a_killed_extraction_keeps_its_chunks_and_leaves_no_worker(
         distinct, _ = extraction.distinct_pairs(pairs)
         return np.isfinite(FeatureCache(probes.Stalling()).read(distinct)).sum()
 
+    def has_stalled():
+        assert command.poll() is None, "the extraction ended by itself"
+        return len(list(tmp_path.glob("stalled-*"))) == 2 and cached() == 1_000
+
     monkeypatch.chdir(tmp_path)
     (tmp_path / "stall").touch()
     pairs = [(f"pair {number:04}", "other") for number in range(2_000)]
@@ -159,9 +163,7 @@ def test_a_killed_extraction_keeps_its_chunks_and_leaves_no_worker(
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     with subprocess.Popen([sys.executable, "-c", script], env=environment) as command:
         try:
-            probes.wait_for(
-                lambda: len(list(tmp_path.glob("stalled-*"))) == 2 and cached() == 1_000
-            )
+            probes.wait_for(has_stalled)
             children = psutil.Process(command.pid).children(recursive=True)
         finally:
             command.kill()
