@@ -1,3 +1,5 @@
+"""Lets `python -m sts` run the command line."""
+
 import sys
 
 from sts.cli.main import main

@@ -66,7 +66,7 @@ def _lines(description: str, total: int | None) -> Advance:
     def advance(units: int) -> None:
         nonlocal done, last_line
         done += units
-        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+        if done != total and time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
             log.info("%s: %s%s", description, f"{done:,}", f" of {total:,}" if total else "")
 

@@ -24,6 +24,7 @@ from sts.model.storage import export_features, read_state, restore_features, sta
 from sts.parallel.cluster import on_cluster
 from sts.text.normalise import normalise
 from sts.text.sentence import Sentence
+from sts.validation import invalid
 
 IDENTICAL, EMPTY = "identical texts", "empty text"
 
@@ -110,7 +111,7 @@ class Model:
             ConfigError: If the model was not cross-validated, or `level` is out of range.
         """
         if not 0 < level < 1:
-            raise ConfigError(f"An interval's level lies between 0 and 1, and {level:g} does not.")
+            raise invalid("An interval's level", level, "between 0 and 1")
         if self.residuals is None:
             raise ConfigError(
                 "This model has no intervals, as it was not cross-validated. Train it with "
@@ -181,15 +182,15 @@ class Model:
     def _stream(self, pairs: Iterable[Pair], count: int, workers: int) -> Iterator[float]:
         groups = self.features.groups
         executor = choose_executor(groups.values(), count, workers)
-        for scores in map_chunks(
+        chunks = map_chunks(
             self._score_chunk,
             pairs,
             count,
             groups=groups,
             executor=executor,
             description="Scoring pairs",
-        ):
-            yield from scores.tolist()
+        )
+        return (score for scores in chunks for score in scores.tolist())
 
     def _score_chunk(self, pairs: Sequence[Pair]) -> Floats:
         return self.score_table(pairs, self.features.compute(pairs))

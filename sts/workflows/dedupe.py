@@ -9,9 +9,9 @@ from sts.data.tables.layout import Layout
 from sts.data.tables.table import Table
 from sts.data.tables.writing import check_target, json_rows, write_table
 from sts.errors import ConfigError
-from sts.model.scoring import rounded
 from sts.text.display import one_line
 from sts.workflows.inputs import open_inputs
+from sts.workflows.score import rounded
 
 if TYPE_CHECKING:
     from sts.retrieval.duplicates import Duplicates
@@ -47,7 +47,7 @@ def dedupe_file(
         raise ConfigError("--output and --pairs need a file each.")
     check_target("--output", output, source)
     check_target("--pairs", pairs, source)
-    with open_inputs(source, layout, 1, model, output) as (table, loaded):
+    with open_inputs(source, layout, 1, model, whole_output=output) as (table, loaded):
         from sts.retrieval.duplicates import find_duplicates
 
         found = find_duplicates(loaded, (row.texts[0] for row in table), **settings)

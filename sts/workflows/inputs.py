@@ -1,6 +1,6 @@
 """Opens the file and the model of a command, with the quick checks ahead of the slow ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -13,32 +13,44 @@ if TYPE_CHECKING:
     from sts.data.tables.table import Table
 
 
-def check_lengths(texts: Iterable[str], max_characters: int) -> None:
-    """Refuse a text on the command line that is too long."""
-    if (longest := max(map(len, texts), default=0)) > max_characters:
-        raise DataError(
-            f"A text has {longest:,} characters. Shorten it, or raise --max-characters from "
-            f"{max_characters:,}."
-        )
+def load_for_texts(model: str, texts: Sequence[str], max_characters: int) -> "sts.Model":
+    """Load a model for the texts of a command line, unless one of them is too long."""
+    _check_lengths(texts, max_characters)
+    return sts.load(model, max_characters=max_characters)
 
 
 @contextmanager
 def open_inputs(
-    source: str, layout: "Layout", texts: int, model: str, whole_output: str | None = None
+    source: str,
+    layout: "Layout",
+    columns: int,
+    model: str,
+    texts: Sequence[str] = (),
+    whole_output: str | None = None,
 ) -> Iterator[tuple["Table", "sts.Model"]]:
     """Yield the table and the model, once nothing is left that could be found wrong beforehand.
 
     Args:
         source: The file, or `-` for standard input.
         layout: How to read it.
-        texts: How many columns of text it has.
+        columns: How many columns of text it has.
         model: The model, as `sts.load` takes it.
+        texts: The texts of the command line, which the rows will be compared with.
         whole_output: A file that will have to hold every row.
     """
     from sts.data.tables.table import open_table
     from sts.data.tables.writing import check_fits
 
+    _check_lengths(texts, layout.max_characters)
     found = model if is_uri(model) else find_model(model)
-    with open_table(source, layout, texts) as table:
+    with open_table(source, layout, columns) as table:
         check_fits(whole_output, table)
         yield table, sts.load(found, max_characters=layout.max_characters)
+
+
+def _check_lengths(texts: Sequence[str], max_characters: int) -> None:
+    if (longest := max(map(len, texts), default=0)) > max_characters:
+        raise DataError(
+            f"A text has {longest:,} characters. Shorten it, or raise --max-characters from "
+            f"{max_characters:,}."
+        )

@@ -8,9 +8,9 @@ from sts.data.pairs import Scale
 from sts.data.tables.layout import Layout
 from sts.data.tables.table import Row, Table
 from sts.data.tables.writing import check_target, json_rows, write_table
-from sts.model.scoring import rounded
 from sts.text.display import one_line
-from sts.workflows.inputs import check_lengths, open_inputs
+from sts.workflows.inputs import open_inputs
+from sts.workflows.score import rounded
 
 log = logging.getLogger(__name__)
 
@@ -75,9 +75,8 @@ def search_file(
         output: Where to write the matching rows, if anywhere; `-` prints them.
         **settings: The keyword arguments of `sts.retrieval.search.search`.
     """
-    check_lengths([query], layout.max_characters)
     check_target("--output", output, source)
-    with open_inputs(source, layout, 1, model) as (table, loaded):
+    with open_inputs(source, layout, 1, model, [query]) as (table, loaded):
         from sts.retrieval.search import search
 
         found = search(loaded, (row.texts[0] for row in table), query, **settings)

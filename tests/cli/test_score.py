@@ -9,7 +9,6 @@ import pytest
 
 import sts
 from sts import progress
-from sts.model.scoring import Scorer
 from tests.model.small_models import small_model
 
 SCORE = ("score", "--model", "basic")
@@ -82,14 +81,6 @@ def test_a_yes_no_model_decides(sts_cli, pairs):
     assert rows[0][-2:] == ["similarity", "decision"]
     assert [row[-1] for row in rows[2:]] == ["yes", "no"]
     assert "yes" in sts_cli("score", "--model", "strict", "x", "x").err
-
-
-def test_rows_are_read_only_as_they_are_needed():
-    rows = iter([("a", "a"), ("a", "")] * 6_000)
-    results = Scorer(small_model(), workers=1).results(rows, 12_000)
-    assert next(results) == (5,)
-    assert len(list(rows)) == 11_500
-    assert list(results) == [(0,), (5,)] * 249 + [(0,)]
 
 
 @pytest.mark.parametrize("command", [["score", "--input"], ["dedupe", "--columns", "first"]])

@@ -101,6 +101,14 @@ def test_what_is_not_a_pair_of_texts_is_refused(pair):
         small_model().predict([("a", "b"), pair])
 
 
+def test_a_stream_reads_pairs_only_as_they_are_needed():
+    pairs = iter([("a", "a"), ("a", "")] * 6_000)
+    scores = small_model().stream(pairs, 12_000, workers=1)
+    assert next(scores) == 5
+    assert len(list(pairs)) == 11_500
+    assert list(scores) == [0, 5] * 249 + [0]
+
+
 def test_paths_lose_their_folders():
     given = {"train": ["/home/ann/a.csv", "sts2012/MSRpar"], "sets": {"/a/x": 1, "/b/x": 2}}
     expected = {"train": ["a.csv", "sts2012/MSRpar"], "sets": {"x #1": 1, "x #2": 2}}

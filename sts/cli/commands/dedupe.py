@@ -24,6 +24,7 @@ _EXAMPLES = """examples:
 
 
 def main(arguments: list[str]) -> None:
+    """Run the command on the arguments that follow its name."""
     options = _parser().parse_intermixed_args(arguments)
     printed = [options.output, options.pairs].count("-")
     if options.json + printed > 1:

@@ -5,10 +5,9 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import sts
 from sts.cli.options import add_length_option, add_model_option
 from sts.errors import ConfigError
-from sts.workflows.inputs import check_lengths
+from sts.workflows.inputs import load_for_texts
 
 if TYPE_CHECKING:
     from sts.model.explanation import AlignedWord, Explanation
@@ -17,12 +16,12 @@ log = logging.getLogger(__name__)
 
 
 def main(arguments: list[str]) -> None:
+    """Run the command on the arguments that follow its name."""
     options = _parser().parse_intermixed_args(arguments)
     page = options.html and options.html.expanduser()
     if page and (page.suffix.lower() not in (".html", ".htm") or page.is_dir()):
         raise ConfigError(f"--html must be a file that ends in .html, and {page} is not.")
-    check_lengths(options.texts, options.max_characters)
-    model = sts.load(options.model, max_characters=options.max_characters)
+    model = load_for_texts(options.model, options.texts, options.max_characters)
     explanation = model.explain(*options.texts)
 
     from sts.cli.output import print_json

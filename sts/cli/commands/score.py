@@ -4,8 +4,8 @@ import argparse
 import json
 import logging
 import re
+from itertools import pairwise
 
-import sts
 from sts.cli.options import (
     add_file_options,
     add_model_option,
@@ -14,7 +14,6 @@ from sts.cli.options import (
     layout_from,
 )
 from sts.errors import ConfigError
-from sts.workflows.inputs import check_lengths
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +27,7 @@ _EXAMPLES = """examples:
 
 
 def main(arguments: list[str]) -> None:
+    """Run the command on the arguments that follow its name."""
     options = _parser().parse_intermixed_args(_with_level(arguments))
     _check(options)
     with chosen_cluster(options):
@@ -75,9 +75,7 @@ def _parser() -> argparse.ArgumentParser:
 def _with_level(arguments: list[str]) -> list[str]:
     """Give a bare `--interval` its level, or argparse would take the next text for it."""
     filled = list(arguments)
-    for position, (argument, following) in enumerate(
-        zip(arguments, [*arguments, ""][1:], strict=True)
-    ):
+    for position, (argument, following) in enumerate(pairwise([*arguments, ""])):
         if argument == "--":
             break
         is_flag = len(argument) > len("--in") and "--interval".startswith(argument)
@@ -113,19 +111,21 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _score_texts(options: argparse.Namespace) -> None:
-    check_lengths([*options.texts, *options.reference], options.max_characters)
-    model = sts.load(options.model, max_characters=options.max_characters)
+    from sts.workflows.score import score_texts
 
-    from sts.model.scoring import Scorer
-
-    scorer = Scorer(model, options.reference, options.interval, options.workers)
-    (values,) = scorer.results([options.texts], 1)
-    result = dict(zip(scorer.names, values, strict=True))
+    result, model = score_texts(
+        options.texts,
+        options.model,
+        options.max_characters,
+        references=options.reference,
+        level=options.interval,
+    )
     if options.json:
         print(json.dumps(result | {"scale": model.scale}))
         return
     # Standard output holds numbers alone, for scripts.
-    print(*(f"{value:.4f}" for value in values if isinstance(value, float)), sep="\t", flush=True)
+    figures = (f"{value:.4f}" for value in result.values() if isinstance(value, float))
+    print(*figures, sep="\t", flush=True)
     if "decision" in result:
         log.info("Decision: %s (yes from %.4f)", result["decision"], model.threshold)
     if "best_reference" in result:

@@ -21,6 +21,7 @@ _EXAMPLES = """examples:
 
 
 def main(arguments: list[str]) -> None:
+    """Run the command on the arguments that follow its name."""
     options = _parser().parse_intermixed_args(arguments)
     if options.json and options.output == "-":
         raise ConfigError("Only one of --json and `--output -` can print.")
