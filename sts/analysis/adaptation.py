@@ -1,15 +1,17 @@
-"""A run that carries a trained model over to new labels, and how the two compare on them."""
+"""This module carries a trained model over to new labels, and compares the two on them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.stats import rankdata
 from sklearn.frozen import FrozenEstimator
 
-from sts.arrays import Floats, Ints, Mask
+from sts.arrays import Floats, Ints
 from sts.data.pairs import UNIT_SCALE, Pair, PairSet
-from sts.evaluation.decisions import accuracy, f1, most_accurate_threshold
+from sts.data.tables.scales import rare_rows
+from sts.evaluation.decisions import accuracy_estimate, f1_estimate, held_out_decisions
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.scored_set import ScoredSet, numbered
@@ -20,22 +22,37 @@ from sts.learners import AdaptedRegressor, PassThroughRegressor
 from sts.learners.folds import fold_ids
 from sts.model.model import Model
 from sts.runner import RunRecord, RunSpec
-from sts.runner.fitting import fold_groups
+from sts.runner.fitting import (
+    TrainingRows,
+    fit_model,
+    fold_groups,
+    predict_out_of_fold,
+    threshold_scores,
+)
+
+_MOST_INNER_FOLDS = 3
 
 
 @dataclass(frozen=True)
 class Performance:
-    pearson: Estimate
-    """The mean over the folds. Each fold's model draws its own line to the labels' scale, and the
-    differences between those lines would lower a pooled r, though they reorder no model's pairs."""
+    """Says how well one model's scores agree with labels that it did not learn from.
+
+    Attributes:
+        measures: The estimates by name: `pearson`, and any others that suit the labels.
+        mean_error: The mean absolute error, on the scale of the labels.
+    """
+
+    measures: dict[str, Estimate]
     mean_error: float
-    accuracy: float | None
-    f1: float | None
+
+    def figures(self) -> dict[str, float]:
+        """Return every number by name, with the ends of each interval."""
+        return {**flattened(self.measures), "mean_error": self.mean_error}
 
 
 @dataclass(frozen=True)
-class _RememberingFeatures(FeatureSet):
-    """Keeps what it extracts in memory: the comparison needs it again, and no cache is used."""
+class _CachedFeatures(FeatureSet):
+    """Keeps what it extracts in memory, as the comparison needs it again and no disk is used."""
 
     extracted: dict[tuple[Pair, ...], Extracted] = field(default_factory=dict)
 
@@ -49,6 +66,7 @@ class _RememberingFeatures(FeatureSet):
 def adaptation_spec(
     start: Model, pairs: PairSet, *, start_name: str, folds: int, seed: int = 0, workers: int = -1
 ) -> RunSpec:
+    """Return the run that fits `start` to the labels of `pairs`, and cross-validates the result."""
     groups = {name: _frozen(group) for name, group in start.features.groups.items()}
     is_raw = isinstance(start.learner, PassThroughRegressor)
     learner = AdaptedRegressor(
@@ -59,9 +77,7 @@ def adaptation_spec(
         name=name,
         train=(pairs.scored(),),
         test=(),
-        features=_RememberingFeatures(
-            groups, start.features.dropped_columns, start.features.layers
-        ),
+        features=_CachedFeatures(groups, start.features.dropped_columns, start.features.layers),
         learner=learner,
         evaluate="both",
         folds=folds,
@@ -84,48 +100,102 @@ def adaptation_spec(
     )
 
 
+def deciding_measure(pairs: PairSet, are_ranks: bool = False) -> str:
+    """Return the name of the measure that suits these labels, whatever any model scores.
+
+    Args:
+        pairs: The labelled pairs.
+        are_ranks: Whether the labels are ordered classes, whose distances mean nothing.
+    """
+    if not pairs.is_yes_no:
+        return "spearman" if are_ranks else "pearson"
+    if (rare := rare_rows(pairs.gold)) is None:
+        return "accuracy"
+    return "f1" if pairs.gold[rare].all() else "f1_no"
+
+
 def compare_with_start(
-    start: Model, spec: RunSpec, record: RunRecord
+    start: Model, spec: RunSpec, record: RunRecord, measure: str = "pearson"
 ) -> tuple[Performance, Performance]:
-    """Of the adapted model out of fold, and of the model that it started from on the same pairs."""
+    """Return the adapted model's performance out of fold, and that of `start` on the same pairs.
+
+    Both include `measure`, which is a name from `deciding_measure`.
+    """
     assert record.out_of_fold is not None
     (pairs,) = spec.train
     extracted = spec.features.extract(pairs.pairs, Extractor(spec.workers, cache=False))
+    training = TrainingRows(extracted, pairs.gold, pairs.scale, fold_groups(spec.train))
+    folds = fold_ids(training.fold_groups, spec.folds, spec.seed)
+    pair_ids = fold_groups([replace(pairs, groups=None)])
+
+    def performance(scores: Floats, scores_within: Callable[[Ints], Floats]) -> Performance:
+        measures = {"pearson": _mean_r(pairs.gold, scores, folds, pair_ids, spec.seed)}
+        if measure == "spearman":
+            measures[measure] = _mean_r(pairs.gold, scores, folds, pair_ids, spec.seed, rankdata)
+        if pairs.is_yes_no:
+            is_yes = pairs.gold == 1
+            said_yes = held_out_decisions(is_yes, scores, folds, scores_within)
+            measures["accuracy"] = accuracy_estimate(is_yes, said_yes, pair_ids, spec.seed)
+            measures["f1"] = f1_estimate(is_yes, said_yes, pair_ids, spec.seed)
+            if measure == "f1_no":
+                measures[measure] = f1_estimate(~is_yes, ~said_yes, pair_ids, spec.seed)
+        return Performance(measures, float(np.abs(scores - pairs.gold).mean()))
+
     unadapted = start.score_table(pairs.pairs, spec.features.table(extracted))
-    folds = fold_ids(fold_groups(spec.train), spec.folds, spec.seed)
+    unadapted = start.scale.convert(unadapted, to=pairs.scale)
+    adapted = record.out_of_fold["prediction"].to_numpy()
     return (
-        _performance(pairs, record.out_of_fold["prediction"].to_numpy(), folds, spec.seed),
-        _performance(pairs, start.scale.convert(unadapted, to=pairs.scale), folds, spec.seed),
+        performance(adapted, lambda rows: _scores_within(spec, training.take(rows))),
+        performance(unadapted, lambda rows: unadapted[rows]),
     )
 
 
+def flattened(measures: dict[str, Estimate]) -> dict[str, float]:
+    """Return each estimate under its name, and its interval under `NAME_ci_low` and `_ci_high`."""
+    return {
+        name + suffix: value
+        for name, each in measures.items()
+        for suffix, value in zip(
+            ("", "_ci_low", "_ci_high"), (each.value, *each.interval), strict=True
+        )
+    }
+
+
 def _frozen(group: FeatureGroup) -> FeatureGroup:
-    """A group that learned must not learn again, or the old learner would misread its columns."""
+    """Return a copy that learns no more, as the old learner would misread any new columns."""
     frozen = copy(group)
     frozen.learns = False  # type: ignore[misc]
     return frozen
 
 
-def _performance(pairs: PairSet, scores: Floats, folds: Ints, seed: int) -> Performance:
-    repeats = fold_groups([replace(pairs, groups=None)])
+def _scores_within(spec: RunSpec, training: TrainingRows) -> Floats:
+    """Return the scores on which a run with only these rows would choose its threshold."""
+    folds = min(_MOST_INNER_FOLDS, len(np.unique(training.fold_groups)))
+    return threshold_scores(
+        fit_model(spec, training),
+        training,
+        lambda: predict_out_of_fold(replace(spec, folds=folds), training),
+    )
+
+
+def _mean_r(
+    gold: Floats,
+    scores: Floats,
+    folds: Ints,
+    pair_ids: Ints,
+    seed: int,
+    transform: Callable[[Floats], Floats] = np.asarray,
+) -> Estimate:
+    """Return the mean correlation over the folds.
+
+    Each fold's model draws its own line to the labels' scale. The differences between those lines
+    would lower a pooled r, though they reorder no model's pairs.
+    """
     members = {f"fold {fold + 1}": folds == fold for fold in np.unique(folds)}
     sets = [
-        ScoredSet(name, pairs.gold[rows], scores[rows], numbered(repeats[rows].tolist()))
+        ScoredSet(
+            name, transform(gold[rows]), transform(scores[rows]), numbered(pair_ids[rows].tolist())
+        )
         for name, rows in members.items()
     ]
-    pearson = estimates(sets, seed)[WEIGHTED_MEAN]
-    mean_error = float(np.abs(scores - pairs.gold).mean())
-    if not pairs.is_yes_no:
-        return Performance(pearson, mean_error, None, None)
-    is_yes = pairs.gold == pairs.scale.high
-    said_yes = held_out_decisions(is_yes, scores, folds)
-    return Performance(pearson, mean_error, accuracy(is_yes, said_yes), f1(is_yes, said_yes))
-
-
-def held_out_decisions(is_yes: Mask, scores: Floats, folds: Ints) -> Mask:
-    """Each fold is cut at the threshold that is best for the other folds."""
-    thresholds = [
-        most_accurate_threshold(is_yes[folds != fold], scores[folds != fold])
-        for fold in range(folds.max() + 1)
-    ]
-    return scores >= np.take(thresholds, folds)
+    return estimates(sets, seed)[WEIGHTED_MEAN]

@@ -23,7 +23,7 @@ class Scale(NamedTuple):
         return to.low + (scores - self.low) * (to.high - to.low) / (self.high - self.low)
 
     def __str__(self) -> str:
-        return f"{self.low:g}-{self.high:g}"
+        return f"{self.low:g}{' to ' if self.low < 0 else '-'}{self.high:g}"
 
 
 SEMEVAL_SCALE = Scale(0.0, 5.0)

@@ -23,6 +23,8 @@ _PENALTIES = (100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1)
 _GAMMA = 0.25
 # The best of several penalties is flattered by chance, so one standard error would be too few.
 _STANDARD_ERRORS = 1.5
+# With fewer yeses or noes, a gain rests on so few rows that its standard error means nothing.
+_FEWEST_OF_AN_ANSWER = 20
 _JITTER = 1e-8
 
 
@@ -115,7 +117,8 @@ class AdaptedRegressor(Learner):
 def _choose_penalty(design: Floats, target: Floats, groups: Any, seed: int) -> float | None:
     group_ids = np.unique(groups, return_inverse=True)[1]
     folds = inner_folds(design, group_ids, min(_FOLDS, group_ids.max() + 1), seed)
-    if folds is None:
+    counts = np.unique(target, return_counts=True)[1]
+    if folds is None or (len(counts) == 2 and counts.min() < _FEWEST_OF_AN_ANSWER):
         return None
     candidates = (None, *_PENALTIES)
     gram, moments = design.T @ design, design.T @ target

@@ -12,13 +12,13 @@ import pandas as pd
 from sts.arrays import Floats
 from sts.data.overlap import count_overlap
 from sts.data.pairs import PairSet
-from sts.evaluation.decisions import accuracy, f1, most_accurate_threshold
+from sts.evaluation.decisions import accuracy, decision_threshold, f1
 from sts.evaluation.metrics import Metrics, evaluate, weighted_mean
 from sts.evaluation.scored_set import ScoredSet, prediction_table, scored_sets
 from sts.model.explanation import typical_rows
 from sts.model.model import Model
 from sts.model.storage import without_folders
-from sts.runner.fitting import fit_model, predict_out_of_fold
+from sts.runner.fitting import fit_model, predict_out_of_fold, threshold_scores
 from sts.runner.leaks import find_leaks
 from sts.runner.protocol import POOLED, Assignment
 from sts.runner.provenance import code_version
@@ -114,14 +114,14 @@ def _final_model(
     spec: RunSpec, data: RunData, assignment: Assignment, held_out: dict[Assignment, Floats]
 ) -> Model:
     training = data.training_rows(assignment)
-    threshold = None
-    if data.learns_yes_no:
-        threshold = most_accurate_threshold(training.gold == data.scale.high, held_out[assignment])
     trained_on = {data.train[name].source: data.train[name].checksum for name in assignment.train}
     provenance = {"sets": trained_on, "pairs": len(training.gold), "config": spec.config}
     model = fit_model(spec, training)
     typical = training.extracted.take(typical_rows(training.gold))
-    scores = held_out.get(assignment)
+    scores, threshold = held_out.get(assignment), None
+    if data.learns_yes_no:
+        fair = threshold_scores(model, training, lambda: held_out[assignment])
+        threshold = decision_threshold(training.gold == data.scale.high, fair)
     return replace(
         model,
         threshold=threshold,

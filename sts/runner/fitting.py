@@ -1,6 +1,6 @@
 """Fitting one model, and cross-validating it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from sts.data.overlap import pair_key
 from sts.data.pairs import PairSet, Scale
 from sts.evaluation.scored_set import numbered
 from sts.features.feature_set import Extracted
+from sts.learners import AdaptedRegressor
 from sts.learners.folds import fold_ids
 from sts.model.model import Model
 from sts.parallel.cluster import on_cluster
@@ -91,6 +92,19 @@ def predict_out_of_fold(spec: RunSpec, training: TrainingRows) -> Floats:
         table = model.features.table(held_out)
         predictions[folds == fold] = model.score_table(held_out.pairs, table)
     return predictions
+
+
+def threshold_scores(
+    model: Model, training: TrainingRows, out_of_fold: Callable[[], Floats]
+) -> Floats:
+    """Return the scores of a model's training rows on which to choose its threshold.
+
+    They are those `out_of_fold`, unless all that it has learned is a line. That reorders no pairs,
+    and its own scores are free of the differences between the folds' lines, which swamp a rare yes.
+    """
+    if isinstance(model.learner, AdaptedRegressor) and model.learner.penalty_ is None:
+        return model.score_table(training.extracted.pairs, model.features.table(training.extracted))
+    return out_of_fold()
 
 
 def _seeded_learner(spec: RunSpec) -> BaseEstimator:

@@ -1,16 +1,21 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import sts
-from sts.analysis.adaptation import adaptation_spec, compare_with_start, held_out_decisions
+from sts.analysis.adaptation import adaptation_spec, compare_with_start
 from sts.data.loading import load_sets
+from sts.data.pairs import UNIT_SCALE
+from sts.evaluation.decisions import held_out_decisions
 from sts.features import FeatureGroup
 from sts.features.feature_set import FeatureSet
+from sts.learners.folds import fold_ids
 from sts.runner import RunSpec, run
+from sts.runner.fitting import fold_groups
 from sts.tracking.store import open_store
 from tests.guides import run_guide
 from tests.model.small_models import small_model, write_marked
@@ -58,10 +63,66 @@ def test_yes_no_labels_from_a_model_that_is_then_deleted(sts_cli, tmp_path, monk
     assert np.mean([row["decision"] == row["mark"] for row in rows]) > 0.6
 
 
-def test_no_fold_chooses_its_own_threshold():
-    is_yes, folds = np.array([False, True, False, True]), np.array([0, 0, 1, 1])
-    said_yes = held_out_decisions(is_yes, np.array([0.1, 0.2, 0.8, 0.9]), folds)
-    assert said_yes.tolist() == [False, False, True, True]
+@pytest.fixture
+def train(sts_cli, tmp_path, monkeypatch):
+    """Trains on the sample with its labels rewritten, and returns the report."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(label, *flags):
+        write_marked(tmp_path / "marked.csv", label)
+        return json.loads(sts_cli(*TRAIN, "--no-tracking", "--json", *flags).out)
+
+    return call
+
+
+def test_equal_texts_get_the_top_of_the_users_scale(train):
+    report = train(lambda gold: round(1 + 1.2 * gold))
+    assert (report["scale"], report["measure"]) == ([1, 7], "pearson")
+    assert sts.similarity("x", "x", model="mine") == 7
+
+
+def test_ordered_classes_are_judged_by_rank(train):
+    names = ["wrong", "partly", "right"]
+    report = train(lambda gold: names[int(gold // 2)], "--classes", ",".join(names))
+    assert (report["scale"], report["measure"]) == ([0, 2], "spearman")
+    assert report["trained"]["spearman"] > 0.3
+
+
+@pytest.mark.parametrize(("positive", "measure"), [("rare", "f1"), ("common", "f1_no")])
+def test_a_rare_answer_is_given_and_judged_by_its_f1(train, sts_cli, positive, measure):
+    is_rare = (lambda gold: gold > 4.7) if positive == "rare" else (lambda gold: gold < 0.1)
+    report = train(lambda gold: "rare" if is_rare(gold) else "common", "--positive", positive)
+    assert report["measure"] == measure
+    assert report["trained"][measure] == pytest.approx(report["start"][measure], abs=0.1)
+    assert "better" not in report["verdict"]
+    rows = json.loads(sts_cli("score", "--model", "mine", "--input", "marked.csv", "--json").out)
+    assert {row["decision"] for row in rows} == {"yes", "no"}
+
+
+def test_no_label_of_a_fold_reaches_its_decisions(monkeypatch):
+    """The labels of one fold are turned round, which must leave its answers as they were."""
+    (pairs,) = load_sets(["sample-train/captions"])
+    pairs = replace(
+        pairs,
+        pairs=tuple((f"{first} {n}", second) for n in range(3) for first, second in pairs.pairs),
+        rows=np.arange(3 * len(pairs)),
+        gold=np.tile([float("man" in first or len(first) % 2) for first, _ in pairs.pairs], 3),
+        scale=UNIT_SCALE,
+    )
+    in_fold = fold_ids(fold_groups([pairs]), 3, 0) == 0
+    answers = []
+
+    def watched(*arguments):
+        answers.append(held_out_decisions(*arguments))
+        return answers[-1]
+
+    monkeypatch.setattr("sts.analysis.adaptation.held_out_decisions", watched)
+    for gold in (pairs.gold, np.where(in_fold, 1 - pairs.gold, pairs.gold)):
+        spec = adaptation_spec(small_model(), replace(pairs, gold=gold), start_name="s", folds=3)
+        compare_with_start(small_model(), spec, run(spec))
+    np.testing.assert_array_equal(
+        np.array(answers[:2])[:, in_fold], np.array(answers[2:])[:, in_fold]
+    )
 
 
 class SeenWords(FeatureGroup):

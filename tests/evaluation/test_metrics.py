@@ -7,7 +7,7 @@ from sklearn.metrics import f1_score
 
 from sts.evaluation.bootstrap import percentile_interval, resampled_correlations
 from sts.evaluation.correlation import fisher_interval, spearman
-from sts.evaluation.decisions import f1, most_accurate_threshold
+from sts.evaluation.decisions import decision_threshold, f1
 from sts.evaluation.metrics import evaluate
 from sts.evaluation.published import PUBLISHED
 from sts.evaluation.scored_set import ScoredSet
@@ -71,7 +71,7 @@ def test_repeating_every_pair_does_not_narrow_the_bootstrap():
 def test_threshold_and_f1():
     is_yes = np.array([0, 0, 1, 0, 1, 1, 1], dtype=bool)
     scores = np.array([0.1, 0.2, 0.3, 0.3, 0.6, 0.7, 0.9])
-    threshold = most_accurate_threshold(is_yes, scores)
+    threshold = decision_threshold(is_yes, scores)
     assert np.sum((scores >= threshold) == is_yes) == 6
     assert f1(is_yes, scores >= 0.25) == pytest.approx(f1_score(is_yes, scores >= 0.25))
 

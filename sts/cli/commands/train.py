@@ -1,8 +1,7 @@
-"""`sts train`: fit a model to the user's own labelled pairs."""
+"""`sts train` fits a model to the user's own labelled pairs."""
 
 import argparse
 import logging
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,31 +12,61 @@ from sts.cli.options import (
     at_least,
     chosen_cluster,
     layout_from,
-    model_from,
 )
-from sts.errors import ConfigError, DataError
-from sts.parallel.launch import Launch
 
 if TYPE_CHECKING:
-    from sts.data.pairs import PairSet
+    from sts.workflows.train import Training
 
 log = logging.getLogger(__name__)
-
-_USUAL_FOLDS = 5
-_FEWEST_PAIRS_PER_FOLD = 10
 
 
 def main(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
 
-    from sts.data.tables.reading import read_pairs
-    from sts.model.storage import check_destination
+    from sts.cli.output import print_json
+    from sts.workflows.train import train_file
 
     with chosen_cluster(options):
-        check_destination(options.output)
-        pairs = read_pairs(options.file, layout_from(options)).scored()
-        _check_labels(pairs)
-        _train(options, pairs, _folds(pairs, options.folds))
+        training = train_file(
+            options.file,
+            options.model,
+            layout_from(options),
+            output=options.output.expanduser(),
+            folds=options.folds,
+            seed=options.seed,
+            workers=options.workers,
+            tracking=options.tracking,
+        )
+    if options.json:
+        print_json(training.as_json())
+    else:
+        _print_report(training)
+    run = f" and as MLflow run {training.run_id}" if training.run_id else ""
+    log.info("Saved in %s%s", training.folder, run)
+
+
+def _print_report(training: "Training") -> None:
+    from sts.analysis.formatting import figure, interval
+    from sts.cli.output import print_table
+    from sts.workflows.train import MEASURE_TITLES
+
+    model, others = training.model, list(training.trained.measures)[1:]
+    header = ["model", "Pearson r", "95% interval", "mean error"]
+    header += [MEASURE_TITLES[name] for name in others]
+    sides = (f"{training.folder} (new)", training.trained), (training.start_name, training.start)
+    rows = []
+    for name, side in sides:
+        r = side.measures["pearson"]
+        figures = side.mean_error, *(side.measures[other].value for other in others)
+        rows.append([name, figure(r.value), interval(r.interval), *map(figure, figures)])
+    title = (
+        f"{model.training['pairs']:,} pairs on the scale {model.scale}, "
+        f"cross-validated in {training.folds} folds"
+    )
+    print_table(header, rows, title)
+    print(training.verdict)
+    if model.threshold is not None:
+        print(f"The new model answers yes from a score of {model.threshold:.4f}.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -49,10 +78,12 @@ def _parser() -> argparse.ArgumentParser:
         epilog="example: sts train graded.xlsx --label mark --group question --output grader",
     )
     add = parser.add_argument
-    add("file", metavar="FILE", help="two columns of text, and one of scores or of yes and no")
-    add("--output", type=_folder, required=True, metavar="DIR", help="the new model's folder")
+    add(
+        "file", metavar="FILE", help="two columns of text, and scores, yes and no, or named classes"
+    )
+    add("--output", type=Path, required=True, metavar="DIR", help="the new model's folder")
     add_model_option(parser, "the model to start from")
-    add("--folds", type=at_least(2), metavar="N", help=f"default: up to {_USUAL_FOLDS}")
+    add("--folds", type=at_least(2), metavar="N", help="default: up to 5")
     add("--seed", type=at_least(0), default=0, metavar="N", help="of the folds (default: 0)")
     add_worker_options(parser)
     add(
@@ -64,72 +95,3 @@ def _parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print the results as JSON")
     add_file_options(parser, labelled=True)
     return parser
-
-
-def _folder(text: str) -> Path:
-    return Path(text).expanduser()
-
-
-def _check_labels(pairs: "PairSet") -> None:
-    if len(pairs) < 2 * _FEWEST_PAIRS_PER_FOLD:
-        raise DataError(
-            f"{pairs.source} has {len(pairs)} pair(s) with a score, and training needs "
-            f"{2 * _FEWEST_PAIRS_PER_FOLD}. "
-            + ("A hundred or more is better." if len(pairs) else "Name the column with --label.")
-        )
-    if pairs.gold.min() == pairs.gold.max():
-        raise DataError(
-            f"Every score in {pairs.source} is {pairs.gold[0]:g}, which leaves nothing to learn. "
-            "Is --label the right column?"
-        )
-
-
-def _folds(pairs: "PairSet", wanted: int | None) -> int:
-    from sts.runner.fitting import fold_groups
-
-    groups = int(fold_groups([pairs]).max()) + 1
-    most = min(groups, len(pairs) // _FEWEST_PAIRS_PER_FOLD)
-    parts = f"{groups:,} {'separate group(s) of --group' if pairs.groups else 'distinct pair(s)'}"
-    if most < 2:
-        raise DataError(f"{pairs.source} has {parts}, and cross-validation needs two.")
-    if wanted and wanted > most:
-        raise ConfigError(
-            f"--folds can be {most} at most: there are {parts}, and a fold needs about "
-            f"{_FEWEST_PAIRS_PER_FOLD} pairs."
-        )
-    return wanted or min(most, _USUAL_FOLDS)
-
-
-def _train(options: argparse.Namespace, pairs: "PairSet", folds: int) -> None:
-    start = model_from(options)
-
-    from sts.analysis.adaptation import adaptation_spec, compare_with_start
-    from sts.cli.train_summary import TrainSummary
-    from sts.runner.protocol import POOLED
-    from sts.tracking.entries import log_metrics
-    from sts.tracking.runs import open_destination, run_and_save
-
-    Launch.begin()
-    spec = adaptation_spec(
-        start,
-        pairs,
-        start_name=options.model,
-        folds=folds,
-        seed=options.seed,
-        workers=options.workers,
-    )
-    destination = open_destination() if options.tracking else None
-    # MLflow keeps its own copy of the run's folder.
-    with tempfile.TemporaryDirectory(prefix="sts-") as folder:
-        record, run_id = run_and_save(spec, Path(folder), destination)
-    if record.leaks:
-        message = "%s was itself trained on %d of these pairs, which flatters both models' figures."
-        log.warning(message, options.model, sum(record.leaks.values()))
-    model = record.models[POOLED]
-    model.save(options.output)
-    trained, ready = compare_with_start(start, spec, record)
-    summary = TrainSummary(model, options.output, options.model, folds, trained, ready, run_id)
-    if destination and run_id:
-        log_metrics(destination.store, run_id, summary.metrics())
-    summary.show(as_json=options.json)
-    log.info("Saved in %s%s", options.output, f" and as MLflow run {run_id}" if run_id else "")

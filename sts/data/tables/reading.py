@@ -1,29 +1,59 @@
-"""A user's file as a set of pairs with gold scores."""
+"""This module reads a user's file as a set of pairs, and chooses the column of their labels."""
 
 import logging
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from sts.arrays import Floats
-from sts.data.pairs import SEMEVAL_SCALE, PairSet, Scale
-from sts.data.tables.grid import as_text
-from sts.data.tables.layout import DEFAULT_LAYOUT, Layout, option
+from sts.data.pairs import SEMEVAL_SCALE, PairSet
+from sts.data.tables.columns import Profile
+from sts.data.tables.grid import HEAD_ROWS, as_text
+from sts.data.tables.headers import SCORE_WORDS, name_words
+from sts.data.tables.labels import parse_score, read_labels, spell_option, word_overlap
+from sts.data.tables.layout import DEFAULT_LAYOUT, Layout
 from sts.data.tables.lines import SEMEVAL_NAME, semeval_name
 from sts.data.tables.opening import Input, input_paths
-from sts.data.tables.scores import check_scale, infer_scale, parse_scores, refuse_stray_score
+from sts.data.tables.scales import ENOUGH_SCORES
 from sts.data.tables.table import Row, Table, open_table
 from sts.errors import DataError
 
 log = logging.getLogger(__name__)
 
+# These name labels only on their own: `target` does, and `target_price` does not.
+_LABEL_NAMES = re.compile(
+    r"(is )?(y|target|human|judge?ment|relevance|relevant|similar|related|match|same|equivalent)"
+)
+_OTHER_NUMBERS = frozenset(
+    "age year month day date time timestamp count counts num length len size".split()  # noqa: SIM905
+)
+
 
 def read_pairs(source: Input, layout: Layout = DEFAULT_LAYOUT) -> PairSet:
-    """All pairs of a file, in memory. Without a column of scores, each is unscored."""
+    """Read all pairs of a file into memory, with their labels.
+
+    Args:
+        source: The file's path, or `-` for standard input.
+        layout: Whatever about the file should not be worked out from its content.
+
+    Returns:
+        The pairs. If no column is sure to hold labels, each pair is unscored.
+
+    Raises:
+        DataError: If a row or label is bad, or a choice is in doubt. It names the setting to use.
+    """
     paths = input_paths(source)
     with open_table(source, layout) as table:
-        rows = list(table)
-        gold, scale = _gold(table, rows)
+        rows = [row for row in table if not row.skipped]
+        if not rows:
+            raise DataError(f"{table.name} has no row that can be used.")
+        if columns := table.label_columns or _find_label(table, rows):
+            gold, scale = read_labels(table, rows, columns)
+        else:
+            gold, scale = np.full(len(rows), np.nan), layout.scale or SEMEVAL_SCALE
         return PairSet(
             name=_set_name(paths[0]),
             source="+".join(map(str, paths)),
@@ -31,7 +61,8 @@ def read_pairs(source: Input, layout: Layout = DEFAULT_LAYOUT) -> PairSet:
             gold=gold,
             rows=np.array([row.line for row in rows]),
             scale=scale,
-            semeval_output=semeval_name(paths[0], "output"),
+            # A SemEval output file needs a line for every line of the input.
+            semeval_output=semeval_name(paths[0], "output") if len(rows) == len(table) else None,
             groups=_groups(table, rows),
         )
 
@@ -42,43 +73,73 @@ def _set_name(path: Path) -> str:
     return "stdin" if str(path) == "-" else path.stem
 
 
-def _gold(table: Table, rows: list[Row]) -> tuple[Floats, Scale]:
-    declared = table.layout.scale or (SEMEVAL_SCALE if table.grid.format == "semeval" else None)
-    label = table.label_column()
-    if label is None:
-        log.warning("%s: found no scores. If it has any, use %s.", table.name, option("label"))
-        return np.full(len(rows), np.nan), declared or SEMEVAL_SCALE
-    lines = [row.line for row in rows]
-    gold = parse_scores([row.cells[label] for row in rows], lines, table.layout.decimal, table.name)
-    if declared:
-        check_scale(gold, lines, declared, table.name)
-    else:
-        refuse_stray_score(gold, lines, table.name)
-        _refuse_total(gold, rows, table.name)
-    scale = declared or infer_scale(gold)
-    unscored = int(np.isnan(gold).sum())
-    log.info(
-        "%s: scores from %s, on the scale %s%s%s.",
-        table.name,
-        table.columns[label],
-        scale,
-        "" if declared else f" (inferred; declare it with {option('scale')})",
-        f"; {unscored:,} of {len(rows):,} pairs have none" if unscored else "",
+def _find_label(table: Table, rows: Sequence[Row]) -> tuple[int, ...]:
+    """Return the position of the one column that is sure to hold labels, if there is one."""
+    layout, others = table.layout, [_refilled(column, rows) for column in table.other_columns]
+    usable = [each for each in others if not (each.is_id or each.is_named_for(_OTHER_NUMBERS))]
+    named = [column for column in usable if column.is_named_for(SCORE_WORDS)]
+    numeric = [column for column in usable if column.is_numeric and not column.looks_like_ids]
+    # A column that holds the labels which the user has spelt out is the one that was meant.
+    spelt = {name.casefold() for name in (layout.positive, *layout.classes) if name}
+    meant = [each for each in usable if not spelt.isdisjoint(map(str.casefold, each.values))]
+    found = (
+        [column for column in named if column in meant]
+        or (meant if not named else [])
+        or [column for column in named if column.is_numeric]
+        or named
+        or numeric
     )
-    return gold, scale
-
-
-def _refuse_total(gold: Floats, rows: list[Row], name: str) -> None:
-    """A spreadsheet's closing sum would pass for a pair, and widen the scale."""
-    lacks_text = not all(map(str.strip, rows[-1].texts))
-    if lacks_text and len(rows) > 1 and gold[-1] > infer_scale(gold[:-1]).high:
+    if len(found) > 1:
+        names = [column.name or str(column.position + 1) for column in found]
         raise DataError(
-            f"{name}, line {rows[-1].line}: this looks like a total, with a score of {gold[-1]:g} "
-            f"and an empty text. Remove it, or declare the scale with {option('scale')}."
+            f"The labels in {table.name} may be any of: {_listed(found)}. Choose one with "
+            f"{layout.option('label')}, or take the mean of several raters with "
+            f"{spell_option(layout, 'label', names)}."
         )
+    if found and (named or meant or _is_sure(found[0], table, rows)):
+        return (found[0].position,)
+    log.warning(
+        "%s: no column is sure to hold labels. If one does, name it with %s.%s",
+        table.name,
+        layout.option("label"),
+        f" Beside the texts there are: {_listed(others)}." if others else "",
+    )
+    return ()
 
 
-def _groups(table: Table, rows: list[Row]) -> tuple[str, ...] | None:
+def _refilled(column: Profile, rows: Sequence[Row]) -> Profile:
+    """Return a column with its first values, however far down: a second rater may start late."""
+    texts = (as_text(row.cells[column.position]).strip() for row in rows)
+    return replace(column, values=list(islice(filter(None, texts), HEAD_ROWS)))
+
+
+def _is_sure(column: Profile, table: Table, rows: Sequence[Row]) -> bool:
+    """Tell whether the only numbers in a file are its labels, though they are not called scores."""
+    if table.layout.scale or _LABEL_NAMES.fullmatch(" ".join(name_words(column.name))):
+        return True
+    values = np.array([parse_score(row.cells[column.position], None) for row in rows])
+    given = np.flatnonzero(~np.isnan(values))[:HEAD_ROWS]
+    values = values[given]
+    # With too few to test, or no name to go by, small numbers are scores. Larger ones may be ages.
+    if len(values) < ENOUGH_SCORES:
+        return not column.name or values.max(initial=0) <= SEMEVAL_SCALE.high
+    if not column.name and np.quantile(values, 0.25) <= SEMEVAL_SCALE.high:
+        return True
+    # Labels rise with the words that two texts share, by far more than chance would have it.
+    overlap = word_overlap([rows[position] for position in given])
+    if not (np.ptp(values) and np.ptp(overlap)):
+        return False
+    return bool(np.corrcoef(values, overlap)[0, 1] > max(0.3, 3.5 / np.sqrt(len(values))))
+
+
+def _listed(columns: Sequence[Profile]) -> str:
+    return ", ".join(
+        f"{column.position + 1} {column.name!r}" if column.name else str(column)
+        for column in columns
+    )
+
+
+def _groups(table: Table, rows: Sequence[Row]) -> tuple[str, ...] | None:
     if table.group_column is None:
         return None
     groups = tuple(as_text(row.cells[table.group_column]).strip() for row in rows)

@@ -1,0 +1,198 @@
+"""This module fits a model to a file of labelled pairs, and says whether that has helped."""
+
+import logging
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import sts
+from sts.data.pairs import PairSet
+from sts.data.tables.layout import Layout
+from sts.data.tables.reading import read_pairs
+from sts.errors import ConfigError, DataError
+from sts.model.storage import check_destination
+from sts.parallel.launch import Launch
+
+if TYPE_CHECKING:
+    from sts.analysis.adaptation import Performance
+    from sts.evaluation.paired import Estimate
+
+log = logging.getLogger(__name__)
+
+MEASURE_TITLES = {
+    "pearson": "r",
+    "spearman": "Spearman",
+    "accuracy": "accuracy",
+    "f1": "F1",
+    "f1_no": "F1 of no",
+}
+_USUAL_FOLDS = 5
+_FEWEST_PAIRS_PER_FOLD = 10
+
+
+@dataclass(frozen=True)
+class Training:
+    """Holds a new model, and how it compares with the model that it started from.
+
+    Attributes:
+        model: The new model.
+        folder: Where it was saved.
+        start_name: The model that it started from.
+        pairs: The labelled pairs.
+        folds: The number of folds of the comparison.
+        measure: The measure that suits the labels, as a key of `MEASURE_TITLES`.
+        trained: The new model's performance, out of fold.
+        start: The starting model's performance on the same pairs.
+        run_id: The MLflow run, if one was kept.
+    """
+
+    model: "sts.Model"
+    folder: Path
+    start_name: str
+    pairs: PairSet
+    folds: int
+    measure: str
+    trained: "Performance"
+    start: "Performance"
+    run_id: str | None
+
+    @property
+    def gains(self) -> dict[str, "Estimate"]:
+        """Return by how much the new model is ahead on each measure."""
+        return {
+            name: estimate - self.start.measures[name]
+            for name, estimate in self.trained.measures.items()
+        }
+
+    @property
+    def verdict(self) -> str:
+        """Return a sentence that says which model is the better, by `measure`."""
+        from sts.analysis.formatting import figure, interval
+
+        gain, title = self.gains[self.measure], MEASURE_TITLES[self.measure]
+        if gain.undefined:
+            return f"{title} is undefined: {gain.undefined}."
+        if self.model.learner.penalty_ is None:
+            return f"This is {self.start_name} on your scale: no correction was sure to help."
+        change = f"{title} {figure(gain.value, signed=True)} {interval(gain.interval, signed=True)}"
+        if gain.interval.low > 0:
+            return f"The new model is better than {self.start_name} on your pairs: {change}."
+        if gain.interval.high < 0:
+            return f"The new model is worse than {self.start_name} on your pairs: {change}."
+        return f"These pairs cannot tell the two models apart: {change}."
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the report as JSON values."""
+        from sts.analysis.adaptation import flattened
+
+        return {
+            "model": str(self.folder),
+            "run_id": self.run_id,
+            "pairs": len(self.pairs),
+            "scale": self.model.scale,
+            "folds": self.folds,
+            "threshold": self.model.threshold,
+            "trained": self.trained.figures(),
+            "start": {"model": self.start_name, **self.start.figures()},
+            "gain": flattened(self.gains),
+            "measure": self.measure,
+            "verdict": self.verdict,
+        }
+
+
+def train_file(
+    source: str,
+    model: str,
+    layout: Layout,
+    *,
+    output: Path,
+    folds: int | None = None,
+    seed: int = 0,
+    workers: int = -1,
+    tracking: bool = True,
+) -> Training:
+    """Fit a model to the labelled pairs of a file, save it, and compare it with its start.
+
+    Args:
+        source: The file, or `-` for standard input.
+        model: The model to start from, as `sts.load` takes it.
+        layout: How to read the file and its labels.
+        output: The new model's folder.
+        folds: The number of folds; by default five, or as many as the pairs allow.
+        seed: Decides the folds.
+        workers: The number of processes; -1 is as many as pay off.
+        tracking: Whether to keep the run, with a copy of the texts, in MLflow.
+
+    Returns:
+        The new model and the comparison.
+
+    Raises:
+        StsError: If the file, its labels or the folder will not do. This is found before the work.
+    """
+    check_destination(output)
+    pairs = read_pairs(source, layout).scored()
+    _check_labels(pairs, layout)
+
+    # These take seconds to import, which a mistake in the file should not wait for.
+    from sts.analysis.adaptation import adaptation_spec, compare_with_start, deciding_measure
+    from sts.runner.protocol import POOLED
+    from sts.tracking.entries import log_metrics
+    from sts.tracking.runs import open_destination, run_and_save
+
+    folds = _fold_count(pairs, folds)
+    start = replace(sts.load(model), max_characters=layout.max_characters)
+    spec = adaptation_spec(start, pairs, start_name=model, folds=folds, seed=seed, workers=workers)
+    Launch.begin()
+    destination = open_destination() if tracking else None
+    with tempfile.TemporaryDirectory(prefix="sts-") as folder:  # MLflow keeps its own copy.
+        record, run_id = run_and_save(spec, Path(folder), destination)
+    record.models[POOLED].save(output)
+
+    measure = deciding_measure(pairs, are_ranks=bool(layout.classes))
+    trained, ready = compare_with_start(start, spec, record, measure)
+    if record.leaks:
+        message = "%s was itself trained on %d of these pairs, which flatters both models' figures."
+        log.warning(message, model, sum(record.leaks.values()))
+    if ready.measures["pearson"].interval.high < 0:
+        log.warning(
+            "Your labels fall as texts grow more alike, but identical texts always get the top "
+            "of the scale. Turn the labels round."
+        )
+    if destination and run_id:
+        metrics = {f"cv_trained/{name}": value for name, value in trained.figures().items()}
+        metrics |= {f"cv_start/{name}": value for name, value in ready.figures().items()}
+        log_metrics(destination.store, run_id, metrics)
+    return Training(
+        record.models[POOLED], output, model, pairs, folds, measure, trained, ready, run_id
+    )
+
+
+def _check_labels(pairs: PairSet, layout: Layout) -> None:
+    if len(pairs) < 2 * _FEWEST_PAIRS_PER_FOLD:
+        naming = f"Name the column of labels with {layout.option('label')}."
+        raise DataError(
+            f"{pairs.source} has {len(pairs)} pair(s) with a score, and training needs "
+            f"{2 * _FEWEST_PAIRS_PER_FOLD}. {'A hundred or more is better.' if pairs else naming}"
+        )
+    if pairs.gold.min() == pairs.gold.max():
+        raise DataError(
+            f"Every score in {pairs.source} is {pairs.gold[0]:g}, which leaves nothing to learn. "
+            f"Is {layout.option('label')} the right column?"
+        )
+
+
+def _fold_count(pairs: PairSet, wanted: int | None) -> int:
+    from sts.runner.fitting import fold_groups
+
+    groups = int(fold_groups([pairs]).max()) + 1
+    most = min(groups, len(pairs) // _FEWEST_PAIRS_PER_FOLD)
+    parts = f"{groups:,} {'separate group(s) of --group' if pairs.groups else 'distinct pair(s)'}"
+    if most < 2:
+        raise DataError(f"{pairs.source} has {parts}, and cross-validation needs two.")
+    if wanted and wanted > most:
+        raise ConfigError(
+            f"--folds can be {most} at most: there are {parts}, and a fold needs about "
+            f"{_FEWEST_PAIRS_PER_FOLD} pairs."
+        )
+    return wanted or min(most, _USUAL_FOLDS)
