@@ -14,8 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from experiments.pages import publish
-from sts.analysis.comparison import LEVEL, Comparison, Contrast, compare, p_value
-from sts.analysis.formatting import figure, interval
+from sts.analysis.comparison import LEVEL, Comparison, Contrast, compare
+from sts.analysis.formatting import figure, interval, p_value
 from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
 from sts.errors import StsError

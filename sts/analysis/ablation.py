@@ -70,7 +70,7 @@ class Variant:
 
     @property
     def title(self) -> str:
-        """The title is like `without rouge_1` or `group rouge alone`."""
+        """Return a title such as `without rouge_1` or `group rouge alone`."""
         subject = f"group {self.subject}" if self.level == "group" else self.subject
         titles = {"alone": f"{subject} alone", "without": f"without {subject}"}
         return titles.get(self.mode, "full system")

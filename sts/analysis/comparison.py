@@ -7,7 +7,6 @@ from itertools import combinations
 from typing import Any
 
 from sts.analysis.formatting import figure, interval
-from sts.analysis.formatting import p_value as p_value
 from sts.analysis.formatting import set_title as set_title
 from sts.analysis.results import Basis, aligned_sets, check_names
 from sts.errors import ConfigError, DataError
@@ -61,7 +60,7 @@ class Difference:
 
     @property
     def p(self) -> float:
-        """The larger p-value counts, since it is valid if either test is."""
+        """Return the larger of the two p-values, which is valid if either test is."""
         # The test assumes normal scores and no repeated pairs; the bootstrap needs many pairs.
         return self.p_bootstrap if self.p_test is None else max(self.p_bootstrap, self.p_test)
 
@@ -81,7 +80,7 @@ class Contrast:
 
     @property
     def mean(self) -> Difference:
-        """This is the difference in the weighted mean."""
+        """Return the difference in the weighted mean."""
         return self.differences[-1]
 
     def sentences(self) -> list[str]:

@@ -98,7 +98,7 @@ class RunGroup:
 
     @property
     def sets(self) -> tuple[SetSummary, ...]:
-        """These are the sets that the runs were scored on."""
+        """Return the sets that the runs were scored on."""
         return self.records[0].test_sets if self.basis == "test" else self.records[0].train_sets
 
     @cached_property
@@ -111,7 +111,7 @@ class RunGroup:
 
     @cached_property
     def published(self) -> dict[str, dict[str, float]]:
-        """The published figures are by key in `PUBLISHED`, and then by set."""
+        """Return the published figures, by key in `PUBLISHED` and then by set."""
         return published_figures(self.sets) if self.basis == "test" else {}
 
 

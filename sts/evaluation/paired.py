@@ -38,7 +38,7 @@ class Estimate:
 
     @property
     def p(self) -> float:
-        """This p-value is two-sided, against zero, and never below 2 / (resamples + 1)."""
+        """Return the two-sided p-value against zero, which is at least 2 / (resamples + 1)."""
         defined = self.samples[~np.isnan(self.samples)]
         if not len(defined):
             return math.nan

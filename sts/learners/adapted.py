@@ -1,6 +1,7 @@
 """This learner carries a trained regressor over to new labels, of which there may be few."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -28,6 +29,7 @@ _FEWEST_OF_AN_ANSWER = 20
 _JITTER = 1e-8
 
 
+@dataclass(eq=False, repr=False)
 class AdaptedRegressor(Learner):
     """Fit a line through a base model's prediction, and a kernel ridge correction to that line.
 
@@ -44,22 +46,16 @@ class AdaptedRegressor(Learner):
             the order that `base` gives them.
     """
 
+    base: Any = None
+    base_range: Sequence[float] | None = None
+    random_state: int | None = 0
+
     _stored: ClassVar = {
         "slope_": float,
         "penalty_": float,
         "scaling_": Scaling,
         "correction_": Expansion,
     }
-
-    def __init__(
-        self,
-        base: Any = None,
-        base_range: Sequence[float] | None = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self.base = base
-        self.base_range = base_range
-        self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to the table `X` and the scores `y`. Rows with equal `groups` stay in one fold."""

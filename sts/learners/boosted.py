@@ -82,6 +82,7 @@ class Forest:
         return sums
 
 
+@dataclass(eq=False, repr=False)
 class BoostedRegressor(Learner):
     """Fit gradient-boosted trees. The arguments have LightGBM's names and meanings.
 
@@ -102,37 +103,21 @@ class BoostedRegressor(Learner):
         random_state: The seed of the samples and thresholds.
     """
 
-    _stored: ClassVar = {"forest_": Forest}
+    n_estimators: int = 500
+    learning_rate: float = 0.03
+    num_leaves: int = 15
+    max_depth: int = 6
+    min_child_samples: int = 5
+    subsample: float = 0.8
+    colsample_bytree: float = 0.5
+    reg_alpha: float = 0.0
+    reg_lambda: float = 5.0
+    extra_trees: bool = True
+    monotone_constraints: int | Sequence[int] | None = None
+    n_jobs: int | None = -1
+    random_state: int | None = 0
 
-    def __init__(
-        self,
-        n_estimators: int = 500,
-        learning_rate: float = 0.03,
-        num_leaves: int = 15,
-        max_depth: int = 6,
-        min_child_samples: int = 5,
-        subsample: float = 0.8,
-        colsample_bytree: float = 0.5,
-        reg_alpha: float = 0.0,
-        reg_lambda: float = 5.0,
-        extra_trees: bool = True,
-        monotone_constraints: int | Sequence[int] | None = None,
-        n_jobs: int | None = -1,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.learning_rate = learning_rate
-        self.num_leaves = num_leaves
-        self.max_depth = max_depth
-        self.min_child_samples = min_child_samples
-        self.subsample = subsample
-        self.colsample_bytree = colsample_bytree
-        self.reg_alpha = reg_alpha
-        self.reg_lambda = reg_lambda
-        self.extra_trees = extra_trees
-        self.monotone_constraints = monotone_constraints
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    _stored: ClassVar = {"forest_": Forest}
 
     def check_settings(self) -> None:
         """Raise a `ConfigError` for a wrong argument, and check that LightGBM can be loaded."""

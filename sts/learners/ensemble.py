@@ -1,6 +1,7 @@
 """The ensemble averages a smooth learner and a piecewise-constant one, which err differently."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from numpy.typing import ArrayLike
@@ -13,6 +14,7 @@ from sts.learners.standard import SupportVectorRegressor
 from sts.validation import check_number
 
 
+@dataclass(eq=False, repr=False)
 class EnsembleRegressor(Learner):
     """Predict the weighted mean of an SVR and gradient-boosted trees.
 
@@ -25,21 +27,13 @@ class EnsembleRegressor(Learner):
         random_state: The trees' seed, which replaces their own.
     """
 
-    _stored: ClassVar = {"svr_": Learner, "lightgbm_": Learner}
+    svr: SupportVectorRegressor | None = None
+    lightgbm: BoostedRegressor | None = None
+    svr_weight: float = 0.5
+    n_jobs: int | None = -1
+    random_state: int | None = 0
 
-    def __init__(
-        self,
-        svr: SupportVectorRegressor | None = None,
-        lightgbm: BoostedRegressor | None = None,
-        svr_weight: float = 0.5,
-        n_jobs: int | None = -1,
-        random_state: int | None = 0,
-    ) -> None:
-        self.svr = svr
-        self.lightgbm = lightgbm
-        self.svr_weight = svr_weight
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    _stored: ClassVar = {"svr_": Learner, "lightgbm_": Learner}
 
     def check_settings(self) -> None:
         """Raise a `ConfigError` for an argument that is wrong whatever the table."""

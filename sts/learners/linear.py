@@ -1,5 +1,6 @@
 """The linear learner gives each feature a weight that can be read."""
 
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sts.learners.scaling import Scaling
 from sts.validation import check_number
 
 
+@dataclass(eq=False, repr=False)
 class LinearRegressor(Learner):
     """Fit ridge regression to the standardised columns.
 
@@ -22,10 +24,9 @@ class LinearRegressor(Learner):
         intercept_: The prediction for a row of zeros.
     """
 
-    _stored: ClassVar = {"coef_": np.ndarray, "intercept_": float}
+    alpha: float = 1.0
 
-    def __init__(self, alpha: float = 1.0) -> None:
-        self.alpha = alpha
+    _stored: ClassVar = {"coef_": np.ndarray, "intercept_": float}
 
     def check_settings(self) -> None:
         """Raise a `ConfigError` for an argument that is wrong whatever the table."""

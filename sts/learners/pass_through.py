@@ -1,6 +1,7 @@
 """This learner learns nothing, so that one feature can be evaluated as it is."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from sts.learners.base import Learner
 from sts.validation import check_integer
 
 
+@dataclass(eq=False, repr=False)
 class PassThroughRegressor(Learner):
     """Predict one column of the table as it is.
 
@@ -18,10 +20,9 @@ class PassThroughRegressor(Learner):
         column: The column's position, from 0. With None, the table must have only one.
     """
 
-    _underfits = True
+    column: int | None = None
 
-    def __init__(self, column: int | None = None) -> None:
-        self.column = column
+    _underfits = True
 
     def check_columns(self, n_columns: int, column_groups: Sequence[str] | None = None) -> None:
         """Refuse a table that leaves in doubt which column is meant."""

@@ -1,6 +1,7 @@
 """Feature selection searches the subsets of the columns by cross-validation."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Self
 
@@ -20,6 +21,7 @@ from sts.learners.svr.solver import Settings
 from sts.validation import check_choice, check_integer
 
 
+@dataclass(eq=False, repr=False)
 class FeatureSelectionRegressor(Learner):
     """Fit an SVR to the subset of the columns with the best cross-validated correlation.
 
@@ -42,6 +44,18 @@ class FeatureSelectionRegressor(Learner):
         selected_: The positions of the best subset's columns, or all if no subset has a score.
     """
 
+    search: str = "exhaustive"
+    folds: int = 5
+    C: float = 1.0
+    gamma: float = 0.01
+    epsilon: float = 0.001
+    subsets_of: str = "columns"
+    max_subset_size: int | None = None
+    n_subsets: int | None = None
+    subset_limit: int = 4095
+    n_jobs: int | None = -1
+    random_state: int | None = 0
+
     _underfits = True
     _stored: ClassVar = {
         "subsets_": np.ndarray,
@@ -49,32 +63,6 @@ class FeatureSelectionRegressor(Learner):
         "selected_": np.ndarray,
         "svr_": Learner,
     }
-
-    def __init__(
-        self,
-        search: str = "exhaustive",
-        folds: int = 5,
-        C: float = 1.0,
-        gamma: float = 0.01,
-        epsilon: float = 0.001,
-        subsets_of: str = "columns",
-        max_subset_size: int | None = None,
-        n_subsets: int | None = None,
-        subset_limit: int = 4095,
-        n_jobs: int | None = -1,
-        random_state: int | None = 0,
-    ) -> None:
-        self.search = search
-        self.folds = folds
-        self.C = C
-        self.gamma = gamma
-        self.epsilon = epsilon
-        self.subsets_of = subsets_of
-        self.max_subset_size = max_subset_size
-        self.n_subsets = n_subsets
-        self.subset_limit = subset_limit
-        self.n_jobs = n_jobs
-        self.random_state = random_state
 
     def check_settings(self) -> None:
         """Raise a `ConfigError` for an argument that is wrong whatever the table."""

@@ -1,6 +1,6 @@
 """The standard learner fits one support vector regressor to all columns."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from sts.learners.svr.solver import Settings, solve
 from sts.validation import check_choice, check_flag
 
 
+@dataclass(eq=False, repr=False)
 class SupportVectorRegressor(Learner):
     """Fit an epsilon-SVR with an RBF kernel. The defaults are those of Weka's SMOreg.
 
@@ -30,6 +31,12 @@ class SupportVectorRegressor(Learner):
         solver_: The solver that was used: "low_rank", "dense", "libsvm" or "landmarks".
     """
 
+    C: float = 1.0
+    gamma: float = 0.01
+    epsilon: float = 0.001
+    scaling: str = "minmax"
+    relative_gamma: bool = False
+
     _underfits = True
     _stored: ClassVar = {
         "column_scaling_": Scaling,
@@ -37,20 +44,6 @@ class SupportVectorRegressor(Learner):
         "expansion_": Expansion,
         "solver_": str,
     }
-
-    def __init__(
-        self,
-        C: float = 1.0,
-        gamma: float = 0.01,
-        epsilon: float = 0.001,
-        scaling: str = "minmax",
-        relative_gamma: bool = False,
-    ) -> None:
-        self.C = C
-        self.gamma = gamma
-        self.epsilon = epsilon
-        self.scaling = scaling
-        self.relative_gamma = relative_gamma
 
     def check_settings(self) -> None:
         """Raise a `ConfigError` for an argument that is wrong whatever the table."""

@@ -24,7 +24,7 @@ def units(subsets_of: str, n_columns: int, column_groups: Sequence[str] | None) 
 
 
 class SubsetPlan:
-    """A plan covers all non-empty subsets of `units` up to a size, or a sample of them."""
+    """A plan covers all non-empty subsets of `units` up to a size, or a random sample of them."""
 
     def __init__(
         self, units: Mask, max_size: int | None, sample_size: int | None, limit: int

@@ -45,6 +45,7 @@ class _PhaseTwo:
     gamma: float
 
 
+@dataclass(eq=False, repr=False)
 class TwoPhaseRegressor(TransformerMixin, Learner):
     """Fit an SVR to each subset of the columns, and then one SVR to their predictions.
 
@@ -68,6 +69,22 @@ class TwoPhaseRegressor(TransformerMixin, Learner):
             "auto" chooses by the number of rows.
     """
 
+    C: float = 1.0
+    gamma: float = 0.01
+    epsilon: float = 0.001
+    phase_two_C: float | None = None
+    phase_two_gamma: float | None = None
+    phase_two_epsilon: float | None = None
+    out_of_fold: bool = False
+    folds: int = 5
+    subsets_of: str = "columns"
+    max_subset_size: int | None = None
+    n_subsets: int | None = None
+    subset_limit: int = 4095
+    n_jobs: int | None = -1
+    random_state: int | None = 0
+    phase_two_solver: str = "auto"
+
     _underfits = True
     _stored: ClassVar = {
         "column_scaling_": Scaling,
@@ -77,48 +94,14 @@ class TwoPhaseRegressor(TransformerMixin, Learner):
         "phase_two_": _PhaseTwo,
     }
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        gamma: float = 0.01,
-        epsilon: float = 0.001,
-        phase_two_C: float | None = None,
-        phase_two_gamma: float | None = None,
-        phase_two_epsilon: float | None = None,
-        out_of_fold: bool = False,
-        folds: int = 5,
-        subsets_of: str = "columns",
-        max_subset_size: int | None = None,
-        n_subsets: int | None = None,
-        subset_limit: int = 4095,
-        n_jobs: int | None = -1,
-        random_state: int | None = 0,
-        phase_two_solver: str = "auto",
-    ) -> None:
-        self.C = C
-        self.gamma = gamma
-        self.epsilon = epsilon
-        self.phase_two_C = phase_two_C
-        self.phase_two_gamma = phase_two_gamma
-        self.phase_two_epsilon = phase_two_epsilon
-        self.out_of_fold = out_of_fold
-        self.folds = folds
-        self.subsets_of = subsets_of
-        self.max_subset_size = max_subset_size
-        self.n_subsets = n_subsets
-        self.subset_limit = subset_limit
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.phase_two_solver = phase_two_solver
-
     @property
     def subsets_(self) -> Mask:
-        """Each row is the mask of the columns that one phase-one model uses."""
+        """Return a mask of the columns for each phase-one model."""
         return self.phase_one_.subsets
 
     @property
     def n_fallbacks_(self) -> int:
-        """This many subsets had too high a rank for the fast solver."""
+        """Return how many subsets had too high a rank for the fast solver."""
         return self.phase_one_.n_fallbacks
 
     def check_settings(self) -> None:

@@ -25,12 +25,12 @@ class Share:
 
     @property
     def value(self) -> float:
-        """The value runs from 0 to 1."""
+        """Return the share as a number from 0 to 1."""
         return self.passed / self.triples
 
     @property
     def interval(self) -> Interval:
-        """The 95% interval is Wilson's, which holds near 0 and 1 too."""
+        """Return Wilson's 95% interval, which is valid near 0 and 1 too."""
         return Interval(*binomtest(self.passed, self.triples).proportion_ci(CONFIDENCE, "wilson"))
 
 
@@ -45,12 +45,12 @@ class ContrastResult:
 
     @property
     def overall(self) -> Share:
-        """This share of all triples passed."""
+        """Return the share of all triples that passed."""
         return _share(self.passed)
 
     @property
     def by_kind(self) -> dict[str, Share]:
-        """This share passed for each kind of change, such as negation."""
+        """Return the share that passed for each kind of change, such as negation."""
         kinds = np.array([triple.kind for triple in self.triples])
         return {kind: _share(self.passed[kinds == kind]) for kind in dict.fromkeys(kinds.tolist())}
 

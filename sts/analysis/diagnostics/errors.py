@@ -66,7 +66,7 @@ class ErrorAnalysis:
 
     @property
     def cases(self) -> pd.DataFrame:
-        """These pairs are errors for at least `threshold` models, the most often wrong first."""
+        """Return the pairs that `threshold` models or more get wrong, the worst first."""
         frequent = self.pairs[self.pairs["errors"] >= self.threshold]
         return frequent.sort_values("errors", ascending=False, kind="stable")
 

@@ -60,7 +60,7 @@ class SubsetAnalysis:
 
     @property
     def possible(self) -> int:
-        """The players have this many non-empty subsets."""
+        """Return the number of non-empty subsets of the players."""
         return 2 ** len(self.players) - 1
 
     def mean_shapley(self) -> Floats | None:

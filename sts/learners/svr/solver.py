@@ -29,7 +29,7 @@ _MOST_DENSE_ROWS = 4000
 
 @dataclass(frozen=True)
 class Settings:
-    """These are an SVR's arguments, for a target in [0, 1]."""
+    """The settings of an SVR apply to a target in [0, 1]."""
 
     C: float
     gamma: float
