@@ -1,4 +1,4 @@
-"""A cross-encoder: reads two texts together, in both orders."""
+"""Runs a cross-encoder, which reads two texts together, in both orders."""
 
 import threading
 from collections.abc import Sequence
@@ -26,25 +26,31 @@ _PAIRS_PER_WRITE = 500
 
 
 class Reading(NamedTuple):
+    """Holds what a cross-encoder makes of one pair.
+
+    Attributes:
+        logits: A row for each order of the two texts, and a column for each label.
+        states: The first token's vector and the mean vector of the last layer, then those of the
+            middle one, end to end and averaged over both orders. Empty if the layers are hidden.
+    """
+
     logits: Floats
-    """A row for each order of the two texts, a column for each label."""
     states: Floats
-    """The first token's vector and the mean vector of the last layer, then those of the layer two
-    thirds up, end to end and averaged over both orders. Empty if the network hides its layers."""
 
 
 class PairEncoder:
+    """Reads pairs, and loads its network only when one is in neither memory nor the disk cache."""
+
     def __init__(self, choice: ModelChoice) -> None:
         self._choice = choice
-        self._cache = BoundedCache(self._recall, lambda _, blob: len(blob), _CACHE_BYTES)
+        self._cache = BoundedCache(self._read_packed, lambda _, blob: len(blob), _CACHE_BYTES)
         self._lock = threading.Lock()
         self._transformer: Transformer | None = None
 
     @cached_property
     def labels(self) -> list[str]:
-        """In the order of the logits."""
-        files = self._choice.files
-        labels = files.settings("config.json").get("id2label")
+        """Return the model's labels, in the order of the logits."""
+        labels = self._choice.files.settings("config.json").get("id2label")
         # transformers leaves its default, two unnamed labels, out of the file.
         labels = labels or {"0": "LABEL_0", "1": "LABEL_1"}
         return [labels[number] for number in sorted(labels, key=int)]
@@ -56,7 +62,7 @@ class PairEncoder:
         return self._transformer
 
     def read(self, pairs: Sequence[Texts]) -> list[Reading]:
-        """From memory, from what `keep` stored, or from the network. Writes nothing."""
+        """Return the reading of each pair, without storing any on disk."""
         with self._lock:
             packed = self._cache.get_many([_ordered(pair) for pair in pairs])
         count = 2 * len(self.labels)
@@ -89,7 +95,7 @@ class PairEncoder:
         found = store.get(by_key) if store.path.exists() else {}
         return {by_key[key]: blob for key, blob in found.items()}
 
-    def _recall(self, pairs: list[Texts]) -> list[bytes]:
+    def _read_packed(self, pairs: list[Texts]) -> list[bytes]:
         stored = self._stored(pairs)
         if missing := [pair for pair in pairs if pair not in stored]:
             stored |= self._run(missing)
@@ -97,28 +103,29 @@ class PairEncoder:
 
     def _run(self, pairs: list[Texts]) -> dict[Texts, bytes]:
         both_orders = [order for a, b in pairs for order in ((a, b), (b, a))]
-        transformer, logits, states = self.prepare(), {}, {}
-        for position, _, outputs in transformer.run(both_orders):
-            if outputs.logits is None or outputs.logits.shape != (len(self.labels),):
-                raise ResourceError(f"The model {self._choice.files.model} does not score pairs.")
-            logits[position] = outputs.logits.astype(_LOGIT).tobytes()
-            states[position] = _pooled(outputs.last, outputs.middle)
+        transformer, readings = self.prepare(), {}
+        for position, _, (logits, last, middle) in transformer.run(both_orders):
+            if logits is None or logits.shape != (len(self.labels),):
+                raise ResourceError(f"The model {transformer.name} does not score pairs.")
+            readings[position] = Reading(logits, _pooled(last, middle))
         transformer.report_cuts("pairs", inputs_each=2)
-        return {
-            pair: logits[at]
-            + logits[at + 1]
-            + ((states[at] + states[at + 1]) / 2).astype(_STATE).tobytes()
-            for at, pair in zip(range(0, len(both_orders), 2), pairs, strict=True)
-        }
+        return {pair: _pack(readings[2 * n], readings[2 * n + 1]) for n, pair in enumerate(pairs)}
 
 
 @lru_cache(maxsize=4)
 def pair_encoder(choice: ModelChoice) -> PairEncoder:
+    """Return the encoder that all groups on this model share."""
     return PairEncoder(choice)
 
 
 def _ordered(pair: Texts) -> Texts:
     return min(pair), max(pair)
+
+
+def _pack(forward: Reading, backward: Reading) -> bytes:
+    states = (forward.states + backward.states) / 2
+    logits = np.array([forward.logits, backward.logits], _LOGIT)
+    return logits.tobytes() + states.astype(_STATE).tobytes()
 
 
 def _pooled(last: Floats | None, middle: Floats | None) -> Floats:

@@ -1,6 +1,6 @@
-"""What is known about published models beyond what their own files say."""
+"""Records what is known about published models beyond what their own files say."""
 
-from fnmatch import fnmatchcase
+import re
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 NLI_MINILM = "cross-encoder/nli-MiniLM2-L6-H768"
@@ -13,17 +13,18 @@ PINNED_COMMITS = {
     STSB_DISTILROBERTA: "6b71347df6e2b34246b53e06d6bce70ef67de368",
     "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
+# At their pinned commits these need none of the files that sentence-transformers adds to a model.
+WITHOUT_MODULES = (MINILM, NLI_MINILM, STSB_DISTILROBERTA)
 
 # This export lacks the file in which its original sets the window.
 WINDOWS = {MINILM: 256}
 
 # Publishers name a model after the STS Benchmark when they tuned it on the training split, and
 # exports and downloaded folders keep the name.
-_TRAINING_DATA = {"*stsb*": "stsb/train", "*sts-b*": "stsb/train"}
+_TRAINING_DATA = {"sts-?b": "stsb/train"}
 
 
 def known_training_data(model: str) -> tuple[str, ...]:
-    """References to the labelled STS pairs that a model of this name was trained on."""
+    """Return the labelled STS pairs that a model of this name was trained on."""
     name = model.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
-    found = {data for pattern, data in _TRAINING_DATA.items() if fnmatchcase(name, pattern)}
-    return tuple(sorted(found))
+    return tuple(data for pattern, data in _TRAINING_DATA.items() if re.search(pattern, name))

@@ -21,6 +21,7 @@ _KEPT_IN_FLOATS = ("/value/", "/v/", "/v_lin/")
 
 
 def quantise(model: Any) -> None:
+    """Replace the model's dense layers, in place."""
     from onnx import TensorProto, helper, numpy_helper
 
     graph = model.graph
@@ -65,6 +66,7 @@ def quantise(model: Any) -> None:
 
 
 def _rounding(vectors: str, opset: int) -> Iterator[Any]:
+    """Yield the nodes that give each vector's scale, and its entries as 8-bit integers."""
     from onnx.helper import make_node
 
     def named(*steps: str) -> list[str]:
@@ -81,6 +83,7 @@ def _rounding(vectors: str, opset: int) -> Iterator[Any]:
 
 
 def _product(vectors: str, weights: str, result: str) -> Iterator[Any]:
+    """Yield the nodes that multiply rounded vectors by rounded weights, and undo the scaling."""
     from onnx.helper import make_node
 
     inputs = [f"{vectors}/int8", f"{weights}/int8", "int8/step", f"{weights}/steps", "int8/zero"]

@@ -1,4 +1,4 @@
-"""A bi-encoder: reads each text alone, and gives vectors for it and for its tokens."""
+"""Runs a bi-encoder, which reads each text alone and gives vectors for it and for its tokens."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -18,41 +18,66 @@ from sts.progress import progress
 _CACHE_BYTES = 256 << 20
 _TEXTS_AT_ONCE = 2_000
 
-POOLINGS: dict[str, Callable[[Floats], Floats]] = {
-    "cls": lambda tokens: tokens[0],
-    "max": lambda tokens: tokens.max(axis=0),
-    "mean": lambda tokens: tokens.mean(axis=0),
-    "mean_sqrt_len_tokens": lambda tokens: tokens.sum(axis=0) / len(tokens) ** 0.5,
-    "weightedmean": lambda tokens: np.average(tokens, 0, np.arange(1, len(tokens) + 1)),
-    "lasttoken": lambda tokens: tokens[-1],
+# Each takes the tokens' vectors and their positions, which count from 1.
+POOLINGS: dict[str, Callable[[Floats, range], Floats]] = {
+    "cls": lambda tokens, _: tokens[0],
+    "max": lambda tokens, _: tokens.max(axis=0),
+    "mean": lambda tokens, _: tokens.mean(axis=0),
+    "mean_sqrt_len_tokens": lambda tokens, _: tokens.sum(axis=0) / len(tokens) ** 0.5,
+    "weightedmean": lambda tokens, positions: np.average(tokens, 0, np.array(positions)),
+    "lasttoken": lambda tokens, _: tokens[-1],
+}
+# Older models set a flag for each pooling, in place of naming them.
+_FLAGS = {
+    "pooling_mode_cls_token": "cls",
+    "pooling_mode_max_tokens": "max",
+    "pooling_mode_mean_tokens": "mean",
+    "pooling_mode_mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
+    "pooling_mode_weightedmean_tokens": "weightedmean",
+    "pooling_mode_lasttoken": "lasttoken",
 }
 
 
 class Encoded(NamedTuple):
+    """Holds what a bi-encoder makes of one text.
+
+    Attributes:
+        vector: The whole text's vector, of length 1.
+        spans: Each token's first character and the one after its last. They are equal for a
+            special token and for one of the prompt.
+        last: The last layer's vector for each token.
+        middle: The same for the layer two thirds up, unless the network hides it.
+    """
+
     vector: Floats
-    """Of the whole text, with length 1."""
     spans: Ints
-    """Each token's first character and the one after its last; equal for a special token."""
     last: Floats
     middle: Floats | None
 
 
 class SentenceEncoder:
+    """Encodes texts as sentence-transformers does, and keeps the latest in memory."""
+
     def __init__(self, choice: ModelChoice) -> None:
-        self._poolings = [POOLINGS[choice.pooling]] if choice.pooling else _poolings(choice.files)
+        modes, includes_prompt = _read_pooling(choice.files)
+        self._poolings = [
+            POOLINGS[mode] for mode in ([choice.pooling] if choice.pooling else modes)
+        ]
+        self._dimensions = choice.files.defaults().dimensions
         self._transformer = Transformer(choice, classifies=False)
+        self._unpooled = 0 if includes_prompt else self._transformer.count_prompt_tokens()
         self._cache = BoundedCache(self._encode, lambda _, e: 2 * e.last.nbytes, _CACHE_BYTES)
         self._lock = threading.Lock()
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        """For some hundred texts at a time, as all their token vectors are held in memory."""
+        """Encode up to some hundred texts, all of whose token vectors are then in memory."""
         with self._lock:
             encoded = self._cache.get_many(texts)
             self._transformer.report_cuts("texts")
         return encoded
 
     def sentence_vectors(self, texts: Sequence[str]) -> Floats:
-        """A row of length 1 for each text. Needs little more memory than the result."""
+        """Return a row of length 1 for each text, in little more memory than the result."""
         distinct = sorted(dict.fromkeys(texts), key=len)
         vectors = {}
         with self._lock, progress("Encoding texts", len(distinct)) as done:
@@ -73,37 +98,42 @@ class SentenceEncoder:
         for position, tokens, (_, last, middle) in self._transformer.run(texts):
             if last is None:
                 raise missing_layers(self._transformer.name)
-            vector = np.concatenate([pool(last) for pool in self._poolings], dtype=np.float32)
-            vector /= np.linalg.norm(vector) or 1.0
+            spans = np.array(tokens.offsets)
+            if prompt := self._transformer.prompt:
+                spans = np.maximum(spans - len(prompt), 0)
             # Copies, so that one kept text does not hold on to its whole batch.
             layers = last.copy(), None if middle is None else middle.copy()
-            yield texts[position], Encoded(vector, np.array(tokens.offsets), *layers)
+            yield texts[position], Encoded(self._pool(last), spans, *layers)
+
+    def _pool(self, layer: Floats) -> Floats:
+        tokens, positions = layer[self._unpooled :], range(self._unpooled + 1, len(layer) + 1)
+        if not positions:  # The text is empty, and the tokeniser adds no token of its own.
+            tokens, positions = np.zeros((1, layer.shape[1])), range(1, 2)
+        pooled = [pool(tokens, positions) for pool in self._poolings]
+        vector = np.concatenate(pooled, dtype=np.float32)[: self._dimensions]
+        return vector / (np.linalg.norm(vector) or 1.0)
 
 
 @lru_cache(maxsize=4)
 def sentence_encoder(choice: ModelChoice) -> SentenceEncoder:
+    """Return the encoder that all groups on this model share."""
     return SentenceEncoder(choice)
 
 
-def _poolings(files: ModelFiles) -> list[Callable[[Floats], Floats]]:
-    """As the model's sentence-transformers files say; the mean where it has none."""
-    modes = ["mean"]
+def _read_pooling(files: ModelFiles) -> tuple[list[str], bool]:
+    """Return the model's poolings, whose vectors are joined, and whether the prompt counts."""
+    config = {}
     for module in files.settings("modules.json"):
         kind = module["type"].rpartition(".")[2]
         if kind == "Pooling":
-            settings = files.settings(f"{module['path']}/config.json")
-            flagged = [key for key, on in settings.items() if "_mode_" in key and on]
-            named = settings.get("pooling_mode") or flagged or modes
-            modes = [named] if isinstance(named, str) else named
+            config = files.settings(f"{module['path']}/config.json", required=True)
         elif kind not in ("Transformer", "Normalize"):
             raise ResourceError(
                 f"The model {files.model} has a {kind} module, which sts cannot run."
             )
-    modes = [
-        mode.removeprefix("pooling_mode_").removesuffix("_tokens").removesuffix("_token")
-        for mode in modes
-    ]
-    modes = [mode.replace("_len", "_len_tokens") for mode in modes]
+    flagged = [mode for flag, mode in _FLAGS.items() if config.get(flag)]
+    named = config.get("pooling_mode") or flagged or files.defaults().pooling
+    modes = [named] if isinstance(named, str) else named
     if unknown := set(modes) - set(POOLINGS):
         raise ResourceError(f"The model {files.model} has an unknown pooling: {min(unknown)}.")
-    return [POOLINGS[mode] for mode in modes]
+    return modes, config.get("include_prompt", True)

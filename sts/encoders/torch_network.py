@@ -14,6 +14,8 @@ _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16_384, "mps": 8192}
 
 
 class TorchNetwork:
+    """Runs the model with its head if it `classifies` pairs, and else without."""
+
     batches_at_once = 1
     may_pad = True
 

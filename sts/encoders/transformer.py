@@ -1,4 +1,4 @@
-"""A tokeniser and a network: from texts to their vectors, in batches of like length."""
+"""Tokenises texts and runs them through a network, in batches of like length."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ _BATCHES_WORTH_THREADS = 4
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """All that decides a network's values."""
+    """Holds all that decides an encoder's values. A neural group describes each setting."""
 
     files: ModelFiles
     backend: str = "auto"
@@ -38,6 +38,8 @@ class ModelChoice:
 
 
 class Transformer:
+    """Joins a model's tokeniser to its network, with the model's head if it `classifies` pairs."""
+
     def __init__(self, choice: ModelChoice, classifies: bool) -> None:
         files = choice.files
         self.name = files.model
@@ -45,10 +47,11 @@ class Transformer:
         self._window = _window(files)
         self._tokeniser = _load_tokeniser(files, self._window)
         self._padding = files.settings("config.json").get("pad_token_id") or 0
+        self.prompt = files.defaults().prompt
         self._cut = 0
 
     def run(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[int, Any, Outputs]]:
-        """For each text or pair, shortest first: its position, its tokens and its outputs."""
+        """Yield the position, tokens and outputs of each text or pair, shortest first."""
         encodings = [self._tokenise(texts) for texts in inputs]
         lengths = [len(encoding) for encoding in encodings]
         self._cut += sum(bool(encoding.overflowing) for encoding in encodings)
@@ -64,6 +67,11 @@ class Transformer:
                 own = (None if x is None else x[row, : lengths[position]] for x in layers)
                 outputs = Outputs(None if logits is None else logits[row], *own)
                 yield position, encodings[position], outputs
+
+    def count_prompt_tokens(self) -> int:
+        """Return how many tokens come before a text's own, if the model has a prompt."""
+        tokens = self._tokeniser.encode(self.prompt)
+        return len(tokens) - tokens.special_tokens_mask[-1] if self.prompt else 0
 
     def report_cuts(self, unit: str, inputs_each: int = 1) -> None:
         """Warn once about all that was too long since the last report."""
@@ -85,9 +93,9 @@ class Transformer:
 
     def _tokenise(self, texts: str | tuple[str, str]) -> Any:
         if isinstance(texts, str):
-            return self._tokeniser.encode(texts)
+            return self._tokeniser.encode(self.prompt + texts)
         # The tokeniser would otherwise pair every cut piece of one text with each of the other.
-        return self._tokeniser.encode(*map(self._within_window, texts))
+        return self._tokeniser.encode(*map(self._within_window, (self.prompt + texts[0], texts[1])))
 
     def _within_window(self, text: str) -> str:
         if len(text) <= self._window:
@@ -97,7 +105,7 @@ class Transformer:
 
 
 def plan_batches(lengths: Sequence[int], budget: int, padding: float) -> Iterator[list[int]]:
-    """Positions by rising length, in batches within `budget` tokens and this share of `padding`."""
+    """Yield batches of positions by rising length, within `budget` tokens and this `padding`."""
     batch: list[int] = []
     tokens = 0
     for position in sorted(range(len(lengths)), key=lengths.__getitem__):
@@ -113,20 +121,23 @@ def plan_batches(lengths: Sequence[int], budget: int, padding: float) -> Iterato
 
 def _load_network(choice: ModelChoice, classifies: bool) -> Network:
     names = choice.files.names()
-    # An export that keeps its weights in a second file is beyond what can be copied as one graph.
-    exports = [name for name in _USUAL_EXPORTS if name in names and f"{name}_data" not in names]
+    exports = [name for name in _USUAL_EXPORTS if name in names]
+    if choice.backend == "auto" and any(name.endswith(".safetensors") for name in names):
+        # Optimum sets the weights apart for models over 2 GB, which torch needs no copy of.
+        exports = [name for name in exports if f"{name}_data" not in names]
     export = choice.onnx_file or next(iter(exports), None)
     if export and choice.backend != "torch":
         return OnnxNetwork(choice.files, export, choice.onnx_precision)
     if choice.backend == "onnx":
         raise ResourceError(
-            f"The model {choice.files.model} has no ONNX export in one file named "
+            f"The model {choice.files.model} has no ONNX export named "
             f"{' or '.join(_USUAL_EXPORTS)}. Name one in onnx_file, or set backend to torch."
         )
     return TorchNetwork(choice.files, classifies)
 
 
 def _window(files: ModelFiles) -> int:
+    """Return the most tokens that the model reads."""
     own = files.settings("sentence_bert_config.json").get("max_seq_length")
     if own := own or WINDOWS.get(files.model):
         return own
