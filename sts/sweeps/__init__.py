@@ -1,1 +1,1 @@
-"""Tuning a learner with Optuna, by cross-validation on the training pairs."""
+"""Tunes a learner with Optuna, by cross-validation on the training pairs."""

@@ -1,4 +1,4 @@
-"""All that decides a trial's score. Trials may share a study only if they share this."""
+"""Sums up all that decides a trial's score. Only trials that agree in it share a study."""
 
 from optuna.distributions import distribution_to_json
 
@@ -23,7 +23,7 @@ def fingerprint(spec: RunSpec, space: Space, format_version: int = FORMAT_VERSIO
     train = name_sets(spec.train)
     models = assign(train, name_sets(spec.test), spec.protocol)
     groups = [
-        [name_of(group), group.version, _telling(group.get_params()), group_resources(group)]
+        [name_of(group), group.version, _without_implied(group.get_params()), group_resources(group)]
         for group in spec.features.groups.values()
     ]
     settings = {
@@ -39,13 +39,13 @@ def fingerprint(spec: RunSpec, space: Space, format_version: int = FORMAT_VERSIO
             spec.augment,
         ],
         "features": [ANALYSIS_VERSION, spec.max_characters, spec.features.columns, groups],
-        "learner": [name_of(spec.learner), _telling(settings)],
+        "learner": [name_of(spec.learner), _without_implied(settings)],
         "search space": [ranges, space.fixed],
     }
     return {name: json_sha256(part) for name, part in parts.items()}
 
 
-def _telling(settings: Values) -> Values:
+def _without_implied(settings: Values) -> Values:
     return {
         key: value
         for key, value in settings.items()

@@ -1,4 +1,4 @@
-"""A study's trials as a table and as plots."""
+"""Saves a study's trials as a table and as plots."""
 
 import warnings
 from pathlib import Path

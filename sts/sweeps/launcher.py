@@ -1,4 +1,4 @@
-"""Hydra's launchers as executors, so that trials run wherever its jobs can."""
+"""Offers Hydra's launchers as executors, so that trials run wherever its jobs can."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,18 +19,15 @@ _NO_FOLDER = ("hydra.sweep.subdir=.", "hydra.output_subdir=null")
 
 @dataclass(frozen=True)
 class LauncherJobs:
+    """Runs each item of work as a job of the launcher that a command's config chooses."""
+
     config: DictConfig
-    """The command's, with Hydra's own node."""
     context: HydraContext
 
     @property
     def is_basic(self) -> bool:
-        """Whether jobs would run here one after another, which needs no launcher."""
+        """Tell whether jobs would run here one after another, which needs no launcher."""
         return self.config.hydra.launcher._target_.endswith(".BasicLauncher")
-
-    @property
-    def is_slurm(self) -> bool:
-        return self.config.hydra.launcher._target_.endswith(".SlurmLauncher")
 
     @property
     def at_a_time(self) -> int:

@@ -1,4 +1,4 @@
-"""What a trial measures: cross-validated r on training pairs whose features are already known."""
+"""Scores a trial by cross-validated r on the training pairs, whose features are extracted once."""
 
 import math
 from collections.abc import Sequence
@@ -19,13 +19,14 @@ OBJECTIVE = "cv/pearson"
 
 
 class Outcome(NamedTuple):
+    """Holds a trial's metrics and, if it has no score, the reason."""
+
     metrics: dict[str, float]
     error: str | None = None
-    """Why the trial has no score."""
 
 
 def score(spec: RunSpec, values: Values) -> Outcome:
-    """One trial. Whatever goes wrong in it is its result, and not the sweep's end."""
+    """Run one trial. Whatever goes wrong in it is its result, and not the sweep's end."""
     try:
         metrics = run(with_values(spec, values)).metrics
     except StsError as error:
@@ -39,7 +40,7 @@ def score(spec: RunSpec, values: Values) -> Outcome:
 
 
 def tuning_spec(spec: RunSpec, max_pairs: int | None) -> RunSpec:
-    """Trials get the test sets empty: the protocol needs their names, and nothing needs more."""
+    """Return the spec for trials. Its test sets are empty: the protocol needs only their names."""
     train = tuple(pair_set.scored() if max_pairs else pair_set for pair_set in spec.train)
     total = sum(map(len, train))
     if max_pairs and total > max_pairs:
@@ -55,18 +56,18 @@ def tuning_spec(spec: RunSpec, max_pairs: int | None) -> RunSpec:
 
 
 def extract_once(spec: RunSpec) -> FeatureSet:
-    """The spec's features, holding the values of its pairs, whether or not a cache is in use."""
-    known = RunData.prepare(spec).extracted
+    """Return the spec's features with the values of its pairs in memory, even without a cache."""
+    held = RunData.prepare(spec).extracted
     features = spec.features
-    return _KnownFeatures(features.groups, features.dropped_columns, features.layers, known=known)
+    return _PrecomputedFeatures(features.groups, features.dropped_columns, features.layers, held=held)
 
 
 @dataclass(frozen=True)
-class _KnownFeatures(FeatureSet):
-    known: Extracted = field(kw_only=True, repr=False)
+class _PrecomputedFeatures(FeatureSet):
+    held: Extracted = field(kw_only=True, repr=False)
 
     def extract(self, pairs: Sequence[Pair], extractor: Extractor) -> Extracted:
-        have = self.known
+        have = self.held
         if new := sorted(set(pairs) - set(have.pairs)):
             added = super().extract(new, extractor).blocks
             blocks = {name: np.vstack([block, added[name]]) for name, block in have.blocks.items()}

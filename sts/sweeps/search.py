@@ -1,4 +1,4 @@
-"""Optuna's ask and tell, such that commands share a study, and it goes on after a kill."""
+"""Runs Optuna's ask and tell, such that commands share a study and it survives a kill."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -31,14 +31,14 @@ def search(
     batch: int,
     seed: int,
 ) -> Iterator[tuple[FrozenTrial, Outcome]]:
-    """Run trials, `batch` at a time, until the study has `total`. Yields each once it is stored."""
-    with shared.turn() as study:
+    """Run trials, `batch` at a time, until the study has `total`. Yield each once it is stored."""
+    with shared.locked() as study:
         if done := len(finished_trials(study)):
             log.info("Resuming the study %s, which has %d trials.", study.study_name, done)
 
     while True:
         with ExitStack() as claims:
-            with shared.turn():
+            with shared.locked():
                 elsewhere = _running_elsewhere(shared)
                 done = len(finished_trials(study))
                 if done >= min(total, _FAILURES_THAT_SHOW_A_MISTAKE):
@@ -57,13 +57,13 @@ def search(
 
 
 def finished_trials(study: Study) -> list[FrozenTrial]:
-    """Those with a score, or with a reason for having none."""
+    """Return the trials that have a score, or a reason for having none."""
     ended = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE, TrialState.FAIL])
     return [trial for trial in ended if trial.value is not None or ERROR in trial.user_attrs]
 
 
 def winner(study: Study) -> FrozenTrial:
-    """Of equals the earliest, so that the learner's own values are given up only for a gain."""
+    """Return the best trial; of equals the earliest, so the learner's own values win a tie."""
     trials = finished_trials(study)
     if scored := [trial for trial in trials if trial.value is not None]:
         return max(scored, key=lambda trial: trial.values[0])
@@ -73,7 +73,7 @@ def winner(study: Study) -> FrozenTrial:
 
 
 def _running_elsewhere(shared: SharedStudy) -> list[int]:
-    """The numbers of the trials that living commands run. Those of dead ones are ended."""
+    """Return the numbers of the trials that living commands run, and end those of dead ones."""
     running = []
     for trial in shared.study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
         if shared.is_claimed(trial.number):
@@ -89,15 +89,15 @@ def _ask(study: Study, space: Space, seed: int, position: int) -> Trial:
     # With a seed for each position, a proposal depends on the stored trials alone.
     study.sampler = TPESampler(seed=int(np.random.default_rng([seed, position]).integers(2**32)))
     if not study.get_trials(states=[TrialState.WAITING]):
-        if owed := _to_repeat(study, space):
-            study.enqueue_trial(owed)
+        if repeated := _to_repeat(study, space):
+            study.enqueue_trial(repeated)
         elif position == 0:
             study.enqueue_trial(space.start)
     return study.ask(space.distributions)
 
 
 def _to_repeat(study: Study, space: Space) -> Values | None:
-    """The values of a trial that was cut short, and that nobody has taken up since."""
+    """Return the values of a trial that was cut short, and that nobody has repeated since."""
     trials = study.get_trials(deepcopy=False)
     for trial in filter(_was_cut_short, trials):
         is_whole = trial.params.keys() == space.distributions.keys()
@@ -118,11 +118,11 @@ def _run(
     total: int,
 ) -> Iterator[tuple[FrozenTrial, Outcome]]:
     cut_short = [t.params for t in shared.study.get_trials(deepcopy=False) if _was_cut_short(t)]
-    hopeless = [trial for trial in trials if cut_short.count(trial.params) >= _MOST_ATTEMPTS]
-    outcomes = score_all([fixed | trial.params for trial in trials if trial not in hopeless])
+    given_up = [trial for trial in trials if cut_short.count(trial.params) >= _MOST_ATTEMPTS]
+    outcomes = score_all([fixed | trial.params for trial in trials if trial not in given_up])
     for trial in trials:
-        outcome = Outcome({}, "It was cut short twice.") if trial in hopeless else next(outcomes)
-        with shared.turn() as study:
+        outcome = Outcome({}, "It was cut short twice.") if trial in given_up else next(outcomes)
+        with shared.locked() as study:
             told = _tell(study, trial, outcome)
             _report(study, told, total)
         yield told, outcome

@@ -1,19 +1,26 @@
-"""What a sweep is asked to do: the `sweep` node of the config."""
+"""The settings of a sweep, as in the `sweep` node of the config."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from sts.errors import ConfigError
-from sts.validation import (
-    check_integer,
-    check_limit,
-)
+from sts.validation import check_integer, check_limit
 
 
 @dataclass(frozen=True, kw_only=True)
 class SweepSettings:
-    """conf/sweep/base.yaml explains each."""
+    """Says what a sweep tunes, for how long, and where it keeps its study.
+
+    Attributes:
+        space: For each setting of the learner, a range (`low`, `high` and perhaps `log` and
+            `integer`), a list of choices, one fixed value, or None to leave it alone.
+        trials: The study's total, so that a larger number extends a stored study.
+        max_pairs: If given, trials use a seeded sample of this many training pairs.
+        parallel: How many trials run at a time; by default one.
+        storage: An Optuna URL; by default `optuna.db` beside the MLflow store.
+        study: The study's name; by default made from all that decides a trial's score.
+    """
 
     space: Mapping[str, Any] = field(default_factory=dict)
     trials: int = 50
@@ -24,11 +31,11 @@ class SweepSettings:
 
     @classmethod
     def from_config(cls, node: object) -> Self:
-        known = [each.name for each in fields(cls)]
+        keys = [each.name for each in fields(cls)]
         if not isinstance(node, Mapping):
             raise ConfigError(f"sweep is {node!r}; choose one with sweep=NAME.")
-        if unknown := [key for key in node if key not in known]:
-            raise ConfigError(f"There is no key sweep.{unknown[0]}; there are {', '.join(known)}.")
+        if unkeys := [key for key in node if key not in keys]:
+            raise ConfigError(f"There is no key sweep.{unkeys[0]}; there are {', '.join(keys)}.")
         return cls(**node)
 
     def __post_init__(self) -> None:

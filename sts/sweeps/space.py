@@ -1,4 +1,4 @@
-"""A search space, matched to the settings that a learner has."""
+"""Matches a search space to the settings that a learner has."""
 
 import math
 from collections.abc import Mapping
@@ -26,10 +26,11 @@ _SCALARS = (bool, int, float, str, type(None))
 
 @dataclass(frozen=True)
 class Space:
+    """Holds the settings to tune, the fixed ones, and the nearest point to the learner's own."""
+
     distributions: dict[str, BaseDistribution]
     fixed: Values
     start: Values
-    """The learner's own values, as far as the space holds them."""
 
     @classmethod
     def parse(cls, entries: Mapping[str, Any], learner: BaseEstimator) -> Self:
@@ -66,7 +67,7 @@ def learner_settings(learner: BaseEstimator) -> Values:
 
 
 def with_values(spec: RunSpec, values: Values) -> RunSpec:
-    """The spec with these settings in its learner, and in the config that records them."""
+    """Return the spec with these settings in its learner, and in the config that records them."""
     config = deepcopy(dict(spec.config))
     for key, value in values.items():
         *parents, last = ["learner", *key.split(".")]
@@ -79,7 +80,7 @@ def with_values(spec: RunSpec, values: Values) -> RunSpec:
 
 
 def describe(values: Values) -> str:
-    """Such as `C=3.21 gamma=0.0457`."""
+    """Return a short text such as `C=3.21 gamma=0.0457`."""
     return " ".join(
         f"{key}={value:.3g}" if isinstance(value, float) else f"{key}={value}"
         for key, value in values.items()
@@ -87,7 +88,7 @@ def describe(values: Values) -> str:
 
 
 def _key_for(name: str, own: Values, learner: BaseEstimator) -> str:
-    """`C` also finds the ensemble's `svr.C`, so that one space serves every learner with an SVR."""
+    """Find a setting. `C` also finds `svr.C`, so one space serves every learner with an SVR."""
     matches = [name] if name in own else [key for key in own if key.endswith(f".{name}")]
     if len(matches) > 1:
         raise ConfigError(f"sweep.space.{name} could mean {' or '.join(matches)}. Name one.")

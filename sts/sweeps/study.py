@@ -1,4 +1,4 @@
-"""A study that any number of commands may work on at once, if they share its fingerprint."""
+"""Opens a study that any number of commands may work on, if they share its fingerprint."""
 
 import uuid
 from collections.abc import Iterator
@@ -11,8 +11,7 @@ from optuna.trial import TrialState
 
 from sts.errors import ConfigError, FormatError, StsError
 from sts.storage.digests import json_sha256
-from sts.sweeps.locks import Locks
-from sts.sweeps.storage import open_storage
+from sts.sweeps.storage import Locks, open_storage
 
 FORMAT_VERSION = 2
 
@@ -25,14 +24,15 @@ class NoScoreError(ConfigError):
 
 @dataclass(frozen=True)
 class SharedStudy:
+    """Holds a study with its locks, and an id that unlike its name differs between databases."""
+
     study: optuna.Study
     id: str
-    """Unlike the name, this differs between databases."""
     locks: Locks
 
     @contextmanager
-    def turn(self) -> Iterator[optuna.Study]:
-        """No other command changes the study until the block ends."""
+    def locked(self) -> Iterator[optuna.Study]:
+        """Keep every other command from changing the study until the block ends."""
         with self.locks.hold("turn", self.study.study_name):
             stored = {}
             with suppress(KeyError):
@@ -45,7 +45,7 @@ class SharedStudy:
             yield self.study
 
     def claim(self, trial: int) -> AbstractContextManager[object]:
-        """Held by whoever runs the trial, so that others can wait for its end."""
+        """Return the lock that is held while a trial runs, and on which others can wait."""
         return self.locks.hold("trial", self.id, trial)
 
     def is_claimed(self, trial: int) -> bool:
@@ -76,7 +76,7 @@ def open_study(
             yield shared
         except NoScoreError:
             # It holds nothing of use, and would be in the way once the mistake is mended.
-            with suppress(StsError), shared.turn():
+            with suppress(StsError), shared.locked():
                 if not study.get_trials(states=[TrialState.RUNNING, TrialState.COMPLETE]):
                     optuna.delete_study(study_name=name, storage=storage)
             raise

@@ -1,13 +1,20 @@
-"""One sweep from end to end: the trials, then one run of the winner."""
+"""Runs one sweep from end to end: the trials, then one run of the winner.
+
+In MLflow a sweep is a parent that stands for the winner, with a child for each trial. Each command
+makes a new parent, since MLflow cannot change a run's settings to those of a new winner.
+"""
 
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from optuna.trial import FrozenTrial
 
+from sts.config.callbacks import is_slurm
+from sts.config.overrides import winning_overrides
 from sts.parallel.executor import Executor, InProcess, Processes, worker_count
 from sts.runner import RunRecord, RunSpec, run
 from sts.storage.atomic import write_text
@@ -15,22 +22,30 @@ from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.history import save_history
 from sts.sweeps.launcher import LauncherJobs
 from sts.sweeps.objective import OBJECTIVE, Outcome, extract_once, score, tuning_spec
-from sts.sweeps.overrides import winning_overrides
-from sts.sweeps.parent_run import parent_run
 from sts.sweeps.search import finished_trials, search, winner
 from sts.sweeps.settings import SweepSettings
-from sts.sweeps.space import Space, Values, with_values
+from sts.sweeps.space import Space, Values, describe, with_values
 from sts.sweeps.study import SharedStudy, open_study
-from sts.tracking.runs import Destination, log_results, save_run
+from sts.tracking import tags
+from sts.tracking.runs import Destination, TrackedRun, save_run
 
 
 @dataclass(frozen=True, kw_only=True)
 class SweepResult:
+    """Holds what a sweep found.
+
+    Attributes:
+        record: The run of the winner, refitted on all training pairs and tested.
+        values: The winner's settings.
+        overrides: What repeats that run when pasted after `sts run`.
+        trial: The number of the winning trial.
+        trials: How many trials the study has.
+        run_id: The id of the parent run in MLflow, if the sweep was tracked.
+    """
+
     record: RunRecord
-    """Of the winner, refitted on all training pairs and tested."""
     values: Values
     overrides: str
-    """Repeats the winner's run when pasted after `sts run`."""
     trial: int
     trials: int
     run_id: str | None
@@ -45,9 +60,18 @@ def tune(
     executor: Executor | None = None,
     typed: Sequence[str] = (),
 ) -> SweepResult:
-    """Bring the study up to `settings.trials`, and leave the winner's run in `folder`.
+    """Bring a study up to `settings.trials`, then refit and test its winner.
 
-    `executor` runs the trials in place of local processes. `typed` are the overrides behind `spec`.
+    Args:
+        spec: The run whose learner is tuned, by cross-validation on its training pairs.
+        settings: The search space, the number of trials and the study's storage.
+        folder: Where the winner's run and the table of trials are written.
+        destination: Where in MLflow the sweep is logged; by default it is not.
+        executor: What runs the trials in place of local processes.
+        typed: The overrides behind `spec`, from which those of the winner are made.
+
+    Returns:
+        The winner's settings and its record.
     """
     space = Space.parse(settings.space, spec.learner)
     # Without the storage's URL, which may hold a password.
@@ -57,37 +81,39 @@ def tune(
     fingerprints = fingerprint(tuning, space), fingerprint(tuning, space, format_version=1)
     with (
         open_study(settings.storage, settings.study, *fingerprints) as shared,
-        parent_run(destination, spec.name, shared) as parent,
+        destination.start(spec.name, "sweep", _tags(shared))
+        if destination
+        else nullcontext() as parent,
     ):
-        features = extract_once(tuning)
-        tuning = replace(tuning, features=features)
+        children = replace(destination, parent=parent.id) if destination and parent else None
+        tuning = replace(tuning, features=extract_once(tuning))
         for trial, outcome in _run_trials(shared, space, tuning, settings, executor):
-            if parent:
-                parent.log_trial(with_values(tuning, space.fixed | trial.params), trial, outcome)
+            if children:
+                name = f"trial {trial.number}: {describe(trial.params)}"
+                tried = with_values(tuning, space.fixed | trial.params)
+                _log_trial(children.start(name, "trial", _tags(shared)), tried, outcome)
 
-        if parent:
-            with shared.turn():
-                parent.adopt_trials()
-        study = shared.study
-        best = winner(study)
+        best = winner(shared.study)
         values = {key: best.params[key] for key in space.distributions} | space.fixed
-        overrides = shlex.join(winning_overrides(typed, spec, values))
-        final = with_values(replace(spec, features=features), values)
-        if parent:
-            parent.log_winner(final, best, overrides)
+        overrides = shlex.join(winning_overrides(typed, spec.config, values))
+        final = with_values(replace(spec, features=tuning.features), values)
+        if parent and children:
+            _adopt_trials(shared, children)
+            parent.log_spec(final)
+            parent.set_tags({"sts.best_trial": str(best.number), "sts.best_overrides": overrides})
         record = run(final)
         record.metrics.values.setdefault(OBJECTIVE, best.values[0])
         best_file = folder / "best_overrides.txt"
         write_text(best_file, overrides + "\n")
-        written = [best_file, *save_history(study, folder), *save_run(record, folder)]
+        written = [best_file, *save_history(shared.study, folder), *save_run(record, folder)]
         if parent:
-            log_results(parent.store, parent.id, record, written, folder)
+            parent.log_results(record, written, folder)
         return SweepResult(
             record=record,
             values=values,
             overrides=overrides,
             trial=best.number,
-            trials=len(finished_trials(study)),
+            trials=len(finished_trials(shared.study)),
             run_id=parent.id if parent else None,
         )
 
@@ -102,7 +128,26 @@ def _run_trials(
     batch = settings.parallel or 1
     executor = executor or (Processes(batch) if batch > 1 else InProcess())
     # Trials share the cores, unless each job has its own. joblib shares BLAS's threads likewise.
-    if not (isinstance(executor, LauncherJobs) and executor.is_slurm):
+    if not (isinstance(executor, LauncherJobs) and is_slurm(executor.config)):
         spec = replace(spec, workers=max(1, worker_count(spec.workers) // batch))
     score_all = partial(executor.map, partial(score, spec))
     return search(shared, space, score_all, total=settings.trials, batch=batch, seed=spec.seed)
+
+
+def _tags(shared: SharedStudy) -> dict[str, str]:
+    return {"sts.study": shared.study.study_name, tags.STUDY_ID: shared.id}
+
+
+def _log_trial(child: TrackedRun, spec: RunSpec, outcome: Outcome) -> None:
+    child.log_spec(replace(spec, test=()))
+    child.log_metrics(outcome.metrics)
+    child.end("FAILED" if outcome.error else "FINISHED", outcome.error)
+
+
+def _adopt_trials(shared: SharedStudy, children: Destination) -> None:
+    """Move under this command's parent the trials that others ran, earlier or beside it."""
+    query = f"tags.`{tags.KIND}` = 'trial' and tags.`{tags.STUDY_ID}` = '{shared.id}'"
+    with shared.locked():
+        for each in children.store.search(query, children.experiment):
+            if each.data.tags.get(tags.PARENT) != children.parent:
+                children.store.client.set_tag(each.info.run_id, tags.PARENT, children.parent)

@@ -1,47 +1,39 @@
-"""The tracked runs as a data frame."""
+"""Loads the tracked runs as a data frame."""
 
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+from mlflow.entities import Run
 
 from sts.errors import ConfigError
 from sts.kinds import dotted_name
-from sts.tracking.lifecycle import KIND_TAG, PARENT_TAG
+from sts.tracking import tags
+from sts.tracking.store import open_store
 
-if TYPE_CHECKING:
-    from mlflow.entities import Run
-
-_FIRST_COLUMNS = (
-    "id",
-    "name",
-    "status",
-    "kind",
-    "parent",
-    "started",
-    "data",
-    "features",
-    "learner",
-)
+_FIRST_COLUMNS = "id", "name", "status", "kind", "parent", "started", "data", "features", "learner"
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(?P<real>(\.[0-9]+)?(e[+-][0-9]+)?)")
 
 
 def load_runs(
     experiment: str | None = None, where: Mapping[str, object] | None = None, **equal: object
 ) -> pd.DataFrame:
-    """A row for each run of the MLflow store, the latest first; by default of all experiments.
-
-    The columns are id, name, status, kind, parent, started and the choices (data, features,
-    learner), then parameters such as `learner.C`, then metrics such as `pearson/weighted_mean`.
-    Keywords filter by column, and `where` does so for names with dots. A list allows any of its
-    values, and a text may hold `*`:
+    """Load the runs of the MLflow store as a data frame.
 
         load_runs(data="sts2012", learner=["standard", "two_phase"], where={"learner.C": 1})
-    """
-    from sts.tracking.store import open_store
 
+    Args:
+        experiment: The MLflow experiment to read; by default all of them.
+        where: Filters on columns whose names hold dots or slashes.
+        **equal: Filters by column. A list allows any of its values, and a text may hold `*`.
+
+    Returns:
+        A row for each run, the latest first. The columns are id, name, status, kind, parent,
+        started and the choices (data, features, learner), then parameters such as `learner.C`,
+        then metrics such as `pearson/weighted_mean`.
+    """
     runs = open_store(create=False).search(experiment=experiment)
     metrics = {name for run in runs for name in run.data.metrics}
     settings = {name for run in runs for name in run.data.params} - {*_FIRST_COLUMNS, *metrics}
@@ -58,21 +50,21 @@ def load_runs(
     return pd.DataFrame(rows, columns=[name for name in columns if name in used])
 
 
-def _row(run: "Run") -> dict[str, Any]:
+def _row(run: Run) -> dict[str, Any]:
     return {
         **{name: _typed(name, text) for name, text in run.data.params.items()},
         **run.data.metrics,
         "id": run.info.run_id,
         "name": run.info.run_name,
         "status": run.info.status,
-        "kind": run.data.tags.get(KIND_TAG),
-        "parent": run.data.tags.get(PARENT_TAG),
+        "kind": run.data.tags.get(tags.KIND),
+        "parent": run.data.tags.get(tags.PARENT),
         "started": pd.Timestamp(run.info.start_time, unit="ms", tz="UTC"),
     }
 
 
 def _typed(name: str, text: str) -> str | float:
-    """MLflow keeps every parameter as text. What Python would not print as a number stays so."""
+    """Return a parameter, which MLflow keeps as text, as the value that Python printed so."""
     if name.endswith("._target_"):
         return dotted_name(text)
     if number := _NUMBER.fullmatch(text):

@@ -1,99 +1,84 @@
-"""A model as MLflow's `pyfunc`, which takes raw sentence pairs.
+"""Logs a model as an MLflow `pyfunc` that takes raw sentence pairs, and loads one by its URI."""
 
-The folder is written here, in MLflow's documented format. Its own `log_model` would read the file
-list of every installed package, import pandas and IPython, and change global state.
-"""
-
-import json
-import platform
-import shutil
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import yaml
+import mlflow
+from mlflow.artifacts import download_artifacts
+from mlflow.entities import LoggedModelOutput
+from mlflow.exceptions import MlflowException
 
-if TYPE_CHECKING:
-    from mlflow.entities import LoggedModel
-
-    from sts.tracking.store import Store
-
-_DATA = "data/model"
-_SIGNATURE = {
-    "inputs": {"text_a": "string", "text_b": "string"},
-    "outputs": {"similarity": "double"},
-}
+from sts.errors import StsError
+from sts.model.model import Model
+from sts.model.storage import MANIFEST, load_model
+from sts.storage.urls import failure_reason
+from sts.tracking import tags
+from sts.tracking.store import Store, open_store
 
 
-@contextmanager
-def logging_model(store: "Store", run_id: str, folder: Path) -> Iterator[str]:
-    """Yield a new model's id. After the block, `runs:/<id>/model` loads and serves `folder`."""
-    from mlflow.entities import LoggedModelOutput
+def log_model(store: Store, run_id: str, folder: Path) -> str:
+    """Log the model in `folder`, so that `runs:/<id>/model` loads and serves it. Return its id."""
+    import pandas as pd
+    from mlflow import models, pyfunc
 
-    client = store.client
-    run = client.get_run(run_id)
-    tags = {key: run.data.tags[key] for key in ("mlflow.user", "mlflow.source.name")}
+    client, run = store.client, store.client.get_run(run_id)
+    origin = {key: run.data.tags[key] for key in (tags.USER, tags.SOURCE)}
     model = client.create_logged_model(
-        run.info.experiment_id, "model", run_id, tags, run.data.params
+        run.info.experiment_id, "model", run_id, origin, run.data.params
     )
+    example = pd.DataFrame({"text_a": ["A man sings."], "text_b": ["A man is singing."]})
     status = "FAILED"
     try:
         client.log_outputs(run_id, [LoggedModelOutput(model.model_id, step=0)])
-        yield model.model_id
-        with tempfile.TemporaryDirectory(prefix="sts-") as scratch:
-            _write_package(Path(scratch), folder, model)
-            client.log_model_artifacts(model.model_id, scratch)
+        # `pyfunc.log_model` would need the store and the run as the process's global ones.
+        with tempfile.TemporaryDirectory(prefix="sts-") as package:
+            pyfunc.save_model(
+                package,
+                loader_module="sts.tracking.pyfunc",
+                data_path=str(folder),
+                mlflow_model=models.Model(model.artifact_location, run_id, model_id=model.model_id),
+                signature=models.infer_signature(example, pd.DataFrame({"similarity": [5.0]})),
+                input_example=example,
+                # Not `sts` itself: the package of that name on the public index is someone else's.
+                pip_requirements=[f"mlflow=={mlflow.__version__}"],
+            )
+            client.log_model_artifacts(model.model_id, package)
         status = "READY"
     finally:
         client.finalize_logged_model(model.model_id, status)
+    return model.model_id
 
 
-def _write_package(package: Path, folder: Path, model: "LoggedModel") -> None:
-    from mlflow import __version__ as mlflow_version
+def load_logged_model(uri: str) -> Model:
+    """Load the model behind `runs:/ID/model` or `models:/...`.
 
-    shutil.copytree(folder, package / _DATA)
-    python = platform.python_version()
-    # Not `sts` itself: the package of that name on the public index is someone else's.
-    requirement = f"mlflow=={mlflow_version}"
-    (package / "requirements.txt").write_text(requirement, encoding="utf-8")
-    documents = {
-        "conda.yaml": {
-            "name": "mlflow-env",
-            "channels": ["conda-forge"],
-            "dependencies": [f"python={python}", "pip", {"pip": [requirement]}],
-        },
-        "python_env.yaml": {
-            "python": python,
-            "build_dependencies": ["pip", "setuptools", "wheel"],
-            "dependencies": ["-r requirements.txt"],
-        },
-        "MLmodel": {
-            "flavors": {
-                "python_function": {
-                    "loader_module": "sts.tracking.pyfunc",
-                    "data": _DATA,
-                    "code": None,
-                    "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
-                    "python_version": python,
-                    "streamable": False,
-                }
-            },
-            "signature": {side: _schema(columns) for side, columns in _SIGNATURE.items()},
-            "artifact_path": model.artifact_location,
-            "model_id": model.model_id,
-            "model_uuid": model.model_id,
-            "run_id": model.source_run_id,
-            "mlflow_version": mlflow_version,
-            "model_size_bytes": sum(path.stat().st_size for path in folder.iterdir()),
-            "utc_time_created": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f}",
-        },
-    }
-    for name, document in documents.items():
-        (package / name).write_text(yaml.safe_dump(document), encoding="utf-8")
+    Only the manifest and the arrays are read. MLflow's own loader would run the model's code.
+    """
+    store = open_store(create=False)
+    with tempfile.TemporaryDirectory(prefix="sts-") as scratch, _as_global_store(store):
+        try:
+            download_artifacts(uri, dst_path=scratch)
+        except (MlflowException, OSError) as error:
+            raise StsError(f"Cannot get the model {uri}: {failure_reason(error)}") from None
+        manifests = sorted(Path(scratch).rglob(MANIFEST), key=lambda path: len(path.parts))
+        if not manifests:
+            raise StsError(f"{uri} holds no model of sts.")
+        return load_model(manifests[0].parent)
 
 
-def _schema(columns: dict[str, str]) -> str:
-    return json.dumps([{"type": kind, "name": n, "required": True} for n, kind in columns.items()])
+@contextmanager
+def _as_global_store(store: Store) -> Iterator[None]:
+    """Make `store` MLflow's global one for a block, as it looks for `models:/` nowhere else."""
+    # Set aside first, or its value would pass for one that the program set, and be kept as such.
+    variable = os.environ.pop("MLFLOW_TRACKING_URI", None)
+    previous = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
+    mlflow.set_tracking_uri(store.uri)
+    try:
+        yield
+    finally:
+        mlflow.set_tracking_uri(previous)
+        if variable is not None:
+            os.environ["MLFLOW_TRACKING_URI"] = variable

@@ -1,4 +1,4 @@
-"""What MLflow calls to load a logged model. Stored models name this module, so it cannot move."""
+"""Loads a logged model for MLflow. Stored models name this module, so it cannot move."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,37 +1,169 @@
-"""Runs a spec, writes its folder and logs it to MLflow."""
+"""Starts MLflow runs, logs to them, and ends each with a status that tells the truth.
 
+MLflow is imported only once a store is opened, so an untracked run does without it.
+"""
+
+import getpass
+import json
+import re
+import socket
+import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
+import psutil
 import yaml
 
 from sts.analysis.plots import scatter_png
 from sts.errors import StsError
 from sts.kinds import with_kinds
+from sts.parallel.launch import Launch
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.folder import SCATTER_PLOT, model_folder, save_record
 from sts.runner.leaks import describe_leaks, find_leaks
 from sts.runner.provenance import code_version
-from sts.tracking.entries import Input, log_outputs, log_settings
-from sts.tracking.lifecycle import ending, mark_abandoned_runs, start_run
+from sts.tracking import tags
 
 if TYPE_CHECKING:
     from sts.tracking.store import Store
 
+_LONGEST_KEY, _LONGEST_TAG, _LONGEST_PARAMETER, _LONGEST_DIGEST = 250, 2_000, 6_000, 32
+_ROW_EXISTS = re.compile("unique constraint|duplicate", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Destination:
-    """Where in MLflow a run goes."""
+    """Says where in MLflow new runs go: a store, an experiment and perhaps a parent's id."""
 
     store: "Store"
     experiment: str = "sts"
     parent: str | None = None
 
+    def start(
+        self, name: str, kind: str = "run", own_tags: Mapping[str, str] | None = None
+    ) -> "TrackedRun":
+        """Create a running run. `kind` tells runs from multiruns, sweeps, trials and the like."""
+        launch = Launch.current()
+        all_tags = {
+            tags.FORMAT: str(tags.FORMAT_VERSION),
+            tags.KIND: kind,
+            tags.LAUNCH: launch.id,
+            tags.HOST: launch.host,
+            tags.PROCESS: str(launch.process),
+            tags.USER: _user(),
+            tags.SOURCE: "sts",
+            **({tags.PARENT: self.parent} if self.parent else {}),
+            **(own_tags or {}),
+        }
+        experiment_id = self.store.experiment_id(self.experiment)
+        created = self.store.client.create_run(experiment_id, tags=all_tags, run_name=name)
+        return TrackedRun(self.store, created.info.run_id)
+
+
+@dataclass(frozen=True)
+class TrackedRun:
+    """Logs to one MLflow run. As a context manager, it ends the run as its block ends."""
+
+    store: "Store"
+    id: str
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        message = f"{type(error).__name__}: {error}" if isinstance(error, Exception) else None
+        try:
+            self.end(_status_after(error), message)
+        except StsError:
+            if error is None:  # A store that has failed must not hide the first error.
+                raise
+
+    def end(self, status: str, error: str | None = None) -> None:
+        if error is not None:
+            self.set_tags({"sts.error": error})
+        self.store.client.set_terminated(self.id, status)
+
+    def set_tags(self, values: Mapping[str, str]) -> None:
+        from mlflow.entities import RunTag
+
+        entries = [RunTag(_safe_key(key), text[:_LONGEST_TAG]) for key, text in values.items()]
+        self.store.client.log_batch(self.id, tags=entries)
+
+    def log_parameters(self, values: Mapping[str, str]) -> None:
+        from mlflow.entities import Param
+
+        entries = [Param(_safe_key(key), text[:_LONGEST_PARAMETER]) for key, text in values.items()]
+        self.store.client.log_batch(self.id, params=entries)
+
+    def log_metrics(self, values: Mapping[str, float], model_id: str | None = None) -> None:
+        """Log metrics for the run, and for its logged model too if that is given."""
+        from mlflow.entities import Metric
+
+        now = int(time.time() * 1000)
+        entries = [Metric(name, float(value), now, 0, model_id) for name, value in values.items()]
+        self.store.client.log_batch(self.id, metrics=entries)
+
+    def log_files(self, paths: Sequence[Path], root: Path) -> None:
+        """Log files and folders as artifacts, each at the place that it has under `root`."""
+        for path in paths:
+            place = "/".join(path.parent.relative_to(root).parts)
+            self.store.client.log_artifact(self.id, str(path), place or None)
+
+    def log_spec(self, spec: RunSpec) -> None:
+        """Log the settings, the code's version and the checksums of data and resources."""
+        settings = {key: value for key, value in spec.config.items() if key != "choices"}
+        self.log_parameters(dict(_flatten(with_kinds(settings))) | chosen_configs(spec))
+        origins = {f"sts.resource.{name}": sha for name, sha in spec.features.resources().items()}
+        origins["sts.code_version"] = code_version()
+        if spec.allow_leak and (leaks := find_leaks(spec)):
+            origins[tags.LEAK] = describe_leaks(leaks)
+        self.set_tags(origins)
+        self._log_datasets(spec)
+
+    def log_results(self, record: RunRecord, written: Sequence[Path], folder: Path) -> None:
+        """Log the metrics, what was written to `folder`, and the model if it is among that."""
+        from sts.tracking.models import log_model
+
+        overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
+        model = model_folder(folder)
+        try:
+            model_id = log_model(self.store, self.id, model) if model in written else None
+            self.log_metrics(record.metrics.values | overlaps, model_id)
+            self.log_files(written, folder)
+        except StsError as error:
+            raise StsError(f"{error}\nThe run itself is complete, and saved in {folder}") from error
+
+    def _log_datasets(self, spec: RunSpec) -> None:
+        from mlflow.entities import Dataset, DatasetInput, InputTag
+
+        datasets = [
+            DatasetInput(
+                Dataset(
+                    name=pair_set.source[-500:],
+                    digest=pair_set.checksum[:_LONGEST_DIGEST],
+                    source_type="code",
+                    source=json.dumps({"tags": {"sha256": pair_set.checksum}}),
+                ),
+                [InputTag("mlflow.data.context", context)],
+            )
+            for context, sets in (("training", spec.train), ("testing", spec.test))
+            for pair_set in sets
+        ]
+        # Runs share a data set's row, and of two that add it at once, MLflow fails one. Each such
+        # failure leaves a row less to add.
+        for rows_left in reversed(range(len(datasets) + 1)):
+            try:
+                return self.store.client.log_inputs(self.id, datasets)
+            except StsError as error:
+                if not (rows_left and _ROW_EXISTS.search(str(error))):
+                    raise
+
 
 def open_destination(experiment: str = "sts", parent: str | None = None) -> Destination:
-    """In the user's store, which is created if need be, and has its abandoned runs marked."""
+    """Open the user's store, creating it if need be, and mark its abandoned runs."""
     from sts.tracking.store import open_store
 
     store = open_store()
@@ -42,47 +174,16 @@ def open_destination(experiment: str = "sts", parent: str | None = None) -> Dest
 def run_and_save(
     spec: RunSpec, folder: Path, destination: Destination | None
 ) -> tuple[RunRecord, str | None]:
-    """The record, and its MLflow id unless `destination` is None."""
+    """Run a spec and write its folder. Return the record, and its MLflow id if it is tracked."""
     if destination is None:
         record = run(spec)
         save_run(record, folder)
         return record, None
-    store = destination.store
-    run_id = start_run(store, destination.experiment, spec.name, parent=destination.parent)
-    with ending(store, run_id):
-        # Before the work, so that a failed run shows what it was trying.
-        log_spec(store, run_id, spec)
+    with destination.start(spec.name) as tracked:
+        tracked.log_spec(spec)  # Before the work, so that a failed run shows what it was trying.
         record = run(spec)
-        log_results(store, run_id, record, save_run(record, folder), folder)
-    return record, run_id
-
-
-def log_spec(store: "Store", run_id: str, spec: RunSpec) -> None:
-    """Log the settings, the code's version and the checksums of data and resources."""
-    settings = {key: value for key, value in spec.config.items() if key != "choices"}
-    chosen = {key: value for key, value in spec.config.get("choices", {}).items() if value}
-    tags = {f"sts.resource.{name}": sha for name, sha in spec.features.resources().items()}
-    tags["sts.code_version"] = code_version()
-    if spec.allow_leak and (leaks := find_leaks(spec)):
-        tags["sts.leak"] = describe_leaks(leaks)
-    inputs = [
-        Input(context, pair_set.source, pair_set.checksum)
-        for context, sets in (("training", spec.train), ("testing", spec.test))
-        for pair_set in sets
-    ]
-    log_settings(store, run_id, dict(_flatten(with_kinds(settings))) | chosen, tags, inputs)
-
-
-def log_results(
-    store: "Store", run_id: str, record: RunRecord, written: Sequence[Path], folder: Path
-) -> None:
-    """Log the metrics, what was written to `folder`, and the model if it is among that."""
-    overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
-    model = model_folder(folder) if model_folder(folder) in written else None
-    try:
-        log_outputs(store, run_id, record.metrics.values | overlaps, written, folder, model)
-    except StsError as error:
-        raise StsError(f"{error}\nThe run itself is complete, and saved in {folder}") from error
+        tracked.log_results(record, save_run(record, folder), folder)
+    return record, tracked.id
 
 
 def save_run(record: RunRecord, folder: Path) -> list[Path]:
@@ -92,6 +193,46 @@ def save_run(record: RunRecord, folder: Path) -> list[Path]:
     if record.predictions is not None:
         extras.append((SCATTER_PLOT, scatter_png(record)))
     return save_record(record, folder, extras)
+
+
+def chosen_configs(spec: RunSpec) -> dict[str, str]:
+    """Return the choice that was made in each config group, such as `learner`."""
+    return {group: name for group, name in spec.config.get("choices", {}).items() if name}
+
+
+def end_launch(store: "Store", error: BaseException | None) -> None:
+    """End the runs that this command left running: jobs that were stopped from outside."""
+    for each in store.search(_running(tags.LAUNCH, Launch.current().id)):
+        TrackedRun(store, each.info.run_id).end(_status_after(error))
+
+
+def mark_abandoned_runs(store: "Store") -> None:
+    """Mark as killed the runs of this machine whose process died without a word."""
+    # Not the launch's host: on a cluster's node, that is the machine which submitted the job.
+    for each in store.search(_running(tags.HOST, socket.gethostname())):
+        if not psutil.pid_exists(int(each.data.tags[tags.PROCESS])):
+            TrackedRun(store, each.info.run_id).end("KILLED")
+
+
+def _running(tag: str, value: str) -> str:
+    return f"attributes.status = 'RUNNING' and tags.`{tag}` = '{value}'"
+
+
+def _status_after(error: BaseException | None) -> str:
+    if error is None:
+        return "FINISHED"
+    return "FAILED" if isinstance(error, Exception) else "KILLED"
+
+
+def _user() -> str:
+    with suppress(KeyError, OSError):  # A container's user may have no name.
+        return getpass.getuser()
+    return "unknown"
+
+
+def _safe_key(key: str) -> str:
+    """Replace what MLflow forbids in a name. A user's resource is named by its path."""
+    return re.sub(r"[^\w.-]", "_", key)[:_LONGEST_KEY]
 
 
 def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

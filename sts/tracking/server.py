@@ -1,12 +1,14 @@
-"""MLflow's web interface, on the store that runs are written to."""
+"""Serves MLflow's web interface on the store that runs are written to."""
 
 import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
-from sts.tracking.lifecycle import KIND_TAG
-from sts.tracking.store import Store
+from sts.tracking import tags
+from sts.tracking.runs import mark_abandoned_runs
+from sts.tracking.store import Store, StoreError
 
 _VIEW_KEY = "sts"
 _COLUMN_WIDTHS = {
@@ -18,11 +20,19 @@ _COLUMN_WIDTHS = {
     "params.`learner`": 150,
 }
 _NAME_COLUMN = "attributes.`Run Name`"
-_HIDDEN_KINDS = ("multirun", "trial", "variant")
+_HIDDEN_KINDS = ("multirun", *tags.METRICS_ONLY)
 
 
-def runs_page(store: Store) -> str:
-    """The address, within the server, of a list of runs with their names and main metrics.
+def prepare_ui(store: Store) -> str:
+    """Mark abandoned runs, and return the address within the server of the page to open first."""
+    with suppress(StoreError):  # A read-only store can still be browsed.
+        mark_abandoned_runs(store)
+        return _runs_page(store)
+    return ""
+
+
+def _runs_page(store: Store) -> str:
+    """Save a list of runs with their names and main metrics, and return its address.
 
     MLflow's own list shows no metric, cuts names short and folds a multirun's jobs away. It takes
     columns only from a view that is saved as a tag of the experiment.
@@ -34,7 +44,7 @@ def runs_page(store: Store) -> str:
         "selectedColumns": list(_COLUMN_WIDTHS),
         "columnOrder": [_NAME_COLUMN, *_COLUMN_WIDTHS],
         "columnWidths": {_NAME_COLUMN: 380, **_COLUMN_WIDTHS},
-        "searchFilter": " and ".join(f"tags.`{KIND_TAG}` != '{kind}'" for kind in _HIDDEN_KINDS),
+        "searchFilter": " and ".join(f"tags.`{tags.KIND}` != '{kind}'" for kind in _HIDDEN_KINDS),
         # Sorted by their start, as by default, child runs are folded under their parents.
         "orderByKey": "params.`data`",
         "orderByAsc": False,

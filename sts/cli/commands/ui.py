@@ -1,7 +1,6 @@
 """`sts ui`: browse the runs in MLflow."""
 
 import argparse
-from contextlib import suppress
 
 from sts.storage.urls import without_passwords
 
@@ -12,21 +11,13 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--port", type=int, default=5000, help="default: %(default)s")
     options = parser.parse_args(arguments)
 
-    from sts.tracking.lifecycle import mark_abandoned_runs
-    from sts.tracking.server import runs_page, serve_ui
-    from sts.tracking.store import StoreError, open_store
+    from sts.tracking.server import prepare_ui, serve_ui
+    from sts.tracking.store import open_store
 
     store = open_store(create=False)
     if store.is_web_server:
-        print(
-            f"The runs are on a server that has its own interface: {without_passwords(store.uri)}"
-        )
+        print("The runs are on a server that has its own interface:", without_passwords(store.uri))
         return 0
-    page = ""
-    with suppress(StoreError):  # A read-only store can still be browsed.
-        mark_abandoned_runs(store)
-        page = runs_page(store)
-    print(
-        f"Runs: http://{options.host}:{options.port}/{page} (Ctrl-C stops the server)", flush=True
-    )
+    address = f"http://{options.host}:{options.port}/{prepare_ui(store)}"
+    print(f"Runs: {address} (Ctrl-C stops the server)", flush=True)
     return serve_ui(store, options.host, options.port)
