@@ -17,6 +17,7 @@ seed: 0
 workers: -1 # One for each core.
 cluster: null # The address of a Dask scheduler, such as tcp://host:8786.
 cache: true # Keep features between runs.
+resume: true # A multirun skips the jobs that an unfinished one has done.
 allow_leak: false # Evaluate even on pairs that a pretrained model was trained on.
 published: auto # The published system to show beside this one, or null.
 
@@ -39,6 +40,10 @@ data:
   header: null
   sheet: null
   decimal: null
+  positive: null # The label that counts as yes.
+  missing: [] # Codes, such as -99, that stand for no label.
+  classes: [] # The names of ordered classes, from low to high.
+  too_long: refuse # Or skip, or cut: what becomes of a text over max_characters.
 
 features:
   drop: [] # Groups or columns to leave out.

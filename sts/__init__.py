@@ -56,7 +56,7 @@ def load(model: str | Path = DEFAULT_MODEL, *, max_characters: int | None = None
         array([5., 0.])
     """
     if is_uri(model):
-        from sts.tracking.model_uri import load_logged_model
+        from sts.tracking.models import load_logged_model
 
         loaded = load_logged_model(str(model))
     else:

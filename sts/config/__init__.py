@@ -1,4 +1,4 @@
-"""From Hydra's configuration to a run's spec."""
+"""Turns Hydra's configuration into the spec of a run."""
 
 from sts.config.compose import load_spec
 

@@ -1,13 +1,12 @@
-"""Overrides to a spec, without launching a job: for notebooks, scripts and other commands."""
+"""Composes a config without launching a job, for notebooks, scripts and other commands."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hydra import compose, initialize_config_dir
-from hydra.errors import HydraException
+from hydra.errors import HydraException, MissingConfigException
 from omegaconf.errors import OmegaConfBaseException
 
 from sts.config.search_path import CONFIG_DIR, register_configs
@@ -20,11 +19,21 @@ if TYPE_CHECKING:
 
 HYDRA_VERSION_BASE = "1.3"
 
-_MISSING_CHOICE = re.compile(r"Could not find '(\w+/[^']+)'")
-
 
 def load_spec(overrides: Sequence[str] = (), config_dir: Path | None = None) -> "RunSpec":
-    """The spec that `sts run` would run with these overrides."""
+    """Return the spec that `sts run` would run with these overrides.
+
+    Args:
+        overrides: As on the command line, such as `["data=sts2012", "learner.C=3"]`.
+        config_dir: A folder of your own config files.
+
+    Returns:
+        The spec, with its data read, for `sts.runner.run`.
+
+    Raises:
+        ConfigError: If a setting is unknown or invalid.
+        DataError: If the data cannot be read.
+    """
     from sts.config.spec import build_spec
 
     config = compose_config(overrides, config_dir)
@@ -33,7 +42,7 @@ def load_spec(overrides: Sequence[str] = (), config_dir: Path | None = None) -> 
 
 
 def compose_config(overrides: Sequence[str] = (), config_dir: Path | None = None) -> "DictConfig":
-    """The whole config, with Hydra's own part under `hydra`."""
+    """Return the whole config, with Hydra's own part under `hydra`."""
     register_configs(config_dir)
     with config_errors(), initialize_config_dir(str(CONFIG_DIR), version_base=HYDRA_VERSION_BASE):
         return compose("config", list(overrides), return_hydra_config=True)
@@ -48,6 +57,6 @@ def config_errors() -> Iterator[None]:
         message = str(error).split("Config search path:")[0].strip()
         if "To append to your config use" in message:
             message = f"{message.splitlines()[0]} `sts run --cfg job` lists the keys."
-        elif missing := _MISSING_CHOICE.search(message):
-            message += f"\nOne of your own is DIR/{missing[1]}.yaml, with --config-dir DIR."
+        elif isinstance(error, MissingConfigException) and (missing := error.missing_cfg_file):
+            message += f"\nOne of your own is DIR/{missing}.yaml, with --config-dir DIR."
         raise ConfigError(message) from error

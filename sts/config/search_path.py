@@ -1,4 +1,4 @@
-"""Where configuration files are found: the user's folder first, then the packaged ones."""
+"""Finds config files: in the user's folder first, and then among the packaged ones."""
 
 from pathlib import Path
 from typing import Any, ClassVar
@@ -20,7 +20,7 @@ CONFIG_DIR = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.par
 
 
 class _UserFilesFirst(SearchPathPlugin):
-    """Hydra's own `--config-dir` comes last, where a packaged file of the same name would win."""
+    """Puts the user's folder first. With Hydra's own `--config-dir`, a packaged file would win."""
 
     folder: ClassVar[Path | None] = None
 
@@ -43,12 +43,12 @@ def register_configs(user_dir: Path | None = None) -> None:
 
 
 def group_settings(user_dir: Path | None = None) -> dict[str, dict[str, Any]]:
-    """The content of each `group/<name>.yaml`, by name."""
+    """Return the content of each `group/<name>.yaml`, by name."""
     return {name: _read_group_file(path) for name, path in config_files("group", user_dir).items()}
 
 
 def config_files(config_group: str, user_dir: Path | None = None) -> dict[str, Path]:
-    """The file behind each choice of a config group."""
+    """Return the file behind each choice of a config group."""
     if user_dir is not None and not user_dir.is_dir():
         raise ConfigError(f"The config folder {user_dir} does not exist.")
     folders = filter(None, (CONFIG_DIR, user_dir))
@@ -57,7 +57,7 @@ def config_files(config_group: str, user_dir: Path | None = None) -> dict[str, P
 
 
 def _check_user_files(user_dir: Path) -> None:
-    """Hydra would pass over these mistakes, or report them without the file."""
+    """Name the mistakes that Hydra would pass over, or report without their file."""
     for packaged in filter(Path.is_dir, CONFIG_DIR.iterdir()):
         for path in (user_dir / packaged.name).glob("*.y*ml"):
             if path.suffix == ".yml":

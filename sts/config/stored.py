@@ -1,4 +1,4 @@
-"""The spec of a finished run, rebuilt from the settings in its record."""
+"""Rebuilds the spec of a finished run from the settings in its record."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from sts.config.features import build_group
+from sts.config.objects import build_group
 from sts.config.spec import spec_from_settings
 from sts.errors import ConfigError, DataError
 from sts.features.feature_set import FeatureSet
@@ -15,7 +15,7 @@ from sts.runner import RunRecord, RunSpec
 
 
 def stored_spec(record: RunRecord) -> RunSpec:
-    """Reads the data again, and refuses training sets that have changed since the run."""
+    """Return the spec of a run, with its data read again. Its training sets must be unchanged."""
     settings = record.config
     if not {"data", "group", "learner"} <= settings.keys():
         raise ConfigError(f"{record.name} was not made from a config, so it cannot be rebuilt.")
@@ -41,7 +41,7 @@ def stored_spec(record: RunRecord) -> RunSpec:
 
 
 def _features(record: RunRecord) -> FeatureSet:
-    """By the record's columns: its settings no longer know the groups that `drop` may name."""
+    """Go by the record's columns, as its settings lack the groups that `drop` may name."""
     stored = record.config["group"].items()
     groups = {name: build_group(name, own) for name, own in stored if "members" not in own}
     layers = {

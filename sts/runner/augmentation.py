@@ -1,4 +1,4 @@
-"""Further training pairs, made by rule from training sentences.
+"""Makes further training pairs by rule from training sentences.
 
 The STS sets hold few pairs that share nearly every word and still differ in meaning, so a model
 that sees only them takes "X sued Y" and "Y sued X" for paraphrases.
@@ -20,15 +20,18 @@ _MOST_WORDS = 15
 
 
 class Rewrite(NamedTuple):
+    """Holds a new pair, its score on 0-5, and the position of its original in the set."""
+
     origin: int
-    """The position in its set of the pair that it was made from."""
     pair: Pair
     score: float
-    """On 0-5."""
 
 
 def rewrite_set(pair_set: PairSet, share: float) -> list[Rewrite]:
-    """What becomes of a pair depends on its texts alone, so all runs share the cached features."""
+    """Return the rewrites of about `share` of a set's pairs.
+
+    What becomes of a pair depends on its texts alone, so all runs share the cached features.
+    """
     made: dict[Pair, Rewrite] = {}
     for origin, pair in enumerate(pair_set.pairs if share else ()):
         for new_pair, score in _rewrites(pair, share):

@@ -1,8 +1,7 @@
-"""The one function that owns a run."""
+"""Holds the one function that owns a run, from its features to its metrics."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,29 +22,36 @@ from sts.runner.leaks import find_leaks
 from sts.runner.protocol import POOLED, Assignment
 from sts.runner.provenance import code_version
 from sts.runner.record import RunRecord, SetSummary
-from sts.runner.run_data import RunData
+from sts.runner.run_data import RunData, check_data
 from sts.runner.spec import RunSpec
 
 
 def run(spec: RunSpec) -> RunRecord:
-    """Extract features, cross-validate if asked, then fit the protocol's models and test them."""
+    """Extract features, cross-validate if asked, then fit the protocol's models and test them.
+
+    Args:
+        spec: What to run, as `sts.config.load_spec` returns it.
+
+    Returns:
+        The metrics, predictions and models. Nothing is written or logged to MLflow.
+
+    Raises:
+        ConfigError: If the data, the features and the learner do not fit each other.
+    """
     leaks = find_leaks(spec)
-    seconds: dict[str, float] = {}
-    with _timed(seconds, "features"):
-        data = RunData.prepare(spec)
+    started = time.perf_counter()
+    data = RunData.prepare(spec)
+    extracted = time.perf_counter()
 
     metrics = Metrics()
     out_of_fold = predictions = test_features = None
     models: dict[str, Model] = {}
-    with _timed(seconds, "learner"):
-        held_out = _cross_validate(spec, data)
-        if spec.evaluate != "cv":
-            models = {
-                assignment.model: _final_model(spec, data, assignment, held_out)
-                for assignment in data.assignments
-            }
-            if data.test:
-                predictions, test_features = _predict_test_sets(data, models)
+    held_out = _cross_validate(spec, data)
+    if spec.evaluate != "cv":
+        models = {each.model: _final_model(spec, data, each, held_out) for each in data.assignments}
+        if data.test:
+            predictions, test_features = _predict_test_sets(data, models)
+    fitted = time.perf_counter()
 
     if predictions is not None:
         tested = scored_sets(predictions)
@@ -54,8 +60,8 @@ def run(spec: RunSpec) -> RunRecord:
     if held_out:
         out_of_fold = _out_of_fold_table(data, held_out)
         metrics.add("cv/pearson", *weighted_mean(scored_sets(out_of_fold)))
-    for stage, elapsed in seconds.items():
-        metrics.add(f"seconds/{stage}", elapsed)
+    metrics.add("seconds/features", extracted - started)
+    metrics.add("seconds/learner", fitted - extracted)
 
     record = RunRecord(
         name=spec.name,
@@ -79,13 +85,21 @@ def run(spec: RunSpec) -> RunRecord:
     return record
 
 
+def check_run(spec: RunSpec) -> None:
+    """Raise what `run` would raise before it extracts any feature."""
+    find_leaks(spec)
+    check_data(spec)
+
+
 class FeatureTable(NamedTuple):
+    """Holds a row of features and a gold score for each pair."""
+
     values: Floats
     gold: Floats
 
 
 def feature_tables(spec: RunSpec) -> tuple[FeatureTable, FeatureTable]:
-    """The features of the scored training pairs and test pairs, for work on learners alone."""
+    """Return the features of the scored training and test pairs, for work on learners alone."""
     data = RunData.prepare(replace(spec, test=tuple(each.scored() for each in spec.test)))
     training = data.training_rows(data.assignments[-1])
     features, values = spec.features.fit_table(
@@ -93,10 +107,7 @@ def feature_tables(spec: RunSpec) -> tuple[FeatureTable, FeatureTable]:
     )
     test_values = np.concatenate([features.table(data.test_features[name]) for name in data.test])
     test_gold = np.concatenate([pair_set.gold for pair_set in data.test.values()])
-    return (
-        FeatureTable(values, training.gold),
-        FeatureTable(test_values, test_gold),
-    )
+    return FeatureTable(values, training.gold), FeatureTable(test_values, test_gold)
 
 
 def _cross_validate(spec: RunSpec, data: RunData) -> dict[Assignment, Floats]:
@@ -187,10 +198,3 @@ def _test_summary(name: str, data: RunData) -> SetSummary:
     seen += [each.pair for train_name in assignment.train for each in data.rewrites[train_name]]
     overlap = count_overlap(data.test[name].scored().pairs, seen)
     return replace(_summary(name, data.test[name]), model=assignment.model, overlap=overlap)
-
-
-@contextmanager
-def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
-    start = time.perf_counter()
-    yield
-    seconds[stage] = time.perf_counter() - start

@@ -1,4 +1,4 @@
-"""Fitting one model, and cross-validating it."""
+"""Fits one model, and cross-validates it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,13 +25,17 @@ from sts.runner.spec import RunSpec
 
 @dataclass(frozen=True)
 class TrainingRows:
+    """Holds the features and gold scores that a model learns from.
+
+    Rows with the same number in `fold_groups` are never parted by a fold. `rewrites` are pairs made
+    by rule, with the fold groups of their originals; they are learned from and never scored.
+    """
+
     extracted: Extracted
     gold: Floats
     scale: Scale
     fold_groups: Ints
-    """Rows with the same number are never parted by a fold."""
     rewrites: "TrainingRows | None" = None
-    """Pairs made by rule, with the fold groups of their originals. Learned from, never scored."""
 
     def take(self, rows: Ints) -> "TrainingRows":
         groups, rewrites = self.fold_groups[rows], self.rewrites
@@ -42,7 +46,7 @@ class TrainingRows:
         )
 
     def with_rewrites(self) -> "TrainingRows":
-        """The real rows and the rewrites as one table."""
+        """Return the real rows and the rewrites as one table."""
         if self.rewrites is None:
             return self
         return TrainingRows(
@@ -54,7 +58,7 @@ class TrainingRows:
 
 
 def fold_groups(sets: Sequence[PairSet]) -> Ints:
-    """A number for each pair, shared by its repeats and by the pairs of the user's same group."""
+    """Return a number for each pair, shared by its repeats and by the rest of its `data.group`."""
     pair_ids = numbered(pair_key(pair) for pair_set in sets for pair in pair_set.pairs)
     if all(pair_set.groups is None for pair_set in sets):
         return pair_ids
@@ -68,6 +72,7 @@ def fold_groups(sets: Sequence[PairSet]) -> Ints:
 
 
 def fit_model(spec: RunSpec, training: TrainingRows) -> Model:
+    """Fit the groups that learn, and then a copy of the learner."""
     training = training.with_rewrites()
     gold = training.gold
     features, table = spec.features.fit_table(training.extracted, gold, training.fold_groups)
@@ -83,7 +88,7 @@ def fit_model(spec: RunSpec, training: TrainingRows) -> Model:
 
 
 def predict_out_of_fold(spec: RunSpec, training: TrainingRows) -> Floats:
-    """Each training pair's score from a model that saw neither it nor a repeat of it."""
+    """Return each pair's score from a model that saw neither it nor a repeat of it."""
     folds = fold_ids(training.fold_groups, spec.folds, spec.seed)
     predictions = np.empty(len(folds))
     for fold in track(range(spec.folds), "Cross-validating", spec.folds):

@@ -1,4 +1,4 @@
-"""A run's record as a folder, and back."""
+"""Saves a run's record as a folder, and loads it."""
 
 import json
 import logging
@@ -32,6 +32,7 @@ _TABLES = ("predictions", "test_features", "out_of_fold")
 
 
 def model_folder(run_folder: Path, model: str = POOLED) -> Path:
+    """Return where a run keeps one of its models."""
     return run_folder / "model" if model == POOLED else run_folder / "models" / model
 
 
@@ -84,7 +85,7 @@ def _table_file(folder: Path, name: str) -> Path:
 
 
 def _retire_earlier_run(folder: Path, replaced: list[Path]) -> None:
-    """What the new run does not replace would pass for a part of it."""
+    """Remove what the new run does not replace, which would pass for a part of it."""
     stale: set[Path] = set()
     with suppress(FormatError):
         earlier = load_record(folder)
@@ -118,6 +119,7 @@ def _manifest(record: RunRecord, tables: list[str], models: list[str]) -> dict[s
 
 
 def load_record(folder: Path) -> RunRecord:
+    """Load the record in a run's folder. Its models are read only when they are used."""
     manifest = read_manifest(folder / RUN_MANIFEST, "run", FORMAT_VERSION)
     try:
         stored = json.loads((folder / _METRICS).read_bytes())

@@ -38,4 +38,5 @@ def find_leaks(spec: RunSpec) -> dict[str, int]:
 
 
 def describe_leaks(leaks: dict[str, int]) -> str:
+    """Return a text such as `45 of sample/news`."""
     return ", ".join(f"{count:,} of {source}" for source, count in leaks.items())

@@ -1,4 +1,4 @@
-"""Which training sets serve which test sets, and what the sets are called within a run."""
+"""Decides which training sets serve which test sets, and what a run calls each set."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ POOLED = "pooled"
 
 @dataclass(frozen=True)
 class Assignment:
-    """One model of a run, with the names of the sets that it learns from and is tested on."""
+    """Names one model of a run, and the sets that it learns from and is tested on."""
 
     model: str
     train: tuple[str, ...]
@@ -22,7 +22,7 @@ class Assignment:
 
 
 def name_sets(sets: Sequence[PairSet]) -> dict[str, PairSet]:
-    """Each set under a distinct name that can be part of a metric's name or a file's."""
+    """Return each set under a distinct name that can be part of a metric's name or a file's."""
     counts = Counter(pair_set.name for pair_set in sets)
     named: dict[str, PairSet] = {}
     for pair_set in sets:
@@ -41,7 +41,7 @@ def name_sets(sets: Sequence[PairSet]) -> dict[str, PairSet]:
 def assign(
     train: dict[str, PairSet], test: dict[str, PairSet], protocol: Protocol
 ) -> list[Assignment]:
-    """The run's models. The last learns from every training set, even if it serves no test set."""
+    """Return the run's models. The last learns from every set, even if it serves no test set."""
     assignments = []
     if protocol == "per_set":
         for name, test_set in test.items():

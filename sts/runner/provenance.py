@@ -1,4 +1,4 @@
-"""Which code made a run."""
+"""Finds out which code made a run."""
 
 import json
 import subprocess
@@ -11,7 +11,7 @@ from sts.version import __version__
 
 @cache
 def code_version() -> str:
-    """The release, and the commit if sts runs from a checkout or was installed from a git URL."""
+    """Return the release, with the commit if sts comes from a checkout or a git URL."""
     commit = _checkout_commit() or _installed_commit()
     return f"{__version__}+{commit}" if commit else __version__
 

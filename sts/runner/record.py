@@ -1,4 +1,4 @@
-"""The record of a finished run, which analyses read and MLflow stores."""
+"""Defines the record of a finished run, which analyses read and MLflow stores."""
 
 import re
 from collections.abc import Mapping

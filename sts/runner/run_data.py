@@ -1,6 +1,7 @@
-"""A run's sets under their names, with their features, extracted once for all models and folds."""
+"""Names a run's sets and extracts their features, once for all models and folds."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,23 +22,35 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class RunData:
+    """Holds a run's sets by name, with their features.
+
+    Attributes:
+        train: The scored pairs of each training set.
+        test: The test sets; none under `evaluate=cv`.
+        assignments: The sets of each model.
+        scale: The models' scale, which is that of the first training set.
+        extracted: The features of all pairs.
+        train_rows: The rows of each training set in `extracted`.
+        test_features: The features of each test set.
+        rewrites: The pairs that were made by rule from each training set.
+        rewrite_rows: Their rows in `extracted`.
+    """
+
     train: dict[str, PairSet]
-    """Scored pairs only."""
     test: dict[str, PairSet]
-    """Empty under `evaluate=cv`."""
     assignments: list[Assignment]
     scale: Scale
-    """The models' scale: that of the first training set."""
     extracted: Extracted
     train_rows: dict[str, Ints]
     test_features: dict[str, Extracted]
     rewrites: dict[str, list[Rewrite]]
-    """By training set. `rewrite_rows` has their rows in `extracted`."""
     rewrite_rows: dict[str, Ints]
 
     @classmethod
     def prepare(cls, spec: RunSpec) -> Self:
-        _check_early(spec)
+        """Check the spec's data, and extract the features of every pair that it needs."""
+        check_data(spec)
+        _warn_of_scales((*spec.train, *spec.test))
         test = name_sets(spec.test)
         train = name_sets([pair_set.scored() for pair_set in spec.train if _needs_training(spec)])
         assignments = assign(train, test, spec.protocol)
@@ -71,6 +84,7 @@ class RunData:
         return next(each for each in self.assignments if test_name in each.test)
 
     def training_rows(self, assignment: Assignment) -> TrainingRows:
+        """Return all that one model learns from, with the gold scores on the models' scale."""
         sets = [self.train[name] for name in assignment.train]
         rows = np.array([row for name in assignment.train for row in self.train_rows[name]], int)
         gold = [pair_set.scale.convert(pair_set.gold, to=self.scale) for pair_set in sets]
@@ -96,8 +110,14 @@ class RunData:
         return TrainingRows(self.extracted.take(rows), gold, self.scale, groups[origins])
 
 
+def _warn_of_scales(sets: Sequence[PairSet]) -> None:
+    if len({each.scale for each in sets}) > 1:
+        scales = ", ".join(f"{each.source} {each.scale}" for each in sets)
+        log.warning("Scores are converted between scales (data.scale sets a file's): %s.", scales)
+
+
 def _needs_training(spec: RunSpec) -> bool:
-    """False for one feature as it is, whose training pairs then need no features."""
+    """Tell whether the training pairs are used, which they are not by one feature as it is."""
     return (
         not isinstance(spec.learner, PassThroughRegressor)
         or spec.features.learns
@@ -106,15 +126,12 @@ def _needs_training(spec: RunSpec) -> bool:
     )
 
 
-def _check_early(spec: RunSpec) -> None:
-    """Say now what would otherwise be found only after the features are extracted."""
+def check_data(spec: RunSpec) -> None:
+    """Raise now what would otherwise be found only after the features are extracted."""
     if _needs_training(spec) and not spec.train:
         raise ConfigError("This run needs training pairs: set data.train=[...].")
     for pair_set in spec.train:
         if np.isnan(pair_set.gold).all():
             raise DataError(f"{pair_set.source} has no scored pair to learn from.")
-    if len({pair_set.scale for pair_set in (*spec.train, *spec.test)}) > 1:
-        scales = ", ".join(f"{each.source} {each.scale}" for each in (*spec.train, *spec.test))
-        log.warning("Scores are converted between scales (data.scale sets a file's): %s.", scales)
     if hasattr(spec.learner, "check_columns"):
         spec.learner.check_columns(len(spec.features.columns), spec.features.column_groups)

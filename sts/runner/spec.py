@@ -1,4 +1,4 @@
-"""What a run is asked to do."""
+"""Defines the spec of a run."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,11 +12,7 @@ from sts.evaluation.published import PUBLISHED
 from sts.features.extraction import Extractor
 from sts.features.feature_set import Extracted, FeatureSet
 from sts.parallel.cluster import on_cluster
-from sts.validation import (
-    check_choice,
-    check_integer,
-    check_number,
-)
+from sts.validation import check_choice, check_integer, check_number
 
 Protocol = Literal["pooled", "per_set"]
 Evaluation = Literal["test", "cv", "both"]
@@ -24,30 +20,47 @@ Evaluation = Literal["test", "cv", "both"]
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RunSpec:
+    """Says what a run is to do.
+
+    Attributes:
+        name: The run's name in tables and in MLflow.
+        train: The training sets.
+        test: The test sets.
+        features: The feature groups, with the columns to keep.
+        learner: A regressor, of which each model and fold fits a copy.
+        protocol: `pooled` fits one model. Under `per_set`, a test set with a training set of its
+            name uses only that one.
+        evaluate: `test`, `cv` or `both`. `cv` cross-validates on the training pairs; it fits no
+            final model and reads no test pair.
+        augment: The share of training pairs that are rewritten by rule into further pairs.
+        allow_leak: Whether to evaluate even on pairs that a pretrained model was trained on.
+        folds: The number of folds in cross-validation.
+        seed: The seed of the folds, the learner and the bootstrap.
+        workers: How many cores to use, or -1 for all.
+        cluster: The address of a Dask scheduler, whose workers extract features and fit phase one.
+        cache: Whether to keep features between runs.
+        max_characters: The length of the longest text that the models accept.
+        published: The published system to show beside this one.
+        config: The settings behind all of the above, for the record.
+    """
+
     name: str
     train: tuple[PairSet, ...]
     test: tuple[PairSet, ...]
     features: FeatureSet
     learner: BaseEstimator
     protocol: Protocol = "pooled"
-    """`per_set`: a test set with a training set of its name uses only that one."""
     evaluate: Evaluation = "test"
-    """`cv` cross-validates on the training pairs; it fits no final model and reads no test pair."""
     augment: float = 0.0
-    """The share of training pairs whose sentences are rewritten by rule into further pairs."""
     allow_leak: bool = False
-    """Evaluate even on pairs that a pretrained model was trained on."""
     folds: int = 5
     seed: int = 0
     workers: int = -1
     cluster: str | None = None
-    """The address of a Dask scheduler, whose workers then extract features and fit phase one."""
     cache: bool = True
     max_characters: int = 10_000
     published: str | None = None
-    """The published system to show beside this one."""
     config: Mapping[str, Any] = field(default_factory=dict)
-    """The settings behind all of the above, for the record."""
 
     def __post_init__(self) -> None:
         check_choice("data.protocol", self.protocol, get_args(Protocol))
@@ -64,10 +77,10 @@ class RunSpec:
 
     @property
     def cross_validates(self) -> bool:
-        """Also without a test set, where the folds are the only evaluation there can be."""
+        """Tell whether the run cross-validates, which it always does without a test set."""
         return self.evaluate != "test" or not self.test
 
     def extract(self, pairs: Sequence[Pair]) -> Extracted:
-        """Their features, with this run's workers or cluster, and its use of the cache."""
+        """Return the features of pairs, with this run's workers or cluster and its cache."""
         with on_cluster(self.cluster):
             return self.features.extract(pairs, Extractor(self.workers, self.cache))

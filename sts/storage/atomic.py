@@ -13,6 +13,7 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -42,6 +43,15 @@ def atomic_folder(target: Path) -> Iterator[Path]:
     with _replacing(target, _replace_folder) as staging:
         staging.mkdir()
         yield staging
+
+
+def check_writable(folder: Path) -> None:
+    """Create a folder for results, and fail now, not after the work, if it takes no files."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise write_error(folder, error) from error
 
 
 def write_text(target: Path, text: str) -> None:

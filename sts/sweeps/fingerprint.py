@@ -23,7 +23,12 @@ def fingerprint(spec: RunSpec, space: Space, format_version: int = FORMAT_VERSIO
     train = name_sets(spec.train)
     models = assign(train, name_sets(spec.test), spec.protocol)
     groups = [
-        [name_of(group), group.version, _without_implied(group.get_params()), group_resources(group)]
+        [
+            name_of(group),
+            group.version,
+            _without_implied(group.get_params()),
+            group_resources(group),
+        ]
         for group in spec.features.groups.values()
     ]
     settings = {

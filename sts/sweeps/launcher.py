@@ -25,11 +25,6 @@ class LauncherJobs:
     context: HydraContext
 
     @property
-    def is_basic(self) -> bool:
-        """Tell whether jobs would run here one after another, which needs no launcher."""
-        return self.config.hydra.launcher._target_.endswith(".BasicLauncher")
-
-    @property
     def at_a_time(self) -> int:
         n_jobs = self.config.hydra.launcher.get("n_jobs", 1)
         if n_jobs == 0:

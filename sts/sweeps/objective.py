@@ -59,7 +59,9 @@ def extract_once(spec: RunSpec) -> FeatureSet:
     """Return the spec's features with the values of its pairs in memory, even without a cache."""
     held = RunData.prepare(spec).extracted
     features = spec.features
-    return _PrecomputedFeatures(features.groups, features.dropped_columns, features.layers, held=held)
+    return _PrecomputedFeatures(
+        features.groups, features.dropped_columns, features.layers, held=held
+    )
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The settings of a sweep, as in the `sweep` node of the config."""
+"""Defines the settings of a sweep, as in the `sweep` node of the config."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -34,8 +34,8 @@ class SweepSettings:
         keys = [each.name for each in fields(cls)]
         if not isinstance(node, Mapping):
             raise ConfigError(f"sweep is {node!r}; choose one with sweep=NAME.")
-        if unkeys := [key for key in node if key not in keys]:
-            raise ConfigError(f"There is no key sweep.{unkeys[0]}; there are {', '.join(keys)}.")
+        if unknown := [key for key in node if key not in keys]:
+            raise ConfigError(f"There is no key sweep.{unknown[0]}; there are {', '.join(keys)}.")
         return cls(**node)
 
     def __post_init__(self) -> None:

@@ -44,9 +44,7 @@ def find_runs(references: Iterable[str | Path]) -> list[RunRecord]:
     """
     if isinstance(references, str | Path):
         references = [references]
-    found = [
-        (load_record(folder), label) for each in references for folder, label in _expand(each)
-    ]
+    found = [(load_record(folder), label) for each in references for folder, label in _expand(each)]
     uses = Counter(record.name for record, _ in found)
     copies: Counter[str] = Counter()
     records = []

@@ -9,7 +9,7 @@ import re
 import socket
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -59,8 +59,31 @@ class Destination:
             **(own_tags or {}),
         }
         experiment_id = self.store.experiment_id(self.experiment)
-        created = self.store.client.create_run(experiment_id, tags=all_tags, run_name=name)
+        created = self.store.client.create_run(
+            experiment_id, tags=all_tags, run_name=name[:_LONGEST_KEY]
+        )
         return TrackedRun(self.store, created.info.run_id)
+
+    @contextmanager
+    def multirun(self, name: str) -> Iterator[str]:
+        """Yield the id of the parent of a command's jobs, which is new unless one was given."""
+        given = TrackedRun(self.store, self.parent) if self.parent else None
+        with nullcontext(given) if given else self.start(name, "multirun") as parent:
+            try:
+                yield parent.id
+            except BaseException as error:
+                # A job that was stopped from outside could not end its own run.
+                with suppress(StsError):
+                    for each in self.store.search(_running(tags.LAUNCH, Launch.current().id)):
+                        TrackedRun(self.store, each.info.run_id).end(_status_after(error))
+                raise
+
+    def adopt(self, run_id: str) -> bool:
+        """Move a finished run under this parent, and tell whether the experiment has that run."""
+        query = f"attributes.run_id = '{run_id}' and attributes.status = 'FINISHED'"
+        if found := self.store.search(query, self.experiment):
+            self.store.client.set_tag(run_id, tags.PARENT, self.parent)
+        return bool(found)
 
 
 @dataclass(frozen=True)
@@ -123,6 +146,13 @@ class TrackedRun:
         self.set_tags(origins)
         self._log_datasets(spec)
 
+    def mark_contaminated(self, reasons: Mapping[str, str]) -> None:
+        """Mark the run and each set of `reasons` as contaminated, with the reason as a tag."""
+        if reasons:
+            of_sets = {f"{tags.CONTAMINATED}.{name}": reason for name, reason in reasons.items()}
+            self.set_tags({tags.CONTAMINATED: "; ".join(reasons.values()), **of_sets})
+            self.log_metrics({"contaminated": 1})
+
     def log_results(self, record: RunRecord, written: Sequence[Path], folder: Path) -> None:
         """Log the metrics, what was written to `folder`, and the model if it is among that."""
         from sts.tracking.models import log_model
@@ -130,6 +160,9 @@ class TrackedRun:
         overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
         model = model_folder(folder)
         try:
+            self.mark_contaminated(
+                record.contaminated_sets("cv") | record.contaminated_sets("test")
+            )
             model_id = log_model(self.store, self.id, model) if model in written else None
             self.log_metrics(record.metrics.values | overlaps, model_id)
             self.log_files(written, folder)
@@ -156,7 +189,8 @@ class TrackedRun:
         # failure leaves a row less to add.
         for rows_left in reversed(range(len(datasets) + 1)):
             try:
-                return self.store.client.log_inputs(self.id, datasets)
+                self.store.client.log_inputs(self.id, datasets)
+                return
             except StsError as error:
                 if not (rows_left and _ROW_EXISTS.search(str(error))):
                     raise
@@ -168,6 +202,7 @@ def open_destination(experiment: str = "sts", parent: str | None = None) -> Dest
 
     store = open_store()
     mark_abandoned_runs(store)
+    store.experiment_id(experiment)  # Refuses one that was deleted.
     return Destination(store, experiment, parent)
 
 
@@ -198,12 +233,6 @@ def save_run(record: RunRecord, folder: Path) -> list[Path]:
 def chosen_configs(spec: RunSpec) -> dict[str, str]:
     """Return the choice that was made in each config group, such as `learner`."""
     return {group: name for group, name in spec.config.get("choices", {}).items() if name}
-
-
-def end_launch(store: "Store", error: BaseException | None) -> None:
-    """End the runs that this command left running: jobs that were stopped from outside."""
-    for each in store.search(_running(tags.LAUNCH, Launch.current().id)):
-        TrackedRun(store, each.info.run_id).end(_status_after(error))
 
 
 def mark_abandoned_runs(store: "Store") -> None:

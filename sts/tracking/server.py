@@ -13,6 +13,7 @@ from sts.tracking.store import Store, StoreError
 _VIEW_KEY = "sts"
 _COLUMN_WIDTHS = {
     "metrics.`pearson/weighted_mean`": 200,
+    "metrics.`contaminated`": 130,
     "metrics.`cv/pearson`": 130,
     "metrics.`spearman/pooled`": 160,
     "params.`data`": 110,

@@ -1,4 +1,4 @@
-"""The names of the MLflow tags that are both written and read. Stored runs fix them."""
+"""Names the MLflow tags that are both written and read. Stored runs fix these names."""
 
 FORMAT_VERSION = 2
 
@@ -8,6 +8,7 @@ LAUNCH = "sts.launch"
 HOST = "sts.host"
 PROCESS = "sts.process"
 LEAK = "sts.leak"
+CONTAMINATED = "sts.contaminated"
 STUDY_ID = "sts.study_id"
 PARENT = "mlflow.parentRunId"
 USER = "mlflow.user"

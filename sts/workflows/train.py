@@ -137,8 +137,7 @@ def train_file(
     # These take seconds to import, which a mistake in the file should not wait for.
     from sts.analysis.adaptation import adaptation_spec, compare_with_start, deciding_measure
     from sts.runner.protocol import POOLED
-    from sts.tracking.entries import log_metrics
-    from sts.tracking.runs import open_destination, run_and_save
+    from sts.tracking.runs import TrackedRun, open_destination, run_and_save
 
     folds = _fold_count(pairs, folds)
     start = replace(sts.load(model), max_characters=layout.max_characters)
@@ -162,7 +161,7 @@ def train_file(
     if destination and run_id:
         metrics = {f"cv_trained/{name}": value for name, value in trained.figures().items()}
         metrics |= {f"cv_start/{name}": value for name, value in ready.figures().items()}
-        log_metrics(destination.store, run_id, metrics)
+        TrackedRun(destination.store, run_id).log_metrics(metrics)
     return Training(
         record.models[POOLED], output, model, pairs, folds, measure, trained, ready, run_id
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
+from sts import load_runs
 from sts.analysis.ablation import (
     ablate,
     as_json,
@@ -20,7 +21,7 @@ from sts.errors import FormatError, StsError
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
 from sts.runner import run
-from sts.tracking.lookup import find_runs, load_runs, run_folder
+from sts.tracking.lookup import find_runs, run_folder
 
 SYSTEM = ["learner=linear", "features.groups=[string,rouge]", "features.drop=[]", "folds=2"]
 
@@ -106,7 +107,10 @@ def test_the_command_tracks_one_parent(workspace, sts_cli):
     assert "left out" not in printed
     (folder,) = workspace.glob("outputs/*/*")
     ablation = load_ablation(folder)
-    assert (ablation.name.partition(",")[0], ablation.on) == ("ablation-sample-basic-linear", "cv")
+    assert (ablation.name.partition(",")[0], ablation.on) == (
+        "ablation-sample-string+rouge-linear",
+        "cv",
+    )
 
     runs = load_runs().set_index("name")
     parent, child = runs.loc[ablation.name], runs.loc["group R* alone"]

@@ -13,7 +13,7 @@ import pytest
 from mlflow.artifacts import download_artifacts
 
 import sts
-from sts.tracking.lifecycle import mark_abandoned_runs
+from sts.tracking.runs import mark_abandoned_runs
 from sts.tracking.store import open_store
 from tests.corpora.small_corpus import topical_documents, write_corpus
 

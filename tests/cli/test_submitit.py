@@ -8,9 +8,9 @@ import pytest
 # Its import closes all log handlers, and within a test absl's would close pytest's capture.
 import submitit  # noqa: F401
 
+from sts import load_runs
 from sts.parallel.launch import Launch
-from sts.tracking.lifecycle import mark_abandoned_runs, start_run
-from sts.tracking.lookup import load_runs
+from sts.tracking.runs import Destination, mark_abandoned_runs
 from sts.tracking.store import open_store
 from tests.faults.disk import contents
 from tests.sweeps.conftest import probe  # noqa: F401 (a fixture)
@@ -73,6 +73,6 @@ def test_a_job_on_another_node_does_not_take_its_launch_for_dead(workspace, monk
         pass
     monkeypatch.setenv("STS_LAUNCH", f"{Launch.current().id} login-node {ended.pid}")
     store = open_store()
-    run_id = start_run(store, "sts", "sibling")
+    run_id = Destination(store).start("sibling").id
     mark_abandoned_runs(store)
     assert store.client.get_run(run_id).info.status == "RUNNING"

@@ -13,13 +13,12 @@ import mlflow
 import pytest
 from sqlalchemy import Engine, event
 
+from sts import load_runs
 from sts.cli.main import main
 from sts.config import load_spec
 from sts.runner.folder import load_record
 from sts.sweeps.study import open_study
 from sts.tracking import runs
-from sts.tracking.lifecycle import start_run
-from sts.tracking.lookup import load_runs
 from sts.tracking.store import open_store
 from tests.faults.children import before_change, die, full_at, in_child, obey_permissions
 from tests.faults.disk import leftovers, read_only
@@ -100,8 +99,7 @@ def test_a_run_that_another_overtakes_in_adding_a_shared_row(workspace, table):
         return len(overtakers)
 
     def log_start():
-        store = open_store()
-        runs.log_spec(store, start_run(store, "new", "run"), spec)
+        runs.Destination(open_store(), "new").start("run").log_spec(spec)
 
     spec = load_spec(QUICK[1:])
     assert in_child(overtaken) == 1

@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn.base import clone
 
-from sts.config.features import build_features, build_group
+from sts.config.objects import build_features, build_group
 from sts.config.search_path import group_settings
 from sts.data.loading import load_sets
 from sts.features import SimilarityGroup

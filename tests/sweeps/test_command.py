@@ -13,8 +13,9 @@ import pytest
 from joblib import cpu_count
 from joblib.externals.loky import get_reusable_executor
 
+from sts import load_runs
 from sts.runner.folder import load_record
-from sts.tracking.lookup import find_runs, load_runs
+from sts.tracking.lookup import find_runs
 from sts.tracking.store import open_store
 from tests.sweeps.probes import notes
 

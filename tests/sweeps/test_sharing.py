@@ -19,13 +19,13 @@ import pytest
 from sqlalchemy import Engine, event
 
 import sts
+from sts import load_runs
 from sts.cli.main import main
 from sts.errors import StsError
 from sts.sweeps.objective import Outcome
 from sts.sweeps.search import search
 from sts.sweeps.space import Space
 from sts.sweeps.study import NoScoreError, open_study
-from sts.tracking.lookup import load_runs
 from tests.faults.children import Child, at_once, die, in_child
 from tests.faults.disk import contents
 from tests.servers import (  # noqa: F401 (fixtures)
@@ -137,7 +137,7 @@ def test_a_study_that_was_removed_is_not_mistaken_for_its_successor(url):
         with pytest.raises(NoScoreError):
             work(url, 1, error="A mistake.")
         work(url, 1)
-        with pytest.raises(StsError, match="was removed"), shared.turn():
+        with pytest.raises(StsError, match="was removed"), shared.locked():
             pass
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from sts.config import load_spec
+from sts.config.overrides import winning_overrides
 from sts.errors import ConfigError
 from sts.learners import SupportVectorRegressor
-from sts.sweeps.overrides import winning_overrides
 from sts.sweeps.settings import SweepSettings
 from sts.sweeps.space import Space, with_values
 
@@ -38,7 +38,7 @@ def test_a_sweep_starts_at_the_learners_values_and_can_be_pasted(overrides, star
     assert space.distributions.keys() == start.keys()
 
     values = dict.fromkeys(start, 2e-5) | fixed
-    pasted = load_spec(winning_overrides(overrides.split(), spec, values))
+    pasted = load_spec(winning_overrides(overrides.split(), spec.config, values))
     assert "sweep" not in pasted.config
     assert repr(pasted.learner) == repr(with_values(spec, values).learner)
 

@@ -4,15 +4,14 @@ import sys
 from dataclasses import replace
 
 import pytest
-from mlflow.entities import Param
 
+from sts import load_runs
 from sts.config import load_spec
 from sts.errors import StsError
 from sts.runner import run
 from sts.runner.folder import save_record
-from sts.tracking.entries import log_metrics, log_path
-from sts.tracking.lifecycle import start_run
-from sts.tracking.lookup import find_runs, load_runs, run_folder
+from sts.tracking.lookup import find_runs, run_folder
+from sts.tracking.runs import Destination
 from sts.tracking.store import open_store
 
 
@@ -27,15 +26,15 @@ def track(workspace, record):
     store = open_store()
 
     def log(name, status="FINISHED", kind=None, parent=None, experiment="sts", **parameters):
-        run_id = start_run(store, experiment, name, kind=kind or "run", parent=parent)
-        store.client.log_batch(run_id, params=[Param(*each) for each in parameters.items()])
+        tracked = Destination(store, experiment, parent).start(name, kind or "run")
+        tracked.log_parameters(parameters)
         if kind is None and status == "FINISHED":
-            folder = workspace / "scratch" / run_id
-            for path in save_record(replace(record, name=name, code_version=run_id), folder):
-                log_path(store, run_id, path, folder)
-            log_metrics(store, run_id, record.metrics.values)
-        store.client.set_terminated(run_id, status)
-        return run_id
+            folder = workspace / "scratch" / tracked.id
+            written = save_record(replace(record, name=name, code_version=tracked.id), folder)
+            tracked.log_files(written, folder)
+            tracked.log_metrics(record.metrics.values)
+        tracked.end(status)
+        return tracked.id
 
     return log
 

@@ -1,21 +1,13 @@
-"""`sts ablate`: measure each feature and group alone, and left out."""
+"""`sts ablate` measures each feature and group alone, and left out."""
 
 import argparse
-import logging
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sts.errors import ConfigError
-from sts.parallel.launch import Launch
 
 if TYPE_CHECKING:
-    from omegaconf import DictConfig
-
     from sts.analysis.ablation import Ablation, Variant
-    from sts.runner import RunSpec
-
-log = logging.getLogger(__name__)
 
 
 def main(arguments: list[str]) -> None:
@@ -24,16 +16,11 @@ def main(arguments: list[str]) -> None:
     if len(unions) < len(options.union):
         raise ConfigError("Two unions have the same name.")
 
-    from sts.analysis.ablation import LEVELS, MODES, as_json, plan_variants
+    from sts.analysis.ablation import as_json
     from sts.cli.output import print_json
-    from sts.config.compose import compose_config
+    from sts.workflows.ablate import run_ablation
 
-    Launch.begin()
-    config = compose_config(options.overrides, options.config_dir)
-    spec = _spec(config)
-    modes = [mode for mode in MODES if mode in options.chosen] or MODES
-    levels = [level for level in LEVELS if level in options.chosen] or LEVELS
-    ablation = _run(spec, plan_variants(spec.features, modes, levels, unions), config)
+    ablation = run_ablation(options.overrides, options.config_dir, options.chosen, unions)
     if options.json:
         print_json(as_json(ablation))
     else:
@@ -74,44 +61,6 @@ def _union(text: str) -> tuple[str, list[str]]:
     if not name.strip() or not members.strip():
         raise argparse.ArgumentTypeError(f"{text!r} is not like KB=wordnet,roget")
     return name.strip(), [member.strip() for member in members.strip("[] ").split(",")]
-
-
-def _spec(config: "DictConfig") -> "RunSpec":
-    from sts.analysis.ablation import ablation_basis
-    from sts.config.compose import config_errors
-    from sts.config.spec import build_spec
-
-    if config.hydra.runtime.choices.get("sweep"):
-        raise ConfigError("An ablation cannot sweep. Tune first, and pass the winner's settings.")
-    # A run tests by default, but here the test sets must be asked for.
-    if not any(each.lstrip("+").startswith("evaluate=") for each in config.hydra.overrides.task):
-        config.evaluate = "cv"
-    with config_errors():
-        spec = build_spec(config, config.hydra)
-    ablation_basis(spec)
-    # Under the system's own name, it would hide that run from `sts compare NAME`.
-    name = spec.name if config.name else f"ablation-{spec.name}"
-    return replace(spec, name=name, config={**spec.config, "name": name})
-
-
-def _run(spec: "RunSpec", variants: "list[Variant]", config: "DictConfig") -> "Ablation":
-    from sts.analysis.ablation import ablate, save_ablation
-
-    folder = Path(config.hydra.run.dir).absolute()
-    folder.mkdir(parents=True, exist_ok=True)  # Fails before the work, not after it.
-    if not config.tracking.enabled:
-        ablation = ablate(spec, variants)
-        save_ablation(ablation, folder)
-        log.info("Saved in %s", folder)
-        return ablation
-
-    from sts.tracking.ablation import track_ablation
-    from sts.tracking.runs import open_destination
-
-    destination = open_destination(str(config.tracking.experiment), config.tracking.parent)
-    ablation, run_id = track_ablation(spec, variants, folder, destination)
-    log.info("Saved in %s and as MLflow run %s", folder, run_id)
-    return ablation
 
 
 def _print(ablation: "Ablation", by_set: bool) -> None:

@@ -1,7 +1,6 @@
-"""`sts list`: what there is to choose from."""
+"""`sts list` shows what there is to choose from."""
 
 import argparse
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,28 +16,16 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
 
     from sts.cli.output import print_json
+    from sts.config.catalogue import list_topic
 
     topics = [options.topic] if options.topic else _TOPICS
-    listings = {topic: _entries(topic, options.config_dir) for topic in topics}
+    listings = {topic: list_topic(topic, options.config_dir) for topic in topics}
     if options.json:
         print_json(listings)
         return
     for topic, entries in listings.items():
         _print(topic, entries)
         print()
-
-
-def _entries(topic: str, user_dir: Path | None) -> list[dict[str, Any]]:
-    from sts.config.catalogue import describe_choices, describe_groups
-    from sts.data.loading import list_sets
-    from sts.fetch.lookup import list_resources
-
-    if topic in _CHOICES:
-        choices = describe_choices(topic, user_dir)
-        return [{"name": name, "description": text} for name, text in choices.items()]
-    if topic == "groups":
-        return [asdict(entry) for entry in describe_groups(user_dir)]
-    return [listing._asdict() for listing in (list_sets if topic == "sets" else list_resources)()]
 
 
 def _print(topic: str, entries: list[dict[str, Any]]) -> None:

@@ -1,16 +1,77 @@
-"""`sts run`: train and evaluate a system, with Hydra overrides."""
+"""`sts run` trains and evaluates a system, with Hydra overrides."""
 
 import argparse
+import logging
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sts.cli.streams import log_to_stderr
+
+if TYPE_CHECKING:
+    from omegaconf import DictConfig
+
+    from sts.runner import RunRecord
+    from sts.workflows.job import JobPlan
+
+log = logging.getLogger(__name__)
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="sts run", add_help=False, allow_abbrev=False)
     parser.add_argument("--config-dir", "-cd", type=Path)
-    options, rest = parser.parse_known_args(arguments)
-    # Hydra refuses flags between overrides. The values of its flags hold no `=`.
-    overrides = [each for each in rest if each[:1] != "-" and ("=" in each or each[:1] == "~")]
-    flags = [each for each in rest if each not in overrides]
-    from sts.cli.run_launch import launch
+    options, for_hydra = parser.parse_known_args(arguments)
 
-    launch(flags, overrides, options.config_dir)
+    from sts.workflows.run import launch
+
+    launch(_task, for_hydra, options.config_dir)
+
+
+def _task(config: "DictConfig", plan: "JobPlan | None" = None) -> None:
+    from sts.workflows.job import run_job
+
+    log_to_stderr()  # A launcher may have started a new process.
+    record, folder, run_id, sweep = run_job(config, plan)
+    _print_summary(record)
+    if sweep:
+        print(f"Trial {sweep.trial} is the best of {sweep.trials}. To repeat it:")
+        print(f"sts run {sweep.overrides}", end="\n\n", flush=True)
+    log.info("Saved in %s%s", folder, f" and as MLflow run {run_id}" if run_id else "")
+
+
+def _print_summary(record: "RunRecord") -> None:
+    from sts.analysis.formatting import METRIC_TITLES, SAMPLE_CAVEAT, figure, interval
+    from sts.analysis.results import result_rows
+    from sts.cli.output import print_table
+    from sts.evaluation.metrics import WEIGHTED_MEAN
+    from sts.evaluation.published import PUBLISHED
+
+    rows, marked = result_rows(record), record.contaminated_sets()
+    has_published = any(row.published is not None for row in rows)
+    header = ["test set", "pairs", "Pearson r", "95% interval"] + ["published"] * has_published
+    cells = []
+    for row in rows:
+        is_mean = row.dataset == WEIGHTED_MEAN
+        title = "weighted mean" if is_mean else row.dataset
+        if row.dataset in marked or (is_mean and marked):
+            title += " (contaminated)"
+        figures = [figure(row.pearson), interval(row.interval), figure(row.published)]
+        cells.append([title, f"{row.pairs:,}", *figures][: len(header)])
+    if rows:
+        print_table(header, cells, title=record.name)
+    else:
+        print(record.name)
+
+    values = record.metrics.values
+    decisions = (name for name in values if name.startswith(("accuracy/", "f1/", "threshold/")))
+    titles = METRIC_TITLES | {name: name.replace("/", " on ") for name in decisions}
+    notes = [", ".join(f"{titles[n]} {figure(values[n])}" for n in titles if n in values)]
+    if record.published and has_published:
+        notes.append(f"Published: {PUBLISHED[record.published].title}.")
+    notes += [f"{name} is undefined: {why}." for name, why in record.metrics.undefined.items()]
+    if overlaps := [f"{each.name} {each.overlap}" for each in record.test_sets if each.overlap]:
+        notes.append(f"Test pairs that are also training pairs: {', '.join(overlaps)}.")
+    if record.contamination:
+        notes.append(f"Contaminated: {record.contamination}.")
+    if any(each.is_sample for each in record.test_sets):
+        notes.append(SAMPLE_CAVEAT)
+    print("\n".join(notes), end="\n\n", flush=True)

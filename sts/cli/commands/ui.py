@@ -1,4 +1,4 @@
-"""`sts ui`: browse the runs in MLflow."""
+"""`sts ui` serves the runs in MLflow's web interface."""
 
 import argparse
 

@@ -1,18 +1,18 @@
 import json
 
-from sts.tracking.lifecycle import start_run
-from sts.tracking.server import runs_page
+from sts.tracking.runs import Destination
+from sts.tracking.server import prepare_ui
 from sts.tracking.store import open_store
 
 
 def test_the_list_of_runs_shows_metrics_and_leaves_out_trials(workspace):
     store = open_store()
-    assert runs_page(store) == ""
-    parent = start_run(store, "sts", "multirun", kind="multirun")
-    job = start_run(store, "sts", "job", parent=parent)
-    start_run(store, "sts", "trial", kind="trial", parent=parent)
+    assert prepare_ui(store) == ""
+    parent = Destination(store).start("multirun", "multirun").id
+    job = Destination(store, parent=parent).start("job").id
+    Destination(store, parent=parent).start("trial", "trial")
 
-    key = runs_page(store).rpartition("viewStateShareKey=")[2]
+    key = prepare_ui(store).rpartition("viewStateShareKey=")[2]
     experiment = store.client.get_experiment_by_name("sts")
     view = json.loads(experiment.tags[f"mlflow.sharedViewState.{key}"])
     assert "metrics.`pearson/weighted_mean`" in view["selectedColumns"]
