@@ -1,5 +1,6 @@
 """Parses the 1911 Roget's Thesaurus, and compiles it once into arrays."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from sts.arrays import Ints
 from sts.fetch.lookup import checksum, fetch
 from sts.storage.cache_folders import cached_folder
 from sts.storage.npy import map_array
+
+log = logging.getLogger(__name__)
 
 ROGET_RESOURCE = "roget"
 _FORMAT_VERSION = 1
@@ -133,12 +136,14 @@ class Roget:
 
 @cache
 def load_roget() -> Roget:
+    """Return the thesaurus, which is fetched and compiled at first use."""
     key = {"format": _FORMAT_VERSION, "source": checksum(ROGET_RESOURCE)}
     return Roget(cached_folder("roget-compiled", key, _build))
 
 
 def _build(folder: Path) -> None:
     source = fetch(ROGET_RESOURCE)
+    log.info("Compiling Roget's Thesaurus (5 MB). This happens once.")
     text, html = (
         (source / name).read_text(encoding="latin-1")
         for name in ("10681-body.txt", "10681-h-body-pos.htm")

@@ -34,7 +34,7 @@ RELATIONS = tuple(dict.fromkeys(_SYNSET_RELATIONS + _WORD_RELATIONS))
 
 def compile_database(source: Path, folder: Path) -> None:
     """Write the arrays of the WordNet in `source` into `folder`."""
-    log.info("Compiling WordNet's %s synsets (50 MB). This happens once.", f"{_SYNSET_COUNT:,}")
+    log.info("Compiling WordNet (53 MB). This happens once.")
     from sts.lexicons.wordnet.reader import WordNetReader
 
     reader = WordNetReader(source)

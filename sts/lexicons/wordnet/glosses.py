@@ -1,5 +1,6 @@
 """Lays out WordNet's definitions as numbered stems, for gloss overlaps and gloss vectors."""
 
+import logging
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -14,6 +15,8 @@ from sts.storage.cache_folders import cached_folder
 from sts.storage.npy import map_array, save_ragged
 from sts.text.sentence import ANALYSIS_VERSION
 from sts.text.words import STOP_WORDS, split_words, stem
+
+log = logging.getLogger(__name__)
 
 _FORMAT_VERSION = 1
 # Content stems are numbered from 1 upwards, stop words from -1 downwards.
@@ -30,12 +33,16 @@ _FEWEST_GLOSSES, _MOST_GLOSSES = 5, 1000
 
 
 class GlossTexts(NamedTuple):
+    """Holds the stems of text `t` in `tokens`, from `starts[t]` to `starts[t + 1]`."""
+
     starts: Ints
     tokens: Ints
     stem_count: int
 
 
 class SparseRows(NamedTuple):
+    """Holds a compressed sparse row matrix as plain arrays, which a kernel can take."""
+
     starts: Ints
     columns: Ints
     values: Floats
@@ -66,6 +73,7 @@ def _key() -> dict[str, object]:
 
 def _build_texts(folder: Path) -> None:
     wordnet = load_wordnet()
+    log.info("Indexing WordNet's glosses (15 MB). This happens once.")
     numbers: dict[str, int] = {}
 
     @cache
@@ -90,6 +98,7 @@ def _build_vectors(folder: Path) -> None:
     from scipy import sparse
 
     wordnet, texts = load_wordnet(), load_gloss_texts()
+    log.info("Building vectors of WordNet's glosses (21 MB). This happens once.")
 
     def tally(rows: Ints, columns: Ints, width: int) -> Any:
         ones = np.ones(len(rows), np.float32)

@@ -4,6 +4,7 @@ Verbs have hundreds of top synsets, so a virtual root, numbered `len(wordnet)`, 
 Adjectives and adverbs have no hierarchy: each is subsumed by itself alone.
 """
 
+import logging
 import math
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,8 @@ from sts.lexicons.wordnet.compiler import PARTS_OF_SPEECH
 from sts.lexicons.wordnet.database import load_wordnet, wordnet_key
 from sts.storage.cache_folders import cached_folder
 from sts.storage.npy import map_array, save_ragged
+
+log = logging.getLogger(__name__)
 
 IC_RESOURCE = "wordnet_ic"
 IC_CORPORA = ("bnc", "brown", "semcor")
@@ -40,6 +43,7 @@ class Taxonomy:
 
 @cache
 def load_taxonomy() -> Taxonomy:
+    """Return the hierarchy, which is indexed at first use."""
     key = wordnet_key() | {"format": _FORMAT_VERSION}
     return Taxonomy(cached_folder("wordnet-taxonomy", key, _build_taxonomy))
 
@@ -69,6 +73,7 @@ def _parents() -> list[list[int]]:
 
 def _build_taxonomy(folder: Path) -> None:
     parents = _parents()
+    log.info("Indexing WordNet's hierarchy (6 MB). This happens once.")
     root = len(parents)
     is_verb = np.append(load_wordnet().pos_codes == PARTS_OF_SPEECH.index("v"), True)
 
@@ -99,6 +104,7 @@ def _build_content(corpus: str, folder: Path) -> None:
 
     wordnet, parents = load_wordnet(), _parents()
     counts = read_counts(fetch(IC_RESOURCE), corpus)
+    log.info("Computing WordNet's information content in %s (2 MB). This happens once.", corpus)
     parts = [wordnet.pos(synset) for synset in range(len(wordnet))]
     addresses = zip(parts, wordnet.offsets.tolist(), strict=True)
     observed = [counts.get(pos, {}).get(offset, 0.0) for pos, offset in addresses]
