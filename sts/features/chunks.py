@@ -29,10 +29,10 @@ CHUNK_SIZE = 500
 # is for groups without a parse, which are quick or have threads of their own.
 _FEWEST_PAIRS = 2_000
 _FEWEST_QUICK_PAIRS = 10_000
-# A worker's libraries, and a network's weights, buffers and recent texts.
-_BYTES_PER_NETWORK = 1_500_000_000
-# Each takes about 350 MB, so that with this many a job of any size stays under 1.5 GB.
-_MOST_QUICK_WORKERS = 3
+# A worker takes up to this much for the parser, and again for each network with its recent texts.
+_BYTES_PER_MODEL = 1_500_000_000
+# Any other takes up to 400 MB. With a third, a job of a million pairs would pass 1.5 GB.
+_MOST_QUICK_WORKERS = 2
 
 # A cluster's worker may have several threads, and groups need not be safe for them.
 _one_at_a_time = threading.Lock()
@@ -84,12 +84,11 @@ def choose_executor(groups: Collection[FeatureGroup], n_pairs: int, workers: int
     count = worker_count(workers)
     networks = {name for group in groups if group.uses_threads for name in group.resources()}
     networks -= rarity_resources().keys()  # Soft alignment also names the word frequencies.
-    if workers == -1 and networks:
+    if workers == -1:
         # With fewer workers than cores, each gets more threads.
-        affordable = free_memory() // (len(networks) * _BYTES_PER_NETWORK)
-        count = min(count, affordable, n_pairs // CHUNK_SIZE)
-    elif workers == -1 and not is_slow:
-        count = min(count, _MOST_QUICK_WORKERS)
+        models = len(networks) + is_slow
+        most = free_memory() // (models * _BYTES_PER_MODEL) if models else _MOST_QUICK_WORKERS
+        count = min(count, most, n_pairs // CHUNK_SIZE)
     return Processes(count) if count > 1 else InProcess()
 
 

@@ -91,6 +91,7 @@ def test_a_run_is_the_same_with_one_worker_or_two(monkeypatch, learner):
         ("quick", 10**6, 1, 8, None),
         ("needs_parse", 1_999, -1, 8, None),
         ("needs_parse", 2_000, -1, 8, 2),
+        ("needs_parse", 10**6, -1, 2, None),
         ("uses_threads", 10**6, -1, 8, 2),
         ("uses_threads", 10**6, -1, 2, None),
     ],
@@ -103,6 +104,14 @@ def test_workers_start_if_they_pay_off_and_fit(
     monkeypatch.setattr(chunks, "free_memory", lambda: gigabytes * 10**9)
     executor = chunks.choose_executor([group], pairs, workers)
     assert getattr(executor, "workers", None) == processes
+
+
+def test_many_cores_do_not_multiply_the_memory_of_a_quick_model(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 96)
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    groups = sts.load("basic").features.groups.values()
+    assert chunks.choose_executor(groups, 10**6, -1) == Processes(2)
+    assert chunks.choose_executor(groups, 10**6, 50) == Processes(50)
 
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
