@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from sts.cli.streams import checked_stdout, log_to_stderr
-from sts.errors import StsError, is_disk_fault
+from sts.errors import DownloadError, StsError, is_disk_fault
 from sts.version import __version__
 
 COMMANDS = {
@@ -27,6 +27,7 @@ COMMANDS = {
     "fetch": "download data and resources ahead of use",
     "list": "show the data sets, feature groups, learners and resources",
 }
+_COMMANDS_WITH_MODEL = ("score", "explain", "train", "dedupe", "search")
 _USER_ERROR = 2
 _INTERRUPTED = 128 + signal.SIGINT
 
@@ -41,7 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         The exit code: 0 for success, 2 for a mistake that the user can mend, and 130 for Ctrl-C.
     """
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    name = f"sts {arguments[0]}" if arguments and arguments[0] in COMMANDS else "sts"
+    command = arguments[0] if arguments else None
+    name = f"sts {command}" if command in COMMANDS else "sts"
     try:
         with checked_stdout():
             return _dispatch(arguments)
@@ -49,6 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0  # The reader, such as `head`, has what it wants.
     except (StsError, OSError) as error:
         print(f"{name}: {_message(error)}", file=sys.stderr)
+        if isinstance(error, DownloadError) and command in _COMMANDS_WITH_MODEL:
+            print("Or use `--model basic`, which needs no download.", file=sys.stderr)
         return _USER_ERROR
     except KeyboardInterrupt:
         print(f"{name}: interrupted", file=sys.stderr)

@@ -46,10 +46,12 @@ class _Output(io.FileIO):
 def checked_stdout() -> Iterator[None]:
     """Raise an error unless all that the block prints is written by its end."""
     stream = sys.stdout
+    if isinstance(stream, io.TextIOWrapper):
+        # A narrow encoding, as on Windows, spells out the characters that it lacks.
+        stream.reconfigure(errors="backslashreplace")
     if stream is not sys.__stdout__ or not isinstance(stream, io.TextIOWrapper) or stream.isatty():
         yield
         return
-    stream.flush()
     output = _Output(stream.fileno(), "w", closefd=False)
     sys.stdout = checked = io.TextIOWrapper(
         io.BufferedWriter(output),
