@@ -1,4 +1,4 @@
-"""The flags that several commands share, and the objects that they describe."""
+"""Adds the flags that several commands share, and builds the objects that they describe."""
 
 import argparse
 import re
@@ -79,7 +79,7 @@ def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False)
         add("--group", metavar="COLUMN", help="rows that share this value stay in one fold")
     add("--format", help="csv, tsv, jsonl, json, xlsx, xls, ods, parquet, semeval or text")
     add("--delimiter", metavar="CHARACTER", help="one character, or tab")
-    add("--encoding", help="such as utf-8 or cp1252")
+    add("--encoding", help="such as utf-8 or cp1250")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the file has one")
     add("--sheet", help="of a workbook, by name or position from 1")
     add("--decimal", metavar="MARK", help="point or comma")

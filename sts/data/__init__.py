@@ -1,1 +1,1 @@
-"""Sentence pairs: the named data sets, and the reading and writing of users' files."""
+"""Provides sentence pairs, from the named data sets and from users' files."""

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sts.data.pairs import PairSet
-from sts.data.sets import DATA_SETS, WITHHELD, DataSet
+from sts.data.sets import DATA_SETS, WITHHELD, DataSet, named_sets
 from sts.data.tables.layout import DEFAULT_LAYOUT, SETTINGS, Layout
 from sts.data.tables.opening import input_paths
 from sts.data.tables.reading import read_pairs
@@ -19,18 +19,18 @@ from sts.fetch.lookup import Listing, is_cached, obtain
 _SAMPLE_FOLDER = Path(__file__).with_name("sample")
 
 Reference: TypeAlias = str | Mapping[str, Any]
-"""A named set, a collection, a path, or a `path` with a `name` and fields of `Layout`."""
+"""A reference is a name, a path, or a mapping with a `path`, a `name` and fields of `Layout`."""
 
 
 def load_sets(
     references: Sequence[Reference], layout: Layout = DEFAULT_LAYOUT
 ) -> tuple[PairSet, ...]:
-    """The sets in the order given. `layout` describes the files among them, not the named sets."""
+    """Return the sets in the order given. `layout` describes the files, and not the named sets."""
     sets: list[PairSet] = []
     for reference in references:
         if isinstance(reference, Mapping):
             sets.append(_load_entry(reference, layout))
-        elif declared := _declared(str(reference)):
+        elif declared := named_sets(str(reference)):
             sets.extend(map(_load_declared, declared))
         else:
             sets.append(_load_file(str(reference), layout))
@@ -38,7 +38,7 @@ def load_sets(
 
 
 def list_sets() -> list[Listing]:
-    """Every named set. `load_sets` fetches one."""
+    """Describe every named set, without fetching any."""
     return [
         Listing(name, "built in and model-labelled; never a result", "as this package", True)
         if isinstance(files := data_set.files, str)
@@ -64,10 +64,6 @@ def _load_file(reference: str, layout: Layout) -> PairSet:
     if reference != "-" and not input_paths(reference)[0].exists():
         raise DataError(_explain_unknown(reference))
     return read_pairs(reference, layout)
-
-
-def _declared(reference: str) -> list[DataSet]:
-    return [each for each in DATA_SETS.values() if reference in (each.reference, each.collection)]
 
 
 def _explain_unknown(reference: str) -> str:

@@ -13,13 +13,22 @@ _ASCII_NOT_OF_A_WORD = bytes(code for code in range(128) if not chr(code).isalnu
 
 
 def pair_key(pair: Pair) -> Pair:
-    """Equal for pairs that differ only in order, case, spacing and punctuation."""
+    """Return a key that pairs share if they differ only in order, case, spacing and punctuation."""
     first, second = sorted(map(_text_key, pair))
     return first, second
 
 
 def count_overlap(test_pairs: Iterable[Pair], train_pairs: Iterable[Pair]) -> int:
-    """How many test pairs, repeats included, also occur among the training pairs."""
+    """Count the test pairs that also occur among the training pairs.
+
+    Args:
+        test_pairs: The pairs to count, repeats included.
+        train_pairs: The pairs to look among, in either order and whatever their case, spacing and
+            punctuation.
+
+    Returns:
+        The number of test pairs found.
+    """
     seen = set(map(pair_key, train_pairs))
     return sum(pair_key(pair) in seen for pair in test_pairs)
 

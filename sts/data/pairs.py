@@ -1,4 +1,4 @@
-"""A set of sentence pairs with its gold scores."""
+"""Defines a set of sentence pairs with its gold scores, and the scale that they are on."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +13,8 @@ Pair: TypeAlias = tuple[str, str]
 
 
 class Scale(NamedTuple):
+    """Holds the lowest and the highest score."""
+
     low: float
     high: float
 
@@ -32,35 +34,44 @@ UNIT_SCALE = Scale(0.0, 1.0)
 
 @dataclass(frozen=True, eq=False)
 class PairSet:
+    """Holds sentence pairs with their gold scores.
+
+    Attributes:
+        name: What metric names call it, such as `MSRpar`. A training set serves the test set of
+            its name.
+        source: What `data.train` and `data.test` call it: `sts2012/MSRpar`, or a path.
+        pairs: The texts.
+        gold: The scores. A pair with NaN is predicted, but neither learned from nor evaluated.
+        rows: The line of each pair in its file, counted from 1.
+        scale: The range of the scores.
+        semeval_output: The file name under which the task expected a system's scores.
+        groups: A key for each pair. Those that share one, such as a question, stay in one fold.
+    """
+
     name: str
-    """As in metric names, such as `MSRpar`. A training set serves the test set of its name."""
     source: str
-    """What `data.train` and `data.test` call it: `sts2012/MSRpar`, or a path."""
     pairs: tuple[Pair, ...]
     gold: Floats
-    """NaN for an unscored pair, which is predicted but neither learned from nor evaluated."""
     rows: Ints
-    """The 1-based line of each pair in its file."""
     scale: Scale = SEMEVAL_SCALE
     semeval_output: str | None = None
-    """The file name under which the task expected a system's scores for this set."""
     groups: tuple[str, ...] | None = None
-    """Pairs of one group, such as the answers to one question, belong in one fold."""
 
     def __len__(self) -> int:
         return len(self.pairs)
 
     @cached_property
     def checksum(self) -> str:
-        """Of the texts and scores, so the same in every file format."""
+        """Return a digest of the texts and scores, which is the same in every file format."""
         return json_sha256([self.pairs, self.gold.tolist()])
 
     @property
     def is_yes_no(self) -> bool:
-        """Whether the labels are 0 and 1, both, and nothing else."""
+        """Return whether the labels are 0 and 1, both, and nothing else."""
         return self.scale == UNIT_SCALE and set(self.scored().gold.tolist()) == {0.0, 1.0}
 
     def select(self, keep: Mask) -> Self:
+        """Return the pairs for which `keep` is true."""
         if keep.all():
             return self
         positions = np.flatnonzero(keep)
@@ -77,4 +88,5 @@ class PairSet:
         )
 
     def scored(self) -> Self:
+        """Return the pairs that have a gold score."""
         return self.select(~np.isnan(self.gold))

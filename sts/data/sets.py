@@ -1,9 +1,10 @@
-"""The named data sets, in official order. checksums.json holds the SHA-256 of their files."""
+"""Declares the named data sets, in official order. checksums.json has their files' SHA-256."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sts.data.pairs import SEMEVAL_SCALE, UNIT_SCALE, Scale
 from sts.fetch.resource import PinnedFile, Resource, Source, github
@@ -11,23 +12,33 @@ from sts.fetch.resource import PinnedFile, Resource, Source, github
 
 @dataclass(frozen=True)
 class DataSet:
-    """A tab-separated file without quoting, and perhaps a second file with a score on each line."""
+    """Declares a tab-separated file without quoting, and perhaps a second one of scores.
+
+    Attributes:
+        reference: `collection/set`, as `data.train` and `data.test` call it.
+        name: What metric names call it.
+        citation: Its authors and year.
+        files: What to fetch, or the name of a file of the built-in sample.
+        text_cells: The positions of the two texts in a row, counted from 0.
+        gold_cell: The position of the score, or None if the scores are in the second file.
+        has_header: Whether the first line names the columns.
+        scale: The range of the scores.
+        semeval_output: The file name under which the task expected a system's scores.
+    """
 
     reference: str
-    """`collection/set`, as `data.train` and `data.test` call it."""
     name: str
     citation: str
     files: Resource | str
-    """What to fetch, or the name of a file of the built-in sample."""
     text_cells: tuple[int, int] = (0, 1)
     gold_cell: int | None = None
-    """None where the scores are in the second file."""
     has_header: bool = False
     scale: Scale = SEMEVAL_SCALE
     semeval_output: str | None = None
 
     @property
     def collection(self) -> str:
+        """Return the part of the reference before the slash."""
         return self.reference.partition("/")[0]
 
 
@@ -106,22 +117,13 @@ def _semeval(
 
 
 def _corpus(
-    collection: str,
-    about: str,
-    citation: str,
-    licence: str,
-    splits: dict[str, str],
-    *,
-    text_cells: tuple[int, int],
-    gold_cell: int,
-    has_header: bool,
-    scale: Scale,
+    collection: str, about: str, citation: str, licence: str, splits: dict[str, str], **shape: Any
 ) -> Iterator[DataSet]:
     for split, file in splits.items():
         reference = f"{collection}/{split}"
         name = collection if split == "test" else f"{collection}-{split}"
         files = _resource(reference, about, licence, collection, file)
-        yield DataSet(reference, name, citation, files, text_cells, gold_cell, has_header, scale)
+        yield DataSet(reference, name, citation, files, **shape)
 
 
 def _sample(collection: str, split: str) -> Iterator[DataSet]:
@@ -169,8 +171,6 @@ _DECLARED = (
         {"train": "sts-train.csv", "dev": "sts-dev.csv", "test": "sts-test.csv"},
         text_cells=(5, 6),
         gold_cell=4,
-        has_header=False,
-        scale=SEMEVAL_SCALE,
     ),
     *_corpus(
         "sick",
@@ -202,3 +202,8 @@ WITHHELD = {
     "sts2013/SMT": "is not public: only the Linguistic Data Consortium may distribute it. If you "
     "hold a licence, give the path of your STS.input.SMT.txt, with STS.gs.SMT.txt beside it."
 }
+
+
+def named_sets(reference: str) -> list[DataSet]:
+    """Return the set or the sets of the collection that has this name, if any does."""
+    return [each for each in DATA_SETS.values() if reference in (each.reference, each.collection)]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sts.data.tables.layout import Layout
 from sts.evaluation.correlation import Interval, fisher_interval
 from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, evaluate, pair_counts
 from sts.evaluation.paired import Estimate, estimates
@@ -55,9 +56,9 @@ class Evaluation:
     missing: list[str]
 
 
-def evaluate_files(gold: str, predictions: Path) -> Evaluation:
+def evaluate_files(gold: str, predictions: Path, encoding: str | None = None) -> Evaluation:
     """Score a file or folder of SemEval output against a gold file, folder or named set."""
-    output = read_system_output(gold, predictions)
+    output = read_system_output(gold, predictions, Layout(encoding=encoding, naming="flags"))
     metrics = evaluate(output.sets)
     results = set_results(output.sets, estimates(output.sets), metrics)
     return Evaluation(results, metrics.values, output.missing)

@@ -12,22 +12,26 @@ from sts.arrays import Floats, Ints
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.data.pairs import SEMEVAL_SCALE, Pair, Scale
-from sts.data.sets import DATA_SETS, WITHHELD
+from sts.data.sets import WITHHELD, named_sets
 from sts.data.tables.decoding import open_text
 from sts.data.tables.grid import is_missing
+from sts.data.tables.layout import DEFAULT_LAYOUT, Layout
 from sts.errors import DataError
 from sts.evaluation.scored_set import ScoredSet, numbered
 
 log = logging.getLogger(__name__)
 
-
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _FEWEST_ROW_NUMBERS = 7  # Scores can count from 0 to 5, and no further.
+_FILE_NAME = re.compile(
+    r"(?P<prefix>STS\d*)\.(?P<kind>gs|output)\.(?P<stem>(surprise\.)?(?P<set>.+))\.txt", re.I
+)
+_JOINED = "all"  # STS.gs.ALL.txt repeats the five sets of 2012.
 
 
-def read_scores(path: Path) -> Floats:
-    """A number for every line, NaN for a blank one."""
-    lines = [line.strip(" \r\n") for line in open_text(path, str(path), None).lines()]
+def read_scores(path: Path, layout: Layout = DEFAULT_LAYOUT) -> Floats:
+    """Return the number on each line of a file, or NaN for a blank line."""
+    lines = [line.strip(" \r\n") for line in open_text(path, str(path), layout).lines()]
     filled = [line for line in lines if line.strip()]
     if not filled:
         raise DataError(f"{path} holds no scores.")
@@ -64,12 +68,6 @@ def _refuse_row_numbers(scores: Floats, path: Path) -> None:
         raise DataError(f"{path} starts each line with a row number. The score must come first.")
 
 
-_FILE_NAME = re.compile(
-    r"(?P<prefix>STS\d*)\.(?P<kind>gs|output)\.(?P<stem>(surprise\.)?(?P<set>.+))\.txt", re.I
-)
-_JOINED = "all"  # STS.gs.ALL.txt repeats the five sets of 2012.
-
-
 @dataclass(frozen=True)
 class _Gold:
     name: str
@@ -81,16 +79,25 @@ class _Gold:
 
 @dataclass(frozen=True)
 class SystemOutput:
+    """Holds the sets that a system scored, and the names of the gold sets that it left out."""
+
     sets: list[ScoredSet]
     missing: list[str]
-    """The gold sets for which there is no output file."""
 
 
-def read_system_output(gold: str, predictions: Path) -> SystemOutput:
-    """`gold` is a file, a folder or a named set or collection; `predictions` a file or folder."""
+def read_system_output(
+    gold: str, predictions: Path, layout: Layout = DEFAULT_LAYOUT
+) -> SystemOutput:
+    """Return a system's scores beside the gold scores.
+
+    Args:
+        gold: A file, a folder, or the name of a set or collection.
+        predictions: A file or a folder.
+        layout: Names the files' encoding, if it is not to be detected.
+    """
     if not predictions.exists():
         raise DataError(f"{predictions} does not exist.")
-    golds = _golds(gold, joined_output=not predictions.is_dir())
+    golds = _golds(gold, layout, joined_output=not predictions.is_dir())
     if predictions.is_dir():
         outputs = _files(predictions, "output")
     else:
@@ -107,32 +114,29 @@ def read_system_output(gold: str, predictions: Path) -> SystemOutput:
             f"{', '.join(each.name for each in golds.values())}."
         )
     if matched == [_JOINED]:
-        return SystemOutput([_scored(golds[_JOINED], outputs[_JOINED])], [])
+        return SystemOutput([_scored(golds[_JOINED], outputs[_JOINED], layout)], [])
     if len(golds) > 1:
         for key in sorted(outputs.keys() - golds.keys() - {_JOINED}):
             log.warning("%s is left out: %s has no gold scores for it.", outputs[key], gold)
     return SystemOutput(
-        [_scored(golds[key], outputs[key]) for key in matched if key != _JOINED],
+        [_scored(golds[key], outputs[key], layout) for key in matched if key != _JOINED],
         [each.name for key, each in golds.items() if key not in (*outputs, _JOINED)],
     )
 
 
-def _golds(reference: str, joined_output: bool) -> dict[str, _Gold]:
+def _golds(reference: str, layout: Layout, joined_output: bool) -> dict[str, _Gold]:
     path = Path(reference)
-    is_named = reference in WITHHELD or any(
-        reference in (each.reference, each.collection) for each in DATA_SETS.values()
-    )
-    if is_named or not path.exists():
+    if reference in WITHHELD or named_sets(reference) or not path.exists():
         found = [
             _Gold(each.name, each.source, each.gold, each.pairs, each.scale)
             for each in load_sets([reference])
         ]
     elif path.is_dir():
-        found = [_gold_file(each) for each in _files(path, "gs").values()]
+        found = [_gold_file(each, layout) for each in _files(path, "gs").values()]
     elif _set_name(path).casefold() == _JOINED and not joined_output:
-        return _golds(str(path.absolute().parent), joined_output)
+        return _golds(str(path.absolute().parent), layout, joined_output)
     else:
-        found = [_gold_file(path)]
+        found = [_gold_file(path, layout)]
     return {each.name.casefold(): each for each in found}
 
 
@@ -154,23 +158,23 @@ def _set_name(path: Path) -> str:
     return name["set"] if name else path.stem
 
 
-def _gold_file(path: Path) -> _Gold:
-    return _Gold(_set_name(path), str(path), read_scores(path), _pairs_beside(path))
+def _gold_file(path: Path, layout: Layout) -> _Gold:
+    return _Gold(_set_name(path), str(path), read_scores(path, layout), _pairs_beside(path, layout))
 
 
-def _pairs_beside(gold: Path) -> tuple[Pair, ...] | None:
-    """The texts, where they are at hand, tell the bootstrap which pairs repeat."""
+def _pairs_beside(gold: Path, layout: Layout) -> tuple[Pair, ...] | None:
+    """Return the texts if they are at hand, as they tell the bootstrap which pairs repeat."""
     name = _FILE_NAME.fullmatch(gold.name)
     path = name and gold.with_name(f"{name['prefix']}.input.{name['stem']}.txt")
     if not path or not path.is_file():
         return None
-    rows = (f"{line}\t".split("\t") for line in open_text(path, str(path), None).lines())
+    rows = (f"{line}\t".split("\t") for line in open_text(path, str(path), layout).lines())
     return tuple((cells[0], cells[1]) for cells in rows)
 
 
-def _scored(gold: _Gold, path: Path) -> ScoredSet:
+def _scored(gold: _Gold, path: Path, layout: Layout) -> ScoredSet:
     lines = np.flatnonzero(~np.isnan(gold.scores))
-    predictions = _on_scored_lines(gold, read_scores(path), path)
+    predictions = _on_scored_lines(gold, read_scores(path, layout), path)
     if len(blank := lines[np.isnan(predictions)]):
         raise DataError(f"{path}, line {blank[0] + 1}: no score for a pair that has a gold score.")
     if outside := int(((predictions < gold.scale.low) | (predictions > gold.scale.high)).sum()):
@@ -182,7 +186,7 @@ def _scored(gold: _Gold, path: Path) -> ScoredSet:
 
 
 def _on_scored_lines(gold: _Gold, scores: Floats, path: Path) -> Floats:
-    """Blank lines at the end of a gold file are pairs, so a short output is never let through."""
+    """Return the scores of the scored pairs. A gold file's last blank lines count as pairs too."""
     is_scored, given = ~np.isnan(gold.scores), np.flatnonzero(~np.isnan(scores))
     filled = int(given.max(initial=-1)) + 1
     if filled <= len(is_scored) <= len(scores):

@@ -7,6 +7,7 @@ from pathlib import Path
 from sts.analysis.ablation import is_ablation, load_ablation
 from sts.analysis.diagnostics.errors import error_analyses
 from sts.analysis.report import build_report
+from sts.data.tables.layout import Layout
 from sts.data.triples import load_triples
 from sts.errors import ConfigError
 from sts.tracking.lookup import find_runs, run_folder
@@ -24,6 +25,7 @@ def write_report(
     word_pairs: bool = False,
     no_contrast: bool = False,
     triples: Path | None = None,
+    encoding: str | None = None,
 ) -> Path:
     """Write the page and its tables, and return the page. The arguments are `sts report`'s."""
     page = output.expanduser()
@@ -33,7 +35,9 @@ def write_report(
     if tables.exists() and not tables.is_dir():
         raise ConfigError(f"The tables need a folder, and {tables} is a file.")
 
-    own_triples = load_triples(triples) if triples else None
+    own_triples = (
+        load_triples(triples, Layout(encoding=encoding, naming="flags")) if triples else None
+    )
     folders = {reference: run_folder(reference) for reference in runs}
     ablations = [load_ablation(folder) for folder in folders.values() if is_ablation(folder)]
     records = find_runs(name for name, folder in folders.items() if not is_ablation(folder))

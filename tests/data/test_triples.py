@@ -28,9 +28,9 @@ def test_a_users_file_keeps_its_quotes_and_may_order_its_columns(tmp_path, encod
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "needs a header"),
-        ("kind\tsentence\tchange\n", "needs a header"),
-        (HEADER, "has no triples"),
+        ("", "no rows"),
+        ("kind\tsentence\tchange\nrole\ta\tb\n", "no column 'paraphrase'"),
+        (HEADER, "no rows"),
         (HEADER + "role\ta\tb\n", "line 2: 3 cell"),
         (HEADER + "\nrole\ta\t \tc\n", "line 3: no paraphrase"),
         (None, "Cannot read"),

@@ -21,6 +21,7 @@ def main(arguments: list[str]) -> None:
         type=Path,
         help="a file with a score on each line, or a folder of STS.output.SET.txt",
     )
+    parser.add_argument("--encoding", help="of the files; detected unless given")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     options = parser.parse_args(arguments)
 
@@ -28,7 +29,7 @@ def main(arguments: list[str]) -> None:
     from sts.cli.output import print_json, print_table
     from sts.evaluation.results import evaluate_files
 
-    evaluation = evaluate_files(options.gold, options.predictions)
+    evaluation = evaluate_files(options.gold, options.predictions, options.encoding)
     if options.json:
         print_json(asdict(evaluation))
         return

@@ -42,4 +42,5 @@ def _parser() -> argparse.ArgumentParser:
     contrast = parser.add_mutually_exclusive_group().add_argument
     contrast("--no-contrast", action="store_true", help="skip the contrast diagnostic")
     contrast("--triples", type=Path, metavar="FILE", help="your own triples for that diagnostic")
+    add("--encoding", help="of the file of triples; detected unless given")
     return parser

@@ -1,1 +1,1 @@
-"""Reading and writing users' files, as rows with texts and labels."""
+"""Reads and writes users' files, as rows with texts and labels."""

@@ -1,4 +1,4 @@
-"""Finds the columns that hold the texts and the scores."""
+"""Describes a table's columns, and finds those that a user names or that hold the texts."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -7,8 +7,17 @@ from itertools import pairwise
 from statistics import fmean
 
 from sts.data.tables.grid import is_missing, is_score
-from sts.data.tables.headers import SCORE_WORDS, TEXT_WORDS, is_id_name, name_words
-from sts.data.tables.layout import Column, option
+from sts.data.tables.headers import (
+    AUTHOR_WORDS,
+    SCORE_WORDS,
+    SURE_TEXT_WORDS,
+    TEXT_WORDS,
+    is_address_or_date,
+    is_id_name,
+    is_known_name,
+    name_words,
+)
+from sts.data.tables.layout import Column, Layout
 from sts.errors import DataError
 
 _SIDES = {"1": 0, "a": 0, "2": 1, "b": 1}
@@ -16,7 +25,7 @@ _SIDES = {"1": 0, "a": 0, "2": 1, "b": 1}
 
 @dataclass(frozen=True)
 class Profile:
-    """A column's name, if it has one, and the cells that it fills in the first rows."""
+    """Describes a column by its name, if any, and the cells that it fills in the first rows."""
 
     position: int
     name: str
@@ -27,25 +36,43 @@ class Profile:
 
     @property
     def is_numeric(self) -> bool:
+        """Return whether most values are numbers, yes or no."""
         stated = [value for value in self.values if not is_missing(value)]
         return sum(map(is_score, stated)) * 2 > len(stated)
 
     @property
     def is_wordy(self) -> bool:
+        """Return whether most values have letters."""
         with_letters = sum(any(map(str.isalpha, value)) for value in self.values)
         return with_letters * 2 > len(self.values) and not self.is_numeric
 
     @property
     def is_prose(self) -> bool:
-        return self.is_wordy and fmean(len(value.split()) for value in self.values) >= 2.5
+        """Return whether the values are phrases or sentences."""
+        return self.is_wordy and self._mean_words >= 2.5
 
     @property
     def is_id(self) -> bool:
+        """Return whether the column is named as one of ids, and may be one."""
         return is_id_name(self.name) and not self.is_prose
 
     @property
+    def is_about_author(self) -> bool:
+        """Return whether the column tells who wrote a text, or when, or where it is."""
+        if sum(map(is_address_or_date, self.values)) * 2 > len(self.values):
+            return True
+        words = set(name_words(self.name)) - {"first", "last", "full", "your", "address"}
+        return bool(words) and words <= AUTHOR_WORDS and self._mean_words < 4
+
+    @property
+    def is_surely_text(self) -> bool:
+        """Return whether a name such as `answer` makes it a text, even if it holds numbers."""
+        is_named = is_known_name(self.name) and self.is_named_for(SURE_TEXT_WORDS)
+        return is_named and bool(self.values)
+
+    @property
     def looks_like_ids(self) -> bool:
-        """Distinct whole numbers that count up, or are too large for scores."""
+        """Return whether the values are whole numbers that count up or are too large for scores."""
         if len(self.values) < 2 or not all(value.isdecimal() for value in self.values):
             return False
         numbers = [float(value) for value in self.values]
@@ -53,11 +80,33 @@ class Profile:
         return rising or min(numbers) > 100
 
     def is_named_for(self, words: frozenset[str]) -> bool:
+        """Return whether the name has one of `words` in it."""
         return not words.isdisjoint(name_words(self.name))
+
+    @property
+    def _mean_words(self) -> float:
+        return fmean([len(value.split()) for value in self.values] or [0])
+
+
+def profile_columns(
+    names: Sequence[str], rows: Sequence[Sequence[str]], width: int
+) -> list[Profile]:
+    """Describe the first `width` columns of `rows`, which have `names` unless that is empty."""
+    columns = [
+        Profile(
+            at,
+            names[at] if names else "",
+            [row[at].strip() for row in rows if at < len(row) and row[at].strip()],
+        )
+        for at in range(width)
+    ]
+    while not (columns[-1].name.strip() or columns[-1].values) and len(columns) > 1:
+        columns.pop()  # Spreadsheets export columns that were only ever formatted.
+    return columns
 
 
 def named_column(columns: Sequence[Profile], wanted: Column, file: str) -> Profile:
-    """By its exact name, else by its name in any case and spacing, else by its position."""
+    """Find a column by its exact name, else by its name in any case and spacing, else by place."""
     tests: list[Callable[[Profile], bool]] = [
         lambda column: column.name == wanted,
         lambda column: isinstance(wanted, str) and _plain(column.name) == _plain(wanted) != "",
@@ -72,26 +121,33 @@ def named_column(columns: Sequence[Profile], wanted: Column, file: str) -> Profi
     raise DataError(f"{file} has no column {wanted!r}. Its columns are: {_choices(columns)}.")
 
 
-def find_texts(free: Sequence[Profile], count: int, file: str) -> list[Profile]:
-    """The first rule that singles out `count` columns decides."""
+def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -> list[Profile]:
+    """Return the `count` columns of text, by the first rule that singles out so many."""
     usable = [column for column in free if (column.name or column.values) and not column.is_id]
+    if any(c.is_surely_text or (c.is_prose and not c.is_about_author) for c in usable):
+        usable = [column for column in usable if not column.is_about_author]
     unscored = [c for c in usable if not c.is_named_for(SCORE_WORDS) or c.is_prose]
+    if len(found := _numbered_pair(unscored) if count == 2 else _called_text(unscored)) == count:
+        return found
+    prose = [column for column in unscored if column.is_prose]
     rules = (
-        _numbered_pair(unscored) if count == 2 else _called_text(unscored),
         [column for column in unscored if column.is_wordy],
         [c for c in unscored if c.is_prose or (c.is_named_for(TEXT_WORDS) and not c.is_numeric)],
-        [column for column in unscored if column.is_prose],
+        [column for column in unscored if column.is_prose or column.is_surely_text],
+        prose,
         [column for column in unscored if column.is_named_for(TEXT_WORDS)],
-        unscored if len(usable) == len(unscored) and not any(c.is_prose for c in usable) else [],
+        unscored if len(usable) == len(unscored) and not prose else [],
     )
-    crowded = sum(column.is_prose for column in unscored) > count
-    for found in rules[:1] if crowded else rules:
-        if len(found) == count:
+    # No rule may pass over a column that is evidently one of text.
+    evident = {c.position for c in unscored if c.is_prose or c.is_surely_text}
+    for found in rules:
+        if len(found) == count and evident <= {column.position for column in found}:
             return found
     wanted = "the column of text" if count == 1 else "two columns of text"
     raise DataError(
-        f"Cannot find {wanted} in {file}, among: {_choices(free)}. Choose with {option('columns')}"
-        + (f", or set {option('delimiter')}." if len(free) < count else ".")
+        f"Cannot find {wanted} in {file}, among: {_choices(free)}. "
+        f"Choose with {layout.option('columns')}"
+        + (f", or set {layout.option('delimiter')}." if len(free) < count else ".")
     )
 
 
@@ -105,13 +161,13 @@ def find_label(free: Sequence[Profile], file: str) -> Profile | None:
     )
     if len(found) > 1:
         raise DataError(
-            f"The scores in {file} may be any of: {_choices(found)}. Choose with {option('label')}."
+            f"The scores in {file} may be any of: {_choices(found)}. Choose with --label."
         )
     return found[0] if found else None
 
 
 def _numbered_pair(columns: Sequence[Profile]) -> list[Profile]:
-    """Such as `sentence1` and `sentence2`, or `#1 String` and `#2 String`."""
+    """Return the only pair such as `sentence1` and `sentence2`, or `#1 String` and `#2 String`."""
     by_stem: dict[tuple[str, ...], list[tuple[int, Profile]]] = defaultdict(list)
     for column in columns:
         words = name_words(column.name)

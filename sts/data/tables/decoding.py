@@ -1,100 +1,115 @@
-"""Works out a text file's encoding, and reads its lines."""
+"""Reads a text file line by line, and names the line that cannot be read."""
 
-import codecs
 import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import dropwhile, islice
 from pathlib import Path
 
-from sts.data.tables.layout import option
+from sts.data.tables.grid import HEAD_CHARACTERS, HEAD_ROWS, LONGEST_ROW, row_too_long
+from sts.data.tables.layout import Layout
 from sts.errors import DataError
 
 log = logging.getLogger(__name__)
 
-_HEAD_BYTES = 1 << 16
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+# chardet chooses among those that spreadsheets and editors write. A rarer one has to be named.
+_ENCODINGS = (
+    *(f"utf-{kind}" for kind in ("8", "8-sig", "16", "16-be", "16-le", "32", "32-be", "32-le")),
+    *(f"cp{page}" for page in (850, 874, 932, 949, *range(1250, 1259))),
+    *(f"iso8859-{part}" for part in (1, 2, 5, 9)),
+    *("ascii", "big5hkscs", "euc_jis_2004", "gb18030", "koi8-r", "mac-roman"),
+)
+_BLOCK_BYTES = 256
+_SAMPLE_BLOCKS = 1024
 _UNDECODED = re.compile("[\udc80-\udcff]")
-# Western languages have an accent here and there. Whole words of them are another alphabet.
-_FOREIGN_WORD = re.compile("[\udca1-\udcff]{4}")
-_DECODED_NON_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
 class TextFile:
+    """Gives the lines of a file as often as needed. Messages call it by `name`."""
+
     path: Path
     name: str
+    layout: Layout
     encoding: str
     newline: str
 
     def lines(self) -> Iterator[str]:
-        """The lines with their endings."""
-        number = 0
+        """Yield the lines with their endings."""
+        for number, line in self.pieces(LONGEST_ROW):
+            if len(line) == LONGEST_ROW:
+                raise row_too_long(self.name, number)
+            yield line
+
+    def head(self) -> list[str]:
+        """Return the first lines, from which the file's layout is worked out."""
+        head, size = [], 0
+        for line in islice(self.lines(), HEAD_ROWS):
+            head.append(line[:HEAD_CHARACTERS])
+            if (size := size + len(line)) > HEAD_CHARACTERS:
+                break
+        return head
+
+    def pieces(self, size: int) -> Iterator[tuple[int, str]]:
+        """Yield each line with its number. One of over `size` characters comes in pieces."""
+        number = 1
         try:
             with self.path.open(
                 encoding=self.encoding, errors="surrogateescape", newline=self.newline
             ) as stream:
-                for number, line in enumerate(stream, 1):
-                    if "\0" in line:
+                while piece := stream.readline(size):
+                    if "\0" in piece:
                         raise self._undecodable(f"line {number}, which holds a NUL character")
-                    if not line.isascii() and _UNDECODED.search(line):
+                    if not piece.isascii() and _UNDECODED.search(piece):
                         raise self._undecodable(f"line {number}")
-                    # Files that were joined end to end have marks in the middle too.
-                    yield line.removeprefix("\ufeff")
+                    # Files that were joined end to end have byte-order marks in the middle too.
+                    yield number, piece if len(piece) == size else piece.removeprefix("\ufeff")
+                    number += piece[-1] in "\r\n"
         except UnicodeError as error:
-            raise self._undecodable(f"after line {number}") from error
+            raise self._undecodable(f"line {number} or soon after") from error
 
     def _undecodable(self, place: str) -> DataError:
         return DataError(
             f"{self.name}, {place}: this is not {self.encoding} text. "
-            f"Save the file as UTF-8, or name its encoding with {option('encoding')}."
+            f"Save the file as UTF-8, or name its encoding with {self.layout.option('encoding')}."
         )
 
 
-def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
+def open_text(path: Path, name: str, layout: Layout) -> TextFile:
+    """Return a text file in the encoding that `layout` names, or else that chardet finds."""
+    encoding = layout.encoding or _detect_encoding(path, name, layout)
     with path.open("rb") as stream:
-        head = stream.read(_HEAD_BYTES)
-    encoding = encoding or _marked_encoding(head) or _byte_encoding(path, name)
-    return TextFile(path, name, encoding, _newline(head.decode(encoding, errors="replace")))
+        start = stream.read(_SAMPLE_BLOCKS * _BLOCK_BYTES).decode(encoding, errors="replace")
+    return TextFile(path, name, layout, encoding, _newline(start))
+
+
+def _detect_encoding(path: Path, name: str, layout: Layout) -> str:
+    import chardet
+
+    # Plain ASCII tells nothing, and a file's only accent may be on its last line.
+    with path.open("rb") as stream:
+        blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
+        telling = dropwhile(lambda block: block.isascii() and 0 not in block, blocks)
+        sample = b"".join(islice(telling, _SAMPLE_BLOCKS))
+    encoding = chardet.detect(
+        sample, include_encodings=_ENCODINGS, prefer_superset=True, compat_names=False
+    )["encoding"]
+    if encoding is None:
+        raise DataError(
+            f"{name} is not text, a workbook or a Parquet file. If it is text, name its encoding "
+            f"with {layout.option('encoding')}."
+        )
+    example = re.search(r".{0,20}[^\0-\x7f].{0,20}", sample.decode(encoding, errors="replace"))
+    if example and not encoding.startswith("utf"):
+        message = "%s is not UTF-8, and is read as %s: %r. If that looks wrong, use %s."
+        log.warning(message, name, encoding, example[0].strip(), layout.option("encoding"))
+    return encoding
 
 
 def _newline(start: str) -> str:
-    """A lone carriage return ends lines only in a file that uses hardly anything else."""
+    """Return `open`'s argument: a lone carriage return ends lines only if little else does."""
     unquoted = re.sub(r'"[^"]*("|$)', "", start)  # The breaks within cells may be of another kind.
     sample = unquoted if "\r" in unquoted or "\n" in unquoted else start
     return "" if sample.count("\r") > 2 * sample.count("\n") else "\n"
-
-
-def _marked_encoding(head: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if abs(even - odd) > len(head) / 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _byte_encoding(path: Path, name: str) -> str:
-    """The whole file is scanned, as its only accent may be on its last line."""
-    undecoded = decoded = foreign = False
-    with path.open(encoding="utf-8", errors="surrogateescape") as stream:
-        while block := stream.read(_HEAD_BYTES):
-            if not block.isascii():
-                undecoded |= bool(_UNDECODED.search(block))
-                decoded |= bool(_DECODED_NON_ASCII.search(block))
-                foreign |= bool(_FOREIGN_WORD.search(block))
-    if not undecoded or decoded or foreign:
-        return "utf-8"  # If it is not, reading names the first line that shows it.
-    log.warning(
-        "%s is not UTF-8, so it is read as Windows-1252. If that is wrong, use %s.",
-        name,
-        option("encoding"),
-    )
-    return "cp1252"

@@ -1,150 +1,187 @@
-"""CSV and TSV, as programs and spreadsheets write them."""
+"""Reads and writes CSV and TSV, as programs, spreadsheets and people write them."""
 
 import csv
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
-from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from sts.data.tables.decoding import TextFile
-from sts.data.tables.grid import HEAD_ROWS, Cell, Grid, Record, as_text, is_number
-from sts.data.tables.layout import option
+from sts.data.tables.grid import LONGEST_ROW, Cell, Grid, Record, as_text, is_number, row_too_long
+from sts.data.tables.headers import ends_a_sentence, is_column_name
+from sts.data.tables.lines import read_text, tab_records
 from sts.errors import DataError
 
-DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-"""Excel's first line that names the delimiter."""
+log = logging.getLogger(__name__)
 
 _DELIMITERS = "\t;|,"  # In a tie the first wins, being the less likely to be part of a text.
-_QUOTED_CELL = re.compile(r'"[^"]*(""[^"]*)*"')
-# Generous, so that a long text gets the message about max_characters; bounded, so that an
-# unclosed quote cannot swallow all memory.
-_LONGEST_CELL = 1 << 24
-
-
-def csv_reader(lines: Iterable[str], delimiter: str, *, spaced: bool, strict: bool) -> Any:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=strict)
-
-
-def sniff_delimiter(file: TextFile) -> str | None:
-    """The delimiter that gives most rows the same number of cells, if any does."""
-    head = list(islice(file.lines(), HEAD_ROWS))
-    if head and (declared := DECLARATION.fullmatch(head[0])):
-        return declared[1]
-    shares = {delimiter: max(_regular_shares(head, delimiter)) for delimiter in _DELIMITERS}
-    best = max(shares, key=shares.__getitem__)
-    return best if shares[best] >= 0.5 else None
-
-
-def is_spaced(file: TextFile, delimiter: str) -> bool:
-    """Whether it is typed as `a, b, c`, where the spaces are no part of the cells."""
-    unquoted = (re.sub(r'"[^"]*"', " ", line) for line in islice(file.lines(), 20))
-    rows = [line for line in unquoted if delimiter in line]
-    return delimiter != "\t" and not any(re.search(rf"{re.escape(delimiter)}\S", r) for r in rows)
-
-
-def is_quoted(file: TextFile) -> bool:
-    """Whether a tab-separated file quotes as spreadsheets do, or just has quotes in its texts."""
-    lines = (line.rstrip("\r\n") for line in file.lines() if '"' in line or "\r" in line[:-2])
-    cells = (cell for line in lines for cell in line.split("\t") if '"' in cell or "\r" in cell)
-    well_quoted = {bool(_QUOTED_CELL.fullmatch(cell)) for cell in cells}
-    if False not in well_quoted:
-        return bool(well_quoted)
-    # The other quotes are text, unless they hold tabs or line breaks that would make it ragged.
-    with_quotes, without = Counter[int](), Counter[int]()
-    with suppress(csv.Error):
-        for row in filter(None, csv_reader(file.lines(), "\t", spaced=False, strict=True)):
-            with_quotes[len(row)] += 1
-            parts = re.findall(r"[^\r\n]+", '"' + '"\t"'.join(row) + '"')
-            without.update(part.count("\t") + 1 for part in parts)
-        if without.keys() == {1}:
-            return True
-    return _tidiness(with_quotes) > _tidiness(without)
-
-
-def _tidiness(widths: Counter[int]) -> tuple[int, int]:
-    """Higher with fewer rows of an odd width, and then for the wider table."""
-    width, count = max(widths.items(), key=lambda item: item[1], default=(0, 0))
-    return count - widths.total(), width
-
-
-def _regular_shares(head: Sequence[str], delimiter: str) -> Iterator[float]:
-    """For each way to read the lines, the share of rows that have the commonest width."""
-    readings = [[line.split("\t") for line in head]] if delimiter == "\t" else []
-    with suppress(csv.Error):
-        readings.append(list(csv_reader(head, delimiter, spaced=True, strict=False)))
-    yield 0.0
-    for rows in readings:
-        widths = Counter(
-            len(row) for row in rows if delimiter.join(row).strip() and not row[0].startswith("# ")
-        )
-        yield from (count / widths.total() for width, count in widths.items() if width > 1)
-
-
+_UNSPLIT = "\0"  # No text file may hold it, so as a delimiter it leaves every row whole.
+_DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's way to name the delimiter.
+_QUOTED = re.compile(r'(?:"[^"]*+")++')
 # An apostrophe before it makes a spreadsheet show such a text, where it would run it as a formula.
 _FORMULA_START = re.compile(r"\s*[=+\-@]")
 
 
-def read_delimited(file: TextFile, delimiter: str) -> Grid:
-    if delimiter != "\t" or is_quoted(file):
-        records = partial(_quoted_records, file, delimiter)
-    else:
-        records = partial(tab_records, file)
+def read_delimited(file: TextFile, format: str | None, texts: int) -> Grid:
+    """Read a file as a table, or as one text a line if nothing divides it into columns.
+
+    Args:
+        file: The file.
+        format: `csv` or `tsv`, if the user or the file's ending says so.
+        texts: How many columns of text are wanted.
+    """
+    delimiter = _choose_delimiter(file, format, texts)
+    if delimiter is None:
+        return read_text(file, bool(file.layout.header))
+    is_tsv = delimiter == "\t"
     return Grid(
-        "tsv" if delimiter == "\t" else "csv",
-        records,
-        delimiter=delimiter,
+        "tsv" if is_tsv else "csv",
+        partial(tab_records, file)
+        if is_tsv and not _is_quoted(file)
+        else partial(_quoted_records, file, delimiter),
+        delimiter="," if delimiter == _UNSPLIT else delimiter,
         from_spreadsheet=file.encoding != "utf-8",
     )
 
 
-def tab_records(file: TextFile) -> Iterator[Record]:
-    """One row a line, with quotes as ordinary characters."""
-    for number, line in enumerate(file.lines(), 1):
-        yield number, line.rstrip("\r\n").split("\t")
+def delimited_lines(
+    rows: Iterable[Sequence[Cell]], delimiter: str, decimal: str, formula_guard: bool
+) -> Iterator[str]:
+    """Yield each row as a line of CSV or TSV."""
 
-
-def write_delimited(
-    path: Path,
-    rows: Iterable[Sequence[Cell]],
-    delimiter: str,
-    decimal: str,
-    encoding: str,
-    guard: bool,
-) -> None:
     def spell(cell: Cell) -> str:
         text = as_text(cell)
         if isinstance(cell, float):
             return text.replace(".", decimal)
-        return f"'{text}" if guard and _FORMULA_START.match(text) and not is_number(text) else text
+        is_formula = formula_guard and _FORMULA_START.match(text) and not is_number(text)
+        return f"'{text}" if is_formula else text
 
-    with path.open("w", encoding=encoding, newline="") as output:
-        writer = partial(csv.writer, output, delimiter=delimiter, lineterminator="\n")
-        plain, quoting = writer(), writer(quoting=csv.QUOTE_ALL)
-        for row in rows:
-            cells = list(map(spell, row))
-            # The csv module quotes a lone carriage return only if lines end with one.
-            (quoting if "\r" in "".join(cells) else plain).writerow(cells)
+    # `writerow` returns what `write` does, and quotes a carriage return only if lines end in one.
+    writer = csv.writer(SimpleNamespace(write=str), delimiter=delimiter, lineterminator="\r\n")
+    return (writer.writerow(map(spell, row))[:-2] + "\n" for row in rows)
 
 
 def without_formula_guard(text: str) -> str:
+    """Return a text without the apostrophe that `delimited_lines` puts before a formula."""
     return text[1:] if text.startswith("'") and _FORMULA_START.match(text, 1) else text
 
 
+def _choose_delimiter(file: TextFile, format: str | None, texts: int) -> str | None:
+    layout, head = file.layout, file.head()
+    if layout.delimiter or layout.format == "tsv":
+        return layout.delimiter or "\t"
+    if head and (declared := _DECLARATION.fullmatch(head[0])):
+        return declared[1]
+    regularity = {delimiter: _regularity(head, delimiter) for delimiter in _DELIMITERS}
+    delimiter = max(regularity, key=regularity.__getitem__)
+    if regularity[delimiter] < 0.5:
+        if format != "csv":
+            return "\t" if format else None
+        delimiter = ","
+    if delimiter == "\t" or not _is_punctuation(delimiter, file, format, texts):
+        return delimiter
+    message = "%s: each line is read whole, as %r seems to be punctuation. If not, use %s."
+    log.info(message, file.name, delimiter, layout.option("delimiter", delimiter))
+    return {"csv": _UNSPLIT, "tsv": "\t"}.get(format or "")
+
+
+def _regularity(head: Sequence[str], delimiter: str) -> float:
+    """Return the greatest share of the rows that a delimiter gives one width, of two or more."""
+    readings = [[line.split("\t") for line in head]] if delimiter == "\t" else []
+    with suppress(csv.Error):
+        readings.append(list(_csv_reader(head, delimiter, skipinitialspace=True)))
+    shares = [0.0]
+    for rows in readings:
+        widths = Counter(
+            len(row) for row in rows if delimiter.join(row).strip() and not row[0].startswith("# ")
+        )
+        shares += [count / widths.total() for width, count in widths.items() if width > 1]
+    return max(shares)
+
+
+def _is_punctuation(mark: str, file: TextFile, format: str | None, texts: int) -> bool:
+    """Return whether a would-be delimiter belongs to the sentences of a file with one column."""
+    lines = [line for line in _outside_quotes(file.head()) if line.strip()]
+    # A comma that groups digits divides nothing.
+    rows = [re.sub(r"(?<=\d),(?=\d{3}\b)", "", line).split(mark) for line in lines]
+    divided = [row for row in rows if len(row) > 1]
+    if not divided or not {str(each) for each in file.layout.columns if str(each).isdigit()} <= {
+        "1"
+    }:
+        return False
+    if any(is_column_name(cell, file.layout) for cell in divided[0]):
+        return False
+    if texts == 1 and not format:
+        return True  # In a plain text file, only a header shows that there are columns.
+    later = [cell for row in divided for cell in row[1:]]
+    if not all(cell.startswith(" ") for cell in later):
+        return texts == 1 and len(rows[0]) == 1 and format != "csv"
+    if not format:
+        return True
+    # What is left is `a, b`: a sentence with a comma, or a table that was typed by hand.
+    starts = [row[0] for row in divided]
+    if all(is_number(start) or ends_a_sentence(start) or start.endswith('"') for start in starts):
+        return False
+    return texts == 1 or any(cell[1:2].islower() and ends_a_sentence(cell) for cell in later)
+
+
+def _is_quoted(file: TextFile) -> bool:
+    """Return whether a TSV file quotes as spreadsheets do, or just has quotes in its texts."""
+    lines = (line.rstrip("\r\n") for line in file.lines() if '"' in line or "\r" in line[:-2])
+    cells = (cell for line in lines for cell in line.split("\t") if '"' in cell or "\r" in cell)
+    well_quoted = {bool(_QUOTED.fullmatch(cell)) for cell in cells}
+    if False not in well_quoted:
+        return bool(well_quoted)
+    # The other quotes are text, unless they hold tabs or line breaks that would make it ragged.
+    with_quotes, without = Counter[int](), Counter[int]()
+    try:
+        for row in filter(None, _csv_reader(file.lines(), "\t", strict=True)):
+            with_quotes[len(row)] += 1
+            parts = re.findall(r"[^\r\n]+", '"' + '"\t"'.join(row) + '"')
+            without.update(part.count("\t") + 1 for part in parts)
+    except csv.Error as error:
+        if "field limit" in str(error):
+            return len({line.count("\t") for line in file.lines() if line.strip()}) > 1
+        return _tidiness(with_quotes) > _tidiness(without)
+    return without.keys() == {1} or _tidiness(with_quotes) > _tidiness(without)
+
+
+def _tidiness(widths: Counter[int]) -> tuple[int, int]:
+    """Return a key that is higher with fewer rows of an odd width, and then for a wider table."""
+    width, count = max(widths.items(), key=lambda item: item[1], default=(0, 0))
+    return count - widths.total(), width
+
+
 def _quoted_records(file: TextFile, delimiter: str) -> Iterator[Record]:
-    reader = csv_reader(file.lines(), delimiter, spaced=is_spaced(file, delimiter), strict=True)
+    # In a file that is typed as `a, b, c`, the spaces are no part of the cells.
+    tight = re.compile(rf'{re.escape(delimiter)}[^\s"]')
+    is_spaced = delimiter in ",;|" and not any(map(tight.search, _outside_quotes(file.head())[:20]))
+    reader = _csv_reader(file.lines(), delimiter, skipinitialspace=is_spaced, strict=True)
     start = 1
     try:
         for cells in reader:
-            if start > 1 or not DECLARATION.fullmatch(delimiter.join(cells)):
+            if start > 1 or not _DECLARATION.fullmatch(delimiter.join(cells)):
                 yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise row_too_long(file.name, start, ", or close its quotes") from error
         raise DataError(
             f"{file.name}, line {start}: a quote is unclosed or misplaced ({error}). Put the whole "
-            f"cell in quotes and double the quotes inside it, or check {option('delimiter')}."
+            "cell in quotes and double the quotes inside it, or check "
+            f"{file.layout.option('delimiter')}."
         ) from error
+
+
+def _outside_quotes(lines: Sequence[str]) -> list[str]:
+    """Return the rows with the content of their quoted cells taken out."""
+    return _QUOTED.sub('""', "".join(lines)).splitlines()
+
+
+def _csv_reader(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+    return csv.reader(lines, delimiter=delimiter, **dialect)

@@ -1,4 +1,4 @@
-"""What every format is read into: rows of cells that can be gone through again and again."""
+"""Defines what every format is read into, a grid of cells, and tells the kinds of cell apart."""
 
 import json
 import math
@@ -8,13 +8,19 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, TypeAlias
 
+from sts.errors import DataError
+
 Cell: TypeAlias = Any
-"""Text, or a number, date, truth value, list or None from a format that has types."""
+"""A cell is text, or a number, date, truth value, list or None from a format that has types."""
 Record: TypeAlias = tuple[int, list[Cell]]
-"""The 1-based line on which a row starts, and its cells."""
+"""A record is the line on which a row starts, counted from 1, and the row's cells."""
 
 HEAD_ROWS = 1000
-"""How many rows are looked at to work out a file's layout."""
+"""A file's layout is worked out from this many rows."""
+HEAD_CHARACTERS = 1 << 20
+"""Fewer rows are looked at where they hold more characters than this."""
+LONGEST_ROW = 1 << 24
+"""Reading stops at a row or cell of this many characters, which keeps memory bounded."""
 
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?\s*%?")
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
@@ -22,22 +28,39 @@ _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－％", "01
 
 
 class Absent(Enum):
-    KEY = "a key that one JSON object lacks and others have"
+    """Marks a key that one JSON object lacks and others have, so that output can lack it too."""
+
+    KEY = "key"
+
+
+class Formula(str):
+    """Holds the source of a formula whose value the workbook does not store."""
 
 
 @dataclass(frozen=True)
 class Grid:
+    """Gives the rows of a file as often as needed, before anything is known of their meaning."""
+
     format: str
     records: Callable[[], Iterator[Record]]
     names: tuple[str, ...] | None = None
-    """The columns, in a format that settles them. Otherwise a header is looked for in the rows."""
+    """Some formats settle the columns' names. In the others, a header is looked for in the rows."""
     delimiter: str | None = None
     from_spreadsheet: bool = False
-    """Marks of a spreadsheet program, which needs a byte-order mark to open UTF-8 rightly."""
+    """A spreadsheet program seems to have saved it, and needs a byte-order mark to open UTF-8."""
     arrow_types: tuple[Any, ...] = ()
 
 
+def row_too_long(name: str, line: int, doubt: str = "") -> DataError:
+    """Return the error for a row that reaches `LONGEST_ROW`."""
+    return DataError(
+        f"{name}, line {line}: this row is too long to read, with over {LONGEST_ROW - 1:,} "
+        f"characters. Shorten or remove it{doubt}."
+    )
+
+
 def as_text(cell: Cell) -> str:
+    """Return a cell as it is spelt in a text file."""
     if isinstance(cell, str):
         return cell
     if cell is None or cell is Absent.KEY or (isinstance(cell, float) and math.isnan(cell)):
@@ -48,11 +71,12 @@ def as_text(cell: Cell) -> str:
 
 
 def is_blank(cell: Cell) -> bool:
+    """Return whether a cell holds nothing but white space."""
     return not as_text(cell).strip()
 
 
 def is_number(text: str) -> bool:
-    """Whether it is spelt as one, with either decimal mark."""
+    """Return whether a cell is spelt as a number, with either decimal mark."""
     return _NUMBER.fullmatch(narrow(text).strip()) is not None
 
 
@@ -68,5 +92,5 @@ def is_score(text: str) -> bool:
 
 
 def narrow(text: str) -> str:
-    """With ASCII for the full-width digits and signs of East Asian keyboards."""
+    """Return a text with ASCII for the full-width digits and signs of East Asian keyboards."""
     return text if text.isascii() else text.translate(_FULL_WIDTH)

@@ -1,11 +1,11 @@
-"""What columns are commonly called, and which row of a table is its header."""
+"""Knows what columns are commonly called, and finds the row of a table that is its header."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import median
 
-from sts.data.tables.grid import Record, as_text, is_blank, is_missing, is_number, is_score
+from sts.data.tables.grid import is_missing, is_number, is_score
 from sts.data.tables.layout import Layout
 from sts.errors import DataError
 
@@ -14,70 +14,98 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-TEXT_WORDS = _words(
-    "text texts sentence sent string question answer response reference ref hypothesis hyp premise "
-    "source src target tgt translation mt query title description body message content summary "
-    "original candidate solution phrase word ticket headline caption left right first second"
+SURE_TEXT_WORDS = _words("text texts sentence answer response hypothesis premise")
+TEXT_WORDS = SURE_TEXT_WORDS | _words(
+    "sent string question reference ref hyp source src target tgt translation mt query title "
+    "description body message content summary original candidate solution phrase word ticket "
+    "headline caption left right first second"
 )
 SCORE_WORDS = _words(
     "score scores label gold gs similarity sim relatedness rating grade mark marks points quality "
     "duplicate paraphrase"
 )
+AUTHOR_WORDS = _words(
+    "name surname student pupil participant respondent author user username email timestamp date"
+)
+"""Columns of these names tell who wrote a text and when."""
+
 _ID_WORDS = _words("id ids idx index uid uuid guid qid key row line nr no number unnamed")
-_OTHER_WORDS = _words("a b s q name group genre date year category comment notes")
-_KNOWN_WORDS = TEXT_WORDS | SCORE_WORDS | _ID_WORDS | _OTHER_WORDS
-_FILLERS = _words("is pair student model human item")
+_OTHER_WORDS = _words("a b s q group genre year category comment notes")
+_KNOWN_WORDS = TEXT_WORDS | SCORE_WORDS | AUTHOR_WORDS | _ID_WORDS | _OTHER_WORDS
+_FILLERS = _words("is pair student model human item address correct expected given your")
 
 _MOST_TITLE_ROWS = 20
+_ADDRESS_OR_DATE = re.compile(r"\S+@\S+\.\w+|https?://\S+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b.{0,20}")
+# A form's export has its questions for a header. Those who answer or ask for help say "I".
+_PROMPT = re.compile(
+    r"(?!.*\b(I|[Mm]y)\b)(.*[?？:]|(Q\d+\W+)?(Please |Briefly )?"
+    r"(Explain|Describe|Define|Discuss|Summari[sz]e|Tell us|List|Give|Write|Translate)\b.*)",
+    re.S,
+)
 
 
 def name_words(name: str) -> list[str]:
-    """`#1 String`, `pairID` and `sentence_A` as lower-case words and numbers."""
+    """Split a name such as `#1 String`, `pairID` or `sentence_A` into lower-case words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
 def is_id_name(name: str) -> bool:
+    """Return whether a name is that of a column of ids."""
     words = [word for word in name_words(name) if not word.isdigit()]
     return name.strip() == "#" or bool(words and {words[0], words[-1]} & _ID_WORDS)
 
 
 def is_known_name(name: str) -> bool:
-    words = {word for word in name_words(name) if not word.isdigit()} - _FILLERS
-    return bool(words) and words <= _KNOWN_WORDS and not _ends_a_sentence(name)
+    """Return whether a name is made up of words that are usual in the names of columns."""
+    words = {word for word in name_words(name) if not word.isdigit()}
+    is_usual = bool(words & _KNOWN_WORDS) and words <= _KNOWN_WORDS | _FILLERS
+    return is_usual and not ends_a_sentence(name)
 
 
-def find_header(head: Sequence[Record], layout: Layout, texts: int, name: str) -> int | None:
-    """The header's position among the first non-blank rows. What is above it is a title."""
+def is_column_name(cell: str, layout: Layout) -> bool:
+    """Return whether a cell holds a usual name of a column, or one that the user has asked for."""
+    return is_known_name(cell) or name_words(cell) in _names_asked_for(layout)
+
+
+def is_address_or_date(text: str) -> bool:
+    """Return whether a cell holds an e-mail address, a URL or a date."""
+    return _ADDRESS_OR_DATE.fullmatch(text) is not None
+
+
+def is_sentence(text: str) -> bool:
+    """Return whether a cell is more likely a text than the name of a column."""
+    return len(text.split()) > 3 or ends_a_sentence(text)
+
+
+def ends_a_sentence(text: str) -> bool:
+    """Return whether a text ends in a full stop, a question mark or an exclamation mark."""
+    return text.rstrip().endswith((".", "!", "?", "。", "！", "？"))
+
+
+def find_header(
+    head: Sequence[tuple[int, list[str]]], layout: Layout, texts: int, name: str
+) -> int | None:
+    """Return the header's position among the first rows that are not blank, if there is a header.
+
+    What is above the header is a title.
+
+    Raises:
+        DataError: If the row that may be the header may also be data.
+    """
     if layout.header is False:
         return None
-    rows = [[as_text(cell).strip() for cell in cells] for _, cells in head]
-    labels = layout.label if isinstance(layout.label, tuple) else (layout.label,)
-    asked = (*layout.columns, *labels, layout.group)
-    given = {tuple(name_words(each)) for each in asked if isinstance(each, str)}
-    given -= {words for words in given if "".join(words).isdigit()}
-    filled = [sum(not is_blank(cell) for cell in row) for row in rows]
-    # A header fills more cells than any title above it.
-    candidates = [
-        position
-        for position, count in enumerate(filled[:_MOST_TITLE_ROWS])
-        if count > max(filled[:position], default=0) and count >= min(texts, max(filled))
-    ]
-    known = {
-        position: sum(is_known_name(c) or tuple(name_words(c)) in given for c in rows[position])
-        for position in candidates
-        if not any(map(is_number, rows[position]))
-    }
-    if named := [position for position in known if known[position] * 2 >= filled[position]]:
-        return max(named, key=known.__getitem__)
-    first = next((each for each in candidates if filled[each] >= median(filled[each:])), 0)
-    if first in candidates[1:]:
-        above = candidates[candidates.index(first) - 1]
-        # A header that leaves a column unnamed fills fewer cells than its rows, as a title does.
-        is_data = any(is_score(cell) or _is_sentence(cell) for cell in rows[first])
-        if is_data and (layout.header or _leaves_index_unnamed(rows[above], rows[first])):
-            first = above
-    verdict = layout.header or _is_header(rows[first], rows[first + 1 :], bool(given))
+    rows = [[cell.strip() for cell in cells] for _, cells in head]
+    if (named := _row_of_names(rows, layout, texts)) is not None:
+        return named
+    first = _first_full_row(rows, layout, texts)
+    # A title can be as wide as its table, as when it has a comma. A blank line then sets it off.
+    is_set_off = len(rows) > first + 2 and head[first + 1][0] > head[first][0] + 1
+    if is_set_off and _is_header(rows[first + 1], rows[first + 2 :]):
+        return first + 1
+    if layout.header or _names_asked_for(layout):
+        return first
+    verdict = _is_header(rows[first], rows[first + 1 :])
     if verdict is None:
         raise DataError(
             f"{name}, line {head[first][0]}: cannot tell whether {' | '.join(rows[first])!r} is a "
@@ -87,34 +115,94 @@ def find_header(head: Sequence[Record], layout: Layout, texts: int, name: str) -
     return first if verdict else None
 
 
+def _names_asked_for(layout: Layout) -> list[list[str]]:
+    labels = layout.label if isinstance(layout.label, tuple) else (layout.label,)
+    asked = (*layout.columns, *labels, layout.group)
+    names = [name_words(each) for each in asked if isinstance(each, str)]
+    return [words for words in names if words and not "".join(words).isdigit()]
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _widening_rows(rows: Sequence[list[str]], texts: int) -> list[int]:
+    """Return the first rows that could hold the texts, and fill more cells than any row above."""
+    filled = list(map(_filled, rows))
+    return [
+        position
+        for position, count in enumerate(filled[:_MOST_TITLE_ROWS])
+        if count > max(filled[:position], default=0) and count >= min(texts, max(filled))
+    ]
+
+
+def _row_of_names(rows: Sequence[list[str]], layout: Layout, texts: int) -> int | None:
+    """Return the position of the row that is most clearly made up of names of columns."""
+    widening, found, most = _widening_rows(rows, texts), None, 0
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        names = [cell for cell in row if is_column_name(cell, layout)]
+        # Two names such as `Sentence 1` outweigh a wider title, and raters or years in the header.
+        sure = {cell for cell in names if not SURE_TEXT_WORDS.isdisjoint(name_words(cell))}
+        is_likely = position in widening and not any(map(is_number, row))
+        is_named = is_likely and 2 * len(names) >= _filled(row)
+        if (is_named or (found is None and len(sure) >= 2)) and len(names) > most:
+            found, most = position, len(names)
+    return found
+
+
+def _first_full_row(rows: Sequence[list[str]], layout: Layout, texts: int) -> int:
+    """Return the position of the first row below any title that is narrower than the table."""
+    widening = _widening_rows(rows, texts)
+    full = (each for each in widening if _filled(rows[each]) >= median(map(_filled, rows[each:])))
+    first = next(full, 0)
+    if first in widening[1:] and any(is_score(cell) or is_sentence(cell) for cell in rows[first]):
+        # A header that leaves a column unnamed fills fewer cells than its rows, as a title does.
+        above = widening[widening.index(first) - 1]
+        if layout.header or _leaves_index_unnamed(rows[above], rows[first]):
+            return above
+    return first
+
+
 def _leaves_index_unnamed(row: list[str], below: list[str]) -> bool:
-    """As pandas and R do."""
-    return len(row) == len(below) and not row[0] and all(row[1:]) and below[0].isdecimal()
+    """Return whether a row names all but a column of row numbers, as pandas and R write them."""
+    names = row[1:] if not row[0] else row
+    return len(names) == len(below) - 1 and all(names) and below[0].isdecimal()
 
 
-def _is_header(row: list[str], below: list[list[str]], names_given: bool) -> bool | None:
-    if names_given:
+def _is_header(row: list[str], below: Sequence[list[str]]) -> bool | None:
+    """Return whether a row is a header, going by how it differs from those below. None is doubt."""
+    filled = [cell for cell in row if cell]
+    if len(filled) > 1 and filled == list(map(str, range(len(filled)))):
+        return True  # pandas numbers the columns that have no names.
+    if any(is_score(cell) or is_address_or_date(cell) for cell in row):
+        return False
+    columns = [
+        (cell, column)
+        for at, cell in enumerate(row)
+        if not is_missing(cell)
+        and (column := [cells[at] for cells in below if at < len(cells) and cells[at]])
+    ]
+    if any(_mostly(is_address_or_date, column) for _, column in columns):
         return True
-    if any(map(is_score, row)):
-        return False
-    has_sentence = any(map(_is_sentence, row))
-    longer_below = False
-    for position, cell in enumerate(row):
-        column = [cells[position] for cells in below if position < len(cells) and cells[position]]
-        if not column or is_missing(cell):
-            continue
-        if sum(map(is_score, column)) > 0.8 * len(column):
-            # A word above numbers names them. Beside sentences, it may be a mistyped score.
-            return None if has_sentence else True
-        longer_below |= median(len(text.split()) for text in column) >= len(cell.split()) + 3
+    has_sentence = any(map(is_sentence, row))
+    if above_scores := [cell for cell, column in columns if _mostly(is_score, column)]:
+        # A word above numbers names them. Beside sentences, it may be a mistyped score.
+        return True if not has_sentence or any(map(is_known_name, above_scores)) else None
     if has_sentence:
-        return False
-    return True if longer_below else None
+        return None if any(_may_name(cell, column) for cell, column in columns) else False
+    is_shorter = (median(len(t.split()) for t in c) >= len(cell.split()) + 3 for cell, c in columns)
+    return True if any(is_shorter) else None
 
 
-def _is_sentence(text: str) -> bool:
-    return len(text.split()) > 3 or _ends_a_sentence(text)
+def _may_name(cell: str, column: Sequence[str]) -> bool:
+    """Return whether a cell in a row of sentences is unlike its column, in the way of a name."""
+    if _PROMPT.fullmatch(cell):
+        return _mostly(lambda text: not _PROMPT.fullmatch(text), column)
+    if is_known_name(cell):
+        return not any(map(is_known_name, column))
+    names_text = not SURE_TEXT_WORDS.isdisjoint(name_words(cell)) and not ends_a_sentence(cell)
+    return names_text and _mostly(ends_a_sentence, column)
 
 
-def _ends_a_sentence(text: str) -> bool:
-    return text.rstrip().endswith((".", "!", "?", "。", "！", "？"))
+def _mostly(test: Callable[[str], bool], column: Sequence[str]) -> bool:
+    return sum(map(test, column)) > 0.8 * len(column)

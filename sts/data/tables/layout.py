@@ -1,4 +1,4 @@
-"""The settings that describe a user's file. Whatever is not set is worked out from its content."""
+"""Holds the settings that describe a user's file. The rest is worked out from its content."""
 
 import codecs
 import csv

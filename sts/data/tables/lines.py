@@ -1,4 +1,4 @@
-"""Files with one item a line: plain text, line-aligned files and SemEval's files."""
+"""Reads the files with one row a line: plain text, line-aligned files and SemEval's files."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,6 @@ from itertools import zip_longest
 from pathlib import Path
 
 from sts.data.tables.decoding import TextFile
-from sts.data.tables.delimited import tab_records
 from sts.data.tables.grid import Grid, Record
 from sts.errors import DataError
 
@@ -16,28 +15,33 @@ _PAIR_NAMES = ("text_a", "text_b", "score")
 
 
 def semeval_name(path: Path, kind: str) -> str | None:
-    """The name of the `gs` or `output` file that goes with a SemEval input file."""
+    """Return the name of the `gs` or `output` file that goes with a SemEval input file."""
     match = SEMEVAL_NAME.fullmatch(path.name)
     return f"{match['prefix']}.{kind}.{match['set']}.txt" if match else None
 
 
-def read_text(file: TextFile, has_header: bool) -> Grid:
-    def records() -> Iterator[Record]:
-        return ((number, [line.rstrip("\r\n")]) for number, line in enumerate(file.lines(), 1))
+def tab_records(file: TextFile) -> Iterator[Record]:
+    """Yield the tab-separated cells of each line, with quotes as ordinary characters."""
+    return ((number, line.split("\t")) for number, (line,) in _whole_lines(file))
 
-    return Grid("text", records, None if has_header else ("text",))
+
+def read_text(file: TextFile, has_header: bool) -> Grid:
+    """Read a file with one text a line."""
+    return Grid("text", lambda: _whole_lines(file), None if has_header else ("text",))
 
 
 def read_aligned(files: Sequence[TextFile]) -> Grid:
-    """Two files of texts and perhaps a third of scores, whose nth lines belong together."""
+    """Read two files of texts and perhaps a third of scores, whose nth lines belong together."""
 
     def records() -> Iterator[Record]:
-        return _side_by_side(files, [read_text(file, False).records() for file in files])
+        return _side_by_side(files, list(map(_whole_lines, files)))
 
     return Grid("aligned", records, _PAIR_NAMES[: len(files)])
 
 
 def read_semeval(file: TextFile, gold: TextFile | None) -> Grid:
+    """Read a SemEval input file, with the scores of its gold file if there is one."""
+
     def pairs() -> Iterator[Record]:
         for number, cells in tab_records(file):
             if len(cells) == 1 and cells[0].strip():
@@ -48,13 +52,17 @@ def read_semeval(file: TextFile, gold: TextFile | None) -> Grid:
     def records() -> Iterator[Record]:
         if gold is None:
             return _side_by_side([file], [pairs()])
-        return _side_by_side([file, gold], [pairs(), read_text(gold, False).records()])
+        return _side_by_side([file, gold], [pairs(), _whole_lines(gold)])
 
     return Grid("semeval", records, _PAIR_NAMES[: 3 if gold else 2])
 
 
+def _whole_lines(file: TextFile) -> Iterator[Record]:
+    return ((number, [line.rstrip("\r\n")]) for number, line in enumerate(file.lines(), 1))
+
+
 def _side_by_side(files: Sequence[TextFile], parts: list[Iterator[Record]]) -> Iterator[Record]:
-    """Blank rows count, to keep the alignment, except at the very end."""
+    """Join the files' rows. Blank ones count, to keep the alignment, except at the very end."""
     written = 0
     for number, row in enumerate(zip_longest(*parts), 1):
         cells = [cell for record in row if record for cell in record[1]]

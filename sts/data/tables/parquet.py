@@ -1,8 +1,6 @@
-"""Parquet files. Their rows are numbered as if they were lines."""
+"""Reads and writes Parquet files. Their rows are numbered as if they were lines."""
 
 import datetime
-import pickle
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
@@ -10,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sts.data.tables.grid import Absent, Cell, Grid, Record, as_text
+from sts.data.tables.spool import spooled
 from sts.errors import DataError
 from sts.parallel.executor import chunked
 
@@ -32,6 +31,7 @@ _TEXT = "anything else, spelt out"
 
 
 def read_parquet(path: Path, name: str) -> Grid:
+    """Read a Parquet file in batches."""
     import pyarrow.parquet as pq
 
     with _reading(name):
@@ -57,49 +57,51 @@ def read_parquet(path: Path, name: str) -> Grid:
 def write_parquet(
     path: Path, names: Sequence[str], rows: Iterable[list[Cell]], types: Sequence[Any]
 ) -> None:
-    """`types` are the first columns'. Others take the type that holds all their cells, or text."""
+    """Write a Parquet file whose first columns have the Arrow `types`.
+
+    Any other column takes the type that holds all its cells, or else becomes text.
+    """
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    kinds = [set[str]() for _ in names]
+
+    def columns_of(batch: Sequence[list[Cell]]) -> list[list[Cell]]:
+        columns = [
+            [None if cell is Absent.KEY else cell for cell in cells]
+            for cells in zip(*batch, strict=True)
+        ]
+        for seen, cells, given in zip_longest(kinds, columns, types):
+            if given is None:
+                seen.update(_kinds(cells))
+            elif not _holds(given, cells):
+                seen.add(_TEXT)
+        return columns
+
     # The last row can still change a column's type, so batches wait on disk until it is known.
-    with tempfile.TemporaryFile() as waiting:
-        batches, kinds = 0, [set[str]() for _ in names]
-        for batch in chunked(rows, _BATCH_ROWS):
-            columns = [
-                [None if cell is Absent.KEY else cell for cell in cells]
-                for cells in zip(*batch, strict=True)
-            ]
-            for seen, cells, given in zip_longest(kinds, columns, types):
-                if given is None:
-                    seen.update(_kinds(cells))
-                elif not _holds(given, cells):
-                    seen.add(_TEXT)
-            pickle.dump(columns, waiting)
-            batches += 1
+    with spooled(map(columns_of, chunked(rows, _BATCH_ROWS))) as batches:
         settled = [
             _type_for(seen) if seen or given is None else given
             for seen, given in zip_longest(kinds, types)
         ]
         schema = pa.schema(zip(names, settled, strict=True))
-        waiting.seek(0)
         with pq.ParquetWriter(path, schema, write_page_checksum=True) as writer:
-            for _ in range(batches):
-                arrays = list(map(_array, pickle.load(waiting), settled))
-                writer.write_table(pa.table(arrays, schema=schema))
+            for columns in batches():
+                writer.write_table(pa.table(list(map(_array, columns, settled)), schema=schema))
 
 
-def _holds(type: Any, cells: list[Cell]) -> bool:
+def _holds(arrow_type: Any, cells: list[Cell]) -> bool:
     import pyarrow as pa
 
     try:
-        pa.array(cells, type)
+        pa.array(cells, arrow_type)
     except (pa.ArrowException, OverflowError):
         return False
     return True
 
 
 def _kinds(cells: Iterable[Cell]) -> Iterator[str]:
-    """Not left to Arrow, which takes 5 beside a date for a time, and true beside 0.5 for 1."""
+    """Yield the cells' kinds. Arrow would take 5 beside a date for a time, and true for 1.0."""
     for cell in cells:
         if isinstance(cell, list):
             yield from (_LIST + kind for kind in ("", *_kinds(cell)))
@@ -123,12 +125,12 @@ def _type_for(kinds: set[str]) -> Any:
     return pa.type_for_alias(min(kinds, default="null"))
 
 
-def _array(cells: list[Cell], type: Any) -> Any:
+def _array(cells: list[Cell], arrow_type: Any) -> Any:
     import pyarrow as pa
 
-    if type == pa.string():
+    if arrow_type == pa.string():
         cells = [None if cell is None else as_text(cell) for cell in cells]
-    return pa.array(cells, type)
+    return pa.array(cells, arrow_type)
 
 
 @contextmanager

@@ -1,14 +1,16 @@
-"""A user's file as rows with one or two texts each, streamed, with every cell kept."""
+"""Opens a user's file as rows with one or two texts each, streamed, with every cell kept."""
 
 import logging
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
-from sts.data.tables.columns import Profile, find_label, find_texts, named_column
+from sts.data.tables.columns import Profile, find_label, find_texts, named_column, profile_columns
 from sts.data.tables.delimited import without_formula_guard
-from sts.data.tables.grid import HEAD_ROWS, Absent, Cell, Grid, Record, as_text, is_blank
+from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, as_text, is_blank
 from sts.data.tables.headers import find_header
 from sts.data.tables.layout import DEFAULT_LAYOUT, Layout, split_names
 from sts.data.tables.opening import Input, input_name, open_grid
@@ -19,9 +21,28 @@ log = logging.getLogger(__name__)
 
 # A blank row in these is there on purpose, or keeps lines aligned with another file.
 _GAPLESS_FORMATS = ("aligned", "semeval", "jsonl", "parquet")
+# Their reader gives a blank for an error or an unsaved formula too, and in ods for a merged cell.
+_DOUBTFUL_BLANKS = ("xls", "ods")
+_SPREADSHEET_ERROR = re.compile(
+    r"#(N/A|NAME\?|GETTING_DATA|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR|FIELD|UNKNOWN)!)"
+)
+_TOO_LONG = "text too long"
+_PROFILED_CHARACTERS = 500
+_MOST_LINES_REFUSED = 1000
+_MOST_LINES_WARNED = 10
 
 
 class Row(NamedTuple):
+    """Holds one row of a table.
+
+    Attributes:
+        line: The line on which it starts, counted from 1.
+        cells: All its cells, as they were read.
+        texts: Its texts. They are empty if it is skipped.
+        note: Why it is skipped, or that a text was cut.
+        skipped: Whether it must get no score.
+    """
+
     line: int
     cells: tuple[Cell, ...]
     texts: tuple[str, ...]
@@ -31,7 +52,19 @@ class Row(NamedTuple):
 
 @contextmanager
 def open_table(source: Input, layout: Layout = DEFAULT_LAYOUT, texts: int = 2) -> Iterator["Table"]:
-    """Open a file that has `texts` columns of text. A bad row is refused here, before any work."""
+    """Open a file as a table. Every row is checked here, before any work is done on it.
+
+    Args:
+        source: A path, `-` for standard input, or line-aligned files.
+        layout: How to read it. What is not set is worked out from its content.
+        texts: How many columns of text it has.
+
+    Yields:
+        The table, which can be iterated over as often as needed while it is open.
+
+    Raises:
+        DataError: If a row is bad, or if the layout is in doubt.
+    """
     if layout.columns and len(layout.columns) != texts:
         raise ConfigError(
             f"{layout.option('columns')} must name {'one column' if texts == 1 else 'two columns'} "
@@ -42,43 +75,37 @@ def open_table(source: Input, layout: Layout = DEFAULT_LAYOUT, texts: int = 2) -
 
 
 class Table:
-    """Iterate over it as often as needed, while it is open."""
+    """Gives the rows of a file, and knows its columns.
+
+    Attributes:
+        names: The names of the columns, with `column_3` or the like for one that has none.
+        text_columns: The positions of the texts, counted from 0.
+        label_columns: The positions of the labels that the layout names.
+        group_column: The position of the group, if the layout names one.
+        has_header: Whether the file names its columns.
+        has_notes: Whether any row has a note.
+    """
 
     def __init__(self, grid: Grid, name: str, layout: Layout, texts: int) -> None:
         self.grid, self.name, self.layout = grid, name, layout
-        filled = (record for record in grid.records() if not all(map(is_blank, record[1])))
-        head = list(islice(filled, HEAD_ROWS))
-        header = None if grid.names or not head else find_header(head, layout, texts, name)
-        self._header_line, self._header = (0, []) if header is None else head[header]
-        body = head if header is None else head[header + 1 :]
-        if not body:
-            raise DataError(f"{name} has no rows of data.")
-        if header:
-            log.info("%s: skipped the title above the header on line %d.", name, self._header_line)
-        self.has_header = header is not None or grid.names is not None
-        self.columns = _profiles(grid.names or list(map(as_text, self._header)), body)
+        self.columns = self._read_head(texts)
         self.names = tuple(each.name or f"column_{each.position + 1}" for each in self.columns)
         self.label_columns = self._named_labels()
-        self.group_column = (
-            None
-            if layout.group is None
-            else named_column(self.columns, layout.group, name).position
-        )
+        self.group_column = None if layout.group is None else self._position(layout.group)
         self.text_columns = self._choose_texts(texts)
-        self.has_notes = False
-        self._length = self._check_rows()
+        self._length, self.has_notes = self._check_rows()
 
     def __len__(self) -> int:
         return self._length
 
     def __iter__(self) -> Iterator[Row]:
-        return (self._row(*record) for record in self._body() if self._is_data(record[1]))
+        return (self._row(line, cells) for line, cells in self._body() if self._is_data(cells))
 
     def label_column(self) -> int | None:
-        """The position of the scores, if there are any."""
+        """Return the position of the labels, if the file has any."""
         if self.label_columns:
             return self.label_columns[0]
-        found = find_label(self._other_than(*self.text_columns, self.group_column), self.name)
+        found = find_label(self.other_columns, self.name)
         return found.position if found else None
 
     @property
@@ -86,28 +113,68 @@ class Table:
         """Return the columns that hold neither a text nor the group."""
         return self._other_than(*self.text_columns, self.group_column)
 
+    def _read_head(self, texts: int) -> list[Profile]:
+        """Find the header and the usual shape of a row, and describe the columns."""
+        filled = (record for record in self.grid.records() if not all(map(is_blank, record[1])))
+        head = [
+            (line, [as_text(cell)[:_PROFILED_CHARACTERS] for cell in cells])
+            for line, cells in islice(filled, HEAD_ROWS)
+        ]
+        at = (
+            None
+            if self.grid.names or not head
+            else find_header(head, self.layout, texts, self.name)
+        )
+        self.has_header = at is not None or self.grid.names is not None
+        self._header_line, self._header = 0, []
+        if at is not None:
+            self._header_line = head[at][0]
+            self._header = next(c for line, c in self.grid.records() if line == self._header_line)
+        if at:
+            log.info("%s: skipped the title above the header on line %d.", self.name, head[at][0])
+        rows = [cells for line, cells in head if line > self._header_line]
+        if not rows:
+            raise DataError(f"{self.name} has no rows of data.")
+        widths = Counter(sorted(map(len, rows)))
+        self._usual_width = max(widths, key=widths.__getitem__)
+        names = list(self.grid.names or map(as_text, self._header))
+        if self.grid.delimiter and _have_row_names(rows, len(names)):
+            names.insert(0, "")
+        # The header sets the width, or else the commonest row: a longer row is then an error, and
+        # not a reason to shift the columns.
+        self._width = len(names) or self._usual_width
+        columns = profile_columns(names, rows, self._width)
+        usual = (row for row in rows if len(row) == self._usual_width)
+        self._may_end_blank = not all("".join(row[len(columns) - 1 :]).strip() for row in usual)
+        return columns
+
+    def _position(self, wanted: str | int) -> int:
+        return named_column(self.columns, wanted, self.name).position
+
+    def _other_than(self, *taken: int | None) -> list[Profile]:
+        return [column for column in self.columns if column.position not in taken]
+
     def _named_labels(self) -> tuple[int, ...]:
         wanted = self.layout.label
         if isinstance(wanted, str) and wanted not in self.names:
             wanted = split_names(wanted)
         labels = wanted if isinstance(wanted, tuple) else () if wanted is None else (wanted,)
-        return tuple(named_column(self.columns, each, self.name).position for each in labels)
-
-    def _other_than(self, *taken: int | None) -> list[Profile]:
-        return [column for column in self.columns if column.position not in taken]
+        return tuple(map(self._position, labels))
 
     def _choose_texts(self, count: int) -> tuple[int, ...]:
-        chosen = [
-            named_column(self.columns, wanted, self.name) for wanted in self.layout.columns
-        ] or find_texts(self._other_than(*self.label_columns, self.group_column), count, self.name)
-        positions = tuple(column.position for column in chosen)
+        free = self._other_than(*self.label_columns, self.group_column)
+        positions = tuple(map(self._position, self.layout.columns)) or tuple(
+            column.position for column in find_texts(free, count, self.layout, self.name)
+        )
         if len({*positions, *self.label_columns}) < count + len(self.label_columns):
             raise ConfigError(f"{self.name}: each text and the score need a column of their own.")
-        remark = "" if self.has_header else " (no header)"
-        log.info("%s: texts from %s%s.", self.name, " and ".join(map(str, chosen)), remark)
+        chosen = " and ".join(str(self.columns[position]) for position in positions)
+        log.info(
+            "%s: texts from %s%s.", self.name, chosen, "" if self.has_header else " (no header)"
+        )
         return positions
 
-    def _body(self) -> Iterator[Record]:
+    def _body(self) -> Iterator[tuple[int, list[Cell]]]:
         return (record for record in self.grid.records() if record[0] > self._header_line)
 
     def _is_data(self, cells: list[Cell]) -> bool:
@@ -117,62 +184,113 @@ class Table:
         return cells != self._header and not all(map(is_blank, cells))
 
     def _row(self, line: int, cells: list[Cell]) -> Row:
-        width = len(self.columns)
-        too_long = len(cells) > width and not all(map(is_blank, cells[width:]))
-        if too_long or (self.grid.delimiter and len(cells) <= max(self.text_columns)):
+        width, limit = len(self.columns), self.layout.max_characters
+        if not len(cells) == width == self._usual_width:
+            self._check_width(line, cells)
+            cells = [*cells[:width], *[None] * (width - len(cells))]
+        texts, note = [], ""
+        for position in self.text_columns:
+            cell = cells[position]
+            if isinstance(cell, list | dict | bytes):
+                raise DataError(f"{self.name}, line {line}: no text in {self.columns[position]}.")
+            text = without_formula_guard(as_text(cell)) if self.grid.delimiter else as_text(cell)
+            fault = self._fault(cell, text)
+            if len(text) > limit and self.layout.too_long == "cut":
+                text, note = text[:limit], f"text cut to {limit:,} characters"
+            elif len(text) > limit:
+                fault = f"{_TOO_LONG}, with over {limit:,} characters"
+            if fault:
+                return Row(line, tuple(cells), ("",) * len(self.text_columns), fault, skipped=True)
+            texts.append(text)
+        return Row(line, tuple(cells), tuple(texts), note)
+
+    def _fault(self, cell: Cell, text: str) -> str:
+        """Return why a cell holds no text that can be scored, or else nothing."""
+        if _SPREADSHEET_ERROR.fullmatch(text):
+            return "spreadsheet error in place of a text"
+        if isinstance(cell, Formula):
+            return "formula without a saved value"
+        if cell is None and self.grid.format in _DOUBTFUL_BLANKS:
+            return "empty, merged or error cell in place of a text"
+        return ""
+
+    def _check_width(self, line: int, cells: list[Cell]) -> None:
+        """Refuse a row that lacks a text, or whose cells an unquoted delimiter has moved along."""
+        width, count = len(self.columns), len(cells)
+        is_shifted = not all(map(is_blank, cells[width:]))
+        if self.grid.delimiter and count > min(self._usual_width, self._width):
+            # The last cell may be blank, and is then pushed out unseen. A comma in a sentence
+            # leaves a cell that starts with a space.
+            is_wider = count > max(self._usual_width, self._width) and self._may_end_blank
+            is_split = self.grid.delimiter != "\t" and any(
+                c[:1] == " " and c.strip() for c in cells[1:]
+            )
+            is_shifted |= is_wider or is_split
+        if is_shifted or (self.grid.delimiter and count <= max(self.text_columns)):
+            usual = self._usual_width if count <= self._width and is_shifted else self._width
             advice = " A text that holds the delimiter needs quotes."
             raise DataError(
-                f"{self.name}, line {line}: {len(cells)} cell(s) where the table has {width}."
-                + (advice if too_long and self.grid.delimiter else "")
+                f"{self.name}, line {line}: {count} cell(s) where the table has {usual}."
+                + (advice if is_shifted and self.grid.delimiter else "")
             )
-        padded = (*cells[:width], *[None] * (width - len(cells)))
-        return Row(line, padded, tuple(self._text(line, padded, at) for at in self.text_columns))
 
-    def _text(self, line: int, cells: tuple[Cell, ...], position: int) -> str:
-        cell = cells[position]
-        if cell is Absent.KEY or isinstance(cell, list | dict | bytes):
-            raise DataError(f"{self.name}, line {line}: no text in {self.columns[position]}.")
-        text = as_text(cell)
-        if len(text) > self.layout.max_characters:
-            raise DataError(
-                f"{self.name}, line {line}: the text in {self.columns[position]} has {len(text):,} "
-                f"characters. Shorten it, or raise {self.layout.option('max_characters')} from "
-                f"{self.layout.max_characters:,}."
-            )
-        return without_formula_guard(text) if self.grid.delimiter else text
-
-    def _check_rows(self) -> int:
-        """Count the rows, and report the odd ones once."""
-        count, first_lines, counts = 0, dict[str, int](), dict[str, int]()
+    def _check_rows(self) -> tuple[int, bool]:
+        """Report the odd rows, and return how many rows there are and whether any has a note."""
+        count, has_notes = 0, False
+        counts, lines = Counter[str](), defaultdict[str, list[int]](list)
         for line, cells in track(self._body(), f"Checking {self.name}"):
             if not self._is_data(cells):
                 oddity = "skipped as blank or as a repeat of the header"
             else:
                 count += 1
-                if not all(map(str.strip, self._row(line, cells).texts)):
+                row = self._row(line, cells)
+                if row.note:
+                    has_notes = True
+                    oddity = f"{'skipped' if row.skipped else 'changed'} ({row.note})"
+                elif not all(map(str.strip, row.texts)):
                     oddity = "with an empty text"
                 elif self.grid.delimiter and len(cells) < len(self.columns):
                     oddity = "with too few cells, of which the last are taken as blank"
                 else:
                     continue
-            first_lines.setdefault(oddity, line)
-            counts[oddity] = counts.get(oddity, 0) + 1
-        for oddity, line in first_lines.items():
-            log.warning("%s: %d row(s) %s, from line %d.", self.name, counts[oddity], oddity, line)
-        return count
+            counts[oddity] += 1
+            if counts[oddity] <= _MOST_LINES_REFUSED:
+                lines[oddity].append(line)
+        for oddity, first in lines.items():
+            if _TOO_LONG in oddity and self.layout.too_long == "refuse":
+                raise self._too_long(first, counts[oddity])
+        for oddity, first in lines.items():
+            where = _listed(first[:_MOST_LINES_WARNED], counts[oddity])
+            log.warning("%s: %s row(s) %s: %s.", self.name, f"{counts[oddity]:,}", oddity, where)
+        return count, has_notes
+
+    def _too_long(self, lines: Sequence[int], count: int) -> DataError:
+        cells = next(cells for line, cells in self._body() if line == lines[0])
+        length, at = max(
+            (len(as_text(cells[at])), at) for at in self.text_columns if at < len(cells)
+        )
+        option = self.layout.option
+        return DataError(
+            f"{self.name}, {_listed(lines, count)}: a text is too long. On line {lines[0]}, "
+            f"{self.columns[at]} has {length:,} characters. Raise {option('max_characters')} from "
+            f"{self.layout.max_characters:,}, or go on with {option('too_long', 'skip')} or "
+            f"{option('too_long', 'cut')}."
+        )
 
 
-def _profiles(names: Sequence[str], body: Sequence[Record]) -> list[Profile]:
-    rows = [list(map(as_text, cells)) for _, cells in body]
-    # The header sets the width, or else the commonest row: a longer row is then an error, and
-    # not a reason to shift the columns.
-    widths = [len(row) for row in rows]
-    width = len(names) or max(sorted(set(widths)), key=widths.count)
-    values = [
-        [row[at].strip() for row in rows if at < len(row) and row[at].strip()]
-        for at in range(width)
-    ]
-    columns = [Profile(at, names[at] if names else "", values[at]) for at in range(width)]
-    while not (columns[-1].name.strip() or columns[-1].values) and len(columns) > 1:
-        columns.pop()  # Spreadsheets export columns that were only ever formatted.
-    return columns
+def _have_row_names(rows: Sequence[Sequence[str]], names: int) -> bool:
+    """Return whether each row opens with a name that the header has no cell for, as R writes it."""
+    return (
+        len({row[0] for row in rows}) == len(rows)
+        and all(
+            len(row) == names + 1 > 1
+            and (row[0].isdecimal() or (names > 1 and not any(c[:1] == " " for c in row)))
+            for row in rows
+        )
+        and any(row[-1].strip() for row in rows)
+    )
+
+
+def _listed(lines: Sequence[int], count: int) -> str:
+    more = f" and {count - len(lines):,} more" if count > len(lines) else ""
+    return f"line{'s' if count > 1 else ''} {', '.join(map(str, lines))}{more}"

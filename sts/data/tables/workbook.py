@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Reads xlsx, xls and ods workbooks through calamine, and writes xlsx through openpyxl."""
 
 import datetime
 import errno
@@ -6,219 +6,250 @@ import logging
 import math
 import os
 import re
-import tempfile
-import warnings
-from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from decimal import Decimal
-from pathlib import Path
-from typing import IO, Any, NamedTuple
-from xml.etree.ElementTree import Element, iterparse
-from zipfile import ZIP_DEFLATED, ZipFile
+from itertools import chain, islice
+from pathlib import Path, PurePosixPath
+from typing import Any
+from xml.etree import ElementTree
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from sts.data.tables.grid import Cell, Grid, Record, as_text, is_blank
-from sts.data.tables.layout import option
-from sts.errors import DataError, is_disk_fault
+from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, Record, as_text, is_blank
+from sts.data.tables.headers import is_column_name, is_sentence
+from sts.data.tables.layout import Layout
+from sts.data.tables.spool import spooled
+from sts.errors import DataError
+from sts.parallel.executor import chunked
 
 log = logging.getLogger(__name__)
 
-
-# The parts of an xlsx archive, streamed.
-#
-# openpyxl's read-only mode holds every string and a trace of every row, and drops `x005F_` from
-# texts. So it reads the list of sheets, the styles and each row here, but does not drive the loop.
-
-_MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
-# Characters that XML cannot hold are written as _x0012_, so text of that shape is escaped too.
-_NOT_XML = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]"
-_TO_ESCAPE = re.compile(rf"{_NOT_XML}|_(?=x[0-9A-Fa-f]{{4}}(_|{_NOT_XML}))")
-_ESCAPES = re.compile(r"(_x[0-9A-Fa-f]{4}_)+")
-
-
-class Sheet(NamedTuple):
-    title: str
-    is_visible: bool
-    part: str
-
-
-class Book:
-    """`scratch` is an empty file, in which the strings that the sheets share are kept."""
-
-    def __init__(self, stream: IO[bytes], scratch: IO[bytes]) -> None:
-        from openpyxl.reader.excel import ExcelReader
-        from openpyxl.styles.stylesheet import apply_stylesheet
-        from openpyxl.xml.constants import SHARED_STRINGS
-
-        reader = ExcelReader(stream, read_only=True, keep_links=False)
-        with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it skips.
-            reader.read_manifest()
-            reader.read_workbook()
-            apply_stylesheet(reader.archive, reader.wb)
-            self.sheets = [
-                Sheet(sheet.name, sheet.state == "visible", relation.target)
-                for sheet, relation in reader.parser.find_sheets()
-                if relation.Type.endswith("/worksheet")
-            ]
-        self._archive, self._workbook = reader.archive, reader.wb
-        table = reader.package.find(SHARED_STRINGS)
-        items = self._children(table.PartName[1:], "sst") if table else ()
-        self._strings = _StringsOnDisk(map(_item_text, items), scratch)
-
-    def records(self, sheet: Sheet) -> Iterator[Record]:
-        from openpyxl.worksheet._reader import WorkSheetParser
-
-        parser = WorkSheetParser(
-            None,
-            self._strings,
-            data_only=True,
-            epoch=self._workbook.epoch,
-            date_formats=self._workbook._date_formats,
-            timedelta_formats=self._workbook._timedelta_formats,
-        )
-        previous = 0
-        for row in self._children(sheet.part, "sheetData"):
-            number, parsed = parser.parse_row(row)
-            parser.row_dimensions.clear()
-            cells: list[Cell] = [None] * max((each["column"] for each in parsed), default=0)
-            for each, element in zip(parsed, row, strict=True):
-                cells[each["column"] - 1] = _cell(each, element)
-            yield from ((blank, []) for blank in range(previous + 1, number))
-            yield number, cells
-            previous = number
-
-    def _children(self, part: str, parent_tag: str) -> Iterator[Element]:
-        """Each is dropped from the tree once it has been used."""
-        parent, depth = None, 0
-        with self._archive.open(part) as stream:
-            for event, element in iterparse(stream, ("start", "end")):
-                if parent is None:
-                    parent = element if element.tag == _MAIN + parent_tag else None
-                elif element is parent:
-                    stream.read()  # The archive's checksum is verified at the end of a part.
-                    return
-                else:
-                    depth += 1 if event == "start" else -1
-                    if depth == 0:
-                        yield element
-                        parent.remove(element)
-        raise ValueError(f"{part} has no {parent_tag}")
-
-
-class _StringsOnDisk:
-    def __init__(self, strings: Iterable[str], file: IO[bytes]) -> None:
-        self._file, self._ends = file, array("q", [0])
-        for text in strings:
-            self._ends.append(self._ends[-1] + file.write(text.encode()))
-
-    def __getitem__(self, index: int) -> str:
-        start = self._file.seek(self._ends[index])
-        return self._file.read(self._ends[index + 1] - start).decode()
-
-
-def escaped(text: str) -> str:
-    return _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
-
-
-def _unescaped(match: re.Match[str]) -> str:
-    try:
-        return bytes.fromhex(re.sub("[_x]", "", match[0])).decode("utf-16-be")
-    except UnicodeError:  # Half a surrogate pair is no character, so this was meant as text.
-        return match[0]
-
-
-def _item_text(item: Element) -> str:
-    """Plain or in formatted runs, and without the guides to pronunciation."""
-    runs = (item, *item.findall(f"{_MAIN}r"))
-    return "".join(run.findtext(f"{_MAIN}t", "") for run in runs)
-
-
-def _cell(parsed: dict[str, Any], element: Element) -> Cell:
-    value = parsed["value"]
-    # Programs store any text that starts with = as a formula, which then has no computed value.
-    if value is None and parsed["data_type"] == "n" and (formula := element.findtext(f"{_MAIN}f")):
-        value = f"={formula}"
-    return _ESCAPES.sub(_unescaped, value) if isinstance(value, str) else value
-
+EXACT_DIGITS = 15
+"""A workbook's numbers keep this many digits."""
 
 _MOST_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
-EXACT_DIGITS = 15
+_NO_TIME = datetime.datetime(1980, 1, 1)
+# Characters that XML cannot hold are written as _x0012_, so text of that shape is escaped too.
+_NOT_XML = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]"
+_TO_ESCAPE = re.compile(rf"{_NOT_XML}|_(?=x[0-9A-Fa-f]{{4}}(_|{_NOT_XML}))")
+_NOTES_TITLE = re.compile(r"notes?|read ?me|about|info|instructions|legend|metadata", re.I)
 
 
-def read_workbook(
-    path: Path, name: str, wanted: str | int | None, texts: int, resources: ExitStack
-) -> Grid:
-    """The workbook stays open until `resources` is closed."""
-    stream = resources.enter_context(path.open("rb"))
-    scratch = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    with _reading(name):
-        book = Book(stream, scratch)
-        sheet = _only_sheet(book, name, texts) if wanted is None else _named(book, name, wanted)
-    if len(book.sheets) > 1:
-        log.info("%s: reading the sheet %r.", name, sheet.title)
+class _UndatedArchive(ZipFile):
+    """Keeps the clock out of an archive, so that the same rows always give the same bytes."""
 
-    def records() -> Iterator[Record]:
-        with _reading(name):
-            yield from book.records(sheet)
+    def open(self, name: str | ZipInfo, *arguments: Any, **options: Any) -> Any:
+        if isinstance(name, ZipInfo):
+            name.date_time = _NO_TIME.timetuple()[:6]
+        return super().open(name, *arguments, **options)
 
-    return Grid("xlsx", records, from_spreadsheet=True)
+
+@contextmanager
+def open_workbook(path: Path, name: str, format: str, layout: Layout, texts: int) -> Iterator[Grid]:
+    """Open the sheet that `layout` names, or else the only one that holds texts."""
+    # calamine holds a whole sheet, so its rows move to disk before a model needs the memory.
+    with spooled(chunked(_read(path, name, format, layout, texts), HEAD_ROWS)) as batches:
+        yield Grid(format, lambda: chain.from_iterable(batches()), from_spreadsheet=True)
 
 
 def write_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
+    """Write an xlsx workbook of one sheet, in which no text becomes a formula."""
+    import openpyxl
     from lxml.etree import SerialisationError
+    from openpyxl.writer.excel import ExcelWriter
 
-    try:
-        # Ours to close: after a failed write, openpyxl's own would complain again at exit.
-        with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-            _pack(archive, rows)
-    except SerialisationError as error:
-        # Rows wait in a temporary file. lxml words a failure to write it as IO_ENOSPC or the like.
-        code = getattr(errno, str(error).removeprefix("IO_"), errno.ENOSPC)
-        raise OSError(code, os.strerror(code)) from error
+    book = openpyxl.Workbook(write_only=True)
+    book.properties.created = book.properties.modified = _NO_TIME
+    sheet = book.create_sheet("Sheet1")
+    # The archive is ours to close: after a failed write, openpyxl's would complain again at exit.
+    with _UndatedArchive(path, "w", ZIP_DEFLATED) as archive:
+        try:
+            for number, row in enumerate(rows, 1):
+                check_row_count(number)
+                check_cell_lengths(row, f"Row {number}")
+                sheet.append([_stored(cell, sheet) for cell in row])
+            sheet.close()
+        except BaseException as error:
+            with suppress(Exception):
+                sheet.close()
+            with suppress(Exception):  # Only saving removes openpyxl's temporary files.
+                ExcelWriter(book, archive).save()
+            if isinstance(error, SerialisationError):
+                # lxml words a failure to write those files as IO_ENOSPC or the like.
+                code = getattr(errno, str(error).removeprefix("IO_"), errno.ENOSPC)
+                raise OSError(code, os.strerror(code)) from error
+            raise
+        ExcelWriter(book, archive).save()
 
 
 def check_row_count(count: int) -> None:
+    """Refuse more rows than a sheet holds."""
     if count > _MOST_ROWS:
         raise DataError(
             f"An xlsx sheet holds {_MOST_ROWS:,} rows, and there are more. Write CSV instead."
         )
 
 
-def _pack(archive: ZipFile, rows: Iterable[Sequence[Cell]]) -> None:
-    import openpyxl
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.writer.excel import ExcelWriter
+def check_cell_lengths(row: Sequence[Cell], place: str) -> None:
+    """Refuse a row with more characters in a cell than a sheet's cell holds."""
+    for column, text in enumerate(map(as_text, row), 1):
+        # An escape has seven characters, so most texts need not be escaped to tell.
+        if 7 * len(text) > _LONGEST_CELL and len(_escaped(text)) > _LONGEST_CELL:
+            raise DataError(
+                f"{place}: the cell in column {column} is too long for xlsx, which holds "
+                f"{_LONGEST_CELL:,} characters in a cell. Write CSV instead."
+            )
 
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("Sheet1")
 
-    def stored(cell: Cell, number: int) -> Any:
-        if _is_native(cell):
-            return cell
-        text = escaped(as_text(cell))
-        if len(text) > _LONGEST_CELL:
-            raise DataError(f"Row {number} has a cell too long for xlsx. Write CSV instead.")
-        typed = WriteOnlyCell(sheet, text or None)
-        typed.data_type = "s"  # Or openpyxl would make a formula of =1+1.
-        return typed
+def _read(path: Path, name: str, format: str, layout: Layout, texts: int) -> Iterator[Record]:
+    from python_calamine import CalamineWorkbook
 
     try:
-        for number, row in enumerate(rows, 1):
-            check_row_count(number)
-            sheet.append([stored(cell, number) for cell in row])
-        sheet.close()
-    except BaseException:
-        with suppress(Exception):
-            sheet.close()
-        with suppress(Exception):  # Only saving removes openpyxl's temporary files.
-            ExcelWriter(book, archive).save()
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            sheet = _choose_sheet(book, name, layout, texts)
+        if len(book.sheet_names) > 1:
+            log.info("%s: reading the sheet %r.", name, sheet.name)
+        yield from _records(
+            sheet, _errors_and_formulas(path, sheet.name) if format == "xlsx" else {}
+        )
+    except DataError:
         raise
-    ExcelWriter(book, archive).save()
+    except Exception as error:  # Damage surfaces as whatever the zip or XML parser raises.
+        raise DataError(
+            f"{name} is not a readable {format} workbook ({error}). Save it as xlsx or CSV, "
+            "without a password, or unpack it if it is an archive."
+        ) from error
+
+
+def _choose_sheet(book: Any, name: str, layout: Layout, texts: int) -> Any:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    titles = [each.name for each in listed]
+    if layout.sheet is not None:
+        by_key = {str(position): title for position, title in enumerate(titles, 1)}
+        by_key |= {title.casefold(): title for title in titles}
+        if (key := str(layout.sheet).casefold()) not in by_key:
+            raise DataError(
+                f"{name} has no sheet {layout.sheet!r}. Its sheets are: {', '.join(titles)}."
+            )
+        return book.get_sheet_by_name(by_key[key])
+    visible = [each.name for each in listed if each.visible == SheetVisibleEnum.Visible]
+    sheets = [book.get_sheet_by_name(title) for title in visible or titles[:1]]
+    wide = [sheet for sheet in sheets if _wide_rows(sheet, texts)]
+    found = [sheet for sheet in wide if _holds_texts(sheet, layout, texts)] or wide or sheets[:1]
+    tallest = max(found, key=lambda sheet: sheet.height)
+    found = [sheet for sheet in found if sheet is tallest or not _NOTES_TITLE.fullmatch(sheet.name)]
+    if len(found) > 1:
+        raise DataError(
+            f"{name} has several sheets: {', '.join(sheet.name for sheet in found)}. "
+            f"Choose one with {layout.option('sheet')}."
+        )
+    return found[0]
+
+
+def _wide_rows(sheet: Any, texts: int) -> list[list[str]]:
+    """Return the filled cells of those first rows that have enough of them for the texts."""
+    head = islice(sheet.iter_rows(), HEAD_ROWS)
+    rows = ([as_text(cell)[:200] for cell in row if not is_blank(cell)] for row in head)
+    return [row for row in rows if len(row) >= texts]
+
+
+def _holds_texts(sheet: Any, layout: Layout, texts: int) -> bool:
+    """Return whether a sheet has enough sentences, or enough names of columns, side by side."""
+    rows = _wide_rows(sheet, texts)
+    has_header = any(sum(is_column_name(c, layout) for c in row) >= texts for row in rows[:-1][:20])
+    return has_header or any(sum(map(is_sentence, row)) >= texts for row in rows)
+
+
+def _records(sheet: Any, unread: dict[int, dict[int, str]]) -> Iterator[Record]:
+    # A merged cell serves every row that it spans. It fills only its first column, or a title
+    # across the table would pass for its header.
+    merges = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        merges[top].append((left, bottom))
+    spanning: list[tuple[int, int, Cell]] = []
+    margin = [None] * (sheet.start[1] if sheet.start else 0)
+    rows = sheet.iter_rows()
+    for row in range(max(sheet.end[0] if sheet.end else -1, max(unread, default=-1)) + 1):
+        cells = dict(enumerate([*margin, *map(_value, next(rows, ()))])) | unread.get(row, {})
+        spanning = [each for each in spanning if each[1] >= row]
+        if any(cell is not None for cell in cells.values()):
+            cells |= {column: cell for column, _, cell in spanning}
+        spanning += [(left, bottom, cells.get(left)) for left, bottom in merges.get(row, ())]
+        yield row + 1, [cells.get(column) for column in range(max(cells, default=-1) + 1)]
+
+
+def _value(cell: Cell) -> Cell:
+    """Return a cell as it was typed: calamine gives "" for a blank and 7.0 for 7."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= 2**53:
+        return int(cell)
+    return None if cell == "" else cell
+
+
+def _errors_and_formulas(path: Path, title: str) -> dict[int, dict[int, str]]:
+    """Return by row and column the errors and unsaved formulas, which calamine leaves blank."""
+    from openpyxl.utils.cell import coordinate_to_tuple
+
+    found: dict[int, dict[int, str]] = defaultdict(dict)
+    with ZipFile(path) as archive:
+        if damaged := archive.testzip():
+            raise ValueError(f"{damaged} is damaged")
+        if "xl/workbook.xml" not in archive.namelist():  # As in the binary xlsb.
+            return found
+        with archive.open(_sheet_part(archive, title)) as stream:
+            row = -1
+            for _, element in ElementTree.iterparse(stream):
+                if not element.tag.endswith("}row"):
+                    continue
+                row, column = int(element.get("r", row + 2)) - 1, -1
+                for cell in element:
+                    place = cell.get("r")
+                    column = coordinate_to_tuple(place)[1] - 1 if place else column + 1
+                    if text := _error_or_formula(cell):
+                        found[row][column] = text
+                element.clear()
+    return found
+
+
+def _error_or_formula(cell: ElementTree.Element) -> str | None:
+    parts = {child.tag.rpartition("}")[2]: child.text for child in cell}
+    if cell.get("t") == "e":
+        return parts.get("v") or "#N/A"
+    # A formula whose value is an empty text has the type `str`, and is no more than a blank.
+    is_unsaved = (
+        "f" in parts and not parts.get("v") and not (cell.get("t") == "str" and "v" in parts)
+    )
+    return Formula(f"={parts['f'] or ''}") if is_unsaved else None
+
+
+def _sheet_part(archive: ZipFile, title: str) -> str:
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    sheet = next(each for each in sheets if each.get("name") == title)
+    key = next(value for name, value in sheet.items() if name.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(link.get("Target", "") for link in links if link.get("Id") == key)
+    return str(PurePosixPath("/xl", target)).removeprefix("/")
+
+
+def _stored(cell: Cell, sheet: Any) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
+    if _is_native(cell):
+        return cell
+    stored = WriteOnlyCell(sheet, _escaped(as_text(cell)) or None)
+    stored.data_type = "s"  # Or openpyxl would make a formula of =1+1.
+    return stored
+
+
+def _escaped(text: str) -> str:
+    return _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 def _is_native(cell: Cell) -> bool:
-    """Whether a workbook has a type that holds it. Anything else is stored as text."""
+    """Return whether a workbook has a type that holds a cell. Anything else is stored as text."""
     if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
         return getattr(cell, "tzinfo", None) is None and getattr(cell, "year", 1900) >= 1900
     if isinstance(cell, int):
@@ -226,44 +257,3 @@ def _is_native(cell: Cell) -> bool:
     if isinstance(cell, Decimal):
         return cell.is_finite() and len(cell.normalize().as_tuple().digits) <= EXACT_DIGITS
     return cell is None or (isinstance(cell, float) and math.isfinite(cell))
-
-
-def _only_sheet(book: Book, name: str, texts: int) -> Sheet:
-    """The one visible sheet that is wide enough for the texts."""
-    choices = [
-        sheet
-        for sheet in book.sheets
-        if sheet.is_visible
-        and any(sum(not is_blank(c) for c in cells) >= texts for _, cells in book.records(sheet))
-    ]
-    if len(choices) > 1:
-        raise DataError(
-            f"{name} has several sheets: {_titles(choices)}. Choose one with {option('sheet')}."
-        )
-    return (choices or book.sheets)[0]
-
-
-def _named(book: Book, name: str, wanted: str | int) -> Sheet:
-    by_key = {str(position): sheet for position, sheet in enumerate(book.sheets, 1)}
-    by_key |= {sheet.title.casefold(): sheet for sheet in book.sheets}
-    if str(wanted).casefold() not in by_key:
-        raise DataError(f"{name} has no sheet {wanted!r}. Its sheets are: {_titles(book.sheets)}.")
-    return by_key[str(wanted).casefold()]
-
-
-def _titles(sheets: Sequence[Sheet]) -> str:
-    return ", ".join(sheet.title for sheet in sheets)
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except DataError:
-        raise
-    except Exception as error:  # Damage surfaces as whatever the zip or XML parser raises.
-        if isinstance(error, OSError) and is_disk_fault(error):
-            raise
-        raise DataError(
-            f"{name} is not a readable xlsx workbook ({error}). Save it as xlsx or CSV."
-        ) from error

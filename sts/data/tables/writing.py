@@ -1,4 +1,4 @@
-"""Writes rows in the format of a file's ending, whole or not at all."""
+"""Writes rows to a file, whole or not at all, or prints them as they come."""
 
 import json
 import logging
@@ -7,35 +7,103 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
-from sts.data.tables.delimited import write_delimited
-from sts.data.tables.grid import Cell, as_text
-from sts.data.tables.jsonl import json_line, write_jsonl
+from sts.data.tables.delimited import delimited_lines
+from sts.data.tables.grid import Cell, Formula
+from sts.data.tables.jsonl import json_array, json_object
 from sts.data.tables.opening import ENDINGS, input_paths
 from sts.data.tables.parquet import write_parquet
 from sts.data.tables.table import Row, Table
-from sts.data.tables.workbook import EXACT_DIGITS, check_row_count, write_workbook
+from sts.data.tables.workbook import (
+    EXACT_DIGITS,
+    check_cell_lengths,
+    check_row_count,
+    write_workbook,
+)
 from sts.errors import ConfigError, write_error
 from sts.storage.atomic import atomic_file
 
 log = logging.getLogger(__name__)
 
+_OUTPUT_ENDINGS = ENDINGS | {".json": "json", ".txt": "tsv"}
+_TYPED_FORMATS = ("jsonl", "parquet", "xlsx", "xls", "ods")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?", re.ASCII)
+
+
+def write_table(
+    target: str | Path | None,
+    names: Sequence[str],
+    rows: Iterable[Sequence[Cell]],
+    like: Table | None = None,
+    *,
+    formula_guard: bool = True,
+) -> None:
+    """Write rows in the format that a file's ending names, without holding them in memory.
+
+    Args:
+        target: The file, which appears only once it is whole. With None or `-`, each row is
+            printed as it comes: as CSV or JSON Lines if `like` is that, and otherwise as TSV.
+        names: The names of the columns. A repeated one gets a number, so that a new column never
+            replaces one of the user's.
+        rows: The cells of each row.
+        like: A table whose conventions are kept. Each row must start with the cells of one of its.
+        formula_guard: Whether CSV and TSV get an apostrophe before a leading `=`, `+`, `-` or `@`,
+            so that a spreadsheet does not run the text as a formula.
+    """
+    names, cells = _distinct(names, like), _native_rows(rows)
+    if (path := target_file(target)) is None:
+        format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
+        _print(_lines(format, names, cells, like, formula_guard))
+        return
+    format = output_format(path)
+    with atomic_file(path) as staging:
+        if format == "parquet":
+            write_parquet(staging, names, cells, like.grid.arrow_types if like else ())
+        elif format == "xlsx":
+            typed = (_with_numbers(row, like) for row in cells)
+            write_workbook(staging, chain(_header(names, like), typed))
+        else:
+            # Excel takes a CSV file for UTF-8 only if it has a byte-order mark.
+            is_marked = format in ("csv", "tsv") and like and like.grid.from_spreadsheet
+            with staging.open(
+                "w", encoding="utf-8-sig" if is_marked else "utf-8", newline=""
+            ) as out:
+                out.writelines(_lines(format, names, cells, like, formula_guard))
+
+
+def print_json_array(names: Sequence[str], rows: Iterable[Sequence[Cell]], like: Table) -> None:
+    """Print rows as they come, as one JSON array with an object for each."""
+    _print(_lines("json", _distinct(names, like), _native_rows(rows), like, False))
+
+
+def json_rows(table: Table, rows: Sequence[Row]) -> list[dict[str, Cell]]:
+    """Return the line, the text and the cells by name of each row, as JSON can hold them."""
+    names = _distinct(table.names)
+    return [
+        {
+            "line": row.line,
+            "text": row.texts[0],
+            "columns": json.loads(json_object(names, row.cells)),
+        }
+        for row in rows
+    ]
+
 
 def target_file(target: str | Path | None) -> Path | None:
-    """None for standard output."""
+    """Return the path of an output, or None for standard output."""
     return None if target is None or str(target) == "-" else Path(target).expanduser()
 
 
 def output_format(path: Path) -> str:
-    format = {**ENDINGS, ".txt": "tsv"}.get(path.suffix.lower())
-    if format is None or path.is_dir():
-        raise ConfigError(f"The output {path} must be a file that ends in {', '.join(ENDINGS)}.")
-    return format
+    """Return the format that the ending of an output names."""
+    if path.suffix.lower() not in _OUTPUT_ENDINGS or path.is_dir():
+        endings = ", ".join(_OUTPUT_ENDINGS)
+        raise ConfigError(f"The output {path} must be a file that ends in {endings}.")
+    return _OUTPUT_ENDINGS[path.suffix.lower()]
 
 
 def check_target(flag: str, target: str | None, source: str) -> None:
@@ -53,119 +121,51 @@ def check_target(flag: str, target: str | None, source: str) -> None:
 
 
 def check_fits(target: str | None, table: Table) -> None:
-    """Refuse, before the long work, a format that cannot hold all the table's rows."""
+    """Refuse, before the long work, a format that cannot hold all the table's rows and cells."""
     if (path := target_file(target)) and output_format(path) == "xlsx":
         check_row_count(table.has_header + len(table))
+        for row in table:
+            check_cell_lengths(row.cells, f"{table.name}, line {row.line}")
 
 
-@contextmanager
-def printed_file() -> Iterator[Path]:
-    """Yield a path to write UTF-8 to; it is printed if the block ends without an error."""
-    with tempfile.TemporaryDirectory(prefix="sts-") as folder:
-        path = Path(folder, "output")
-        yield path
-        sys.stdout.flush()
-        with path.open("rb") as written:
-            # Whatever the locale, except to a stream that takes only text, as in a notebook.
-            if hasattr(sys.stdout, "buffer"):
-                sys.stdout.buffer.writelines(written)
-            else:
-                sys.stdout.writelines(line.decode() for line in written)
-        sys.stdout.flush()
-
-
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?", re.ASCII)
-
-
-def write_table(
-    target: str | Path | None,
-    names: Sequence[str],
-    rows: Iterable[Sequence[Cell]],
-    like: Table | None = None,
-    *,
-    formula_guard: bool = True,
-) -> None:
-    """Stream `rows` to a file, or to standard output if `target` is None or `-`.
-
-    Where each row starts with the cells of a row of a table, pass that as `like` to keep its
-    conventions. A repeated name gets a number, so a new column never replaces one of the user's.
-    """
-    if like:
-        _warn_of_taken_names(like, names)
-    rows = ([_native(cell) for cell in row] for row in rows)
-    if (path := target_file(target)) is None:
-        format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
-        with printed_file() as staging:
-            _write(staging, format, names, rows, like, "utf-8", formula_guard)
-        return
-    format = output_format(path)
-    # Excel takes a CSV file for UTF-8 only if it has a byte-order mark.
-    encoding = "utf-8-sig" if like and like.grid.from_spreadsheet else "utf-8"
-    with atomic_file(path) as staging:
-        _write(staging, format, names, rows, like, encoding, formula_guard)
-
-
-def print_json_array(names: Sequence[str], rows: Iterable[Sequence[Cell]], like: Table) -> None:
-    """As `write_table` to standard output, but as one array with an object for each row."""
-    _warn_of_taken_names(like, names)
-    with printed_file() as staging, staging.open("w", encoding="utf-8") as output:
-        output.write("[")
-        for number, content in enumerate(_json_objects(names, rows)):
-            output.write((",\n" if number else "\n") + json.dumps(content))
-        output.write("\n]\n")
-
-
-def json_rows(table: Table, rows: Sequence[Row]) -> list[dict[str, Cell]]:
-    """Each row's line, its text, and its cells by name."""
-    objects = _json_objects(table.names, (row.cells for row in rows))
-    return [
-        {"line": row.line, "text": row.texts[0], "columns": columns}
-        for row, columns in zip(rows, objects, strict=True)
-    ]
-
-
-def _json_objects(
-    names: Sequence[str], rows: Iterable[Sequence[Cell]]
-) -> Iterator[dict[str, Cell]]:
-    """The rows as a JSON Lines file would hold them."""
-    distinct = _distinct(names)
-    return (json.loads(json_line(distinct, list(map(_native, row)))) for row in rows)
-
-
-def _warn_of_taken_names(table: Table, names: Sequence[str]) -> None:
-    if taken := [name for name in names[len(table.names) :] if name in table.names]:
-        message = "%s has its own %s. The new column of that name gets a number after it."
-        log.warning(message, table.name, " and ".join(taken))
-
-
-def _write(
-    path: Path,
-    format: str,
-    names: Sequence[str],
-    rows: Iterable[list[Cell]],
-    like: Table | None,
-    encoding: str,
-    guard: bool,
-) -> None:
-    distinct = _distinct(names)
-    if format == "jsonl":
-        write_jsonl(path, distinct, rows)
-    elif format == "parquet":
-        write_parquet(path, distinct, rows, like.grid.arrow_types if like else ())
+def _lines(
+    format: str, names: list[str], rows: Iterator[list[Cell]], like: Table | None, guard: bool
+) -> Iterator[str]:
+    """Yield the text of a table, but nothing until its first row has been computed."""
+    rows = chain(list(islice(rows, 1)), rows)
+    if format == "json":
+        yield from json_array(json_object(names, row) for row in rows)
+    elif format == "jsonl":
+        yield from (json_object(names, row) + "\n" for row in rows)
     else:
-        # These formats allow blank and repeated names, so the user's own are given back as read.
-        own = [column.name for column in like.columns] if like else []
-        header = [[*own, *distinct[len(own) :]]] if not like or like.has_header else []
-        if format == "xlsx":
-            write_workbook(path, chain(header, (_with_numbers(row, like) for row in rows)))
+        own_delimiter = like.grid.delimiter if like and like.grid.format == "csv" else None
+        delimiter = "\t" if format == "tsv" else own_delimiter or ","
+        decimal = _decimal_mark(like) if like else "."
+        yield from delimited_lines(chain(_header(names, like), rows), delimiter, decimal, guard)
+
+
+def _print(lines: Iterable[str]) -> None:
+    sys.stdout.flush()
+    # Output is UTF-8 whatever the locale, except to a stream that takes only text, as a notebook's.
+    binary = getattr(sys.stdout, "buffer", None)
+    for line in lines:
+        if binary:
+            binary.write(line.encode())
         else:
-            own_delimiter = like.grid.delimiter if like and like.grid.format == "csv" else None
-            delimiter = "\t" if format == "tsv" else own_delimiter or ","
-            decimal = _decimal_mark(like) if like else "."
-            write_delimited(path, chain(header, rows), delimiter, decimal, encoding, guard)
+            sys.stdout.write(line)
+        sys.stdout.flush()
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
+def _header(names: list[str], like: Table | None) -> list[list[str]]:
+    """Return the header row, if any. The user's own names stay as read, even blank or repeated."""
+    own = [column.name for column in like.columns] if like else []
+    return [[*own, *names[len(own) :]]] if not like or like.has_header else []
+
+
+def _distinct(names: Sequence[str], like: Table | None = None) -> list[str]:
+    if like and (clashes := [name for name in names[len(like.names) :] if name in like.names]):
+        message = "%s has its own %s. The new column of that name gets a number after it."
+        log.warning(message, like.name, " and ".join(clashes))
     taken: list[str] = []
     for name in names:
         numbered = (f"{name}_{number}" for number in range(2, len(names) + 2))
@@ -174,28 +174,31 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return taken
 
 
+def _native_rows(rows: Iterable[Sequence[Cell]]) -> Iterator[list[Cell]]:
+    return (list(map(_native, row)) for row in rows)
+
+
 def _native(cell: Cell) -> Cell:
     if isinstance(cell, np.generic):
         # By way of its shortest spelling, or a 32-bit 0.1 would become 0.10000000149011612.
         cell = float(str(cell)) if isinstance(cell, np.floating) else cell.item()
+    if isinstance(cell, Formula):
+        return str(cell)
     return None if isinstance(cell, float) and math.isnan(cell) else cell
 
 
 def _with_numbers(row: list[Cell], like: Table | None) -> list[Cell]:
-    """A CSV file's -3 is a number in a workbook. Its 007, and any of its texts, stay text."""
-    if like and like.grid.format not in ("jsonl", "parquet", "xlsx"):
+    """Make a CSV file's -3 a number for a workbook. Its 007, and any of its texts, stay text."""
+    if like and like.grid.format not in _TYPED_FORMATS:
         for position, cell in enumerate(row[: len(like.columns)]):
-            if position not in like.text_columns and _is_plain_number(as_text(cell)):
+            is_number = position not in like.text_columns and _PLAIN_NUMBER.fullmatch(cell or "")
+            if is_number and sum(map(str.isdigit, cell)) <= EXACT_DIGITS:
                 row[position] = json.loads(cell)
     return row
 
 
-def _is_plain_number(text: str) -> bool:
-    return bool(_PLAIN_NUMBER.fullmatch(text)) and sum(map(str.isdigit, text)) <= EXACT_DIGITS
-
-
 def _decimal_mark(table: Table) -> str:
-    """That of the table's own numbers. Without any, semicolons stand for decimal commas."""
+    """Return the mark of the table's own numbers. Without any, semicolons imply decimal commas."""
     if table.layout.decimal or not table.grid.delimiter:
         return table.layout.decimal or "."
     numbers = "".join(v for column in table.columns if column.is_numeric for v in column.values)

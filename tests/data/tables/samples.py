@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import struct
 import zipfile
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
@@ -77,19 +78,77 @@ def workbook(rows):
     parts = {
         "[Content_Types].xml": f'<Types xmlns="{_PACKAGE}/content-types">'
         f'<Override PartName="/xl/workbook.xml" ContentType="{_PART}.sheet.main+xml"/>'
-        f'<Override PartName="/xl/strings.xml" ContentType="{_PART}.sharedStrings+xml"/></Types>',
+        f'<Override PartName="/xl/sharedStrings.xml" ContentType="{_PART}.sharedStrings+xml"/></Types>',
+        "_rels/.rels": f'<Relationships xmlns="{_PACKAGE}/relationships">'
+        f'<Relationship Id="book" Type="{_OFFICE}/officeDocument" Target="xl/workbook.xml"/>'
+        "</Relationships>",
         "xl/workbook.xml": f'<workbook xmlns="{_MAIN}" xmlns:r="{_OFFICE}"><sheets>'
         '<sheet name="Pairs" sheetId="1" r:id="one"/></sheets></workbook>',
         "xl/_rels/workbook.xml.rels": f'<Relationships xmlns="{_PACKAGE}/relationships">'
         f'<Relationship Id="one" Type="{_OFFICE}/worksheet" Target="sheet.xml"/></Relationships>',
         "xl/sheet.xml": f'<worksheet xmlns="{_MAIN}"><dimension ref="A1"/>'
         f"<sheetData>{sheet}</sheetData></worksheet>",
-        "xl/strings.xml": f'<sst xmlns="{_MAIN}">{items}</sst>',
+        "xl/sharedStrings.xml": f'<sst xmlns="{_MAIN}">{items}</sst>',
     }
+    return _zipped(parts)
+
+
+def open_document(rows):
+    """An ods workbook of texts."""
+    office = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{office}:{name}:1.0"' for name in ("office", "table", "text"))
+    filled = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    cells = ((filled.format(escape(c)) if c else "<table:table-cell/>" for c in r) for r in rows)
+    table = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in cells)
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": f'<manifest:manifest xmlns:manifest="{office}:manifest:1.0"/>',
+        "content.xml": f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+        f'<table:table table:name="Pairs">{table}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>",
+    }
+    return _zipped(parts)
+
+
+def old_workbook(rows):
+    """An xls workbook of a few texts: BIFF8 records, in a compound file with a single stream."""
+
+    def record(kind, content=b""):
+        return struct.pack("<HH", kind, len(content)) + content
+
+    def start(kind):
+        return record(0x809, struct.pack("<HH12x", 0x600, kind))
+
+    def book(sheet_offset):
+        listing = record(0x85, struct.pack("<IHBB", sheet_offset, 0, 5, 0) + b"Pairs")
+        return start(5) + listing + record(0x0A)
+
+    def entry(name, kind, child, first, size):
+        spelt = f"{name}\0".encode("utf-16-le")
+        return struct.pack(
+            "<64sHBBiii36xiQ", spelt, len(spelt), kind, 1, -1, -1, child, first, size
+        )
+
+    labels = b"".join(
+        record(0x204, struct.pack("<HHHHB", y, x, 0, len(cell), 1) + cell.encode("utf-16-le"))
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+        if cell
+    )
+    stream = (book(len(book(0))) + start(0x10) + labels + record(0x0A)).ljust(4096, b"\0")
+    sizes = struct.pack("<5H10x8i", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, -2, 0, -2, 0)
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(16) + sizes + bytes(4)
+    chains = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    folder = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, 4096)
+    return header.ljust(512, b"\xff") + chains.ljust(512, b"\xff") + folder + bytes(256) + stream
+
+
+def _zipped(parts):
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for name, content in parts.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            method = zipfile.ZIP_STORED if name == "mimetype" else zipfile.ZIP_DEFLATED
+            archive.writestr(zipfile.ZipInfo(name), content, method)
     return stream.getvalue()
 
 

@@ -150,6 +150,8 @@ def test_output_keeps_every_cell_and_text_stays_text(saved, source, target, rows
             assert Decimal(str(cells.pop())) == Decimal(row[2])
             row = row[:2]
         for given_cell, cell in zip(row, cells, strict=False):
+            if source == "xlsx" and cell is None:  # A workbook's empty text is a blank cell.
+                cell = ""
             guarded = target in ("csv", "tsv") and re.match(r"\s*[=+@-]", given_cell)
             assert cell == given_cell or (guarded and cell == f"'{given_cell}")
             assert not (guarded and cell.lstrip().startswith(("=", "@")))

@@ -1,20 +1,20 @@
-import datetime
+import bz2
+import csv
+import gzip
 import io
+import json
 import logging
-import re
+import lzma
 import sys
-import zipfile
 
 import numpy as np
-import openpyxl
 import pytest
-from openpyxl.cell.rich_text import CellRichText, TextBlock
-from openpyxl.cell.text import InlineFont
 
 from sts.data.tables.layout import Layout
 from sts.data.tables.reading import read_pairs
 from sts.data.tables.table import open_table
 from sts.errors import ConfigError, DataError
+from tests.data.tables.samples import old_workbook, open_document
 
 PAIRS = (("The café is open, I think.", "It is open."), ('He said "no".', "He said nothing."))
 CLEAN = (
@@ -31,6 +31,7 @@ JSONL = (
     '{"id": 1, "s2": "It is open.", "s1": "The café is open, I think.", "gold": 3.5}\n\n'
     '{"s1": "He said \\"no\\".", "s2": "He said nothing.", "gold": "0.25"}\n'
 )
+OBJECTS = [json.loads(line) for line in JSONL.splitlines() if line]
 SAVED_FORMS = {
     "clean.csv": CLEAN,
     "semicolons.csv": SEMICOLONS,
@@ -56,16 +57,22 @@ SAVED_FORMS = {
     "tabs.csv": TABS,
     "objects.jsonl": JSONL,
     "objects": JSONL,
+    "objects.json": JSONL,
+    "array.json": json.dumps(OBJECTS, indent=1),
+    "array": json.dumps(OBJECTS),
+    "packed.csv.gz": gzip.compress(SEMICOLONS.encode("cp1252")),
+    "packed.jsonl.bz2": bz2.compress(JSONL.encode()),
+    "packed.xz": lzma.compress(TABS.encode()),
+    "title-with-comma.csv": "Rated by Kim, Lee, and Max\n" + CLEAN,
+    "wide-title.csv": "Rated in May, June, July, and August\n\n" + CLEAN,
+    "title-and-other-language.csv": "Paare, Mai, Juni\n\nSatz eins,Satz zwei,Wert\n" + BODY,
+    "numbered-columns.csv": "0,1,2\n" + BODY,
+    "row-names.csv": CLEAN.replace('\n"The', '\n1,"The').replace('\n"He', '\n2,"He'),
+    "row-names.tsv": "eins\tzwei\tWert\n101\t" + TABS.replace("3.5\n", "3.5\n102\t"),
+    "one-trailing-comma.csv": CLEAN.replace("0.25", "0.25,"),
+    "old.xls": old_workbook(list(csv.reader(io.StringIO(CLEAN)))),
+    "open.ods": open_document(list(csv.reader(io.StringIO(CLEAN)))),
 }  # fmt: skip
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="pairs.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
 
 
 def scored(*scores):
@@ -141,16 +148,21 @@ def test_scores_and_their_scale(saved, caplog, scores, gold, scale):
         (CLEAN + '"Open,Three.,4\nMore.,More.,2\n', {}, "line 4: a quote is unclosed"),
         (CLEAN + "x" * 200_000 + ",y,1\n", {}, "line 4.*200,000 characters.*--max-characters"),
         (CLEAN, {"max_characters": 20}, "line 2"),
-        (CLEAN.encode() + "é,e,1\n".encode("cp1252"), {}, "line 4.*--encoding"),
-        ("a,b\nПоезд,Город\n".encode("cp1251"), {}, "line 2.*--encoding"),
+        (CLEAN.encode() + b"\xe9,e,1\n", {"encoding": "utf-8"}, "line 4.*--encoding"),
+        (CLEAN.encode() * 3000 + b"\xe9,e,1\n", {}, "line 9001.*--encoding"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "is not text.*--encoding"),
         (CLEAN, {"columns": ["text_a", "txt"]}, "no column 'txt'.*2 'text_b'"),
         ("question,reference,answer\nWhy is it so?,It just is.,It is not.\n", {}, "--columns"),
         ("a,b,kim,lee\nA cat.,A dog.,1,2\n", {}, "3 'kim', 4 'lee'.*--label"),
         ("cat,dog\nsofa,couch\n", {}, "line 1: cannot tell.*--header"),
         ("a,b,task\nA cat.,A dog.,\n", {"group": "task"}, "line 2: the group"),
-        (JSONL + '{"s1": "A cat."}\n', {"format": "jsonl"}, "line 4: no text in 's2'"),
+        (JSONL + '{"s1": "A cat.", "s2": []}\n', {"format": "jsonl"}, "line 4: no text in 's2'"),
         (JSONL + '{"s1": \n', {"format": "jsonl"}, "line 4: JSON Lines"),
-        ('[\n{"a": "x"}\n]', {"format": "jsonl"}, "line 1: JSON Lines.*an array of objects"),
+        ('[{"a": "x"}, 7]', {"format": "json"}, "item 2: a JSON array needs one whole object"),
+        ('[{"a": "x"} {"a": "y"}]', {"format": "json"}, "item 2.*a comma"),
+        ('[{"a": "x"},\n{"a": "y', {"format": "json"}, "item 2.*Unterminated"),
+        ('[{"a": "x"}]\n[{"a": "y"}]', {"format": "json"}, "the array has ended"),
+        (gzip.compress(CLEAN.encode())[:-9], {}, "Cannot read.*ended before"),
         (CLEAN + "Total,,13.75\n", {}, "line 4: this looks like a total"),
         ("A cat.,A dog.,#DIV/0!\n" + BODY, {}, "line 1: cannot tell"),
         (CLEAN + "A cat.\0,A dog.,1\n", {}, "line 4.*NUL"),
@@ -214,7 +226,7 @@ def test_commas_in_plain_text_do_not_make_pairs(saved):
 def test_odd_rows_are_reported(saved, caplog):
     found = read_pairs(saved(CLEAN + "\n,A dog.,1\nA cat.,A dog.\n"))
     assert found.rows.tolist() == [2, 3, 5, 6]
-    for oddity in ("header, from line 4", "empty text, from line 5", "blank, from line 6"):
+    for oddity in ("header: line 4", "empty text: line 5", "blank: line 6"):
         assert oddity in caplog.text
 
 
@@ -236,42 +248,3 @@ def test_line_aligned_files(saved):
     assert read_pairs([first, second]).pairs == read_pairs(f"{first}+{second}").pairs == expected
     with pytest.raises(DataError, match=r"c\.txt has no line 3"):
         read_pairs([first, saved("1\n2\n", "c.txt")])
-
-
-def test_a_workbook_with_a_title_and_several_sheets(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["Read me", "first"])
-    sheet = book.create_sheet("Pairs")
-    for row in (["May"], [], ["Text A", "Text B", "Score"], ["=A cat", 7, 2.5], ["x", "y"]):
-        sheet.append(row)
-    book.save(tmp_path / "book.xlsx")
-    with pytest.raises(DataError, match=r"Sheet, Pairs.*--sheet"):
-        read_pairs(tmp_path / "book.xlsx")
-    found = read_pairs(tmp_path / "book.xlsx", Layout(sheet="pairs"))
-    assert (found.pairs, found.rows.tolist()) == ((("=A cat", "7"), ("x", "y")), [4, 5])
-    np.testing.assert_array_equal(found.gold, [2.5, np.nan])
-    book.active.delete_cols(2)  # One column cannot hold pairs, so only one sheet is left.
-    book.save(tmp_path / "book.xlsx")
-    assert read_pairs(tmp_path / "book.xlsx").pairs == found.pairs
-
-
-def test_a_workbook_gives_its_cells_as_they_are_shown(tmp_path):
-    book = openpyxl.Workbook()
-    styled = CellRichText("A ", TextBlock(InlineFont(b=True), "cat."))
-    day = datetime.datetime(2024, 5, 1)
-    book.active.append(["a", "b", "on", "sum", "seen"])
-    book.active.append([styled, "_xD83D__xDE00_", day, "=1+1", True])
-    hidden = book.copy_worksheet(book.active)
-    hidden.sheet_state = "hidden"
-    book.create_chartsheet()
-    book.save(tmp_path / "typed.xlsx")
-    with (
-        zipfile.ZipFile(tmp_path / "typed.xlsx") as typed,
-        zipfile.ZipFile(tmp_path / "computed.xlsx", "w") as computed,
-    ):
-        for part in typed.namelist():
-            computed.writestr(
-                part, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>2</v>", typed.read(part))
-            )
-    with open_table(tmp_path / "computed.xlsx") as table:
-        assert [row.cells for row in table] == [("A cat.", "😀", day, 2, True)]

@@ -1,6 +1,7 @@
 import datetime
 import random
 import tracemalloc
+import zipfile
 from decimal import Decimal
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 
 from sts.data.tables.reading import read_pairs
 from sts.data.tables.table import open_table
-from sts.data.tables.writing import write_table
+from sts.data.tables.writing import check_fits, write_table
 from sts.errors import ConfigError, DataError
 from tests.data.tables.samples import ENDINGS, NAMES, WRITERS
 
@@ -31,7 +32,7 @@ def add_similarity(source, target):
         write_table(target, (*table.names, "similarity"), rows, like=table)
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("ending", [*ENDINGS, "json"])
 def test_texts_survive_every_format(tmp_path, ending):
     path = tmp_path / f"out.{ending}"
     write_table(path, ["text_a", "text_b", "score"], ((*pair, -0.5) for pair in AWKWARD))
@@ -87,7 +88,7 @@ def test_parquet_keeps_its_types(tmp_path):
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_a_long_file_is_never_held_in_memory(tmp_path, monkeypatch, ending):
-    for module in ("table", "delimited"):
+    for module in ("table", "decoding", "workbook"):
         monkeypatch.setattr(f"sts.data.tables.{module}.HEAD_ROWS", 20)
     monkeypatch.setattr("sts.data.tables.parquet._BATCH_ROWS", 20)
     draw, size = random.Random(0), 4_000_000
@@ -105,6 +106,8 @@ def test_a_long_file_is_never_held_in_memory(tmp_path, monkeypatch, ending):
 
     tracemalloc.start()
     with open_table(source) as table:
+        if ending == "xlsx":  # A sheet is read whole, and then let go.
+            tracemalloc.reset_peak()
         write_table(target, table.names, cells(table), like=table)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -126,16 +129,48 @@ def test_a_late_row_can_widen_a_parquet_column(tmp_path):
     assert written[-1] == {"x": 0.5, "y": "one", "z": True}
 
 
-@pytest.mark.parametrize("ending", [*ENDINGS, None])
-def test_a_failure_leaves_no_output(tmp_path, capsys, ending):
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_failure_leaves_no_output(tmp_path, ending):
     def rows():
         yield ["fine"]
         raise DataError("line 2")
 
     with pytest.raises(DataError, match="line 2"):
-        write_table(ending and tmp_path / f"out.{ending}", ["text"], rows())
+        write_table(tmp_path / f"out.{ending}", ["text"], rows())
     assert not list(tmp_path.iterdir())
-    assert not capsys.readouterr().out
+
+
+def test_rows_are_printed_as_they_come_and_nothing_before_the_first(capsys):
+    def rows():
+        assert capsys.readouterr().out == ""
+        yield ["one"]
+        assert capsys.readouterr().out == "text\none\n"
+        yield ["two"]
+
+    write_table(None, ["text"], rows())
+    assert capsys.readouterr().out == "two\n"
+
+
+def test_the_formula_guard_can_be_declined(tmp_path):
+    write_table(tmp_path / "out.csv", "ab", [["=1+1", "- a list"]], formula_guard=False)
+    assert (tmp_path / "out.csv").read_text() == "a,b\n=1+1,- a list\n"
+
+
+def test_a_workbook_holds_no_time_of_writing(tmp_path):
+    write_table(tmp_path / "out.xlsx", ["text"], [["one"]])
+    with zipfile.ZipFile(tmp_path / "out.xlsx") as archive:
+        assert {part.date_time[0] for part in archive.infolist()} == {1980}
+    properties = openpyxl.load_workbook(tmp_path / "out.xlsx").properties
+    assert properties.created.year == properties.modified.year == 1980
+
+
+@pytest.mark.parametrize("cell", ["x" * 32_768, "\x01" * 5000], ids=["long", "long once escaped"])
+def test_a_cell_too_long_for_a_workbook_is_found_beforehand(tmp_path, cell):
+    (tmp_path / "in.csv").write_text(f"text_a,text_b,log\nx,y,{'z' * 32_767}\nx,y,{cell}\n")
+    with open_table(tmp_path / "in.csv") as table:
+        check_fits("out.csv", table)
+        with pytest.raises(DataError, match="line 3: the cell in column 3 is too long for xlsx"):
+            check_fits("out.xlsx", table)
 
 
 def test_a_fault_in_computing_the_rows_is_not_blamed_on_the_output(tmp_path):

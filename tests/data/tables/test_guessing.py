@@ -1,0 +1,169 @@
+"""What is inferred is right and is said, or else the advice works."""
+
+import json
+
+import pytest
+
+from sts.data.tables.grid import LONGEST_ROW
+from sts.data.tables.layout import Layout
+from sts.data.tables.table import open_table
+from sts.errors import DataError
+from tests.data.tables.samples import ENDINGS, NAMES, WRITERS
+
+SUN, MOON = "The sun is a star.", "The moon is a rock."
+
+
+def texts_of(path, count=2, **layout):
+    with open_table(path, Layout(**layout, naming="flags"), count) as table:
+        return [row.texts if count > 1 else row.texts[0] for row in table]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("pupil,reference,answer\nKim Lee,It has 8 legs.,8\nMax Roe,It has 8 legs.,6\n", None),
+        ("name,model answer,response\nKim,It has 8 legs.,8\nMax,It has 8 legs.,6\n", None),
+        ("team,solution,answer\nred,It has 8 legs.,8\nblue,It has 8 legs.,6\n", None),
+        (f"Submitted,Why is it bright?\n2024-03-01 09:00,{SUN}\n2024-03-02,{MOON}\n", [SUN, MOON]),
+        (f"Who,Name a fact about the sky.\na@b.org,{SUN}\nc@d.org,{MOON}\n", [SUN, MOON]),
+        (f"2024-03-01,{SUN}\n2024-03-02,{MOON}\n", [SUN, MOON]),
+        (f"Student name,Class,Answer\nMary Ann Lee,7,{SUN}\n", [SUN]),
+        (f"sentence1,sentence2,1,2\n{SUN},{MOON},3,4\n", [(SUN, MOON)]),
+        (f"Why is my screen dark?\n{SUN}\n", ["Why is my screen dark?", SUN]),
+        (f"1, {SUN}\n2, {MOON}\n", [SUN, MOON]),
+        (f"{SUN}, {MOON}\n{MOON}, {SUN}\n", [(SUN, MOON), (MOON, SUN)]),
+    ],
+)
+def test_the_texts_are_found(saved, content, texts):
+    texts = texts or [("It has 8 legs.", "8"), ("It has 8 legs.", "6")]
+    assert texts_of(saved(content), 1 if isinstance(texts[0], str) else 2) == texts
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "What did you learn?,What surprised you?",
+        "Describe the sun.,Describe the moon.",
+        "The answer of the pupil,The answer in the book",
+    ],
+)
+def test_a_header_of_sentences_is_asked_about(saved, header):
+    path = saved(f"{header}\n" + f"{SUN},{MOON}\n" * 2)
+    with pytest.raises(DataError, match=r"line 1: cannot tell.*--header or --no-header"):
+        texts_of(path)
+    assert texts_of(path, header=True) == [(SUN, MOON)] * 2
+    assert len(texts_of(path, header=False)) == 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"question,reference,answer\nHow many legs has it?,{SUN},8\n",
+        f"student,answer\nKim Lee,{SUN}\n",
+        f"who,what\nkim@example.org,{SUN}\n",
+    ],
+)
+def test_doubtful_columns_are_asked_about(saved, content):
+    with pytest.raises(DataError, match="Choose with --columns"):
+        texts_of(saved(content))
+    assert texts_of(saved(content), columns=(2, 1))[0][0] == SUN
+
+
+@pytest.mark.parametrize("header", ["", "text\n"])
+@pytest.mark.parametrize("name", ["tickets.csv", "tickets.tsv"])
+def test_commas_in_one_column_are_punctuation(saved, header, name):
+    lines = ["The fan is loud, very loud.", "Hello, Kim, it cost 1,200.", "No, it broke, again."]
+    path = saved(header + "\n".join(lines), name)
+    assert texts_of(path, 1) == texts_of(path, 1, columns=[1]) == lines
+    with pytest.raises(DataError, match="Cannot find two columns"):
+        texts_of(path)
+
+
+def test_a_delimiter_that_is_named_is_never_punctuation(saved, caplog):
+    caplog.set_level("INFO")
+    path = saved("The fan is loud, very loud.\nThe fan is off, at last.\n")
+    assert texts_of(path, 1)[0] == "The fan is loud, very loud."
+    assert "use --delimiter ," in caplog.text
+    assert texts_of(path, delimiter=",")[0] == ("The fan is loud", "very loud.")
+
+
+@pytest.mark.parametrize(
+    ("usual", "shifted"),
+    [
+        (f"{SUN},{MOON},", f"Yes, it is a star.,{MOON},"),
+        (f"{SUN},{MOON},", f"It is 6,000 degrees hot.,{MOON},"),
+        (f"{SUN},{MOON}", f"Yes, it is a star.,{MOON}"),
+        (f"{SUN},{MOON},,,", f"Yes, it is a star.,{MOON},,,"),
+    ],
+)
+def test_a_row_that_a_comma_has_shifted_is_named(saved, usual, shifted):
+    path = saved(f"text_a,text_b,remark\n{usual}\n{shifted}\n{usual}\n")
+    with pytest.raises(DataError, match=r"line 3: .*needs quotes"):
+        texts_of(path)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Wczoraj padał śnieg i było bardzo ślisko."),
+        ("cp1251", "Поезд пришёл в город вовремя."),
+        ("cp1252", "It’s “only” £5 at the café."),
+        ("cp932", "猫がソファで寝ている。"),
+    ],
+)
+@pytest.mark.parametrize("above", [0, 8000], ids=["first", "far down"])
+def test_an_old_encoding_is_read_and_shown(saved, caplog, encoding, text, above):
+    content = "text_a,text_b\n" + f"{SUN},{MOON}\n" * above + f"{text},{text}\n"
+    assert texts_of(saved(content.encode(encoding)))[-1] == (text, text)
+    assert f"is read as {encoding}" in caplog.text
+    assert "use --encoding" in caplog.text
+
+
+def test_a_mixture_of_encodings_shows_in_the_warning(saved, caplog):
+    path = saved("text_a,text_b\ncafé,tea\n".encode() + "café,tea\n".encode("cp1252"))
+    assert ",".join(texts_of(path)[0]) in caplog.text
+
+
+def test_a_missing_key_is_an_empty_text(saved, caplog):
+    objects = [{"right": MOON}, {"left": SUN, "right": MOON}]
+    path = saved("\n".join(map(json.dumps, objects)), "pairs.jsonl")
+    assert texts_of(path) == [("", MOON), (SUN, MOON)]
+    assert "1 row(s) with an empty text: line 1" in caplog.text
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("piece", [1, 7, 50])
+def test_an_array_is_read_whole_wherever_its_pieces_end(saved, monkeypatch, piece, indent):
+    monkeypatch.setattr("sts.data.tables.jsonl._PIECE", piece)
+    objects = [
+        {"a": f'é "😀" ]}}, {n}' * n, "b": SUN, "n": [-1.5e-7, None, True]} for n in range(9)
+    ]
+    path = saved(json.dumps(objects, indent=indent), "pairs.json")
+    assert texts_of(path) == [(each["a"], SUN) for each in objects]
+
+
+def test_spreadsheet_errors_in_a_text_file_get_no_score(saved):
+    with open_table(saved(f"text_a,text_b\n#N/A,#N/A\n{SUN},#1\n")) as table:
+        assert [row.skipped for row in table] == [True, False]
+
+
+def test_every_text_that_is_too_long_is_named_and_can_be_skipped_or_cut(saved, caplog):
+    path = saved("text_a,text_b\n" + f"One.,Two.\n{SUN},Two.\n" * 3)
+    with pytest.raises(DataError, match=r"lines 3, 5, 7: .*--too-long skip or --too-long cut"):
+        texts_of(path, max_characters=7)
+    for choice, texts in {"skip": ("", ""), "cut": ("The sun", "Two.")}.items():
+        with open_table(path, Layout(max_characters=7, too_long=choice)) as table:
+            short, long = list(table)[:2]
+            assert table.has_notes
+        assert (short.note, short.skipped) == ("", False)
+        assert (long.cells[0], long.texts, long.skipped) == (SUN, texts, choice == "skip")
+        assert f"({long.note}): lines 3, 5, 7" in caplog.text
+
+
+@pytest.mark.parametrize("ending", [*ENDINGS, "json"])
+def test_a_huge_cell_is_refused_as_too_long(saved, ending):
+    rows = [NAMES, [SUN, MOON, ""], [SUN, ("x" * 100_000 + "\n") * (LONGEST_ROW // 90_000), ""]]
+    objects = [dict(zip(NAMES, row, strict=True)) for row in rows[1:]]
+    content = json.dumps(objects) if ending == "json" else WRITERS[ending](rows)
+    with pytest.raises(DataError, match=r"line [23]: .*too long"):
+        texts_of(saved(content, f"pairs.{ending}"))

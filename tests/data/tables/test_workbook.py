@@ -1,0 +1,116 @@
+import datetime
+import re
+import zipfile
+
+import numpy as np
+import openpyxl
+import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+
+from sts.data.tables.layout import Layout
+from sts.data.tables.reading import read_pairs
+from sts.data.tables.table import open_table
+from sts.errors import DataError
+from tests.data.tables.samples import old_workbook, open_document
+
+PAIR = ["The bridge is closed.", "No one may cross."]
+PAIRS = [["text_a", "text_b"], PAIR, PAIR]
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def save(merged=(), **sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
+        book.save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
+
+    return save
+
+
+def rows_of(path, **layout):
+    with open_table(path, Layout(**layout)) as table:
+        return list(table)
+
+
+def test_a_title_and_a_margin_leave_the_lines_and_columns_in_place(workbook):
+    rows = [[], ["May"], [], ["Text A", "Text B", "Score"], ["A cat", 7, 2.5], ["x", "y"]]
+    path = workbook(Pairs=[[None, *row] for row in rows], merged=["B2:D2"])
+    found = read_pairs(path, Layout(columns=(2, 3), scale="0-5"))
+    assert (found.pairs, found.rows.tolist()) == ((("A cat", "7"), ("x", "y")), [5, 6])
+    np.testing.assert_array_equal(found.gold, [2.5, np.nan])
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"Sheet1": []},
+        {"Sheet1": [["This column alone cannot hold pairs."]] * 9},
+        {"Sheet1": [["Author", "Kim"], ["Version", 2], ["Source", "A survey of our users."]]},
+        {"Readme": [["How were they rated?", "By three people."]]},
+    ],
+)
+def test_a_sheet_without_pairs_is_passed_over(workbook, caplog, other):
+    caplog.set_level("INFO")
+    assert len(rows_of(workbook(**other, Data=PAIRS))) == 2
+    assert "reading the sheet 'Data'" in caplog.text
+
+
+@pytest.mark.parametrize("rows", [PAIRS[:2], [PAIR]], ids=["header", "no header"])
+def test_two_sheets_of_pairs_need_a_choice(workbook, rows):
+    path = workbook(May=PAIRS, June=rows)
+    with pytest.raises(DataError, match=r"May, June.*--sheet"):
+        rows_of(path, naming="flags")
+    assert [len(rows_of(path, sheet=sheet)) for sheet in ("may", 2)] == [2, 1]
+    with pytest.raises(DataError, match="no sheet 'July'"):
+        rows_of(path, sheet="July")
+
+
+def test_a_merged_cell_serves_every_row_that_it_spans(workbook):
+    rows = [["reference", "answer"], ["One.", "a"], [None, "b"], [], [None, "c"], [None, "d"]]
+    found = rows_of(workbook(Answers=rows, merged=["A2:A5"]))
+    assert [row.texts for row in found] == [("One.", "a"), ("One.", "b"), ("One.", "c"), ("", "d")]
+
+
+def test_errors_and_unsaved_formulas_get_no_score_and_stay_in_their_cells(workbook, caplog):
+    rows = [["#N/A", "#N/A"], [PAIR[0], "#REF!"], [PAIR[0], None], ['=B2&"!"', "=A2"]]
+    found = rows_of(workbook(Pairs=[*PAIRS[:2], *rows]))
+    assert [row.skipped for row in found] == [False, True, True, False, True]
+    assert [list(row.cells) for row in found[1:]] == rows
+    assert "2 row(s) skipped (spreadsheet error in place of a text): lines 3, 4" in caplog.text
+    assert "1 row(s) skipped (formula without a saved value): line 6" in caplog.text
+
+
+@pytest.mark.parametrize("write", [old_workbook, open_document])
+def test_a_blank_that_may_hide_an_error_gets_no_score(saved, write):
+    found = rows_of(saved(write([*PAIRS[:2], [PAIR[0], ""]]), "book"))
+    assert [row.skipped for row in found] == [False, True]
+
+
+def test_a_workbook_gives_its_cells_as_they_are_shown(tmp_path):
+    book = openpyxl.Workbook()
+    styled = CellRichText("A ", TextBlock(InlineFont(b=True), "cat."))
+    day = datetime.datetime(2024, 5, 1, 9, 30)
+    book.active.append(["a", "b", "on", "sum", "seen"])
+    book.active.append([styled, "_xD83D__xDE00_", day, "=1+1", True])
+    hidden = book.copy_worksheet(book.active)
+    hidden.sheet_state = "hidden"
+    book.create_chartsheet()
+    book.save(tmp_path / "typed.xlsx")
+    with (
+        zipfile.ZipFile(tmp_path / "typed.xlsx") as typed,
+        zipfile.ZipFile(tmp_path / "computed.xlsx", "w") as computed,
+    ):
+        for part in typed.namelist():
+            computed.writestr(
+                part, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>2</v>", typed.read(part))
+            )
+    with open_table(tmp_path / "computed.xlsx") as table:
+        assert [row.cells for row in table] == [("A cat.", "😀", day, 2, True)]
