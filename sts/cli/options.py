@@ -2,19 +2,15 @@
 
 import argparse
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import sts
-from sts.errors import DataError
 from sts.model import DEFAULT_MODEL
 from sts.parallel.cluster import Cluster, on_cluster
 
 if TYPE_CHECKING:
     from sts.data.tables.layout import Layout
-    from sts.model.model import Model
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
@@ -47,17 +43,6 @@ def add_length_option(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the longest text allowed (default: %(default)s)",
     )
-
-
-def model_from(options: argparse.Namespace, texts: Iterable[str] = ()) -> "Model":
-    """Load the model of `--model`, once `texts` are known to keep to `--max-characters`."""
-    limit = options.max_characters
-    if (longest := max(map(len, texts), default=0)) > limit:
-        raise DataError(
-            f"A text has {longest:,} characters. Shorten it, or raise --max-characters from "
-            f"{limit:,}."
-        )
-    return replace(sts.load(options.model), max_characters=limit)
 
 
 def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False) -> None:

@@ -151,21 +151,6 @@ def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -
     )
 
 
-def find_label(free: Sequence[Profile], file: str) -> Profile | None:
-    usable = [column for column in free if not column.is_id]
-    named = [column for column in usable if column.is_named_for(SCORE_WORDS)]
-    found = (
-        [column for column in named if column.is_numeric]
-        or named
-        or [column for column in usable if column.is_numeric and not column.looks_like_ids]
-    )
-    if len(found) > 1:
-        raise DataError(
-            f"The scores in {file} may be any of: {_choices(found)}. Choose with --label."
-        )
-    return found[0] if found else None
-
-
 def _numbered_pair(columns: Sequence[Profile]) -> list[Profile]:
     """Return the only pair such as `sentence1` and `sentence2`, or `#1 String` and `#2 String`."""
     by_stem: dict[tuple[str, ...], list[tuple[int, Profile]]] = defaultdict(list)

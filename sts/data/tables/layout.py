@@ -165,9 +165,4 @@ def parse_scale(given: object) -> Scale:
     return Scale(low, high)
 
 
-def option(field: str) -> str:
-    """Return the flag for a field of `Layout`."""
-    return f"--{field.replace('_', '-')}"
-
-
 DEFAULT_LAYOUT = Layout()

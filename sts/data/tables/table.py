@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
-from sts.data.tables.columns import Profile, find_label, find_texts, named_column, profile_columns
+from sts.data.tables.columns import Profile, find_texts, named_column, profile_columns
 from sts.data.tables.delimited import without_formula_guard
 from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, as_text, is_blank
 from sts.data.tables.headers import find_header
@@ -100,13 +100,6 @@ class Table:
 
     def __iter__(self) -> Iterator[Row]:
         return (self._row(line, cells) for line, cells in self._body() if self._is_data(cells))
-
-    def label_column(self) -> int | None:
-        """Return the position of the labels, if the file has any."""
-        if self.label_columns:
-            return self.label_columns[0]
-        found = find_label(self.other_columns, self.name)
-        return found.position if found else None
 
     @property
     def other_columns(self) -> list[Profile]:
