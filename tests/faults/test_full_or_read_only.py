@@ -1,5 +1,6 @@
 """A place that cannot be written is named, with exit code 2, and keeps what it held."""
 
+import gzip
 import os
 import shutil
 import subprocess
@@ -150,8 +151,9 @@ def test_the_command_names_a_full_place(score, sts_cli, tmp_path):
     assert told.err.endswith(f"sts score: Cannot write {output}: File too large.\n")
 
 
-def test_the_command_names_a_full_temporary_folder(score, sts_cli):
-    told = in_child(full_at(2000), lambda: sts_cli(*score, "--json", expect=2))
+def test_the_command_names_a_full_temporary_folder(score, pairs_file, sts_cli):
+    pairs_file.write_bytes(gzip.compress(pairs_file.read_bytes()))  # It is unpacked there.
+    told = in_child(full_at(2000), lambda: sts_cli(*score, expect=2))
     assert tempfile.gettempdir() in told.err.splitlines()[-1]
     assert "File too large" in told.err
 
