@@ -19,7 +19,6 @@ from sts.features.extraction import Extractor
 from sts.features.feature_set import Extracted, FeatureSet
 from sts.features.group import FeatureGroup
 from sts.learners import AdaptedRegressor, PassThroughRegressor
-from sts.learners.folds import fold_ids
 from sts.model.model import Model
 from sts.runner import RunRecord, RunSpec
 from sts.runner.fitting import (
@@ -125,7 +124,7 @@ def compare_with_start(
     (pairs,) = spec.train
     extracted = spec.features.extract(pairs.pairs, Extractor(spec.workers, cache=False))
     training = TrainingRows(extracted, pairs.gold, pairs.scale, fold_groups(spec.train))
-    folds = fold_ids(training.fold_groups, spec.folds, spec.seed)
+    folds = training.folds(spec.folds, spec.seed)
     pair_ids = fold_groups([replace(pairs, groups=None)])
 
     def performance(scores: Floats, scores_within: Callable[[Ints], Floats]) -> Performance:

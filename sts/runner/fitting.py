@@ -13,6 +13,7 @@ from sklearn.utils.validation import has_fit_parameter
 from sts.arrays import Floats, Ints
 from sts.data.overlap import pair_key
 from sts.data.pairs import PairSet, Scale
+from sts.data.tables.scales import rare_rows
 from sts.evaluation.scored_set import numbered
 from sts.features.feature_set import Extracted
 from sts.learners import AdaptedRegressor
@@ -44,6 +45,10 @@ class TrainingRows:
         return TrainingRows(
             self.extracted.take(rows), self.gold[rows], self.scale, groups, rewrites
         )
+
+    def folds(self, count: int, seed: int) -> Ints:
+        """Return each row's fold. A rare answer is dealt evenly, so that every model sees it."""
+        return fold_ids(self.fold_groups, count, seed, spread=rare_rows(self.gold))
 
     def with_rewrites(self) -> "TrainingRows":
         """Return the real rows and the rewrites as one table."""
@@ -89,7 +94,7 @@ def fit_model(spec: RunSpec, training: TrainingRows) -> Model:
 
 def predict_out_of_fold(spec: RunSpec, training: TrainingRows) -> Floats:
     """Return each pair's score from a model that saw neither it nor a repeat of it."""
-    folds = fold_ids(training.fold_groups, spec.folds, spec.seed)
+    folds = training.folds(spec.folds, spec.seed)
     predictions = np.empty(len(folds))
     for fold in track(range(spec.folds), "Cross-validating", spec.folds):
         model = fit_model(spec, training.take(np.flatnonzero(folds != fold)))
