@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sts.arrays import Floats, Ints
+from sts.corpora.building import Recipe
 from sts.corpora.index import TermIndex, load_term_index
 from sts.corpora.readers import Corpus
-from sts.corpora.tokens import from_corpus
 from sts.progress import track
-from sts.storage.npy import array_writer, map_array, read_slice, row_ranges
+from sts.storage.npy import array_writer, map_array, read_slice, row_ranges, save_arrays
 
-_FORMAT_VERSION = 1
 _CELLS_PER_BLOCK = 2_000_000
 
 TF_SCALES: dict[str, Callable[[Ints], Floats]] = {
@@ -25,7 +25,7 @@ TF_SCALES: dict[str, Callable[[Ints], Floats]] = {
 
 @dataclass(frozen=True)
 class ConceptWeighting:
-    """These settings decide the vectors. `sts.features.corpus.esa.Esa` describes each."""
+    """Holds the settings that decide the vectors. `sts.features.corpus.esa.Esa` describes each."""
 
     max_words: int | None
     tf: str
@@ -35,7 +35,7 @@ class ConceptWeighting:
 
 
 class ConceptVectors:
-    """These are the rows of the term index, weighted and pruned. A concept is a document."""
+    """Holds the rows of the term index, weighted and pruned. A concept is a document."""
 
     def __init__(self, folder: Path) -> None:
         self.starts = map_array(folder, "starts")
@@ -47,16 +47,12 @@ class ConceptVectors:
 
 def load_concept_vectors(corpus: Corpus, weighting: ConceptWeighting) -> ConceptVectors:
     """Return the concept vectors of a corpus, which are built on first use."""
-    return from_corpus(
-        "concepts",
-        corpus,
-        {"format": _FORMAT_VERSION, **asdict(weighting)},
-        lambda folder: _build(load_term_index(corpus, weighting.max_words), weighting, folder),
-        ConceptVectors,
-    )
+    return _RECIPE.load(corpus, **asdict(weighting))
 
 
-def _build(index: TermIndex, weighting: ConceptWeighting, folder: Path) -> None:
+def _build(folder: Path, corpus: Corpus, **settings: Any) -> None:
+    weighting = ConceptWeighting(**settings)
+    index = load_term_index(corpus, weighting.max_words)
     frequencies = np.diff(index.starts)
     kept = np.minimum(frequencies, weighting.concepts_per_word or index.document_count)
     starts = np.concatenate([[0], kept.cumsum()])
@@ -73,8 +69,7 @@ def _build(index: TermIndex, weighting: ConceptWeighting, folder: Path) -> None:
                 lengths[first : first + len(block_lengths)] = block_lengths
             add_concepts(concepts)
             add_weights(weights)
-    np.save(folder / "starts.npy", starts)
-    np.save(folder / "rare_length.npy", lengths[frequencies == frequencies.min()].mean())
+    save_arrays(folder, starts=starts, rare_length=lengths[frequencies == frequencies.min()].mean())
 
 
 def _pruned_blocks(
@@ -106,3 +101,6 @@ def _tf_idf(index: TermIndex, first: int, end: int, tf: str) -> tuple[Ints, Ints
     counts = read_slice(index.counts, *cells)
     idf = index.row_idf(np.arange(first, end))
     return rows, read_slice(index.documents, *cells), TF_SCALES[tf](counts) * idf[rows]
+
+
+_RECIPE = Recipe("concepts", "the ESA concept vectors", _build, ConceptVectors)

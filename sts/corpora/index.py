@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from sts.arrays import Floats, Ints
+from sts.corpora.building import Recipe
 from sts.corpora.readers import Corpus
-from sts.corpora.tokens import Block, TokenStream, from_corpus, load_token_stream
-from sts.corpora.vocabulary import UNKNOWN, Vocabulary, save_vocabulary
+from sts.corpora.tokens import Block, load_token_stream
+from sts.corpora.vocabulary import UNKNOWN, Vocabulary, save_with_vocabulary
 from sts.progress import progress
 from sts.storage.npy import array_writer, map_array, row_ranges
 
-_FORMAT_VERSION = 1
 _CELLS_PER_PILE = 2_000_000
 
 
@@ -31,23 +31,19 @@ class TermIndex:
         return self.row_idf(self.vocabulary.rows(stems))
 
     def row_idf(self, rows: Ints) -> Floats:
+        """Return the same for rows of the vocabulary."""
         frequencies = np.where(rows == UNKNOWN, 1, self.starts[rows + 1] - self.starts[rows])
         return np.log((self.document_count + 1) / frequencies)
 
 
 def load_term_index(corpus: Corpus, max_words: int | None = None) -> TermIndex:
     """Return the index of every stem, stop words too, in each document's first `max_words`."""
-    return from_corpus(
-        "term-index",
-        corpus,
-        {"format": _FORMAT_VERSION, "max_words": max_words},
-        lambda folder: _build(load_token_stream(corpus), max_words, folder),
-        TermIndex,
-    )
+    return _RECIPE.load(corpus, max_words=max_words)
 
 
-def _build(stream: TokenStream, max_words: int | None, folder: Path) -> None:
+def _build(folder: Path, corpus: Corpus, max_words: int | None) -> None:
     """Sort on disk: size each stem's list, deal the cells into piles, and sort each pile."""
+    stream = load_token_stream(corpus)
     with progress("Indexing documents", 2 * stream.document_count) as advance:
         frequencies = np.zeros(len(stream.vocabulary), dtype=np.int64)
         for block in stream.blocks(max_words):
@@ -70,9 +66,8 @@ def _build(stream: TokenStream, max_words: int | None, folder: Path) -> None:
             add_documents(documents[order])
             add_counts(counts[order])
     seen = frequencies > 0
-    np.save(folder / "starts.npy", np.concatenate([[0], starts[1:][seen]]))
-    np.save(folder / "document_count.npy", stream.document_count)
-    save_vocabulary(folder, stream.vocabulary.hashes()[seen])
+    hashes, starts = stream.vocabulary.hashes()[seen], np.append(0, starts[1:][seen])
+    save_with_vocabulary(folder, hashes, starts=starts, document_count=stream.document_count)
 
 
 def _deal(block: Block, stem_count: int, piles: Mapping[Path, tuple[int, int]]) -> None:
@@ -84,3 +79,6 @@ def _deal(block: Block, stem_count: int, piles: Mapping[Path, tuple[int, int]]) 
     for pile, (first, end) in piles.items():
         with pile.open("ab") as stream:
             stream.write(cells[by_stem.indptr[first] : by_stem.indptr[end]].ravel().data)
+
+
+_RECIPE = Recipe("term-index", "the term index", _build, TermIndex)

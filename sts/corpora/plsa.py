@@ -1,24 +1,23 @@
 """Probabilistic latent semantic analysis (Hofmann 1999) finds topics by EM."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numba import njit
+from scipy.sparse import csr_array
 
 from sts.arrays import Floats, Ints
+from sts.corpora.building import Recipe
 from sts.corpora.readers import Corpus
 from sts.corpora.spaces import SEED, DocumentSpace, count_documents
-from sts.corpora.tokens import from_corpus
+from sts.jit import kernel
 from sts.progress import track
 
-_FORMAT_VERSION = 1
 _FOLD_IN_STEPS = 15
 # Keeps every word possible, and products of two probabilities clear of slow subnormal numbers.
 _FLOOR = 1e-12
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def expected_counts(
     starts: Ints, stems: Ints, counts: Floats, mixtures: Floats, topics: Floats
 ) -> tuple[Floats, Floats]:
@@ -57,22 +56,23 @@ class PlsaSpace(DocumentSpace):
 
 def load_plsa(corpus: Corpus, max_words: int | None, topics: int, iterations: int) -> PlsaSpace:
     """Return the PLSA topics of a corpus, which are trained on first use."""
-
-    def build(folder: Path) -> None:
-        documents = count_documents(corpus, max_words)
-        document_count, stem_count = documents.counts.shape
-        generator = np.random.default_rng(SEED)
-        mixtures = _normalised(generator.random((document_count, topics), np.float32), axis=1)
-        chances = _normalised(generator.random((stem_count, topics), np.float32), axis=0)
-        for _ in track(range(iterations), "Training PLSA", iterations):
-            mixtures, chances = em_step(documents.counts, mixtures, chances)
-        documents.save_space(folder, chances)
-
-    key = {"max_words": max_words, "topics": topics, "iterations": iterations}
-    return from_corpus("plsa", corpus, {"format": _FORMAT_VERSION, **key}, build, PlsaSpace)
+    return _RECIPE.load(corpus, max_words=max_words, topics=topics, iterations=iterations)
 
 
-def em_step(counts: Any, mixtures: Floats, chances: Floats) -> tuple[Floats, Floats]:
+def _build(
+    folder: Path, corpus: Corpus, max_words: int | None, topics: int, iterations: int
+) -> None:
+    documents = count_documents(corpus, max_words)
+    document_count, stem_count = documents.counts.shape
+    generator = np.random.default_rng(SEED)
+    mixtures = _normalised(generator.random((document_count, topics), np.float32), axis=1)
+    chances = _normalised(generator.random((stem_count, topics), np.float32), axis=0)
+    for _ in track(range(iterations), "Training PLSA", iterations):
+        mixtures, chances = em_step(documents.counts, mixtures, chances)
+    documents.save_space(folder, chances)
+
+
+def em_step(counts: csr_array, mixtures: Floats, chances: Floats) -> tuple[Floats, Floats]:
     """Return the next P(z | d) and P(w | z) for sparse counts with a row for each document."""
     cells = counts.indptr, counts.indices, counts.data
     by_document, by_stem = expected_counts(*cells, mixtures, chances)
@@ -82,3 +82,6 @@ def em_step(counts: Any, mixtures: Floats, chances: Floats) -> tuple[Floats, Flo
 def _normalised(weights: Floats, axis: int) -> Floats:
     totals = np.maximum(weights.sum(axis=axis, keepdims=True), _FLOOR)
     return np.maximum(weights / totals, _FLOOR)
+
+
+_RECIPE = Recipe("plsa", "the PLSA topics", _build, PlsaSpace)

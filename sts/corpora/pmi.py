@@ -1,23 +1,22 @@
 """This module scores two words by how they occur together, or with the same neighbours."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from sts.arrays import Floats, Ints
+from sts.corpora.building import Recipe
 from sts.corpora.readers import Corpus
 from sts.corpora.spaces import commonest_stems
-from sts.corpora.tokens import from_corpus, load_token_stream
-from sts.corpora.vocabulary import UNKNOWN, Vocabulary, save_vocabulary
+from sts.corpora.tokens import load_token_stream
+from sts.corpora.vocabulary import UNKNOWN, Vocabulary, save_with_vocabulary
 from sts.progress import progress, track
 from sts.storage.npy import map_array, map_square, save_square
 
-_FORMAT_VERSION = 1
-
 
 class Cooccurrence:
-    """These are the counts of how often two content stems occur near each other."""
+    """Counts how often two content stems occur near each other."""
 
     def __init__(self, folder: Path) -> None:
         self.vocabulary = Vocabulary(folder)
@@ -46,19 +45,10 @@ class Cooccurrence:
 
 def load_cooccurrence(corpus: Corpus, window: int) -> Cooccurrence:
     """Return the counts within `window` words on either side, with stop words taken out."""
-    key = {"format": _FORMAT_VERSION, "window": window}
-    return from_corpus(
-        "cooccurrence",
-        corpus,
-        key,
-        lambda folder: _build_counts(corpus, window, folder),
-        Cooccurrence,
-    )
+    return _COUNTS.load(corpus, window=window)
 
 
-def _build_counts(corpus: Corpus, window: int, folder: Path) -> None:
-    from scipy.sparse import csr_array
-
+def _build_counts(folder: Path, corpus: Corpus, window: int) -> None:
     stream = load_token_stream(corpus)
     frequencies = np.zeros(len(stream.vocabulary), dtype=np.int64)
     for block in stream.blocks():
@@ -76,16 +66,17 @@ def _build_counts(corpus: Corpus, window: int, folder: Path) -> None:
     counts = upper + upper.T
     counts.sort_indices()
     save_square(folder, "counts", counts)
-    save_vocabulary(folder, stream.vocabulary.hashes()[kept])
-    np.save(folder / "totals.npy", counts.sum(axis=1).astype(float))
-    np.save(folder / "frequencies.npy", frequencies[kept])
-    np.save(folder / "corpus_size.npy", [frequencies.sum(), np.count_nonzero(frequencies)])
+    save_with_vocabulary(
+        folder,
+        stream.vocabulary.hashes()[kept],
+        totals=counts.sum(axis=1).astype(float),
+        frequencies=frequencies[kept],
+        corpus_size=[frequencies.sum(), np.count_nonzero(frequencies)],
+    )
 
 
-def _count_pairs(rows: Ints, documents: Ints, window: int, size: int) -> Any:
+def _count_pairs(rows: Ints, documents: Ints, window: int, size: int) -> csr_array:
     """Return the upper triangle of the counts for a run of tokens."""
-    from scipy.sparse import csr_array
-
     codes = []
     for gap in range(1, window + 1):
         low, high = np.minimum(rows[:-gap], rows[gap:]), np.maximum(rows[:-gap], rows[gap:])
@@ -121,16 +112,13 @@ class SecondOrderPmi:
 
 def load_soc_pmi(corpus: Corpus, window: int, delta: float, gamma: float) -> SecondOrderPmi:
     """Return the second-order PMI of a corpus, which is built on first use."""
-    return from_corpus(
-        "soc-pmi",
-        corpus,
-        {"format": _FORMAT_VERSION, "window": window, "delta": delta, "gamma": gamma},
-        lambda folder: _build_second_order(load_cooccurrence(corpus, window), delta, gamma, folder),
-        SecondOrderPmi,
-    )
+    return _SECOND_ORDER.load(corpus, window=window, delta=delta, gamma=gamma)
 
 
-def _build_second_order(pairs: Cooccurrence, delta: float, gamma: float, folder: Path) -> None:
+def _build_second_order(
+    folder: Path, corpus: Corpus, window: int, delta: float, gamma: float
+) -> None:
+    pairs = load_cooccurrence(corpus, window)
     frequencies = pairs.frequencies
     betas = np.log(frequencies) ** 2 * np.log2(pairs.type_count) / delta
     betas = np.maximum(betas.astype(int), 1)
@@ -149,5 +137,8 @@ def _build_second_order(pairs: Cooccurrence, delta: float, gamma: float, folder:
     for name, matrix in (("strengths", strengths), ("neighbours", neighbours)):
         matrix.eliminate_zeros()
         save_square(folder, name, matrix)
-    np.save(folder / "self_scores.npy", self_scores)
-    save_vocabulary(folder, pairs.vocabulary.hashes())
+    save_with_vocabulary(folder, pairs.vocabulary.hashes(), self_scores=self_scores)
+
+
+_COUNTS = Recipe("cooccurrence", "the counts of word pairs", _build_counts, Cooccurrence)
+_SECOND_ORDER = Recipe("soc-pmi", "the second-order PMI", _build_second_order, SecondOrderPmi)

@@ -6,14 +6,18 @@ import io
 import json
 import logging
 import lzma
+import math
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import ParseError
 
 from sts.errors import ConfigError, DataError, ResourceError
+from sts.fetch.declarations import RESOURCES
 from sts.fetch.lookup import checksum, fetch
+from sts.progress import Advance, progress, track
 from sts.storage.checksums import cached_checksums
 from sts.storage.digests import json_sha256
 
@@ -23,6 +27,7 @@ Corpus: TypeAlias = str | Sequence[str]
 log = logging.getLogger(__name__)
 
 _BUILT_IN = ("wikipedia", "wordnet")
+_MEGABYTE = 1_000_000
 _TEXT_SUFFIXES = (".txt", ".md", ".rst")
 _OPENERS: dict[str, Callable[..., Any]] = {".bz2": bz2.open, ".gz": gzip.open, ".xz": lzma.open}
 
@@ -45,20 +50,28 @@ def corpus_checksums(corpus: Corpus) -> dict[str, str]:
     }
 
 
+def describe_corpus(corpus: Corpus) -> str:
+    """Return the name and size of each part of a corpus, without fetching anything."""
+    sizes = {
+        part: RESOURCES[part].megabytes if part in _BUILT_IN else _megabytes(*_files(_locate(part)))
+        for part in corpus_parts(corpus)
+    }
+    return " and ".join(f"{part} ({size:,} MB)" for part, size in sizes.items())
+
+
 def read_documents(corpus: str) -> Iterator[str]:
-    """Yield the text of each document of one part of a corpus."""
+    """Yield the text of each document of one part of a corpus, and show the progress."""
     if corpus == "wordnet":
         yield from _synsets()
-    elif corpus == "wikipedia":
-        yield from _read_file(fetch("wikipedia"), "json_lines")
-    elif (path := _locate(corpus)).is_dir():
-        files, others = _folder_files(path)
-        if others:
+    elif (path := fetch(corpus) if corpus == "wikipedia" else _locate(corpus)).is_dir():
+        files = _files(path)
+        if others := len(_visible_files(path)) - len(files):
             log.warning("Skipping %d files in %s that are not .txt, .md or .rst.", others, path)
-        for file in files:
-            yield "".join(_read_file(file, "lines"))
+        for file in track(files, f"Reading the files of {corpus}", len(files)):
+            yield "".join(_read_file(file, "lines", lambda _: None))
     else:
-        yield from _read_file(path, _file_format(path))
+        with progress(f"Reading {corpus}, in MB", _megabytes(path)) as advance:
+            yield from _read_file(path, _file_format(path), advance)
 
 
 def _locate(corpus: str) -> Path:
@@ -71,22 +84,29 @@ def _locate(corpus: str) -> Path:
     return path
 
 
-def _folder_files(folder: Path) -> tuple[list[Path], int]:
-    """Return the text files below a folder, and how many other files there are not hidden."""
-    visible = [
+def _files(path: Path) -> list[Path]:
+    """Return the files that are read for a corpus at this path."""
+    if not path.is_dir():
+        return [path]
+    return [file for file in _visible_files(path) if file.suffix.lower() in _TEXT_SUFFIXES]
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    return [
         file
         for file in sorted(folder.rglob("*"))
         if file.is_file() and not any(part[0] == "." for part in file.relative_to(folder).parts)
     ]
-    texts = [file for file in visible if file.suffix.lower() in _TEXT_SUFFIXES]
-    return texts, len(visible) - len(texts)
+
+
+def _megabytes(*files: Path) -> int:
+    return math.ceil(sum(file.stat().st_size for file in files) / _MEGABYTE)
 
 
 def _content_checksum(path: Path) -> str:
     """Return a checksum of a corpus's bytes and of the format in which they are read."""
-    files = _folder_files(path)[0] if path.is_dir() else [path]
     try:
-        checksums = cached_checksums(files)
+        checksums = cached_checksums(_files(path))
     except OSError as error:
         raise ResourceError(f"Cannot read the corpus {path}: {error}") from error
     layout = "folder" if path.is_dir() else _file_format(path)
@@ -102,32 +122,36 @@ def _file_format(path: Path) -> str:
     return "json_lines" if suffix in (".jsonl", ".ndjson", ".json") else "lines"
 
 
-def _read_file(path: Path, file_format: str) -> Iterator[str]:
+def _read_file(path: Path, file_format: str, advance: Advance) -> Iterator[str]:
+    """Yield the documents of a file, and call `advance` with the megabytes of it that are read."""
+    decompress, done = _OPENERS.get(path.suffix.lower(), nullcontext), 0
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
-            if file_format == "dump":
-                from sts.corpora.mediawiki import read_dump
-
-                yield from read_dump(stream)
-                return
-            for number, line in _numbered_lines(stream, path):
-                yield line if file_format == "lines" else _json_document(line, path, number)
-    except (OSError, EOFError, ParseError, lzma.LZMAError, zlib.error) as error:
+        with path.open("rb") as raw, decompress(raw) as stream:
+            for document in _documents(stream, file_format, path):
+                yield document
+                if (read := raw.tell() // _MEGABYTE) > done:
+                    advance(read - done)
+                    done = read
+    except (OSError, EOFError, ParseError, UnicodeError, lzma.LZMAError, zlib.error) as error:
         raise DataError(f"Cannot read the corpus {path}: {error}.") from error
 
 
-def _numbered_lines(stream: io.BufferedReader, path: Path) -> Iterator[tuple[int, str]]:
-    is_utf16 = stream.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff")
-    encoding = "utf-16" if is_utf16 else "utf-8-sig"
+def _documents(stream: io.BufferedReader, file_format: str, path: Path) -> Iterator[str]:
+    if file_format == "dump":
+        from sts.corpora.mediawiki import read_dump
+
+        yield from read_dump(stream)
+        return
+    encoding = json.detect_encoding(stream.peek(4))  # UTF-8, unless it is plainly UTF-16 or -32.
     # Bad bytes become the escapes that a strict encoder refuses, which gives the error its line.
-    with io.TextIOWrapper(stream, encoding, "replace" if is_utf16 else "surrogateescape") as lines:
+    with io.TextIOWrapper(stream, encoding, "surrogateescape") as lines:
         for number, line in enumerate(lines, start=1):
             try:
                 line.encode()
             except UnicodeEncodeError:
                 raise DataError(f"{path}, line {number}: not UTF-8. Save it as UTF-8.") from None
             if not line.isspace():
-                yield number, line
+                yield line if file_format == "lines" else _json_document(line, path, number)
 
 
 def _json_document(line: str, path: Path, number: int) -> str:
@@ -144,6 +168,6 @@ def _synsets() -> Iterator[str]:
     from sts.lexicons.wordnet.database import load_wordnet
 
     wordnet = load_wordnet()
-    for synset in range(len(wordnet)):
+    for synset in track(range(len(wordnet)), "Reading the glosses of wordnet", len(wordnet)):
         lemmas = ", ".join(wordnet.lemma_names(synset)).replace("_", " ")
         yield "\n".join([lemmas, wordnet.definition(synset), *wordnet.examples(synset)])

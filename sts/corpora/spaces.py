@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array, sparray, vstack
+from sklearn.utils.extmath import randomized_svd
 
 from sts.arrays import Floats, Ints
 from sts.corpora.readers import Corpus, corpus_parts
 from sts.corpora.tokens import load_token_stream
-from sts.corpora.vocabulary import UNKNOWN, Vocabulary, save_vocabulary
+from sts.corpora.vocabulary import UNKNOWN, Vocabulary, save_with_vocabulary
 from sts.errors import DataError
 from sts.storage.npy import map_array
 
@@ -49,21 +51,20 @@ class DocumentSpace(WordSpace):
 
 
 class DocumentCounts(NamedTuple):
-    counts: Any
-    """This sparse matrix has a row for each document and a column for each stem."""
+    """Holds a sparse matrix with a row for each document and a column for each stem."""
+
+    counts: csr_array
     idf: Floats
     hashes: Ints
 
     def save_space(self, folder: Path, vectors: Floats) -> None:
-        save_vocabulary(folder, self.hashes)
-        np.save(folder / "idf.npy", self.idf)
-        np.save(folder / "vectors.npy", np.ascontiguousarray(vectors, dtype=np.float32))
+        """Store a `DocumentSpace` with a vector for each of these stems."""
+        vectors = np.ascontiguousarray(vectors, dtype=np.float32)
+        save_with_vocabulary(folder, self.hashes, idf=self.idf, vectors=vectors)
 
 
 def count_documents(corpus: Corpus, max_words: int | None) -> DocumentCounts:
     """Count, in memory, the content stems that occur in two documents or more."""
-    from scipy.sparse import vstack
-
     stream = load_token_stream(corpus)
     stem_count = len(stream.vocabulary)
     counts = vstack(
@@ -87,10 +88,8 @@ def commonest_stems(frequencies: Ints, corpus: Corpus) -> Ints:
     return kept
 
 
-def truncated_svd(matrix: Any, dimensions: int) -> tuple[Floats, Floats]:
+def truncated_svd(matrix: sparray, dimensions: int) -> tuple[Floats, Floats]:
     """Return the leading right singular vectors, as columns, and their values, none zero."""
-    from sklearn.utils.extmath import randomized_svd
-
     rank = min(dimensions, *matrix.shape)
     _, values, vectors = randomized_svd(matrix, rank, n_iter=4, random_state=SEED)
     real = values > 1e-5 * values[0]

@@ -1,49 +1,39 @@
 """A corpus is read and stemmed once, into stem numbers on disk, for all that is built on it."""
 
-import json
 from array import array
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array, csc_array
 
 from sts.arrays import Ints, Mask
 from sts.cache import word_cache
-from sts.corpora.readers import Corpus, corpus_checksums, corpus_parts, read_documents
-from sts.corpora.vocabulary import GrowingVocabulary, Vocabulary, save_vocabulary
+from sts.corpora.building import Recipe
+from sts.corpora.readers import Corpus, read_documents
+from sts.corpora.vocabulary import GrowingVocabulary, Vocabulary, save_with_vocabulary
 from sts.errors import DataError
-from sts.progress import track
-from sts.settings import cache_dir
-from sts.storage.cache_folders import cached_folder
 from sts.storage.npy import map_array, read_slice, row_ranges
 from sts.text.normalise import normalise
 from sts.text.words import STOP_WORDS, split_words, stem
 
-Stored = TypeVar("Stored")
-
-# Part of the key of everything built from a corpus. Raise it when reading or stemming changes.
-_FORMAT_VERSION = 1
 _TOKENS_PER_BLOCK = 2_000_000
 _MOST_CACHED_RUNS = 1_000_000
 
 
 class Block(NamedTuple):
-    """A block holds the tokens of some whole documents, in reading order."""
+    """Holds the tokens of some whole documents, which `documents` counts from `first_document`."""
 
     first_document: int
     document_count: int
     documents: Ints
-    """This is each token's document, counted from `first_document`."""
     stems: Ints
     is_content: Mask
 
-    def counts(self, stem_count: int) -> Any:
+    def counts(self, stem_count: int) -> csc_array:
         """Return a sparse matrix with a row for each document and a column for each stem."""
-        from scipy.sparse import coo_array
-
         cells = np.ones(len(self.stems), dtype=np.int32), (self.stems, self.documents)
         # Gathered by stem, the documents are in order already, which saves a sort.
         return coo_array(cells, shape=(stem_count, self.document_count)).tocsr().T
@@ -55,6 +45,8 @@ class Block(NamedTuple):
 
 
 class TokenStream:
+    """Holds a corpus as stem numbers. Document `d` is `tokens[starts[d]:starts[d + 1]]`."""
+
     def __init__(self, folder: Path) -> None:
         self.vocabulary = Vocabulary(folder)
         self.starts = map_array(folder, "starts")
@@ -74,67 +66,29 @@ class TokenStream:
             yield Block(first, end - first, documents, np.maximum(tokens, ~tokens), tokens >= 0)
 
 
-def from_corpus(
-    name: str,
-    corpus: Corpus,
-    settings: Mapping[str, object],
-    build: Callable[[Path], None],
-    load: Callable[[Path], Stored],
-) -> Stored:
-    """Return something that is built on a corpus, once for each content of it and each setting.
-
-    Args:
-        name: Names its folder in the cache.
-        corpus: What it is built on. The content counts, so an edited corpus is read again.
-        settings: All else that it depends on, as JSON values, with its format version.
-        build: Fills an empty folder.
-        load: Opens that folder.
-    """
-    key = {**settings, "corpus": [*corpus_checksums(corpus).values()], "tokens": _FORMAT_VERSION}
-    return _open(_Recipe(cache_dir(), name, json.dumps(key), load, build))
-
-
-@dataclass(frozen=True)
-class _Recipe:
-    cache: Path
-    name: str
-    key: str
-    load: Callable[[Path], Any]
-    build: Callable[[Path], None] = field(compare=False)
-
-
-@lru_cache(maxsize=32)
-def _open(recipe: _Recipe) -> Any:
-    return recipe.load(cached_folder(recipe.name, json.loads(recipe.key), recipe.build))
-
-
 def load_token_stream(corpus: Corpus) -> TokenStream:
     """Return the stem numbers of a corpus, which is read on first use."""
-    parts = corpus_parts(corpus)
-
-    def build(folder: Path) -> None:
-        if len(parts) == 1:
-            _encode(parts[0], folder)
-        else:
-            _join([load_token_stream(part) for part in parts], folder)
-
-    return from_corpus("token-stream", corpus, {}, build, TokenStream)
+    return _RECIPE.load(corpus)
 
 
-def _encode(corpus: str, folder: Path) -> None:
+def _build(folder: Path, corpus: tuple[str, ...]) -> None:
+    with (folder / "tokens.int32").open("wb") as stream:
+        starts, hashes = _encode(corpus[0], stream) if len(corpus) == 1 else _join(corpus, stream)
+    save_with_vocabulary(folder, hashes, starts=starts)
+
+
+def _encode(corpus: str, stream: BinaryIO) -> tuple[Ints, Ints]:
+    """Write the tokens of one part, and return where its documents start and its stems' hashes."""
     vocabulary = GrowingVocabulary()
     # Most runs of text between spaces recur, and are analysed once.
     encode_run = word_cache(partial(_encode_run, vocabulary), _MOST_CACHED_RUNS)
     starts = array("q", [0])
-    with (folder / "tokens.int32").open("wb") as stream:
-        for document in track(read_documents(corpus), f"Reading the documents of {corpus}"):
-            if tokens := b"".join(map(encode_run, document.split())):
-                starts.append(starts[-1] + stream.write(tokens) // np.int32().itemsize)
-    del encode_run  # Frees its memory before the vocabulary is sorted.
+    for document in read_documents(corpus):
+        if tokens := b"".join(map(encode_run, document.split())):
+            starts.append(starts[-1] + stream.write(tokens) // np.int32().itemsize)
     if not vocabulary:
         raise DataError(f"The corpus {corpus} holds no document with a word in it.")
-    np.save(folder / "starts.npy", np.asarray(starts))
-    save_vocabulary(folder, vocabulary.hashes())
+    return np.asarray(starts), vocabulary.hashes()
 
 
 def _encode_run(vocabulary: GrowingVocabulary, run: str) -> bytes:
@@ -146,14 +100,16 @@ def _encode_run(vocabulary: GrowingVocabulary, run: str) -> bytes:
     return tokens.tobytes()
 
 
-def _join(parts: list[TokenStream], folder: Path) -> None:
+def _join(corpus: tuple[str, ...], stream: BinaryIO) -> tuple[Ints, Ints]:
+    """Do the same for several parts, each of which is read once for all corpora that have it."""
+    parts = [load_token_stream(part) for part in corpus]
     hashes = np.unique(np.concatenate([part.vocabulary.hashes() for part in parts]))
-    with (folder / "tokens.int32").open("wb") as stream:
-        for part in parts:
-            renumbered = hashes.searchsorted(part.vocabulary.hashes()).astype(np.int32)
-            for block in part.blocks():
-                rows = renumbered[block.stems]
-                stream.write(np.where(block.is_content, rows, ~rows).tobytes())
-    lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
-    np.save(folder / "starts.npy", lengths.cumsum())
-    save_vocabulary(folder, hashes)
+    for part in parts:
+        renumbered = hashes.searchsorted(part.vocabulary.hashes()).astype(np.int32)
+        for block in part.blocks():
+            rows = renumbered[block.stems]
+            stream.write(np.where(block.is_content, rows, ~rows).tobytes())
+    return np.concatenate([[0], *(np.diff(part.starts) for part in parts)]).cumsum(), hashes
+
+
+_RECIPE = Recipe("token-stream", "the list of words", _build, TokenStream, version=None)

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sts.arrays import Ints
 from sts.cache import word_cache
-from sts.storage.npy import map_array
+from sts.storage.npy import map_array, save_arrays
 
 UNKNOWN = -1
 _MOST_RECENT_STEMS = 300_000
@@ -20,18 +21,19 @@ def stem_hash(stem: str) -> int:
     return int.from_bytes(hashlib.blake2b(stem.encode(), digest_size=8).digest(), signed=True)
 
 
-def save_vocabulary(folder: Path, hashes: Ints) -> None:
-    """Store the vocabulary whose row `i` is the stem with hash `hashes[i]`."""
+def save_with_vocabulary(folder: Path, hashes: Ints, **arrays: ArrayLike) -> None:
+    """Store some arrays, and the vocabulary whose row `i` is the stem with hash `hashes[i]`."""
     order = np.argsort(hashes)
-    np.save(folder / "stem_hashes.npy", hashes[order])
-    np.save(folder / "stem_rows.npy", order.astype(np.int32))
+    save_arrays(folder, stem_hashes=hashes[order], stem_rows=order.astype(np.int32), **arrays)
 
 
 class Vocabulary:
+    """Finds the rows of stems in a stored vocabulary."""
+
     def __init__(self, folder: Path) -> None:
         self._sorted_hashes = map_array(folder, "stem_hashes")
         self._rows = map_array(folder, "stem_rows")
-        self._row = word_cache(self._search)
+        self._row = word_cache(lambda stem: _find(stem_hash(stem), self._sorted_hashes, self._rows))
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -46,12 +48,9 @@ class Vocabulary:
         hashes[self._rows] = self._sorted_hashes
         return hashes
 
-    def _search(self, stem: str) -> int:
-        return _find(stem_hash(stem), self._sorted_hashes, self._rows)
-
 
 class GrowingVocabulary:
-    """This numbers stems in the order in which they come. All but the recent take 20 bytes."""
+    """Numbers stems in the order in which they come. All but the recent take 20 bytes."""
 
     def __init__(self) -> None:
         self._hashes = array("q")
@@ -62,6 +61,7 @@ class GrowingVocabulary:
         return len(self._hashes)
 
     def row(self, stem: str) -> int:
+        """Return a stem's row, which is the next one if the stem is new."""
         if (row := self._recent.get(stem)) is not None:
             return row
         if len(self._recent) >= _MOST_RECENT_STEMS:

@@ -1,19 +1,18 @@
 """Count-based word vectors are the SVD of positive PMI (Levy, Goldberg and Dagan 2015)."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from sts.corpora.building import Recipe
 from sts.corpora.pmi import Cooccurrence, load_cooccurrence
-from sts.corpora.readers import Corpus, corpus_parts
+from sts.corpora.readers import Corpus
 from sts.corpora.spaces import WordSpace, truncated_svd
-from sts.corpora.tokens import from_corpus
-from sts.corpora.vocabulary import save_vocabulary
+from sts.corpora.vocabulary import save_with_vocabulary
 from sts.errors import DataError
 
 DEFAULT_CORPUS = ("wikipedia", "wordnet")
-_FORMAT_VERSION = 1
 _CONTEXT_SMOOTHING = 0.75  # Makes rare contexts, which PMI overrates, count as less rare.
 
 
@@ -30,21 +29,20 @@ def load_word_vectors(
     Returns:
         The space. A stop word has no vector, unless a content word shares its stem.
     """
-
-    def build(folder: Path) -> None:
-        pairs = load_cooccurrence(corpus, window)
-        if not pairs.counts.nnz:
-            names = ", ".join(corpus_parts(corpus))
-            raise DataError(f"No two recurring words of the corpus {names} occur side by side.")
-        vectors, values = truncated_svd(_positive_pmi(pairs).T, dimensions)
-        np.save(folder / "vectors.npy", np.ascontiguousarray(vectors * np.sqrt(values)))
-        save_vocabulary(folder, pairs.vocabulary.hashes())
-
-    key = {"format": _FORMAT_VERSION, "window": window, "dimensions": dimensions}
-    return from_corpus("word-vectors", corpus, key, build, WordSpace)
+    return _RECIPE.load(corpus, window=window, dimensions=dimensions)
 
 
-def _positive_pmi(pairs: Cooccurrence) -> Any:
+def _build(folder: Path, corpus: tuple[str, ...], window: int, dimensions: int) -> None:
+    pairs = load_cooccurrence(corpus, window)
+    if not pairs.counts.nnz:
+        names = ", ".join(corpus)
+        raise DataError(f"No two recurring words of the corpus {names} occur side by side.")
+    vectors, values = truncated_svd(_positive_pmi(pairs).T, dimensions)
+    vectors = np.ascontiguousarray(vectors * np.sqrt(values))
+    save_with_vocabulary(folder, pairs.vocabulary.hashes(), vectors=vectors)
+
+
+def _positive_pmi(pairs: Cooccurrence) -> csr_array:
     """Return a sparse matrix with a row for each word and a column for each context."""
     matrix = pairs.counts.astype(np.float32)
     contexts = pairs.totals**_CONTEXT_SMOOTHING
@@ -53,3 +51,6 @@ def _positive_pmi(pairs: Cooccurrence) -> Any:
     matrix.data[:] = np.maximum(np.log(matrix.data / expected), 0)
     matrix.eliminate_zeros()
     return matrix
+
+
+_RECIPE = Recipe("word-vectors", "the word vectors", _build, WordSpace)

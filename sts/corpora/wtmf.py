@@ -10,23 +10,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from sts.arrays import Floats, Ints
+from sts.corpora.building import Recipe
 from sts.corpora.readers import Corpus
 from sts.corpora.spaces import SEED, DocumentSpace, count_documents, truncated_svd
-from sts.corpora.tokens import from_corpus
 from sts.progress import track
-from sts.storage.npy import map_array
+from sts.storage.npy import map_array, save_arrays
 
 log = logging.getLogger(__name__)
 
-_FORMAT_VERSION = 2
 _CELLS_PER_BATCH = 4_000
 
 
 @dataclass(frozen=True)
 class WtmfSettings:
-    """These settings default to the published ones. `max_words` cuts each document."""
+    """Holds the settings, which default to the published ones. `max_words` cuts each document."""
 
     max_words: int | None = None
     dimensions: int = 100
@@ -36,13 +37,14 @@ class WtmfSettings:
 
 
 class WtmfSpace(DocumentSpace):
+    """Gives a text the latent vector that fits its words best."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._whitener = map_array(folder, "whitener")
         self._missing_weight = float(np.load(folder / "missing_weight.npy"))
 
     def _fold_in(self, rows: Ints, counts: Ints) -> Floats:
-        """Return the latent vector of a new text."""
         present = self.vectors[rows] @ self._whitener
         tf_idf = counts * self.idf[rows]
         return self._whitener @ _solve(present[None], tf_idf[None], self._missing_weight)[0]
@@ -58,26 +60,21 @@ def load_wtmf(corpus: Corpus, settings: WtmfSettings | None = None) -> WtmfSpace
     Returns:
         The space, whose `lookup` gives words' vectors and `embed` a text's.
     """
-    chosen = settings or WtmfSettings()
-
-    def build(folder: Path) -> None:
-        documents = count_documents(corpus, chosen.max_words)
-        tf_idf = documents.counts
-        tf_idf.data *= documents.idf[tf_idf.indices]
-        scaled = _scaled_to_corpus(chosen, tf_idf)
-        words = factorise(tf_idf, scaled)
-        documents.save_space(folder, words)
-        np.save(folder / "whitener.npy", _whitener(words, scaled))
-        np.save(folder / "missing_weight.npy", chosen.missing_weight)
-
-    key = {"format": _FORMAT_VERSION, **asdict(chosen)}
-    return from_corpus("wtmf", corpus, key, build, WtmfSpace)
+    return _RECIPE.load(corpus, **asdict(settings or WtmfSettings()))
 
 
-def factorise(by_document: Any, settings: WtmfSettings) -> Floats:
+def _build(folder: Path, corpus: Corpus, **settings: Any) -> None:
+    documents = count_documents(corpus, settings["max_words"])
+    tf_idf = documents.counts
+    tf_idf.data *= documents.idf[tf_idf.indices]
+    scaled = _scaled_to_corpus(WtmfSettings(**settings), tf_idf)
+    words = _factorise(tf_idf, scaled)
+    documents.save_space(folder, words)
+    save_arrays(folder, whitener=_whitener(words, scaled), missing_weight=scaled.missing_weight)
+
+
+def _factorise(by_document: csr_array, settings: WtmfSettings) -> Floats:
     """Return P, which has a vector for each column of a sparse matrix."""
-    from threadpoolctl import threadpool_limits
-
     by_word = by_document.T.tocsr()
     shape = by_word.shape[0], settings.dimensions
     words: Floats = np.random.default_rng(SEED).standard_normal(shape, dtype=np.float32)
@@ -88,7 +85,7 @@ def factorise(by_document: Any, settings: WtmfSettings) -> Floats:
     return words
 
 
-def best_factors(matrix: Any, fixed: Floats, settings: WtmfSettings) -> Floats:
+def best_factors(matrix: csr_array, fixed: Floats, settings: WtmfSettings) -> Floats:
     """Return the exact best vector for each row of `matrix`, given a fixed one for each column."""
     whitener = _whitener(fixed, settings).astype(fixed.dtype)
     whitened = fixed @ whitener
@@ -106,7 +103,7 @@ def best_factors(matrix: Any, fixed: Floats, settings: WtmfSettings) -> Floats:
     return solved @ whitener.T
 
 
-def _scaled_to_corpus(settings: WtmfSettings, tf_idf: Any) -> WtmfSettings:
+def _scaled_to_corpus(settings: WtmfSettings, tf_idf: csr_array) -> WtmfSettings:
     """Lower the regularisation if it would shrink a dimension to nothing.
 
     It does so to any with a smaller singular value: on some hundred short documents, to all.
@@ -139,3 +136,6 @@ def _solve(present: Floats, targets: Floats, missing_weight: float) -> Floats:
     if is_short:
         return (transposed @ np.linalg.solve(system, targets[..., None]))[..., 0]
     return np.linalg.solve(system, transposed @ targets[..., None])[..., 0]
+
+
+_RECIPE = Recipe("wtmf", "the WTMF model", _build, WtmfSpace, version=2)

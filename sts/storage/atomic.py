@@ -55,15 +55,18 @@ def check_writable(folder: Path) -> None:
 
 
 def write_text(target: Path, text: str) -> None:
+    """Write a file in UTF-8, with its line endings as they are."""
     with atomic_file(target) as staging:
         staging.write_text(text, encoding="utf-8", newline="")
 
 
 def write_json(target: Path, content: object) -> None:
+    """Write a file with the content that `as_json` gives."""
     write_text(target, as_json(content).decode())
 
 
 def as_json(content: object) -> bytes:
+    """Return indented JSON. NaN is refused, as other programs cannot read it."""
     return json.dumps(content, indent=2, allow_nan=False).encode() + b"\n"
 
 

@@ -64,6 +64,7 @@ class BlobStore:
         return self._transact(read)
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:
+        """Store all of the entries, or none if the process is killed."""
         rows = [(key, value, zlib.crc32(key + value)) for key, value in entries.items()]
         self._transact(
             lambda database: database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)

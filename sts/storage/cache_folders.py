@@ -15,7 +15,6 @@ from sts.storage.digests import file_sha256, json_sha256
 
 log = logging.getLogger(__name__)
 
-
 # A larger file is hashed again only if its time of change has moved.
 ALWAYS_HASHED_BYTES = 1 << 18
 _MANIFEST = ".manifest.json"
@@ -51,10 +50,8 @@ def cached_folder(name: str, key: Mapping[str, object], build: Callable[[Path], 
     return folder
 
 
-derived = cached_folder
-
-
 def is_built(name: str, key: Mapping[str, object]) -> bool:
+    """Tell whether `cached_folder` would have nothing to build."""
     return is_intact(_location(name, key))
 
 
@@ -73,13 +70,11 @@ def verify_all() -> dict[str, bool]:
 def write_manifest(folder: Path) -> None:
     """Record the size, time of change and checksum of each file in a finished folder."""
     files = {}
-    for path in sorted(folder.rglob("*")):
-        if path.is_file():
-            if path.suffix == ".npy":
-                _check_whole(path)
-            status = path.stat()
-            name = path.relative_to(folder).as_posix()
-            files[name] = [status.st_size, status.st_mtime_ns, file_sha256(path)]
+    for path in filter(Path.is_file, sorted(folder.rglob("*"))):
+        if path.suffix == ".npy":
+            _check_whole(path)
+        name, status = path.relative_to(folder).as_posix(), path.stat()
+        files[name] = [status.st_size, status.st_mtime_ns, file_sha256(path)]
     write_json(folder / _MANIFEST, {"format": _FORMAT, "files": files})
 
 

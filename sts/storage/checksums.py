@@ -29,10 +29,8 @@ def cached_checksums(files: Sequence[Path], algorithm: str = "sha256") -> list[s
     return [cached[key].decode() for key in keys]
 
 
-remembered_checksums = cached_checksums
-
-
 def forget_checksums() -> None:
+    """Have every file read again when its checksum is next asked for."""
     _store().path.unlink(missing_ok=True)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 
 def file_sha256(path: Path) -> str:
+    """Return the checksum of a file, which need not fit in memory."""
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 

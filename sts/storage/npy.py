@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.format import write_array_header_1_0
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from sts.arrays import Ints
 
@@ -47,6 +47,12 @@ def array_writer(
         yield lambda values: stream.write(np.ascontiguousarray(values, dtype).data)
 
 
+def save_arrays(folder: Path, **arrays: ArrayLike) -> None:
+    """Store each array under its name."""
+    for name, values in arrays.items():
+        np.save(folder / f"{name}.npy", values)
+
+
 def map_array(folder: Path, name: str) -> NDArray[Any]:
     """Map a stored array into memory, as a plain array, since `numpy.memmap` is slow to index."""
     return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
@@ -59,6 +65,7 @@ def save_ragged(folder: Path, name: str, rows: Sequence[Sequence[int]], dtype: t
 
 
 def save_square(folder: Path, name: str, matrix: Any) -> None:
+    """Store a square sparse matrix, in compressed rows."""
     for part in _SPARSE_PARTS:
         np.save(folder / f"{name}_{part}.npy", getattr(matrix, part))
 

@@ -11,12 +11,12 @@ from sts.text.quantities import Quantity, find_quantities, number_word_value
 from sts.text.sentence import Sentence
 from sts.text.words import NEGATORS, STOP_WORDS, stem
 
-MONTHS = tuple(
-    "january february march april may june july august september october november december".split()  # noqa: SIM905
-)
+_MONTHS = "january february march april may june july august september october november december"
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _CALENDAR_WORDS = {
-    spelling: name for name in (*MONTHS, *WEEKDAYS) for spelling in (name, name[:3], name + "s")
+    spelling: name
+    for name in (*_MONTHS.split(), *WEEKDAYS)
+    for spelling in (name, name[:3], name + "s")
 } | {"sept": "september"}
 del _CALENDAR_WORDS["sun"], _CALENDAR_WORDS["sat"], _CALENDAR_WORDS["wed"]
 _YEAR_OR_NEAR_DAY = re.compile(r"1[5-9]\d\d|20\d\d|today|tomorrow|yesterday|tonight")
@@ -40,15 +40,15 @@ class Mention(NamedTuple):
 
 
 def numbers(sentence: Sentence) -> tuple[Quantity, ...]:
+    """Return the numbers in a sentence, with their units."""
     return tuple(find_quantities(sentence.text))
 
 
 def dates(sentence: Sentence) -> tuple[Mention, ...]:
     """Return the years, months and days that a sentence mentions."""
     found = [Mention(word, word) for word in filter(_is_year_or_near_day, sentence.words)]
-    for word in filter(_calendar_name, sentence.cased_words):
-        found.append(Mention(word, _calendar_name(word)))
-    return tuple(found)
+    named = filter(_calendar_name, sentence.cased_words)
+    return (*found, *[Mention(word, _calendar_name(word)) for word in named])
 
 
 def names(sentence: Sentence) -> tuple[Mention, ...]:
@@ -69,6 +69,7 @@ def names(sentence: Sentence) -> tuple[Mention, ...]:
 
 
 def negations(sentence: Sentence) -> tuple[Mention, ...]:
+    """Return the words that deny something, which all count as `not`."""
     words = sentence.words
     if _DENIALS.isdisjoint(words):
         return ()
@@ -83,6 +84,7 @@ def negations(sentence: Sentence) -> tuple[Mention, ...]:
 
 
 def quotations(sentence: Sentence) -> tuple[Mention, ...]:
+    """Return the passages in quotation marks, which are compared by their stems."""
     if '"' not in sentence.text and sentence.text.count("'") < 2:
         return ()
     quoted = (double or single for double, single in _QUOTATION.findall(sentence.text))
@@ -111,6 +113,7 @@ def _as_name(written: str) -> str:
 
 
 def _is_title(words: Sequence[str]) -> bool:
+    """Tell whether the longer content words are more than three, and all capitalised."""
     capitalised = 0
     for word in words:
         if len(word) > 3 and word.casefold() not in STOP_WORDS:

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import metadata
 
 _MOST_INFORMATION = 7.0
-_RARE_FROM = 5.0  # Ten in a million words.
+_RARE_FROM = 5.0
 
 
 def information(word: str) -> float:
@@ -15,6 +15,7 @@ def information(word: str) -> float:
 
 
 def is_rare(word: str) -> bool:
+    """Tell whether a lower-cased word makes up ten in a million words at most."""
     return information(word) >= _RARE_FROM
 
 

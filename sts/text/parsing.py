@@ -44,10 +44,12 @@ class Token(NamedTuple):
 
     @property
     def is_word(self) -> bool:
+        """Tell whether the token has a letter or digit."""
         return any(map(str.isalnum, self.text))
 
     @property
     def is_content(self) -> bool:
+        """Tell whether it is a word, and neither a stop word nor a possessive ending."""
         return self.is_word and self.lemma not in STOP_WORDS and self.tag != "POS"
 
 
@@ -55,32 +57,34 @@ Parse: TypeAlias = tuple[Token, ...]
 
 
 def parser_resources() -> dict[str, str]:
+    """Return the checksum of the pipeline, on which every parse depends."""
     return {_PARSER: checksum(_PARSER)}
 
 
 def parse_texts(texts: Iterable[str], keep: bool = False) -> dict[str, Parse]:
     """Return the parse of each distinct normalised text. `keep` adds new ones to the cache."""
-    keys = {text: text_key(text) for text in texts}
-    store = _store()
-    stored = store.get(keys.values())
-    if missing := sorted((text for text, key in keys.items() if key not in stored), key=len):
+    found = _look_up(texts)
+    if missing := sorted((text for text, parse in found.items() if not parse), key=len):
         documents = _pipeline().pipe(map(_with_short_runs, missing), batch_size=64)
-        fresh = {
-            keys[text]: _encode(document) for text, document in zip(missing, documents, strict=True)
-        }
+        fresh = dict(zip(missing, map(_encode, documents), strict=True))
         if len(_pipeline().vocab) > _MOST_WORDS:
             _pipeline.cache_clear()
         if keep:
-            store.put(fresh)
-        stored |= fresh
-    return {text: tuple(map(Token._make, json.loads(stored[key]))) for text, key in keys.items()}
+            _store().put({text_key(text): parse for text, parse in fresh.items()})
+        found |= fresh
+    return {text: tuple(map(Token._make, json.loads(parse))) for text, parse in found.items()}
 
 
 def unparsed(texts: Iterable[str]) -> list[str]:
     """Return the distinct texts that the cache does not hold yet."""
+    return [text for text, parse in _look_up(texts).items() if not parse]
+
+
+def _look_up(texts: Iterable[str]) -> dict[str, bytes]:
+    """Return the cached JSON of each distinct text's parse, which is empty if there is none."""
     keys = {text: text_key(text) for text in texts}
     stored = _store().get(keys.values())
-    return [text for text, key in keys.items() if key not in stored]
+    return {text: stored.get(key, b"") for text, key in keys.items()}
 
 
 def _store() -> BlobStore:

@@ -17,9 +17,10 @@ from sts.text.words import STOP_WORDS
 
 
 class Rule(NamedTuple):
+    """Rewrites a sentence. One that fits few weighs more, so that all give about as many pairs."""
+
     apply: Callable[[str, Random], str | None]
     weight: float
-    """This is higher for a rule that fits few sentences, so that all give about as many pairs."""
 
 
 _AUXILIARY = re.compile(r"\b(is|are|was|were|will|can|could|should|would|must|has|have|had)\b")
@@ -51,9 +52,8 @@ def _negate(text: str, random: Random) -> str | None:
 
 def _oppose(text: str, random: Random) -> str | None:
     opposites = listed_opposites()
-    words = [word for word in re.findall(r"[a-z]+", text) if word in opposites]
-    # "On" and "for" are mostly not the opposites of anything.
-    if not (words := [word for word in words if word not in ("on", "for", "over", "back")]):
+    usable = opposites.keys() - {"on", "for", "over", "back"}  # These mostly oppose nothing.
+    if not (words := [word for word in re.findall(r"[a-z]+", text) if word in usable]):
         return None
     word = random.choice(words)
     return _replace(text, word, random.choice(opposites[word][:2]))

@@ -107,4 +107,5 @@ def stem(word: str) -> str:
 
 
 def without_stop_words(words: Iterable[str]) -> tuple[str, ...]:
+    """Return the content words among lower-cased words."""
     return tuple(filterfalse(STOP_WORDS.__contains__, words))

@@ -6,7 +6,7 @@ import pytest
 from sts.config import load_spec
 from sts.fetch.lookup import obtain
 from sts.runner import run
-from sts.storage.cache_folders import derived
+from sts.storage.cache_folders import cached_folder
 from tests.faults.disk import DAMAGE
 from tests.fetch.declared import CONTENT, declare, tarred, zipped
 from tests.fetch.loopback import only_loopback, server  # noqa: F401 (fixtures)
@@ -28,7 +28,7 @@ def entry(request, server, tmp_path, monkeypatch):  # noqa: F811
             (folder / "words.txt").write_bytes(CONTENT)
 
         def get_index():
-            folder = derived("words", {}, build)
+            folder = cached_folder("words", {}, build)
             same = np.array_equal(np.load(folder / "numbers.npy"), numbers)
             return same and (folder / "words.txt").read_bytes() == CONTENT
 

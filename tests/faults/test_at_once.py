@@ -5,21 +5,21 @@ import signal
 
 import sts
 from sts.model import storage
-from sts.storage import cache_folders as derived
+from sts.storage import cache_folders
 from sts.storage.blobs import BlobStore
 from tests.faults.children import Child, at_once, event
 from tests.faults.disk import leftovers
 
 
 def test_an_entry_is_made_once_and_mended_once(entry, empty_cache, tmp_path, monkeypatch):
-    finish, tally = derived.write_manifest, tmp_path / "tally"
+    finish, tally = cache_folders.write_manifest, tmp_path / "tally"
 
     def count_and_finish(folder):
         with tally.open("a") as marks:
             marks.write("|")
         finish(folder)
 
-    monkeypatch.setattr(derived, "write_manifest", count_and_finish)
+    monkeypatch.setattr(cache_folders, "write_manifest", count_and_finish)
     assert at_once(entry) == [True] * 4
     assert tally.read_text() == "|"
     next(empty_cache.glob("resources/words-*/words.txt")).write_text("wrong")
@@ -30,16 +30,18 @@ def test_an_entry_is_made_once_and_mended_once(entry, empty_cache, tmp_path, mon
 
 def test_one_that_waits_takes_over_from_a_killed_builder(empty_cache, monkeypatch):
     building, waiting = event(), event()
-    monkeypatch.setattr(derived.log, "info", lambda *_: waiting.set())
+    monkeypatch.setattr(cache_folders.log, "info", lambda *_: waiting.set())
 
     def stall(folder):
         (folder / "half").write_text("half")
         building.set()
         signal.pause()
 
-    first = Child(lambda: derived.derived("index", {}, stall))
+    first = Child(lambda: cache_folders.cached_folder("index", {}, stall))
     assert building.wait(300)
-    second = Child(lambda: derived.derived("index", {}, lambda folder: (folder / "all").touch()))
+    second = Child(
+        lambda: cache_folders.cached_folder("index", {}, lambda folder: (folder / "all").touch())
+    )
     assert waiting.wait(300)
     first.process.kill()
     assert first.outcome() is signal.SIGKILL

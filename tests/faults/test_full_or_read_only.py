@@ -18,7 +18,7 @@ from sts.features.surface.rouge import Rouge
 from sts.runner.folder import save_record
 from sts.storage.atomic import atomic_file, write_text
 from sts.storage.blobs import BlobStore
-from sts.storage.cache_folders import derived
+from sts.storage.cache_folders import cached_folder
 from tests.faults.children import full_at, full_disks, in_child, obey_permissions
 from tests.faults.disk import contents, read_only
 
@@ -47,7 +47,7 @@ def test_an_array_whose_last_bytes_do_not_fit_is_not_cached(empty_cache):
     def build(folder):
         np.save(folder / "numbers.npy", np.zeros(1200))
 
-    assert_names(in_child(full_at(9000), lambda: derived("index", {}, build)), empty_cache)
+    assert_names(in_child(full_at(9000), lambda: cached_folder("index", {}, build)), empty_cache)
     assert not contents(empty_cache)
 
 
@@ -196,7 +196,7 @@ def sts_process(*arguments, stdout, **variables):
     ("arguments", "unbuffered"), [(["--help"], "1"), (["--help"], ""), (["fetch", "--verify"], "")]
 )
 def test_a_full_standard_output(arguments, unbuffered, empty_cache):
-    derived("index", {}, lambda _: None)
+    cached_folder("index", {}, lambda _: None)
     with open("/dev/full", "wb") as full:  # noqa: PTH123
         code, told = sts_process(*arguments, stdout=full, PYTHONUNBUFFERED=unbuffered)
     assert code == 2
@@ -204,7 +204,7 @@ def test_a_full_standard_output(arguments, unbuffered, empty_cache):
 
 
 def test_a_reader_that_has_gone_is_no_error(empty_cache):
-    derived("index", {}, lambda _: None)
+    cached_folder("index", {}, lambda _: None)
     reading, writing = os.pipe()
     os.close(reading)
     with os.fdopen(writing, "wb") as pipe:
