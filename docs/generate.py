@@ -61,7 +61,7 @@ API = {
     ],
     "Words": [
         "sts.features.knowledge.words.word_similarities",
-        "sts.features.surface.meteor.aligner.align",
+        "sts.features.surface.meteor.align",
         "sts.corpora.word_vectors.load_word_vectors",
         "sts.corpora.wtmf.load_wtmf",
     ],

@@ -1,4 +1,4 @@
-"""Names for the array types that cross module boundaries."""
+"""Names the array types that cross module boundaries."""
 
 from typing import Any, TypeAlias
 

@@ -1,4 +1,4 @@
-"""The bounded cache in memory, for values of which there may be no end: words, texts and pairs."""
+"""Caches in bounded memory the values of which there may be no end: words, texts and pairs."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeVar
@@ -11,7 +11,7 @@ _CHARACTERS_PER_ENTRY = 100
 
 
 class BoundedCache(dict[Key, Value]):
-    """A dictionary that computes what it lacks, and starts afresh when it is full.
+    """Computes the values that it lacks, and starts afresh when it is full.
 
     Unlike `functools.lru_cache`, it is bounded by size and can compute a batch at once. A hit
     needs no bookkeeping, and what is in common use is soon back.
@@ -55,11 +55,23 @@ class BoundedCache(dict[Key, Value]):
         self._used = sum(self._size(*entry) for entry in kept.items())
 
 
+def bounded_cache(entries: int) -> Callable[[Callable[[Key], Value]], Callable[[Key], Value]]:
+    """Return a decorator that caches about so many values of a function of one short key.
+
+    The key may be a word, a number, or a tuple such as a word and its tag.
+    """
+
+    def decorate(function: Callable[[Key], Value]) -> Callable[[Key], Value]:
+        cache = BoundedCache[Key, Value](
+            lambda missing: [function(missing[0])],
+            lambda key, _: len(str(key)) + _CHARACTERS_PER_ENTRY,
+            entries * _CHARACTERS_PER_ENTRY,
+        )
+        return cache.__getitem__
+
+    return decorate
+
+
 def word_cache(function: Callable[[str], Value], words: int = 100_000) -> Callable[[str], Value]:
     """Cache a function of one word, for about so many `words` of ordinary length."""
-    cache = BoundedCache[str, Value](
-        lambda missing: [function(missing[0])],
-        lambda word, _: len(word) + _CHARACTERS_PER_ENTRY,
-        words * _CHARACTERS_PER_ENTRY,
-    )
-    return cache.__getitem__
+    return bounded_cache(words)(function)

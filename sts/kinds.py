@@ -1,4 +1,4 @@
-"""The short names under which feature groups and learners are stored, and the way back to classes.
+"""Gives feature groups and learners the short names that are stored, and finds their classes.
 
 Models, runs, studies and cache keys name a kind, never a module, so that code is free to move. A
 released kind never changes. A user's own class has no kind, and is stored under its dotted name.
@@ -22,22 +22,22 @@ GROUPS = {
     "char_ngrams": "sts.features.surface.overlap.CharacterNgrams",
     "cross_encoder": "sts.features.neural.cross_encoder.CrossEncoder",
     "details": "sts.features.alignment.details.Details",
-    "distributed_tree_kernel": "sts.features.structure.groups.DistributedTreeKernel",
+    "distributed_tree_kernel": "sts.features.structure.distributed_trees.DistributedTreeKernel",
     "embedding": "sts.features.neural.embedding.Embedding",
     "entailment": "sts.features.neural.cross_encoder.Entailment",
     "entailment_probe": "sts.features.neural.probe.EntailmentProbe",
     "esa": "sts.features.corpus.esa.Esa",
     "esa_dictionary": "sts.features.corpus.esa.DictionaryEsa",
-    "gloss_vector": "sts.features.knowledge.relatedness.GlossVector",
-    "hirst_st_onge": "sts.features.knowledge.relatedness.HirstStOnge",
+    "gloss_vector": "sts.features.knowledge.gloss_vector.GlossVector",
+    "hirst_st_onge": "sts.features.knowledge.hirst_st_onge.HirstStOnge",
     "lemma": "sts.features.surface.overlap.LemmaOverlap",
     "length": "sts.features.alignment.weighted_overlap.Length",
-    "lesk": "sts.features.knowledge.relatedness.Lesk",
+    "lesk": "sts.features.knowledge.lesk.Lesk",
     "levenshtein": "sts.features.surface.strings.LevenshteinSimilarity",
     "lsa": "sts.features.corpus.latent.Lsa",
-    "meteor": "sts.features.surface.meteor.score.Meteor",
+    "meteor": "sts.features.surface.meteor.Meteor",
     "nist": "sts.features.surface.translation.Nist",
-    "partial_tree_kernel": "sts.features.structure.groups.PartialTreeKernel",
+    "partial_tree_kernel": "sts.features.structure.partial_trees.PartialTreeKernel",
     "plsa": "sts.features.corpus.latent.Plsa",
     "pmi": "sts.features.corpus.distributional.Pmi",
     "resnik": "sts.features.knowledge.wordnet.Resnik",
@@ -47,7 +47,7 @@ GROUPS = {
     "soc_pmi": "sts.features.corpus.distributional.SocPmi",
     "soft_alignment": "sts.features.neural.soft_alignment.SoftAlignment",
     "string": "sts.features.surface.strings.StringMeasures",
-    "syntactic_generalisation": "sts.features.structure.groups.SyntacticGeneralisation",
+    "syntactic_generalisation": "sts.features.structure.generalisation.SyntacticGeneralisation",
     "ter": "sts.features.surface.translation.Ter",
     "tfidf": "sts.features.corpus.tfidf.TfIdf",
     "tiling": "sts.features.surface.strings.GreedyStringTiling",

@@ -1,7 +1,7 @@
-"""The one table from names that a release offered to the present ones.
+"""Maps the names that a release offered to the present ones.
 
-It serves stored models, runs and studies, users' config files, and old imports. When a public class
-or function moves, add a row here, and correct any row that points at its former place.
+This one table serves stored models, runs and studies, users' config files, and old imports. When a
+public class or function moves, add a row here, and correct any row that points at its former place.
 """
 
 import sys
@@ -41,8 +41,8 @@ RENAMED = {
     "sts.features.latent.Wtmf": "sts.features.corpus.latent.Wtmf",
     "sts.features.lemma.LemmaOverlap": "sts.features.surface.overlap.LemmaOverlap",
     "sts.features.length.Length": "sts.features.alignment.weighted_overlap.Length",
-    "sts.features.measures.word_alignment.align": "sts.features.surface.meteor.aligner.align",
-    "sts.features.meteor.Meteor": "sts.features.surface.meteor.score.Meteor",
+    "sts.features.measures.word_alignment.align": "sts.features.surface.meteor.align",
+    "sts.features.meteor.Meteor": "sts.features.surface.meteor.Meteor",
     "sts.features.ngrams.CharacterNgrams": "sts.features.surface.overlap.CharacterNgrams",
     "sts.features.ngrams.WordNgrams": "sts.features.surface.overlap.WordNgrams",
     "sts.features.roget.Roget": "sts.features.knowledge.roget.Roget",
@@ -55,11 +55,13 @@ RENAMED = {
     ),
     "sts.features.strings.StringMeasures": "sts.features.surface.strings.StringMeasures",
     "sts.features.structure.DistributedTreeKernel": (
-        "sts.features.structure.groups.DistributedTreeKernel"
+        "sts.features.structure.distributed_trees.DistributedTreeKernel"
     ),
-    "sts.features.structure.PartialTreeKernel": "sts.features.structure.groups.PartialTreeKernel",
+    "sts.features.structure.PartialTreeKernel": (
+        "sts.features.structure.partial_trees.PartialTreeKernel"
+    ),
     "sts.features.structure.SyntacticGeneralisation": (
-        "sts.features.structure.groups.SyntacticGeneralisation"
+        "sts.features.structure.generalisation.SyntacticGeneralisation"
     ),
     "sts.features.tfidf.TfIdf": "sts.features.corpus.tfidf.TfIdf",
     "sts.features.translation.Bleu": "sts.features.surface.translation.Bleu",
@@ -72,12 +74,12 @@ RENAMED = {
     "sts.features.wordnet.Resnik": "sts.features.knowledge.wordnet.Resnik",
     "sts.features.wordnet.WordNetPath": "sts.features.knowledge.wordnet.WordNetPath",
     "sts.features.wordnet_relatedness.GlossVector": (
-        "sts.features.knowledge.relatedness.GlossVector"
+        "sts.features.knowledge.gloss_vector.GlossVector"
     ),
     "sts.features.wordnet_relatedness.HirstStOnge": (
-        "sts.features.knowledge.relatedness.HirstStOnge"
+        "sts.features.knowledge.hirst_st_onge.HirstStOnge"
     ),
-    "sts.features.wordnet_relatedness.Lesk": "sts.features.knowledge.relatedness.Lesk",
+    "sts.features.wordnet_relatedness.Lesk": "sts.features.knowledge.lesk.Lesk",
     "sts.features.wordnet_words.word_similarities": (
         "sts.features.knowledge.words.word_similarities"
     ),

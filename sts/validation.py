@@ -1,4 +1,4 @@
-"""Checks of settings. Each returns the value, or raises a `ConfigError` that names the setting."""
+"""Checks settings. Each check returns the value, or raises a `ConfigError` that names it."""
 
 import math
 from collections.abc import Collection, Sequence

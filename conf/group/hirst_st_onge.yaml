@@ -1,4 +1,4 @@
 # Short, straight paths of any WordNet links between words, by idf-weighted best match.
-_target_: sts.features.knowledge.relatedness.HirstStOnge
+_target_: sts.features.knowledge.hirst_st_onge.HirstStOnge
 idf_corpus: wikipedia
 tagged_senses: false

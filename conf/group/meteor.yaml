@@ -1,4 +1,4 @@
 # One-to-one word alignment by form, stem, synonym and paraphrase.
-_target_: sts.features.surface.meteor.score.Meteor
+_target_: sts.features.surface.meteor.Meteor
 stages: [exact, stem, synonym, paraphrase]
 parameters: adequacy

@@ -6,4 +6,5 @@ revision: null
 backend: auto
 onnx_file: null
 onnx_precision: float32
+pooling: null
 training_data: null

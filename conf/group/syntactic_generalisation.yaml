@@ -1,2 +1,2 @@
 # The weight of the dependency trees' maximal common subtrees.
-_target_: sts.features.structure.groups.SyntacticGeneralisation
+_target_: sts.features.structure.generalisation.SyntacticGeneralisation

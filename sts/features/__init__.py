@@ -1,4 +1,4 @@
-"""Feature groups: scikit-learn transformers from sentence pairs to named columns."""
+"""Feature groups are scikit-learn transformers from sentence pairs to named columns."""
 
 from sts.features.group import FeatureGroup, SimilarityGroup
 

@@ -1,4 +1,4 @@
-"""The one loop that cuts pairs into chunks and hands them to an executor."""
+"""Cuts pairs into chunks and hands them to an executor, for scoring and extraction alike."""
 
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -94,7 +94,7 @@ def choose_executor(groups: Collection[FeatureGroup], n_pairs: int, workers: int
 
 @dataclass(frozen=True)
 class _GroupWork(Generic[Item, Result]):
-    """Work that a worker accepts only if its groups' code and resources match the sender's."""
+    """Wraps work so that a worker accepts it only if its groups match the sender's."""
 
     groups: Mapping[str, FeatureGroup]
     work: Callable[[Item], Result]

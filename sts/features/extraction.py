@@ -1,6 +1,6 @@
 """Computes feature groups for many pairs: each distinct pair once, unless it is cached."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -9,10 +9,9 @@ import numpy as np
 
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
-from sts.errors import StsError
 from sts.features.chunks import choose_executor, map_chunks
-from sts.features.group import FeatureGroup, group_resources
-from sts.kinds import stored_name
+from sts.features.group import FeatureGroup, check_values
+from sts.features.identity import group_identity
 from sts.parallel.cluster import Cluster, current_cluster
 from sts.parallel.executor import Executor, InProcess
 from sts.settings import cache_dir
@@ -20,7 +19,7 @@ from sts.storage.blobs import BlobStore
 from sts.storage.digests import json_sha256, text_key
 from sts.text.normalise import normalise
 from sts.text.parsing import parse_texts, unparsed
-from sts.text.sentence import ANALYSIS_VERSION, SentencePair, analyse
+from sts.text.sentence import SentencePair, analyse
 
 _STORED_TYPE = "<f8"
 
@@ -78,13 +77,7 @@ class Extractor:
             stage = {name: g for name, g in wanted.items() if g.uses_threads == threaded}
             if not (tasks := _tasks(stage, distinct, values)):
                 continue
-            executor: Executor
-            if threaded:
-                executor = cluster or InProcess()
-            else:
-                executor = self.executor or choose_executor(
-                    stage.values(), len(tasks), self.workers
-                )
+            executor = self._executor(stage.values(), len(tasks), threaded)
             if self.cache and not isinstance(executor, Cluster):
                 _parse_ahead(stage, tasks, executor)
             for results in map_chunks(
@@ -101,20 +94,18 @@ class Extractor:
                         caches[name].write([distinct[row] for row in rows], block)
         return {name: block[positions] for name, block in values.items()}
 
+    def _executor(self, groups: Collection[FeatureGroup], count: int, threaded: bool) -> Executor:
+        if threaded:  # Such groups fill this machine's cores from one process.
+            return (None if self.executor else current_cluster()) or InProcess()
+        return self.executor or choose_executor(groups, count, self.workers)
+
 
 class FeatureCache:
-    """One group's values on disk, keyed by the pair and by everything else that decides them."""
+    """Keeps one group's values on disk, by the pair and by everything else that decides them."""
 
     def __init__(self, group: FeatureGroup) -> None:
-        kind = stored_name(type(group))
-        identity = {
-            "kind": kind,
-            "version": [ANALYSIS_VERSION, group.version],
-            "parameters": group.get_params(),
-            "columns": list(group.columns()),
-            "resources": group_resources(group),
-        }
-        name = f"{kind.rpartition('.')[2]}-{json_sha256(identity)[:24]}.sqlite"
+        identity = group_identity(group)
+        name = f"{str(identity['kind']).rpartition('.')[2]}-{json_sha256(identity)[:24]}.sqlite"
         self._store = BlobStore(cache_dir() / "features" / name)
         self._width = len(group.columns())
 
@@ -132,10 +123,11 @@ class FeatureCache:
 
 
 class _Task(NamedTuple):
+    """Names the groups that have no values for one pair yet."""
+
     row: int
     pair: Pair
     groups: tuple[str, ...]
-    """Those that have no values for the pair yet."""
 
 
 def _tasks(
@@ -178,15 +170,4 @@ def _compute_tasks(
 
 
 def _compute(name: str, group: FeatureGroup, pairs: Sequence[SentencePair]) -> Floats:
-    block = np.asarray(group.compute(pairs), dtype=float)
-    expected = (len(pairs), len(group.columns()))
-    if block.shape != expected:
-        raise StsError(f"Feature group {name} gave shape {block.shape}, not {expected}.")
-    if not np.isfinite(block).all():
-        row, column = np.argwhere(~np.isfinite(block))[0]
-        first, second = pairs[row]
-        raise StsError(
-            f"Feature group {name} gave {block[row, column]} in column "
-            f"{group.columns()[column]} for {first.raw[:80]!r} and {second.raw[:80]!r}."
-        )
-    return block
+    return check_values(name, group, [(a.raw, b.raw) for a, b in pairs], group.compute(pairs))

@@ -1,4 +1,4 @@
-"""A choice of feature groups, and the table that they make together."""
+"""Joins a choice of feature groups into one table."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,13 +13,13 @@ from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
 from sts.errors import ConfigError
 from sts.features.extraction import Extractor, compute_groups
-from sts.features.group import FeatureGroup, group_resources
+from sts.features.group import FeatureGroup, check_values, group_resources
 from sts.parallel.executor import InProcess
 
 
 @dataclass(frozen=True)
 class Extracted:
-    """Pairs with the values of the groups that learn nothing, which every fold can share."""
+    """Holds pairs with the values of the groups that learn nothing, which every fold can share."""
 
     pairs: Sequence[Pair]
     blocks: Mapping[str, Floats]
@@ -35,10 +35,17 @@ class Extracted:
 
 @dataclass(frozen=True)
 class FeatureSet:
+    """Holds the chosen groups, and makes one table of their columns.
+
+    Attributes:
+        groups: The groups, by name.
+        dropped_columns: The columns that are left out of the table.
+        layers: For a group that was chosen as a member of a larger one, that one's name.
+    """
+
     groups: Mapping[str, FeatureGroup]
     dropped_columns: frozenset[str] = frozenset()
     layers: Mapping[str, str] = field(default_factory=dict)
-    """For a group that was chosen as a member of a larger one, such as a layer, that one's name."""
 
     def __post_init__(self) -> None:
         if not self.columns:
@@ -48,7 +55,7 @@ class FeatureSet:
 
     @cached_property
     def _layout(self) -> list[tuple[str, int, str]]:
-        """The group, position within the group and name of each column that is kept."""
+        """Return the group, the position within it and the name of each column that is kept."""
         return [
             (name, position, column)
             for name, group in self.groups.items()
@@ -76,7 +83,7 @@ class FeatureSet:
         }
 
     def without(self, names: Iterable[str]) -> Self:
-        """Less the named groups and columns. A group with no column left is never computed."""
+        """Return a copy without the named groups and columns."""
         dropped = set(self.dropped_columns)
         every_column = [column for group in self.groups.values() for column in group.columns()]
         for name in names:
@@ -92,6 +99,7 @@ class FeatureSet:
         return self._dropping(dropped)
 
     def only(self, columns: Iterable[str]) -> Self:
+        """Return a copy with just these columns. A group with none left is never computed."""
         return self._dropping(self.dropped_columns | (set(self.columns) - set(columns)))
 
     def _dropping(self, dropped: Iterable[str]) -> Self:
@@ -101,6 +109,7 @@ class FeatureSet:
         return replace(self, groups=groups, dropped_columns=dropped & remaining)
 
     def extract(self, pairs: Sequence[Pair], extractor: Extractor) -> Extracted:
+        """Compute what needs no labels, and so is the same in every fold."""
         ready = {name: group for name, group in self.groups.items() if not group.learns}
         for name, group in self.groups.items():
             if group.learns and extractor.cache:
@@ -117,18 +126,18 @@ class FeatureSet:
     def fit_table(
         self, extracted: Extracted, gold: Floats, fold_groups: Ints
     ) -> tuple[Self, Floats]:
-        """A copy whose groups have learned from these pairs, and the table to train on."""
+        """Return a copy whose groups have learned from these pairs, and the table to train on."""
         groups, blocks = dict(self.groups), dict(extracted.blocks)
         for name in [name for name, group in groups.items() if group.learns]:
             groups[name] = clone(groups[name])
             held_out = groups[name].fit_held_out(extracted.pairs, gold, fold_groups)
             if held_out is not None:
-                blocks[name] = held_out
+                blocks[name] = check_values(name, groups[name], extracted.pairs, held_out)
         fitted = replace(self, groups=groups)
         return fitted, fitted.table(Extracted(extracted.pairs, blocks))
 
     def table(self, extracted: Extracted) -> Floats:
-        """A row for each pair, and the values of `columns`."""
+        """Return a row for each pair, with the values of `columns`."""
         blocks = dict(extracted.blocks)
         learned = {name: g for name, g in self.groups.items() if g.learns and name not in blocks}
         if learned:

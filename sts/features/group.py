@@ -1,10 +1,11 @@
-"""The contract that every feature group keeps."""
+"""Defines the contract that every feature group keeps, and checks its values against it."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from sts.arrays import Floats, Ints, State
@@ -13,6 +14,9 @@ from sts.errors import StsError
 from sts.text.parsing import parser_resources
 from sts.text.sentence import Sentence, SentencePair, analyse
 
+# How far outside its range rounding may take a value, in single precision too.
+_ROUNDING = 1e-5
+
 
 class FeatureGroup(TransformerMixin, BaseEstimator):
     """Turns sentence pairs into named columns.
@@ -20,64 +24,100 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
     Every value is finite, the same when the two sentences swap places, and independent of the
     other pairs in the batch. As in scikit-learn, the constructor only stores its arguments, which
     must be JSON values: they are part of the cache key and of a saved model.
+
+    Attributes:
+        version: Raise it when the values change, so that older saved models are refused.
+        source: Who proposed the measures, as `sts list` shows it.
+        value_range: The lowest and the highest value of any column. One outside it is an error.
+        needs_parse: Whether `compute` reads `Sentence.tokens`, which are then parsed in batches.
+        reads_raw_text: Whether `compute` reads `Sentence.raw`, and so tells apart texts that
+            normalise alike.
+        uses_threads: Whether `compute` fills all cores by itself, and needs no worker processes.
+        learns: Whether `fit` learns from the training pairs. Such a group is refitted in every
+            fold, is not cached, and implements `export_state` and `restore_state`.
     """
 
     version: ClassVar[int] = 1
-    """Raise it when the values change, so that cached ones are not used."""
     source: ClassVar[str] = ""
-    """Who proposed the measures, as `sts list` shows it."""
+    value_range: ClassVar[tuple[float, float]] = (-math.inf, math.inf)
     needs_parse: ClassVar[bool] = False
-    """Whether `compute` reads `Sentence.tokens`, which are then parsed in batches beforehand."""
     reads_raw_text: ClassVar[bool] = False
-    """Whether `compute` reads `Sentence.raw`, and so tells apart texts that normalise alike."""
     uses_threads: ClassVar[bool] = False
-    """Whether `compute` fills all cores by itself, and so needs no worker processes."""
     learns: ClassVar[bool] = False
-    """Whether `fit` learns from the training pairs. Such a group is refitted in every fold, is
-    not cached, and implements `export_state` and `restore_state`."""
 
     def columns(self) -> Sequence[str]:
+        """Return the names of the columns."""
         raise NotImplementedError
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
-        """One row for each pair, one value for each column."""
+        """Compute the group's values.
+
+        Args:
+            pairs: The analysed sentences.
+
+        Returns:
+            An array with a row for each pair and a value for each column.
+        """
         raise NotImplementedError
 
-    def resources(self) -> dict[str, str]:
-        """The checksum of each resource that the values depend on, by name. Loads nothing."""
-        return {}
+    def check_settings(self) -> None:
+        """Raise a `ConfigError` if an argument is wrong. This fetches and builds nothing."""
 
     def prepare(self) -> None:
-        """Check the arguments, and fetch or build what `compute` needs, before workers start."""
+        """Check the settings, and fetch or build what `compute` needs, before workers start."""
+        self.check_settings()
+
+    def resources(self) -> dict[str, str]:
+        """Return, by name, the checksum of each file that the values depend on. Load nothing."""
+        return {}
 
     def trained_on(self) -> tuple[str, ...]:
-        """The labelled sets, such as `stsb/train`, that the group's pretrained model has seen."""
+        """Return the labelled sets, such as `stsb/train`, that its pretrained model has seen."""
         return ()
 
     def precompute(self, pairs: Sequence[Pair]) -> None:
-        """For a group that learns: put in the cache the work on these pairs that needs no label."""
+        """Cache the work on these pairs that needs no label, in a group that learns."""
 
     def export_state(self) -> State:
-        """What `fit` learned."""
+        """Return what `fit` learned, as JSON values and numeric arrays."""
         return {}
 
     def restore_state(self, state: State) -> None:
-        """Take back what `export_state` gave."""
+        """Take back what `export_state` returned."""
 
     def fit(self, pairs: Sequence[Pair], gold: Floats | None = None) -> Self:
+        """Learn from pairs of texts and their scores, in a group that learns."""
         return self
 
     def fit_held_out(self, pairs: Sequence[Pair], gold: Floats, fold_groups: Ints) -> Floats | None:
-        """Fit. A group that learns from the labels also gives each pair's values from a fit without
-        the pairs of its fold group, lest the learner trust them more than they deserve."""
+        """Fit, and give the training pairs values that the learner can trust.
+
+        Args:
+            pairs: The training pairs.
+            gold: Their scores.
+            fold_groups: A number for each pair. Pairs with one number are held out together.
+
+        Returns:
+            Each pair's values from a fit without its fold group, or None if labels play no part.
+        """
         self.fit(pairs, gold)
         return None
 
     def transform(self, pairs: Sequence[Pair]) -> Floats:
+        """Prepare the group and compute its values, without the cache.
+
+        Args:
+            pairs: Pairs of texts.
+
+        Returns:
+            An array with a row for each pair and a value for each column.
+        """
         self.prepare()
-        return self.compute(analyse(pairs, parse=self.needs_parse))
+        values = self.compute(analyse(pairs, parse=self.needs_parse))
+        return check_values(type(self).__name__, self, pairs, values)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:
+        """Return the names of the columns, as scikit-learn asks for them."""
         return np.asarray(self.columns(), dtype=object)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -85,39 +125,83 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
 
 
 class SimilarityGroup(FeatureGroup):
-    """A group whose columns are all similarities in [0, 1].
+    """Gives columns that are all similarities from 0 to 1.
 
     One rule settles the edge cases for all of them: equal texts score 1, two empty texts among
     them, and an empty text scores 0 with any other. Subclasses see only the remaining pairs, and
     implement `similarity` for one pair or `similarities` for many at once.
     """
 
+    value_range = (0.0, 1.0)
+
     def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
+        """Compare two sentences that differ and are not empty.
+
+        Args:
+            first: One sentence.
+            second: The other.
+
+        Returns:
+            A value from 0 to 1 for each column.
+        """
         raise NotImplementedError
 
     def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
-        return np.array([self.similarity(first, second) for first, second in pairs], dtype=float)
+        """Return a row for each pair, as `similarity` gives it."""
+        return _as_array(type(self).__name__, [self.similarity(*pair) for pair in pairs])
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
         values = np.zeros((len(pairs), len(self.columns())))
-        ordinary = []
-        for position, (first, second) in enumerate(pairs):
-            if first.text == second.text:
-                values[position] = 1.0
-            elif first.text and second.text:
-                ordinary.append(position)
-        if ordinary:
-            measured = self.similarities([pairs[position] for position in ordinary])
-            measured = np.clip(measured, 0.0, 1.0).reshape(len(ordinary), -1)
-            if measured.shape[1] != values.shape[1]:
-                raise StsError(
-                    f"{type(self).__name__} gave {measured.shape[1]} value(s) for a pair, and has "
-                    f"{values.shape[1]} column(s)."
-                )
-            values[ordinary] = measured
+        values[[first.text == second.text for first, second in pairs]] = 1.0
+        rows = [row for row, (a, b) in enumerate(pairs) if a.text and b.text and a.text != b.text]
+        if rows:
+            name = type(self).__name__
+            measured = _as_array(name, self.similarities([pairs[row] for row in rows]))
+            measured = measured[:, None] if measured.ndim == 1 else measured
+            _check_shape(name, measured, len(rows), values.shape[1])
+            values[rows] = measured
         return values
 
 
 def group_resources(group: FeatureGroup) -> dict[str, str]:
     """Return the checksums of the group's own resources, and of the parser if it needs one."""
     return group.resources() | (parser_resources() if group.needs_parse else {})
+
+
+def check_values(
+    name: str, group: FeatureGroup, pairs: Sequence[Pair], values: ArrayLike
+) -> Floats:
+    """Return what the group called `name` gave for the pairs, if it keeps the contract."""
+    columns, (low, high) = group.columns(), group.value_range
+    if not len(pairs):
+        return np.empty((0, len(columns)))
+    table = _as_array(name, values)
+    _check_shape(name, table, len(pairs), len(columns))
+    is_right = np.isfinite(table) & (table >= low - _ROUNDING) & (table <= high + _ROUNDING)
+    if not is_right.all():
+        row, column = np.argwhere(~is_right)[0]
+        (first, second), value = pairs[row], table[row, column]
+        wanted = f"from {low:g} to {high:g}" if math.isfinite(value) else "finite"
+        raise StsError(
+            f"Feature group {name} gave {value:.8g} in column {columns[column]} for "
+            f"{first[:80]!r} and {second[:80]!r}. The values of {type(group).__name__} must be "
+            f"{wanted}."
+        )
+    return table.clip(low, high)
+
+
+def _as_array(name: str, values: ArrayLike) -> Floats:
+    try:
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise StsError(f"Feature group {name} gave no table of numbers: {error}") from error
+
+
+def _check_shape(name: str, table: Floats, rows: int, columns: int) -> None:
+    if table.ndim != 2 or len(table) != rows:
+        raise StsError(f"Feature group {name} gave shape {table.shape}, not {(rows, columns)}.")
+    if table.shape[1] != columns:
+        raise StsError(
+            f"Feature group {name} gave {table.shape[1]} value(s) for a pair, and has {columns} "
+            "column(s)."
+        )

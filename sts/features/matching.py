@@ -1,4 +1,4 @@
-"""How much of each sentence a word alignment covers, and how much it leaves out."""
+"""Measures how much of each sentence a word alignment covers, and how much it leaves out."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from sts.arrays import Floats
 
 
 def best_match(similarity: Floats, first_weights: Floats, second_weights: Floats) -> float:
-    """The weighted mean of each word's best match in the other sentence, averaged both ways.
+    """Return the weighted mean of each word's best match in the other text, averaged both ways.
 
     `similarity` has a row for each word of the first sentence and a column for each of the second.
     """
@@ -27,20 +27,18 @@ def _weighted_mean(values: Floats, weights: Floats) -> float:
 
 
 class Coverage(NamedTuple):
-    lower: float
-    """The weighted share that is matched of the less well matched sentence."""
+    """Says which share of the words' weight is matched, and how much weight is not."""
+
+    lower: float  # The share in the less well matched sentence.
     higher: float
-    both: float
-    """The same share over both sentences' words together."""
-    least_missing: float
-    """The logarithm of the unmatched weight, in the sentence with less of it."""
+    both: float  # The share over both sentences' words together.
+    least_missing: float  # The logarithm of the unmatched weight, in the sentence with less of it.
     most_missing: float
-    heaviest_missing: float
-    """The unmatched weight of the single word with the most."""
+    heaviest_missing: float  # The unmatched weight of the single word with the most.
 
 
 def coverage(matched: tuple[Floats, Floats], weights: tuple[Floats, Floats]) -> Coverage:
-    """`matched` has, for each sentence, each word's degree of match in [0, 1]."""
+    """Return the coverage from each word's degree of match, 0 to 1, in each sentence."""
     missing = [weight * (1 - match) for match, weight in zip(matched, weights, strict=True)]
     return coverage_of_weights(
         totals=[float(weight.sum()) for weight in weights],
@@ -52,7 +50,7 @@ def coverage(matched: tuple[Floats, Floats], weights: tuple[Floats, Floats]) -> 
 def coverage_of_weights(
     totals: Sequence[float], lost: Sequence[float], heaviest: float
 ) -> Coverage:
-    """From each sentence's whole and unmatched weight, and the most that one word has unmatched."""
+    """Return the coverage from each sentence's whole and unmatched weight, and the worst word's."""
     (my_total, their_total), (my_loss, their_loss) = totals, lost
     if not my_total and not their_total:
         return Coverage(1.0, 1.0, 1.0, 0.0, 0.0, 0.0)  # An empty text is covered only by another.
@@ -69,4 +67,5 @@ def coverage_of_weights(
 
 
 def best_matches(similarity: Floats) -> tuple[Floats, Floats]:
+    """Return the best score of each row, and of each column."""
     return similarity.max(axis=1, initial=0.0), similarity.max(axis=0, initial=0.0)

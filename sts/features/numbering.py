@@ -1,7 +1,7 @@
-"""Many sequences as one array of numbers, so that one call of compiled code serves them all."""
+"""Turns sequences of words into arrays of numbers, which compiled code can compare."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
+from collections.abc import Hashable, Iterable, Sequence, Sized
 from itertools import accumulate, chain, count
 from typing import Generic, NamedTuple, TypeVar
 
@@ -13,7 +13,7 @@ Item = TypeVar("Item", bound=Hashable)
 
 
 class Numbered(NamedTuple, Generic[Item]):
-    """Sequence `i` is `numbers[starts[i] : starts[i + 1]]`, and a number stands for an item.
+    """Holds sequence `i` as `numbers[starts[i] : starts[i + 1]]`, which are positions in `items`.
 
     In a batch of pairs, the two texts of each follow one another.
     """
@@ -22,36 +22,22 @@ class Numbered(NamedTuple, Generic[Item]):
     starts: Ints
     items: list[Item]
 
-    def merged_by(self, key: Callable[[Item], Item]) -> "Numbered[Item]":
-        """The sequences of the items' keys."""
-        keys = number([list(map(key, self.items))])
-        return Numbered(keys.numbers[self.numbers], self.starts, keys.items)
-
-    @property
-    def lengths(self) -> Ints:
-        return np.diff(self.starts)
-
-    @property
-    def owners(self) -> Ints:
-        """For each number, the position of its sequence."""
-        return np.repeat(np.arange(len(self.starts) - 1), self.lengths)
-
 
 def number(sequences: Sequence[Sequence[Item]]) -> Numbered[Item]:
-    """Equal items get equal numbers, counted from 0."""
+    """Give equal items equal numbers, counted from 0."""
     known: defaultdict[Item, int] = defaultdict(count().__next__)
     numbers, starts = _flat(map(known.__getitem__, chain.from_iterable(sequences)), sequences)
     return Numbered(numbers, starts, list(known))
 
 
 def number_pair(first: Sequence[Item], second: Sequence[Item]) -> tuple[Ints, Ints]:
-    """The numbers of just two sequences."""
+    """Return the numbers of the items of two sequences."""
     numbers = number([first, second]).numbers
     return numbers[: len(first)], numbers[len(first) :]
 
 
 def join(sequences: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
-    """Sequences that are numbers already: all of them in turn, and where each starts."""
+    """Return sequences of numbers as one array, and where each starts in it."""
     return _flat(chain.from_iterable(sequences), sequences)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sts.features.feature_set import FeatureSet
 from sts.features.neural.soft_alignment import SoftAlignment
-from sts.features.surface.meteor.score import Meteor
+from sts.features.surface.meteor import Meteor
 from sts.lexicons.ppdb import PPDB_RESOURCE
 from sts.lexicons.wordnet.database import WORDNET_RESOURCE
 from sts.model.explanation import AlignedWord, Alignment

@@ -14,7 +14,7 @@ from sts.sweeps.study import FORMAT_VERSION, Fingerprint
 from sts.text.sentence import ANALYSIS_VERSION
 
 # Settings newer than the format, each with the value that studies stored without it stand for.
-_IMPLIED = {"phase_two_solver": "auto", "onnx_precision": "float32"}
+_IMPLIED = {"phase_two_solver": "auto", "onnx_precision": "float32", "pooling": None}
 
 
 def fingerprint(spec: RunSpec, space: Space, format_version: int = FORMAT_VERSION) -> Fingerprint:

@@ -5,8 +5,8 @@ import math
 import pytest
 from hypothesis import given
 
-from sts.features.surface.meteor.score import PARAMETERS, meteor
-from sts.features.surface.rouge import rouge_n, rouge_su, rouge_w
+from sts.features.surface.meteor import PARAMETERS, align, meteor
+from sts.features.surface.rouge import Rouge
 from sts.features.surface.translation import bleu, nist, translation_edits
 from sts.text.sentence import Sentence
 from tests.features.random_texts import pairs
@@ -16,35 +16,28 @@ word_pairs = pairs.map(lambda pair: [Sentence(text).words for text in pair])
 
 
 @seeded(0.6)
-@given(word_pairs)
-def test_rouge_swaps_precision_and_recall(words):
-    first, second = words
-    for rouge, shortest in [
-        (lambda a, b: rouge_n(a, b, 1), 1),
-        (lambda a, b: rouge_n(a, b, 3), 3),
-        (lambda a, b: rouge_w(a, b, 2), 1),
-        (rouge_su, 1),
-    ]:
-        forward, backward = rouge(first, second), rouge(second, first)
-        assert 0 <= forward.precision == backward.recall <= 1
-        assert 0 <= forward.f_measure == backward.f_measure <= 1
-        assert rouge(first, first).f_measure == (len(first) >= shortest)
+@given(pairs)
+def test_rouge_is_a_share_and_the_same_either_way(pair):
+    first, second = map(Sentence, pair)
+    forward = Rouge().similarity(first, second)
+    assert all(0 <= value <= 1 for value in forward)
+    assert Rouge().similarity(second, first) == forward
+    length = len(first.words)
+    assert Rouge().similarity(first, first) == (length > 0, length > 1, length > 0, length > 0)
 
 
 @seeded(0.6)
 @given(word_pairs)
 def test_meteor_is_a_share_and_finds_as_many_matches_either_way(words):
+    def measure(reference, candidate, parameters):
+        matches = align(reference, candidate, ["exact", "stem"])
+        return meteor(reference, candidate, matches, PARAMETERS[parameters])
+
     first, second = words
-    stages = ["exact", "stem"]
-    for parameters in PARAMETERS.values():
-        assert 0 <= meteor(first, second, parameters, stages).score <= 1 + 1e-12
-    forward, backward = (
-        meteor(*each, PARAMETERS["original"], stages) for each in (words, words[::-1])
-    )
-    assert forward.precision == backward.recall
-    assert meteor(first, first, PARAMETERS["ranking"], stages).score == pytest.approx(
-        float(bool(first))
-    )
+    for parameters in PARAMETERS:
+        assert 0 <= measure(first, second, parameters)[0] <= 1 + 1e-12
+    assert measure(first, second, "original")[1] == measure(second, first, "original")[2]
+    assert measure(first, first, "ranking")[0] == pytest.approx(float(bool(first)))
 
 
 @seeded(0.6)

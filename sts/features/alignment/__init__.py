@@ -1,4 +1,4 @@
-"""Measures of which words find a partner in the other text, and which details differ."""
+"""These groups find which words have a partner in the other text, and which details differ."""
 
 from sts.renamed import moved_from
 

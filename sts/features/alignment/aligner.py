@@ -1,4 +1,4 @@
-"""A one-to-one alignment of content words, by their likeness and that of their contexts."""
+"""Aligns content words one to one, by their likeness and that of their contexts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from sts.arrays import Floats, Ints
 from sts.features.alignment.word_relations import Relations, relate
+from sts.features.group import FeatureGroup
 from sts.features.knowledge.word_match import content_tokens
 from sts.fetch.lookup import checksum, fetch
 from sts.lexicons.ppdb import PPDB_RESOURCE
@@ -21,17 +22,22 @@ _CONTEXT_WEIGHT = 0.1  # Sultan et al. (2014): context chooses among equally goo
 _WINDOW = 3
 
 
-def aligner_resources() -> dict[str, str]:
-    return {name: checksum(name) for name in (WORDNET_RESOURCE, PPDB_RESOURCE)}
+class AlignerGroup(FeatureGroup):
+    """Reads its columns off an alignment."""
 
+    needs_parse = True
 
-def prepare_aligner() -> None:
-    load_wordnet()
-    fetch(PPDB_RESOURCE)
+    def resources(self) -> dict[str, str]:
+        return {name: checksum(name) for name in (WORDNET_RESOURCE, PPDB_RESOURCE)}
+
+    def prepare(self) -> None:
+        super().prepare()
+        load_wordnet()
+        fetch(PPDB_RESOURCE)
 
 
 class ContentWords:
-    """A sentence's content words, and which of them depends on which."""
+    """Holds a sentence's content words, and which of them depends on which."""
 
     def __init__(self, sentence: Sentence) -> None:
         self.parse = sentence.tokens
@@ -45,7 +51,7 @@ class ContentWords:
 
     @cached_property
     def governors(self) -> Ints:
-        """For each word the nearest content word above it in the tree, or -1."""
+        """Return for each word the nearest content word above it in the tree, or -1."""
         index_of = {position: index for index, position in enumerate(self.positions)}
         governors = np.full(len(self), -1)
         for index, position in enumerate(self.positions):
@@ -55,7 +61,7 @@ class ContentWords:
 
     @cached_property
     def linked(self) -> Floats:
-        """1 for two words of which one governs the other."""
+        """Return 1 for each two words of which one governs the other."""
         links = (self.governors[:, None] == np.arange(len(self))).astype(float)
         return np.maximum(links, links.T)
 
@@ -67,23 +73,24 @@ class ContentWords:
 
 @dataclass(frozen=True)
 class Alignment:
+    """Pairs the word `rows[i]` of the first sentence with the word `columns[i]` of the second."""
+
     first: ContentWords
     second: ContentWords
     relations: Relations
     rows: Ints
-    """With `columns`, the aligned words of the first and the second sentence."""
     columns: Ints
 
     @property
     def matched(self) -> tuple[Floats, Floats]:
-        """Each word's similarity to its partner; 0 if it has none."""
+        """Return each word's similarity to its partner, or 0 if it has none."""
         mine, theirs = np.zeros(len(self.first)), np.zeros(len(self.second))
         mine[self.rows] = theirs[self.columns] = self.relations.similarity[self.rows, self.columns]
         return mine, theirs
 
 
 def align(one: Sentence, other: Sentence) -> Alignment:
-    """Takes the sentences in a fixed order, since ties between alignments are broken by it."""
+    """Align two sentences, taken in a fixed order since that breaks ties between alignments."""
     first, second = map(ContentWords, sorted((one, other), key=lambda sentence: sentence.text))
     relations = relate(first.tokens, second.tokens)
     similarity = relations.similarity

@@ -1,9 +1,8 @@
-"""What word overlap misses, found by rule with no download: the details that change a meaning."""
+"""Finds by rule, with no download, the details that change a meaning but not a word overlap."""
 
 import math
 from collections.abc import Sequence
 from itertools import combinations, count
-from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -26,7 +25,7 @@ from sts.text.opposites import opposite_stems
 from sts.text.sentence import Sentence, SentencePair
 from sts.text.words import STOP_WORDS, split_words, stem, without_stop_words
 
-PREPOSITIONS = frozenset(
+_PREPOSITIONS = frozenset(
     """
     about above across after against along around at before behind below beside between by during
     for from in inside into near off on onto outside over than through to toward under with without
@@ -35,103 +34,17 @@ PREPOSITIONS = frozenset(
 _CONJUNCTIONS = frozenset({"and", "or", "nor"})
 _PASSIVE_AUXILIARIES = frozenset({"is", "are", "was", "were", "be", "been", "being", "got", "get"})
 _ARTICLES = frozenset({"a", "an", "the", "his", "her", "its", "their", "my", "our", "your"})
-_MOST_ANCHORS = 60  # Bounds the work, which grows with the square.
-
-
-class OrderContrasts(NamedTuple):
-    inversions: float
-    """The share of pairs of shared words that stand in the other order."""
-    voice_difference: bool
-    slots_swapped: bool
-    """Two words have traded places round a third, and no passive or `and` accounts for it."""
-    preposition_conflict: bool
-    """A shared word follows different prepositions."""
-
-
-def order_contrasts(first: Sentence, second: Sentence) -> OrderContrasts:
-    mine, theirs = _single_positions(first), _single_positions(second)
-    shared = [(i, theirs[stem]) for stem, i in mine.items() if stem in theirs][:_MOST_ANCHORS]
-    content = [(i, j) for i, j in shared if first.words[i] not in STOP_WORDS]
-    inverted = [(x, y) for x, y in combinations(content, 2) if x[1] > y[1]]
-    voice_differs = _is_passive(first) != _is_passive(second)
-    marks = {(i, j): (_preposition(first, i), _preposition(second, j)) for i, j in content}
-    pivots = [(i, j) for i, j in shared if _can_govern(first.words[i])] if inverted else []
-    swapped = not voice_differs and any(
-        _traded_places(first, second, x, y, pivots)
-        for x, y in inverted
-        if _trade_roles(marks[x], marks[y])
-    )
-    return OrderContrasts(
-        inversions=len(inverted) / max(1, len(content) * (len(content) - 1) // 2),
-        voice_difference=voice_differs,
-        slots_swapped=swapped,
-        preposition_conflict=any(a and b and a != b for a, b in marks.values()),
-    )
-
-
-def _single_positions(sentence: Sentence) -> dict[str, int]:
-    """Where each stem stands that occurs once, in the sentence's order."""
-    stems = sentence.stems
-    last = dict(zip(stems, count()))
-    if len(last) == len(stems):
-        return last
-    repeated = {stem for position, stem in enumerate(stems) if last[stem] != position}
-    return {each: position for each, position in last.items() if each not in repeated}
-
-
-def _can_govern(word: str) -> bool:
-    return word not in STOP_WORDS or word in PREPOSITIONS
-
-
-def _trade_roles(x: tuple[str, str], y: tuple[str, str]) -> bool:
-    """Whether two words, with these prepositions in the two sentences, take each other's role.
-
-    Moved with its preposition ("to Rome from Oslo"), a phrase keeps its role.
-    """
-    return x == y[::-1] and not (x[0] and x[0] == x[1])
-
-
-def _traded_places(
-    first: Sentence,
-    second: Sentence,
-    x: tuple[int, int],
-    y: tuple[int, int],
-    pivots: list[tuple[int, int]],
-) -> bool:
-    """`x` precedes `y` in the first sentence and follows it in the second."""
-    if not any(x[0] < i < y[0] and y[1] < j < x[1] for i, j in pivots):
-        return False
-    return not _CONJUNCTIONS & {*first.words[x[0] : y[0]]} & {*second.words[y[1] : x[1]]}
-
-
-def _preposition(sentence: Sentence, position: int) -> str:
-    """The preposition that opens the word's phrase, allowing for an article and one modifier."""
-    modifiers = 0
-    for word in sentence.words[position - 3 if position > 3 else 0 : position][::-1]:
-        if word in PREPOSITIONS:
-            return word
-        if word not in _ARTICLES:
-            modifiers += 1
-            if word in STOP_WORDS or modifiers > 1:
-                break
-    return ""
-
-
-def _is_passive(sentence: Sentence) -> bool:
-    """With an agent: a form of `be`, and `by` some words after it."""
-    words = sentence.words
-    return "by" in words and any(
-        word == "by" and _PASSIVE_AUXILIARIES.intersection(words[max(0, position - 7) : position])
-        for position, word in enumerate(words)
-    )
-
-
+# These bound work that grows with the square.
+_MOST_ANCHORS = 60
 _MOST_NUMBERS = 50
 
 
 class Details(FeatureGroup):
-    """A `conflict` is 1 when each sentence has a detail that the other lacks; `unmatched` and
-    `shared` are logarithms of counts."""
+    """Gives differences in numbers, dates, names, quotations, negation, opposites and word order.
+
+    A `conflict` is 1 when each sentence has a detail that the other lacks. `unmatched` and `shared`
+    are logarithms of counts.
+    """
 
     source = "After the error analysis of Shareghi 2013"
 
@@ -183,7 +96,7 @@ def _contrasts(first: Sentence, second: Sentence) -> list[float]:
         has_opposites,
         # "Not safe" and "unsafe" agree: the two turns cancel.
         negation_differs != has_opposites,
-        *order_contrasts(first, second),
+        *_order_contrasts(first, second),
         # A contrast weighs more when it is all that differs.
         math.log1p(Levenshtein.distance(first.words, second.words)),
         _has_own_capital(first, second) and _has_own_capital(second, first),
@@ -208,7 +121,7 @@ def _number_contrasts(first: Sentence, second: Sentence) -> tuple[float, ...]:
 
 
 def _quotation_difference(first: Sentence, second: Sentence) -> float:
-    """The share of quoted words that are quoted in one sentence only."""
+    """Return the share of quoted words that are quoted in one sentence only."""
     quoted = quotations(first), quotations(second)
     if not any(quoted):
         return 0.0
@@ -217,7 +130,7 @@ def _quotation_difference(first: Sentence, second: Sentence) -> float:
 
 
 def _has_own_capital(first: Sentence, second: Sentence) -> bool:
-    """Catches the names that `names` cannot be sure of: common words that open a sentence."""
+    """Catch the names that `names` cannot be sure of: common words that open a sentence."""
     capitalised = " ".join([word for word in first.text.split() if word[0].isupper()])
     words = without_stop_words(split_words(normalise(capitalised)))
     return not set(map(stem, words)).issubset(second.stems)
@@ -229,4 +142,81 @@ def _has_opposites(first: Sentence, second: Sentence) -> bool:
     return any(
         stem(word) not in theirs and not only_theirs.isdisjoint(opposite_stems(word))
         for word in filter(opposite_stems, first.words)
+    )
+
+
+def _order_contrasts(first: Sentence, second: Sentence) -> tuple[float, ...]:
+    """Return the share of shared words' pairs that stand in the other order, and three flags."""
+    mine, theirs = _single_positions(first), _single_positions(second)
+    shared = [(i, theirs[stem]) for stem, i in mine.items() if stem in theirs][:_MOST_ANCHORS]
+    content = [(i, j) for i, j in shared if first.words[i] not in STOP_WORDS]
+    inverted = [(x, y) for x, y in combinations(content, 2) if x[1] > y[1]]
+    voice_differs = _is_passive(first) != _is_passive(second)
+    marks = {(i, j): (_preposition(first, i), _preposition(second, j)) for i, j in content}
+    pivots = [(i, j) for i, j in shared if _can_govern(first.words[i])] if inverted else []
+    # Two words have traded places round a third, and no passive or `and` accounts for it.
+    swapped = not voice_differs and any(
+        _traded_places(first, second, x, y, pivots)
+        for x, y in inverted
+        if _trade_roles(marks[x], marks[y])
+    )
+    inversions = len(inverted) / max(1, len(content) * (len(content) - 1) // 2)
+    prepositions_differ = any(a and b and a != b for a, b in marks.values())
+    return inversions, voice_differs, swapped, prepositions_differ
+
+
+def _single_positions(sentence: Sentence) -> dict[str, int]:
+    """Return where each stem stands that occurs once, in the sentence's order."""
+    stems = sentence.stems
+    last = dict(zip(stems, count()))
+    if len(last) == len(stems):
+        return last
+    repeated = {stem for position, stem in enumerate(stems) if last[stem] != position}
+    return {each: position for each, position in last.items() if each not in repeated}
+
+
+def _can_govern(word: str) -> bool:
+    return word not in STOP_WORDS or word in _PREPOSITIONS
+
+
+def _trade_roles(x: tuple[str, str], y: tuple[str, str]) -> bool:
+    """Return whether two words, with these prepositions in the two sentences, trade roles.
+
+    Moved with its preposition ("to Rome from Oslo"), a phrase keeps its role.
+    """
+    return x == y[::-1] and not (x[0] and x[0] == x[1])
+
+
+def _traded_places(
+    first: Sentence,
+    second: Sentence,
+    x: tuple[int, int],
+    y: tuple[int, int],
+    pivots: list[tuple[int, int]],
+) -> bool:
+    """Return whether `x`, before `y` in the first sentence, went past it round a pivot."""
+    if not any(x[0] < i < y[0] and y[1] < j < x[1] for i, j in pivots):
+        return False
+    return not _CONJUNCTIONS & {*first.words[x[0] : y[0]]} & {*second.words[y[1] : x[1]]}
+
+
+def _preposition(sentence: Sentence, position: int) -> str:
+    """Return the preposition that opens the word's phrase, past an article and one modifier."""
+    modifiers = 0
+    for word in sentence.words[position - 3 if position > 3 else 0 : position][::-1]:
+        if word in _PREPOSITIONS:
+            return word
+        if word not in _ARTICLES:
+            modifiers += 1
+            if word in STOP_WORDS or modifiers > 1:
+                break
+    return ""
+
+
+def _is_passive(sentence: Sentence) -> bool:
+    """Return whether it has a form of `be`, and `by` some words after it."""
+    words = sentence.words
+    return "by" in words and any(
+        word == "by" and _PASSIVE_AUXILIARIES.intersection(words[max(0, position - 7) : position])
+        for position, word in enumerate(words)
     )

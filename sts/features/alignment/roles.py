@@ -1,4 +1,4 @@
-"""Contrasts that take a parse or WordNet to see: entities, antonyms, negation's scope, roles."""
+"""Finds the contrasts that take a parse or WordNet to see: entities, antonyms, negation, roles."""
 
 import math
 from collections.abc import Sequence
@@ -6,14 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sts.arrays import Floats
-from sts.features.alignment.aligner import (
-    Alignment,
-    ContentWords,
-    align,
-    aligner_resources,
-    prepare_aligner,
-)
-from sts.features.group import FeatureGroup
+from sts.features.alignment.aligner import AlignerGroup, Alignment, ContentWords, align
 from sts.features.matching import best_matches
 from sts.text.parsing import Parse
 from sts.text.sentence import SentencePair
@@ -35,9 +28,10 @@ _PART_OF_PHRASE = ("compound", "amod", "nmod", "appos", "conj")
 _SAME_WORD = 0.8
 
 
-class Roles(FeatureGroup):
+class Roles(AlignerGroup):
+    """Gives signs that aligned words play other roles, or that unaligned ones conflict."""
+
     source = "After the error analysis of Shareghi 2013"
-    needs_parse = True
 
     def columns(self) -> Sequence[str]:
         return (
@@ -52,12 +46,6 @@ class Roles(FeatureGroup):
             "predicates_match",
             "objects_match",
         )
-
-    def resources(self) -> dict[str, str]:
-        return aligner_resources()
-
-    def prepare(self) -> None:
-        prepare_aligner()
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
         return np.array([_contrasts(align(*pair)) for pair in pairs])
@@ -93,7 +81,7 @@ def _contrasts(alignment: Alignment) -> list[float]:
 
 
 def _role(parse: Parse, position: int) -> str:
-    """Of the phrase that the word belongs to, with passives undone; a preposition names its own."""
+    """Return the role of the word's phrase, with passives undone. A preposition names its own."""
     while parse[position].dep in _PART_OF_PHRASE:
         position = parse[position].head
     token, head = parse[position], parse[parse[position].head]
@@ -103,7 +91,7 @@ def _role(parse: Parse, position: int) -> str:
 
 
 def _negated(side: ContentWords) -> set[int]:
-    """The content words that a negator governs or depends on."""
+    """Return the content words that a negator depends on."""
     return {
         int(side.governors[index])
         for index, token in enumerate(side.tokens)
@@ -112,6 +100,6 @@ def _negated(side: ContentWords) -> set[int]:
 
 
 def _role_match(role: str, roles: Sequence[Sequence[str]], similarity: Floats) -> float:
-    """The best likeness of two words in this role; a half where a sentence has none."""
+    """Return the best likeness of two words in this role, or a half if a sentence has none."""
     mine, theirs = ([at for at, name in enumerate(side) if name == role] for side in roles)
     return float(similarity[np.ix_(mine, theirs)].max()) if mine and theirs else 0.5

@@ -1,4 +1,4 @@
-"""Shared words weighted by how much they tell, as in TakeLab's system. Needs no download."""
+"""Weighs shared words by how much they tell, as TakeLab's system does. It needs no download."""
 
 import math
 from collections.abc import Sequence
@@ -17,8 +17,15 @@ from sts.text.quantities import number_word_value
 from sts.text.sentence import Sentence, SentencePair
 from sts.text.words import STOP_WORDS, stem
 
+_SPELLING_VARIANT_FROM = 0.75
+_STOP_WORD_DISCOUNT = 0.25
+
+_Terms: TypeAlias = dict[str, float]  # The weight of each stem and number.
+
 
 class Length(FeatureGroup):
+    """Gives the logarithms of the shorter and the longer text's count of words."""
+
     source = "Šarić et al. 2012"
 
     def columns(self) -> Sequence[str]:
@@ -28,14 +35,9 @@ class Length(FeatureGroup):
         return np.log1p(np.sort([(len(first.words), len(second.words)) for first, second in pairs]))
 
 
-_SPELLING_VARIANT_FROM = 0.75
-_STOP_WORD_DISCOUNT = 0.25
-
-_Terms: TypeAlias = dict[str, float]
-"""The weight of each stem and number."""
-
-
 class WeightedOverlap(FeatureGroup):
+    """Gives the coverage and the cosine of shared stems, weighted by their rarity in English."""
+
     source = "Šarić et al. 2012"
 
     def columns(self) -> Sequence[str]:
@@ -63,7 +65,7 @@ def _measure(first: Sentence, second: Sentence) -> list[float]:
 
 
 def _missing_weights(mine: _Terms, theirs: _Terms) -> tuple[list[float], list[float]]:
-    """The weight of each term that the other text lacks, less the credit for a like spelling."""
+    """Return the weight of each term that the other text lacks, less credit for a like spelling."""
     # Numbers that look alike are not alike.
     words = [[term for term in side if not term[0].isdigit()] for side in (mine, theirs)]
     spelling = cdist(words[0], words[1], scorer=Indel.normalized_similarity, dtype=np.float64)

@@ -1,23 +1,17 @@
-"""Weighted word alignment with penalties for unaligned words, after the winners of 2013-2015."""
+"""Weighs a word alignment and penalises what it leaves out, after the winners of 2013-2015."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from sts.arrays import Floats
 from sts.corpora.index import TermIndex, load_term_index
-from sts.corpora.readers import corpus_checksums
+from sts.corpora.readers import Corpus, corpus_checksums
 from sts.corpora.spaces import WordSpace
 from sts.corpora.word_vectors import DEFAULT_CORPUS, load_word_vectors
-from sts.features.alignment.aligner import (
-    Alignment,
-    ContentWords,
-    align,
-    aligner_resources,
-    prepare_aligner,
-)
+from sts.features.alignment.aligner import AlignerGroup, Alignment, ContentWords, align
 from sts.features.alignment.weighted_overlap import word_weight
-from sts.features.group import FeatureGroup
 from sts.features.matching import Coverage, best_matches, coverage
 from sts.text.frequencies import rarity_resources
 from sts.text.sentence import SentencePair
@@ -34,15 +28,19 @@ _CLOSE_MATCH = 0.8
 _UNRELATED_COSINE, _MOST_FOR_A_COSINE = 0.15, 0.8
 
 
-class WordAlignment(FeatureGroup):
-    source = "Han et al. 2013; Sultan et al. 2014, 2015"
-    needs_parse = True
+@dataclass(eq=False, repr=False)
+class WordAlignment(AlignerGroup):
+    """Gives the weighted shares of words that are aligned or related, and of their contexts.
 
-    def __init__(
-        self, vector_corpus: Sequence[str] | str = DEFAULT_CORPUS, idf_corpus: str = "wordnet"
-    ) -> None:
-        self.vector_corpus = vector_corpus
-        self.idf_corpus = idf_corpus
+    Args:
+        vector_corpus: The corpus of the word vectors that relate words which no lexicon does.
+        idf_corpus: The corpus whose inverse document frequencies weigh the `related_idf` columns.
+    """
+
+    source = "Han et al. 2013; Sultan et al. 2014, 2015"
+
+    vector_corpus: Corpus = DEFAULT_CORPUS
+    idf_corpus: Corpus = "wordnet"
 
     def columns(self) -> Sequence[str]:
         return (
@@ -58,10 +56,10 @@ class WordAlignment(FeatureGroup):
 
     def resources(self) -> dict[str, str]:
         corpora = corpus_checksums(self.vector_corpus) | corpus_checksums(self.idf_corpus)
-        return aligner_resources() | rarity_resources() | corpora
+        return super().resources() | rarity_resources() | corpora
 
     def prepare(self) -> None:
-        prepare_aligner()
+        super().prepare()
         load_word_vectors(self.vector_corpus)
         load_term_index(self.idf_corpus)
 
@@ -97,12 +95,12 @@ def _measure(alignment: Alignment, space: WordSpace, index: TermIndex) -> list[f
 
 
 def _weights(side: ContentWords) -> Floats:
-    """Squared, so that one rare word outweighs several common ones."""
+    """Return the words' weights, squared so that one rare word outweighs several common ones."""
     return np.array([word_weight(token.lemma or token.text) for token in side.tokens]) ** 2 / 16
 
 
 def _with_vectors(alignment: Alignment, cosines: Floats) -> Floats:
-    """Word vectors fill in where the lexicons know no relation. They find antonyms alike."""
+    """Fill in cosines where the lexicons know no relation. They would find antonyms alike."""
     similarity, opposed = alignment.relations
     graded = np.clip((cosines - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE), 0, _MOST_FOR_A_COSINE)
     return np.maximum(similarity, graded * (1 - opposed))
@@ -114,7 +112,7 @@ def _by_word_class(
     weights: Sequence[Floats],
     absent: float,
 ) -> list[float]:
-    """The matched share of each class; where neither sentence has the class, `absent`."""
+    """Return the matched share of each class, or `absent` if neither sentence has the class."""
     tags = np.array([token.pos for side in sides for token in side.tokens], dtype=str)
     match, weight = np.concatenate(related), np.concatenate(weights)
     members = [np.isin(tags, classes) for classes in _WORD_CLASSES.values()]
@@ -125,13 +123,9 @@ def _by_word_class(
 
 
 def _context_agreement(alignment: Alignment, weights: tuple[Floats, Floats]) -> tuple[float, float]:
-    """The weight of aligned words with an aligned neighbour, and the share of dependencies kept."""
-    first, second, rows, columns = (
-        alignment.first,
-        alignment.second,
-        alignment.rows,
-        alignment.columns,
-    )
+    """Return the weight aligned beside an aligned neighbour, and the share of dependencies kept."""
+    first, second = alignment.first, alignment.second
+    rows, columns = alignment.rows, alignment.columns
     mine, theirs = np.ix_(rows, rows), np.ix_(columns, columns)
     neighbours = np.maximum(first.nearby, first.linked)[mine]
     neighbours = neighbours * np.maximum(second.nearby, second.linked)[theirs]

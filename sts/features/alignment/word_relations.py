@@ -1,14 +1,14 @@
-"""How alike two words are, by the closest relation that any lexical resource knows between them."""
+"""Scores two words by the closest relation that any lexical resource knows between them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
 from sts.arrays import Floats
+from sts.cache import bounded_cache
 from sts.lexicons.ppdb import load_paraphrases
 from sts.lexicons.wordnet.database import WORDNET_POS, load_wordnet
 from sts.text.opposites import opposite_stems
@@ -24,8 +24,7 @@ _LINKS = ("hypernym", "instance_hypernym", "similar_to", "entailment", "verb_gro
 
 
 class _Entry(NamedTuple):
-    forms: frozenset[str]
-    """Stems of the word and of its base forms, or a number's value."""
+    forms: frozenset[str]  # The stems of the word and of its base forms, or a number's value.
     is_number: bool
     senses: frozenset[int]
     common_senses: frozenset[int]
@@ -37,14 +36,16 @@ class _Entry(NamedTuple):
 
 
 class Relations(NamedTuple):
+    """Has a row for each word of the first sentence, and a column for each of the second."""
+
     similarity: Floats
-    """A row for each word of the first sentence and a column for each of the second."""
-    opposed: Floats
-    """1 where the two words are antonyms."""
+    opposed: Floats  # This is 1 for antonyms.
 
 
 def relate(first: Sequence[Token], second: Sequence[Token]) -> Relations:
-    mine, theirs = ([_entry(t.text.casefold(), t.lemma, t.pos) for t in s] for s in (first, second))
+    mine, theirs = (
+        [_entry((t.text.casefold(), t.lemma, t.pos)) for t in side] for side in (first, second)
+    )
     similarity = cdist(
         [token.lemma for token in first],
         [token.lemma for token in second],
@@ -85,7 +86,7 @@ def _closest_link(a: _Entry, b: _Entry) -> float:
 
 
 def _match_multiword(first: Sequence[Token], second: Sequence[Token], similarity: Floats) -> None:
-    """One word of the first for several of the second: a compound, or an acronym."""
+    """Match one word of the first with several of the second: a compound, or an acronym."""
     words = [token.text.casefold() for token in second]
     initials = "".join(word[0] for word in words)
     compounds = {stem(words[at] + words[at + 1]): at for at in range(len(words) - 1)}
@@ -100,9 +101,10 @@ def _match_multiword(first: Sequence[Token], second: Sequence[Token], similarity
                 similarity[row, start : start + len(letters)] = 1.0
 
 
-@lru_cache(maxsize=50_000)
-def _entry(word: str, lemma: str, universal_pos: str) -> _Entry:
-    nothing: frozenset = frozenset()  # type: ignore[type-arg]
+@bounded_cache(50_000)
+def _entry(token: tuple[str, str, str]) -> _Entry:
+    word, lemma, universal_pos = token
+    nothing: frozenset[Any] = frozenset()
     if (value := number_word_value(word)) is not None:
         return _Entry(frozenset([f"{value:.15g}"]), True, *[nothing] * 7)
     wordnet, paraphrases = load_wordnet(), load_paraphrases()

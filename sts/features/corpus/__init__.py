@@ -1,1 +1,1 @@
-"""Measures that learn from a corpus which words belong together."""
+"""These groups learn from a corpus which words belong together."""

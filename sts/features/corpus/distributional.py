@@ -1,4 +1,4 @@
-"""Words are alike if they occur together, or among the same words."""
+"""Takes words as alike if they occur together, or among the same words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,25 +16,21 @@ from sts.corpora.word_vectors import DEFAULT_CORPUS, load_word_vectors
 from sts.features.corpus.group import CorpusGroup, cosine, term_frequencies
 from sts.features.matching import best_match
 from sts.text.sentence import SentencePair
-from sts.validation import (
-    check_integer,
-    check_number,
-)
+from sts.validation import check_integer, check_number
 
 _WIDEST_WINDOW = 20
 
 
 class _Words(NamedTuple):
-    """The distinct content stems of a pair, and where those of each sentence are among them."""
+    """Holds a pair's distinct content stems, and where those of each sentence are among them."""
 
     stems: Sequence[str]
-    weights: Floats
-    """The tf-idf of each stem in the two sentences."""
+    weights: Floats  # The tf-idf of each stem in the two sentences.
     first: Ints
     second: Ints
 
     def best_match(self, similarity: Floats) -> float:
-        """A stem matches itself fully, whether the corpus knows it or not."""
+        """Return the best match, in which a stem matches itself even if the corpus lacks it."""
         similarity = np.maximum(similarity, self.first[:, None] == self.second)
         return best_match(similarity, self.weights[self.first, 0], self.weights[self.second, 1])
 
@@ -47,10 +43,11 @@ def _words(pair: SentencePair, index: TermIndex) -> _Words:
 
 class _AssociationGroup(CorpusGroup):
     def measure(self) -> Cooccurrence | SecondOrderPmi:
-        """Check the arguments, and load the word measure that they describe."""
+        """Return the word measure that the settings describe, which is built at first use."""
         raise NotImplementedError
 
     def prepare(self) -> None:
+        super().prepare()
         self.measure()
         load_term_index(self.corpus)
 
@@ -71,6 +68,13 @@ class _AssociationGroup(CorpusGroup):
 
 @dataclass(eq=False, repr=False)
 class Pmi(_AssociationGroup):
+    """Gives the best match of words by their pointwise mutual information.
+
+    Args:
+        corpus: The name or the file of a corpus, or a list of them.
+        window: How many words apart two words may be to occur together.
+    """
+
     source = "Turney 2001"
 
     corpus: Corpus = "wikipedia"
@@ -79,13 +83,24 @@ class Pmi(_AssociationGroup):
     def columns(self) -> Sequence[str]:
         return ("pmi",)
 
-    def measure(self) -> Cooccurrence:
+    def check_settings(self) -> None:
         check_integer("pmi.window", self.window, 1, _WIDEST_WINDOW)
+
+    def measure(self) -> Cooccurrence:
         return load_cooccurrence(self.corpus, self.window)
 
 
 @dataclass(eq=False, repr=False)
 class SocPmi(_AssociationGroup):
+    """Gives the best match of words by the neighbours that they share.
+
+    Args:
+        corpus: The name or the file of a corpus, or a list of them.
+        window: How many words apart two words may be to occur together.
+        delta: The larger it is, the fewer neighbours of a word count.
+        gamma: The power to which a shared neighbour's mutual information is raised.
+    """
+
     source = "Islam and Inkpen 2006"
 
     corpus: Corpus = "wikipedia"
@@ -96,15 +111,25 @@ class SocPmi(_AssociationGroup):
     def columns(self) -> Sequence[str]:
         return ("soc_pmi",)
 
-    def measure(self) -> SecondOrderPmi:
+    def check_settings(self) -> None:
         check_integer("soc_pmi.window", self.window, 1, _WIDEST_WINDOW)
         check_number("soc_pmi.delta", self.delta, 0.1, 100)
         check_number("soc_pmi.gamma", self.gamma, 1, 10)
+
+    def measure(self) -> SecondOrderPmi:
         return load_soc_pmi(self.corpus, self.window, float(self.delta), float(self.gamma))
 
 
 @dataclass(eq=False, repr=False)
 class WordVectors(CorpusGroup):
+    """Gives the cosine of the texts' mean word vectors, and the best match of words by theirs.
+
+    Args:
+        corpus: The name or the file of a corpus, or a list of them.
+        window: How many words apart two words may be to occur together.
+        dimensions: The length of a vector.
+    """
+
     source = "Levy, Goldberg and Dagan 2015"
 
     corpus: Corpus = DEFAULT_CORPUS
@@ -114,9 +139,12 @@ class WordVectors(CorpusGroup):
     def columns(self) -> Sequence[str]:
         return ("word_vectors_centroid", "word_vectors_best_match")
 
-    def prepare(self) -> None:
+    def check_settings(self) -> None:
         check_integer("word_vectors.window", self.window, 1, _WIDEST_WINDOW)
         check_integer("word_vectors.dimensions", self.dimensions, 1, 2000)
+
+    def prepare(self) -> None:
+        super().prepare()
         self._space()
         load_term_index(self.corpus)
 

@@ -1,1 +1,1 @@
-"""Measures that compare words through WordNet or Roget's Thesaurus."""
+"""These groups compare words through WordNet or Roget's Thesaurus."""

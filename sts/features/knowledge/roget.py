@@ -1,36 +1,82 @@
-"""Similarity in Roget's Thesaurus, which unlike WordNet links words across parts of speech."""
+"""Compares texts in Roget's Thesaurus, which unlike WordNet links different parts of speech."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from sts.arrays import Floats, Ints
+from sts.cache import bounded_cache
 from sts.corpora.readers import Corpus
-from sts.features.group import SimilarityGroup
 from sts.features.knowledge.word_match import Word, WordMatchGroup
 from sts.fetch.lookup import checksum
 from sts.lexicons.roget import LEVELS, ROGET_RESOURCE, entry_key, load_roget
 from sts.text.parsing import Token
 from sts.text.sentence import SentencePair
-from sts.validation import (
-    check_choice,
-    check_flag,
-    check_number,
-)
+from sts.validation import check_choice, check_flag, check_number
 
+# The distance between words of different classes, and to a word that is not listed.
 UNRELATED = 2 * len(LEVELS)
-"""The distance between words of different classes, and to a word that is not listed."""
 
 _ROGET_POS = {"NOUN": "N", "PROPN": "N", "VERB": "V", "AUX": "V", "ADJ": "Adj", "ADV": "Adv"}
 _LONGEST_PHRASE = 6
 _LEVEL_COUNT = len(LEVELS) + 1
 
 
+@dataclass(eq=False, repr=False)
+class Roget(WordMatchGroup):
+    """Gives how close the words of two texts lie in the thesaurus's nine levels.
+
+    Args:
+        method: `best_match` of single words, or the cosine of the texts' `concept_vector`.
+        mean_level: The level, from 1 to 9, at which a concept vector has most weight.
+        keep_stop_words: Whether stop words count in a concept vector.
+        idf_corpus: The corpus by whose inverse document frequencies best matches are weighted.
+    """
+
+    source = "Jarmasz and Szpakowicz 2003; Kennedy and Szpakowicz 2008"
+
+    method: str = "best_match"
+    mean_level: float = 5.0
+    keep_stop_words: bool = False
+    idf_corpus: Corpus = "wikipedia"
+
+    def columns(self) -> Sequence[str]:
+        return ("roget",)
+
+    def check_settings(self) -> None:
+        check_choice("roget.method", self.method, ("concept_vector", "best_match"))
+        check_number("roget.mean_level", self.mean_level, 1, 9)
+        check_flag("roget.keep_stop_words", self.keep_stop_words)
+
+    def resources(self) -> dict[str, str]:
+        idf = super().resources() if self.method == "best_match" else {}
+        return idf | {ROGET_RESOURCE: checksum(ROGET_RESOURCE)}
+
+    def prepare(self) -> None:
+        self.check_settings()
+        load_roget()
+        if self.method == "best_match":
+            super().prepare()
+
+    def compare(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
+        rows, columns = ([entry_key(lemma) for lemma, _ in words] for words in (first, second))
+        return (1 - word_distances(rows, columns) / UNRELATED,)
+
+    def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
+        if self.method == "best_match":
+            return super().similarities(pairs)
+        vectors = {
+            sentence: concept_vector(sentence.tokens, self.mean_level, self.keep_stop_words)
+            for sentence in {sentence for pair in pairs for sentence in pair}
+        }
+        return np.array([vectors[first].cosine(vectors[second]) for first, second in pairs])
+
+
 def word_distances(first: Sequence[str], second: Sequence[str]) -> Ints:
-    """Between the closest entries of each two words: twice the levels that they do not share."""
+    """Return twice the levels that the closest entries of each two words do not share."""
     roget = load_roget()
     distances = np.full((len(first), len(second)), UNRELATED)
     listed = [[i for i, word in enumerate(words) if word in roget] for words in (first, second)]
@@ -53,10 +99,11 @@ def _paths(words: Sequence[str]) -> tuple[Ints, Ints]:
 
 
 class ConceptVector(NamedTuple):
+    """Weighs the nodes of the thesaurus, and each word too, so that unlisted ones count."""
+
     nodes: Ints
     weights: Floats
     words: Counter[str]
-    """Each word is a dimension of its own too, so that those outside the thesaurus count."""
     word_weight: float
 
     def dot(self, other: "ConceptVector") -> float:
@@ -73,13 +120,13 @@ class ConceptVector(NamedTuple):
 def concept_vector(
     tokens: Sequence[Token], mean_level: float, keep_stop_words: bool
 ) -> ConceptVector:
-    """Each word or phrase spreads its weight over its entries, and each entry up its path."""
+    """Spread each word's or phrase's weight over its entries, and each entry's up its path."""
     words = [token for token in tokens if token.is_word] or tokens
     levels = np.arange(1, _LEVEL_COUNT + 1)
     density = np.exp(-((levels - mean_level) ** 2) / 2) / np.sqrt(2 * np.pi)
     nodes, shares = [np.empty((0, _LEVEL_COUNT), int)], [0.0]
     for phrase, pos, weight in _terms(words, keep_stop_words):
-        nodes.append(_nodes(phrase, pos))
+        nodes.append(_nodes((phrase, pos)))
         shares.append(weight / len(nodes[-1]))
     weights = np.outer(np.repeat(shares, [*map(len, nodes)]), density)
     distinct, positions = np.unique(np.concatenate(nodes).ravel(), return_inverse=True)
@@ -90,7 +137,7 @@ def concept_vector(
 
 
 def _terms(words: Sequence[Token], keep_stop_words: bool) -> Iterator[tuple[str, str | None, int]]:
-    """The listed phrases, longest first, then the listed words: spelling, tag and weight."""
+    """Yield the spelling, tag and weight of the listed phrases, longest first, and words."""
     roget = load_roget()
     spellings = [word.lemma for word in words], [word.text.lower() for word in words]
     free = [keep_stop_words or word.is_content for word in words]
@@ -107,66 +154,11 @@ def _terms(words: Sequence[Token], keep_stop_words: bool) -> Iterator[tuple[str,
                     break
 
 
-@lru_cache(maxsize=50_000)
-def _nodes(phrase: str, pos: str | None) -> Ints:
-    """A row for each entry of the part of speech, or failing that of any: its nine dimensions."""
-    roget = load_roget()
+@bounded_cache(50_000)
+def _nodes(term: tuple[str, str | None]) -> Ints:
+    """Return the nine nodes of each entry of the part of speech, or failing that of any."""
+    roget, (phrase, pos) = load_roget(), term
     entries = roget.entries(phrase, pos)
     if not len(entries):
         entries = roget.entries(phrase)
     return np.column_stack([entries, roget.paths[entries]]) * _LEVEL_COUNT + range(_LEVEL_COUNT)
-
-
-class Roget(SimilarityGroup):
-    """`idf_corpus` serves the method `best_match`; the other settings serve `concept_vector`."""
-
-    needs_parse = True
-    source = "Jarmasz and Szpakowicz 2003; Kennedy and Szpakowicz 2008"
-
-    def __init__(
-        self,
-        method: str = "best_match",
-        mean_level: float = 5.0,
-        keep_stop_words: bool = False,
-        idf_corpus: Corpus = "wikipedia",
-    ) -> None:
-        self.method = method
-        self.mean_level = mean_level
-        self.keep_stop_words = keep_stop_words
-        self.idf_corpus = idf_corpus
-
-    def columns(self) -> Sequence[str]:
-        return ("roget",)
-
-    def resources(self) -> dict[str, str]:
-        matching = _BestMatch(self.idf_corpus).resources() if self.method == "best_match" else {}
-        return matching | {ROGET_RESOURCE: checksum(ROGET_RESOURCE)}
-
-    def prepare(self) -> None:
-        check_choice("roget.method", self.method, ("concept_vector", "best_match"))
-        check_number("roget.mean_level", self.mean_level, 1, 9)
-        check_flag("roget.keep_stop_words", self.keep_stop_words)
-        load_roget()
-        if self.method == "best_match":
-            _BestMatch(self.idf_corpus).prepare()
-
-    def similarities(self, pairs: Sequence[SentencePair]) -> Floats:
-        if self.method == "best_match":
-            return _BestMatch(self.idf_corpus).similarities(pairs)
-        vectors = {
-            sentence: concept_vector(sentence.tokens, self.mean_level, self.keep_stop_words)
-            for sentence in {sentence for pair in pairs for sentence in pair}
-        }
-        return np.array([vectors[first].cosine(vectors[second]) for first, second in pairs])
-
-
-class _BestMatch(WordMatchGroup):
-    def __init__(self, idf_corpus: Corpus) -> None:
-        self.idf_corpus = idf_corpus
-
-    def columns(self) -> Sequence[str]:
-        return ("roget",)
-
-    def compare(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
-        rows, columns = ([entry_key(lemma) for lemma, _ in words] for words in (first, second))
-        return (1 - word_distances(rows, columns) / UNRELATED,)

@@ -1,4 +1,4 @@
-"""The base of groups that score pairs of words and keep each word's best match."""
+"""Scores two texts by each word's best match in the other, whatever measure compares words."""
 
 from collections.abc import Sequence
 from itertools import chain, pairwise
@@ -20,25 +20,26 @@ Word: TypeAlias = tuple[str, str]
 
 
 class WordMatchGroup(SimilarityGroup):
-    """Mihalcea's idf-weighted best match of content words, for any measures between words."""
+    """Gives Mihalcea's idf-weighted best match of content words, for measures between words."""
 
     needs_parse = True
     idf_corpus: Corpus
+    # The work is quadratic, so beyond a text's rarest so many, words match by lemma only.
     most_words: ClassVar[int] = 500
-    """Bounds the quadratic work: beyond a text's rarest so many, words match by lemma only."""
 
     def compare(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
-        """For each column of the group, a matrix of scores in [0, 1]. Neither list is empty."""
+        """Return a matrix of scores from 0 to 1 for each column. Neither list is empty."""
         raise NotImplementedError
 
     def resources(self) -> dict[str, str]:
         return corpus_checksums(self.idf_corpus)
 
     def prepare(self) -> None:
+        super().prepare()
         load_term_index(self.idf_corpus)
 
     def word_similarities(self, first: Sequence[Word], second: Sequence[Word]) -> Floats:
-        """For each column a matrix, with a row for each word of `first`. Equal lemmas score 1."""
+        """Return a matrix for each column, with a row for each of `first`. Equal lemmas score 1."""
         if list(second) < list(first):
             # One order for both, or rounding and ties could depend on which text came first.
             return self.word_similarities(second, first).transpose(0, 2, 1)
@@ -50,7 +51,7 @@ class WordMatchGroup(SimilarityGroup):
         return scores
 
     def best_matches(self, texts: Numbered[Word]) -> Floats:
-        """For each column, each word's best score against the other text of its pair."""
+        """Return, for each column, each word's best score against the other text of its pair."""
         words = [texts.items[each] for each in texts.numbers.tolist()]
         listed = [words[start:end] for start, end in pairwise(texts.starts.tolist())]
         best: list[Floats] = []
@@ -65,12 +66,13 @@ class WordMatchGroup(SimilarityGroup):
         texts = number([distinct[sentence] for sentence in sentences])
         lemmas = number([[lemma for lemma, _ in texts.items]])
         idf = load_term_index(self.idf_corpus).idf(map(stem, lemmas.items))
-        owners = texts.owners
+        lengths = np.diff(texts.starts)
+        owners = np.repeat(np.arange(len(sentences)), lengths)
         # Within each text, the rarest words come first, and equally rare ones stay sorted.
         words = texts.numbers[np.lexsort((-idf[lemmas.numbers[texts.numbers]], owners))]
 
         compared = np.arange(len(words)) - texts.starts[owners] < self.most_words
-        starts = np.append(0, np.minimum(texts.lengths, self.most_words).cumsum())
+        starts = np.append(0, np.minimum(lengths, self.most_words).cumsum())
         best = np.zeros((len(self.columns()), len(words)), np.float32)
         best[:, compared] = self.best_matches(Numbered(words[compared], starts, texts.items))
         lemma = lemmas.numbers[words]
@@ -83,7 +85,7 @@ class WordMatchGroup(SimilarityGroup):
 
 
 def content_tokens(sentence: Sentence) -> Sequence[Token]:
-    """Without stop words and punctuation, unless the text has nothing else."""
+    """Return the tokens that are no stop words or punctuation, unless the text has nothing else."""
     tokens = sentence.tokens
     content = [token for token in tokens if token.is_content]
     return content or [token for token in tokens if token.is_word] or tokens

@@ -1,1 +1,1 @@
-"""Measures that run a pretrained transformer."""
+"""These groups run a pretrained transformer."""

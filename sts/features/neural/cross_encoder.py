@@ -1,6 +1,7 @@
-"""The score of a model that reads both sentences together."""
+"""Scores a pair with a model that reads both sentences together."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,9 +12,14 @@ from sts.errors import ConfigError
 from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
 from sts.parallel.executor import chunked
 from sts.text.sentence import SentencePair
+from sts.validation import invalid
+
+_RELATIONS = ("entailment", "neutral", "contradiction")
 
 
 class PairEncoderGroup(NeuralGroup):
+    """Runs a classifier on each pair, in both directions."""
+
     def prepare(self) -> None:
         pair_encoder(self.choice()).prepare()
 
@@ -26,28 +32,26 @@ class PairEncoderGroup(NeuralGroup):
             yield from encoder.read([(first.text, second.text) for first, second in chunk])
 
     def logits(self, pairs: Sequence[SentencePair]) -> Floats:
-        """By pair, direction and label."""
+        """Return the logits by pair, direction and label."""
         logits = np.array([reading.logits for reading in self.readings(pairs)], dtype=float)
         return logits.reshape(len(pairs), 2, len(self.labels()))
 
 
+@dataclass(eq=False, repr=False)
 class CrossEncoder(PairEncoderGroup):
-    """The sigmoid of a model's one logit, or the probability of `label` if it has several."""
+    """Gives the sigmoid of a model's one logit, or the probability of one of several labels.
+
+    The first arguments are those of `NeuralGroup`.
+
+    Args:
+        label: The label that means alike, if the model has several.
+    """
 
     source = "Devlin et al. 2019"
 
-    def __init__(
-        self,
-        model: str = STSB_DISTILROBERTA,
-        name: str = "cross_encoder",
-        revision: str | None = None,
-        backend: str = "auto",
-        onnx_file: str | None = None,
-        training_data: Sequence[str] | None = None,
-        label: str | None = None,
-    ) -> None:
-        super().__init__(model, name, revision, backend, onnx_file, training_data)
-        self.label = label
+    model: str = STSB_DISTILROBERTA
+    name: str = "cross_encoder"
+    label: str | None = None
 
     def columns(self) -> Sequence[str]:
         return [f"{self.name}_score"]
@@ -55,10 +59,8 @@ class CrossEncoder(PairEncoderGroup):
     def prepare(self) -> None:
         labels = self.labels()
         if self.label not in labels and (self.label is not None or len(labels) > 1):
-            raise ConfigError(
-                f"CrossEncoder.label must be the one of {self.model}'s labels that means alike "
-                f"({', '.join(labels)}), not {self.label!r}"
-            )
+            wanted = f"the one of {self.model}'s labels that means alike ({', '.join(labels)})"
+            raise invalid("CrossEncoder.label", self.label, wanted)
         super().prepare()
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
@@ -70,24 +72,17 @@ class CrossEncoder(PairEncoderGroup):
         return scores[:, :, [position]].mean(axis=1)
 
 
-_RELATIONS = ("entailment", "neutral", "contradiction")
-
-
+@dataclass(eq=False, repr=False)
 class Entailment(PairEncoderGroup):
-    """The lower and the higher of each relation's logits in the two directions."""
+    """Gives the lower and the higher of each relation's logits in the two directions.
+
+    The arguments are those of `NeuralGroup`.
+    """
 
     source = "Bowman et al. 2015"
 
-    def __init__(
-        self,
-        model: str = NLI_MINILM,
-        name: str = "nli",
-        revision: str | None = None,
-        backend: str = "auto",
-        onnx_file: str | None = None,
-        training_data: Sequence[str] | None = None,
-    ) -> None:
-        super().__init__(model, name, revision, backend, onnx_file, training_data)
+    model: str = NLI_MINILM
+    name: str = "nli"
 
     def columns(self) -> Sequence[str]:
         return [

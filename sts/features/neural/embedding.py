@@ -1,46 +1,46 @@
-"""The cosine of two sentence vectors, and what the groups on such an encoder share."""
+"""Computes the cosine of two sentence vectors, and what all groups on such an encoder share."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sts.arrays import Floats
 from sts.encoders.onnx_network import PRECISIONS
 from sts.encoders.published import MINILM
-from sts.encoders.sentence_encoder import Encoded, sentence_encoder
+from sts.encoders.sentence_encoder import POOLINGS, Encoded, sentence_encoder
 from sts.encoders.transformer import ModelChoice
 from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
 from sts.parallel.executor import chunked
 from sts.text.normalise import normalise
 from sts.text.sentence import SentencePair
-from sts.validation import (
-    check_choice,
-)
+from sts.validation import check_choice
 
 
+@dataclass(eq=False, repr=False)
 class SentenceEncoderGroup(NeuralGroup):
-    """Equal texts score 1 in every column, and an empty text scores 0 with any other.
+    """Encodes each text by itself. Equal texts score 1, and an empty text 0 with any other.
 
-    `onnx_precision` is float32, or int8 for speed. The torch back end always uses float32.
+    The first arguments are those of `NeuralGroup`.
+
+    Args:
+        onnx_precision: float32, or int8 for speed. The torch back end always uses float32.
+        pooling: How token vectors become one, such as mean or cls. None takes the model's own way.
     """
 
-    def __init__(
-        self,
-        model: str = MINILM,
-        name: str = "minilm",
-        revision: str | None = None,
-        backend: str = "auto",
-        onnx_file: str | None = None,
-        training_data: Sequence[str] | None = None,
-        onnx_precision: str = "float32",
-    ) -> None:
-        super().__init__(model, name, revision, backend, onnx_file, training_data)
-        self.onnx_precision = onnx_precision
+    model: str = MINILM
+    name: str = "minilm"
+    onnx_precision: str = "float32"
+    pooling: str | None = None
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        check_choice(f"{type(self).__name__}.onnx_precision", self.onnx_precision, PRECISIONS)
+        if self.pooling is not None:
+            check_choice(f"{type(self).__name__}.pooling", self.pooling, POOLINGS)
 
     def choice(self) -> ModelChoice:
-        check_choice(f"{type(self).__name__}.onnx_precision", self.onnx_precision, PRECISIONS)
-        return replace(super().choice(), onnx_precision=self.onnx_precision)
+        return replace(super().choice(), onnx_precision=self.onnx_precision, pooling=self.pooling)
 
     def prepare(self) -> None:
         sentence_encoder(self.choice())
@@ -64,6 +64,8 @@ class SentenceEncoderGroup(NeuralGroup):
 
 
 class Embedding(SentenceEncoderGroup):
+    """Gives the cosine of two sentence vectors. It takes the arguments of its base class."""
+
     source = "Reimers and Gurevych 2019"
 
     def columns(self) -> Sequence[str]:
@@ -73,7 +75,14 @@ class Embedding(SentenceEncoderGroup):
         return [float(np.clip(first.vector @ second.vector, -1.0, 1.0))]
 
     def sentence_vectors(self, texts: Sequence[str]) -> Floats:
-        """A float32 row for each text, whose dot products are cosines. Zeros for an empty text."""
+        """Encode texts.
+
+        Args:
+            texts: The texts.
+
+        Returns:
+            A float32 row for each, whose dot products are cosines. An empty text gets zeros.
+        """
         normalised = [normalise(text) for text in texts]
         vectors = sentence_encoder(self.choice()).sentence_vectors(normalised)
         vectors[[row for row, text in enumerate(normalised) if not text]] = 0.0

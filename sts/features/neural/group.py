@@ -1,47 +1,58 @@
-"""What the groups that run a pretrained model share."""
+"""Holds what the groups that run a pretrained model share."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sts.encoders.files import ModelFiles
 from sts.encoders.published import known_training_data
 from sts.encoders.transformer import BACKENDS, ModelChoice
-from sts.errors import ConfigError
 from sts.features.group import FeatureGroup
-from sts.validation import (
-    check_choice,
-)
+from sts.validation import check_choice, check_text, invalid
 
 # As in extraction, so that a direct call with many pairs needs no more memory.
 PAIRS_AT_ONCE = 500
 
 
+@dataclass(eq=False, repr=False)
 class NeuralGroup(FeatureGroup):
-    """`model` is a Hugging Face name or a local folder, and `name` starts each column's name.
+    """Computes its columns with a pretrained model.
 
-    `revision` is a commit, tag or branch; without one, the commit that sts pins, or else the one
-    that was the newest at first use. `backend` is onnx, torch, or auto for ONNX where the model has
-    an export. `onnx_file` chooses another export, such as a quantised one. `training_data` names
-    the labelled sets that the model has seen, such as `stsb/train`.
+    Args:
+        model: A Hugging Face name or a local folder.
+        name: The start of each column's name.
+        revision: A commit, tag or branch. Without one, it is the commit that sts pins, or else the
+            one that was the newest at first use.
+        backend: onnx, torch, or auto for ONNX where the model has an export.
+        onnx_file: Another export to use, such as a quantised one.
+        training_data: The labelled sets that the model has seen, such as `stsb/train`.
     """
 
     uses_threads = True
 
-    def __init__(
-        self,
-        model: str,
-        name: str,
-        revision: str | None,
-        backend: str,
-        onnx_file: str | None,
-        training_data: Sequence[str] | None,
-    ) -> None:
-        self.model = model
-        self.name = name
-        self.revision = revision
-        self.backend = backend
-        self.onnx_file = onnx_file
-        self.training_data = training_data
+    model: str
+    name: str
+    revision: str | None = None
+    backend: str = "auto"
+    onnx_file: str | None = None
+    training_data: Sequence[str] | None = None
+
+    def check_settings(self) -> None:
+        group = type(self).__name__
+        check_text(f"{group}.model", self.model)
+        if not re.fullmatch(r"[a-z][a-z0-9_]*", check_text(f"{group}.name", self.name)):
+            raise invalid(f"{group}.name", self.name, "in snake_case")
+        if self.revision is not None:
+            check_text(f"{group}.revision", self.revision)
+        check_choice(f"{group}.backend", self.backend, BACKENDS)
+        if self.onnx_file is not None:
+            check_text(f"{group}.onnx_file", self.onnx_file)
+            if self.backend == "torch":
+                raise invalid(f"{group}.onnx_file", self.onnx_file, "null with the torch backend")
+        sets = self.training_data or ()
+        is_list = isinstance(sets, Sequence) and not isinstance(sets, str)
+        if not is_list or not all(isinstance(each, str) for each in sets):
+            raise invalid(f"{group}.training_data", sets, "a list of data sets")
 
     def resources(self) -> dict[str, str]:
         key = f"{self.model}@{self.revision}" if self.revision else self.model
@@ -52,20 +63,6 @@ class NeuralGroup(FeatureGroup):
         return tuple(dict.fromkeys([*known, *(self.training_data or ())]))
 
     def choice(self) -> ModelChoice:
-        """The model that the arguments name, once they are checked."""
-        group = type(self).__name__
-        optional = {"revision": self.revision, "onnx_file": self.onnx_file}
-        given = {key: value for key, value in optional.items() if value is not None}
-        for key, value in {"model": self.model, "name": self.name, **given}.items():
-            if not isinstance(value, str) or not value:
-                raise ConfigError(f"{group}.{key} must be a text, not {value!r}")
-        if not re.fullmatch(r"[a-z][a-z0-9_]*", self.name):
-            raise ConfigError(f"{group}.name must be in snake_case, not {self.name!r}")
-        check_choice(f"{group}.backend", self.backend, BACKENDS)
-        if self.onnx_file and self.backend == "torch":
-            raise ConfigError(f"{group}.onnx_file cannot be used with the torch backend")
-        data = self.training_data or ()
-        listed = isinstance(data, Sequence) and not isinstance(data, str)
-        if not listed or not all(isinstance(reference, str) for reference in data):
-            raise ConfigError(f"{group}.training_data must be a list of data sets, not {data!r}")
+        """Return the model that the settings name, once they are checked."""
+        self.check_settings()
         return ModelChoice(ModelFiles(self.model, self.revision), self.backend, self.onnx_file)

@@ -1,6 +1,7 @@
-"""A score learned from the hidden states of the inference model's forward pass."""
+"""Learns a score from the hidden states of the inference model's forward pass."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,101 +16,45 @@ from sts.errors import DataError
 from sts.features.neural.cross_encoder import PairEncoderGroup
 from sts.text.normalise import normalise
 from sts.text.sentence import SentencePair, analyse
-from sts.validation import (
-    check_choice,
-)
-
-# Ridge regression that also gives, in closed form, each row's prediction from the other groups.
-#
-# scikit-learn's `RidgeCV` leaves out single rows only, so a row's repeat would give its score away.
+from sts.validation import check_choice
 
 # Per column, so that the same range suits any width of standardised table.
 PENALTIES = np.logspace(-2, 2, 9)
-
-
-class RidgeFit(NamedTuple):
-    weights: Floats
-    intercept: float
-    penalty: float
-    held_out: Floats
-
-
-def fit_ridge(table: Floats, target: Floats, groups: Ints) -> RidgeFit:
-    """On standardised columns, with the penalty whose held-out error is least. Needs two groups."""
-    centre, spread = table.mean(axis=0, dtype=float), table.std(axis=0, dtype=float)
-    spread[spread == 0] = 1.0
-    standard = (table - centre) / spread
-    basis, variances = _principal_basis(standard)
-    mean = float(target.mean())
-    projected = basis.T @ (target - mean)
-
-    penalties = PENALTIES * table.shape[1]
-    shrinkage = variances[:, None] / (variances[:, None] + penalties)
-    residuals = (target - mean)[:, None] - basis @ (shrinkage * projected[:, None])
-    errors = residuals / (1 - 1 / len(target) - basis**2 @ shrinkage)
-    for rows in _repeated(groups):
-        part = basis[rows]
-        for column, shrink in enumerate(shrinkage.T):
-            leverage = (part * shrink) @ part.T + 1 / len(target)
-            outside = np.eye(len(rows)) - leverage
-            errors[rows, column] = np.linalg.solve(outside, residuals[rows, column])
-
-    best = int((errors**2).sum(axis=0).argmin())
-    weights = standard.T @ (basis @ (projected / (variances + penalties[best]))) / spread
-    intercept = mean - float(centre @ weights)
-    return RidgeFit(weights, intercept, float(penalties[best]), target - errors[:, best])
-
-
-def _principal_basis(table: Floats) -> tuple[Floats, Floats]:
-    """The left singular vectors and squared singular values, through the smaller Gram matrix."""
-    is_wide = len(table) <= table.shape[1]
-    variances, vectors = np.linalg.eigh(table @ table.T if is_wide else table.T @ table)
-    real = variances > max(variances[-1], 1.0) * 1e-10
-    variances, vectors = variances[real], vectors[:, real]
-    return (vectors if is_wide else table @ (vectors / np.sqrt(variances))), variances
-
-
-def _repeated(groups: Ints) -> list[Ints]:
-    """The rows of each group that has more than one."""
-    order = np.argsort(groups, kind="stable")
-    members = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-    return [rows for rows in members if len(rows) > 1]
 
 
 # Which quarters of `Reading.states` to take.
 _POOLINGS = {"first": [0, 2], "mean": [1, 3], "both": [0, 1, 2, 3]}
 
 
+@dataclass(eq=False, repr=False)
 class EntailmentProbe(PairEncoderGroup):
-    """A ridge regression on two layers' `first` token vectors, `mean` vectors, or `both`.
+    """Gives the prediction of a ridge regression on two layers of a cross-encoder.
 
     As with scikit-learn's `TargetEncoder`, `fit_transform` differs from `fit` and `transform`: it
-    gives each training pair the value from a fit without it, which the next learner can trust.
+    gives each training pair the value from a fit without it, which the next learner can trust. The
+    first arguments are those of `NeuralGroup`.
+
+    Args:
+        pooling: Which vectors it reads: the `first` token's, the `mean` ones, or `both`.
     """
 
     source = "Alain and Bengio 2016"
     learns = True
 
-    def __init__(
-        self,
-        model: str = NLI_MINILM,
-        name: str = "nli",
-        revision: str | None = None,
-        backend: str = "auto",
-        onnx_file: str | None = None,
-        training_data: Sequence[str] | None = None,
-        pooling: str = "first",
-    ) -> None:
-        super().__init__(model, name, revision, backend, onnx_file, training_data)
-        self.pooling = pooling
+    model: str = NLI_MINILM
+    name: str = "nli"
+    pooling: str = "first"
 
     def columns(self) -> Sequence[str]:
         return [f"{self.name}_probe"]
 
-    def prepare(self) -> None:
+    def check_settings(self) -> None:
+        super().check_settings()
         check_choice("EntailmentProbe.pooling", self.pooling, _POOLINGS)
+
+    def prepare(self) -> None:
         # The network is loaded only when a pair turns up whose states are not stored.
-        self.choice()
+        self.check_settings()
 
     def precompute(self, pairs: Sequence[Pair]) -> None:
         self.prepare()
@@ -152,3 +97,56 @@ class EntailmentProbe(PairEncoderGroup):
                 raise missing_layers(self.model)
             rows.append(reading.states.reshape(4, -1)[_POOLINGS[self.pooling]].ravel())
         return np.array(rows, dtype=np.float32)
+
+
+class RidgeFit(NamedTuple):
+    weights: Floats
+    intercept: float
+    penalty: float
+    held_out: Floats
+
+
+def fit_ridge(table: Floats, target: Floats, groups: Ints) -> RidgeFit:
+    """Fit on standardised columns, with the penalty whose held-out error is least.
+
+    Each row's prediction from the other groups, of which there must be one, comes in closed form.
+    scikit-learn's `RidgeCV` leaves out single rows only, so a row's repeat would give it away.
+    """
+    centre, spread = table.mean(axis=0, dtype=float), table.std(axis=0, dtype=float)
+    spread[spread == 0] = 1.0
+    standard = (table - centre) / spread
+    basis, variances = _principal_basis(standard)
+    mean = float(target.mean())
+    projected = basis.T @ (target - mean)
+
+    penalties = PENALTIES * table.shape[1]
+    shrinkage = variances[:, None] / (variances[:, None] + penalties)
+    residuals = (target - mean)[:, None] - basis @ (shrinkage * projected[:, None])
+    errors = residuals / (1 - 1 / len(target) - basis**2 @ shrinkage)
+    for rows in _repeated(groups):
+        part = basis[rows]
+        for column, shrink in enumerate(shrinkage.T):
+            leverage = (part * shrink) @ part.T + 1 / len(target)
+            outside = np.eye(len(rows)) - leverage
+            errors[rows, column] = np.linalg.solve(outside, residuals[rows, column])
+
+    best = int((errors**2).sum(axis=0).argmin())
+    weights = standard.T @ (basis @ (projected / (variances + penalties[best]))) / spread
+    intercept = mean - float(centre @ weights)
+    return RidgeFit(weights, intercept, float(penalties[best]), target - errors[:, best])
+
+
+def _principal_basis(table: Floats) -> tuple[Floats, Floats]:
+    """Return the left singular vectors and squared singular values, by the smaller Gram matrix."""
+    is_wide = len(table) <= table.shape[1]
+    variances, vectors = np.linalg.eigh(table @ table.T if is_wide else table.T @ table)
+    real = variances > max(variances[-1], 1.0) * 1e-10
+    variances, vectors = variances[real], vectors[:, real]
+    return (vectors if is_wide else table @ (vectors / np.sqrt(variances))), variances
+
+
+def _repeated(groups: Ints) -> list[Ints]:
+    """Return the rows of each group that has more than one."""
+    order = np.argsort(groups, kind="stable")
+    members = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+    return [rows for rows in members if len(rows) > 1]

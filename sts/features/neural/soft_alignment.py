@@ -1,4 +1,4 @@
-"""Word-by-word matching of contextual vectors, as in BERTScore, and signs of a small change."""
+"""Matches contextual word vectors, as BERTScore does, and looks for signs of a small change."""
 
 import math
 from collections.abc import Sequence
@@ -25,21 +25,76 @@ _SYMBOL = regex.compile(r"\S")
 # The small list loads sooner than the large one, and ends at this frequency.
 _RAREST = 1e-6
 
+_EACH_LAYER = ("align_low", "align_high", "align_worst", "new_words", "roles")
+_MEASURES = (
+    *_EACH_LAYER,
+    *(f"mid_{measure}" for measure in _EACH_LAYER),
+    *("content_worst_low", "content_worst_high", "matched_low", "matched_high"),
+    *("same_word_worst", "same_word_mean", "word_order"),
+)
+# A word's best cosine counts as no match up to the first value, and as a full one from the second.
+_MATCH_RANGE = (0.3, 0.7)
+# A vector that has barely moved has no direction worth the name.
+_LEAST_SQUARED_MOVE = 1e-3
+
+
+class WordMatch(NamedTuple):
+    """Names a word's closest partner in the other text, if that has any word."""
+
+    word: str
+    partner: str | None
+    partner_position: int | None
+    similarity: float
+    weight: float  # The word's share of its text's weight.
+
 
 class ContextualWords(NamedTuple):
+    """Holds a text's words, with a row of length 1 for each from two layers of the encoder."""
+
     words: list[str]
     stems: list[str]
-    shares: Floats
-    """Each word's share of the text's weight."""
-    is_content: Mask
-    """All words count as content in a text of stop words alone."""
+    shares: Floats  # Each word's share of the text's weight.
+    is_content: Mask  # In a text of stop words alone, all count as content.
     last: Floats
     middle: Floats
-    """A row of length 1 for each word."""
+
+
+class SoftAlignment(SentenceEncoderGroup):
+    """Gives how well each word's vector is matched. It takes the arguments of its base class."""
+
+    source = "Zhang et al. 2020"
+
+    def columns(self) -> Sequence[str]:
+        return [f"{self.name}_{measure}" for measure in _MEASURES]
+
+    def resources(self) -> dict[str, str]:
+        return super().resources() | rarity_resources()
+
+    def compare(self, texts: tuple[str, str], first: Encoded, second: Encoded) -> Sequence[float]:
+        return _measure(self._words(texts[0], first), self._words(texts[1], second))
+
+    def align(self, first: str, second: str) -> tuple[list[WordMatch], list[WordMatch]]:
+        """Match the words of two texts.
+
+        Args:
+            first: One text.
+            second: The other.
+
+        Returns:
+            For each text, its words in order with their best matches in the other.
+        """
+        texts = [normalise(first), normalise(second)]
+        a, b = map(self._words, texts, sentence_encoder(self.choice()).encode(texts))
+        return best_matches(a, b), best_matches(b, a)
+
+    def _words(self, text: str, encoded: Encoded) -> ContextualWords:
+        if encoded.middle is None:
+            raise missing_layers(self.model)
+        return contextual_words(text, encoded.spans, encoded.last, encoded.middle)
 
 
 def contextual_words(text: str, token_spans: Ints, last: Floats, middle: Floats) -> ContextualWords:
-    """The words within the encoder's window; the symbols, if the text has no word."""
+    """Return the words within the encoder's window, or the symbols if the text has no word."""
     starts, ends = token_spans.T
     seen = text[: ends.max()]
     matches = list(_WORD.finditer(seen)) or list(_SYMBOL.finditer(seen))
@@ -63,7 +118,7 @@ def contextual_words(text: str, token_spans: Ints, last: Floats, middle: Floats)
 
 @word_cache
 def _describe(word: str) -> tuple[str, float, bool]:
-    """Its stem, its inverse frequency on a log scale, and whether it is a content word."""
+    """Return a word's stem, its log inverse frequency, and whether it is a content word."""
     from wordfreq import word_frequency
 
     parts = split_words(word)
@@ -75,55 +130,8 @@ def _unit_rows(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]
 
 
-_EACH_LAYER = ("align_low", "align_high", "align_worst", "new_words", "roles")
-_MEASURES = (
-    *_EACH_LAYER,
-    *(f"mid_{measure}" for measure in _EACH_LAYER),
-    *("content_worst_low", "content_worst_high", "matched_low", "matched_high"),
-    *("same_word_worst", "same_word_mean", "word_order"),
-)
-# A word's best cosine counts as no match up to the first value, and as a full one from the second.
-_MATCH_RANGE = (0.3, 0.7)
-# A vector that has barely moved has no direction worth the name.
-_LEAST_SQUARED_MOVE = 1e-3
-
-
-class WordMatch(NamedTuple):
-    word: str
-    partner: str | None
-    """The closest word of the other text, if that has any."""
-    partner_position: int | None
-    similarity: float
-    weight: float
-    """The word's share of its text's weight."""
-
-
-class SoftAlignment(SentenceEncoderGroup):
-    source = "Zhang et al. 2020"
-
-    def columns(self) -> Sequence[str]:
-        return [f"{self.name}_{measure}" for measure in _MEASURES]
-
-    def resources(self) -> dict[str, str]:
-        return super().resources() | rarity_resources()
-
-    def compare(self, texts: tuple[str, str], first: Encoded, second: Encoded) -> Sequence[float]:
-        return _measure(self._words(texts[0], first), self._words(texts[1], second))
-
-    def align(self, first: str, second: str) -> tuple[list[WordMatch], list[WordMatch]]:
-        """For each of the two texts, its words in order with their best matches in the other."""
-        texts = [normalise(first), normalise(second)]
-        a, b = map(self._words, texts, sentence_encoder(self.choice()).encode(texts))
-        return best_matches(a, b), best_matches(b, a)
-
-    def _words(self, text: str, encoded: Encoded) -> ContextualWords:
-        if encoded.middle is None:
-            raise missing_layers(self.model)
-        return contextual_words(text, encoded.spans, encoded.last, encoded.middle)
-
-
 def best_matches(own: ContextualWords, other: ContextualWords) -> list[WordMatch]:
-    """By the last layer. The matches' weighted mean is one direction of the alignment score."""
+    """Match by the last layer. The weighted mean is one direction of the alignment score."""
     shares = own.shares.tolist()
     matches = []
     for word, share, cosines in zip(own.words, shares, own.last @ other.last.T, strict=True):
@@ -165,13 +173,13 @@ def _measure(a: ContextualWords, b: ContextualWords) -> list[float]:
 
 
 def _roles_kept(moves: Floats) -> float:
-    """Near 0 if two shared words moved in opposite directions, as when they trade roles."""
+    """Return nearly 0 if two shared words moved in opposite directions, as in trading roles."""
     directions = moves / np.sqrt((moves**2).sum(axis=1, keepdims=True) + _LEAST_SQUARED_MOVE)
     return 1.0 + float((directions @ directions.T).min(initial=0.0))
 
 
 def _same_word_cosines(cosines: Floats, same: Mask) -> list[float]:
-    """The lowest and the mean cosine of a word with itself in the other text."""
+    """Return the lowest and the mean cosine of a word with itself in the other text."""
     own = np.where(same, cosines, -np.inf)
     best = np.concatenate([own.max(axis=1), own.max(axis=0)])
     best = best[best > -np.inf]

@@ -1,4 +1,4 @@
-"""Measures that compare dependency parses."""
+"""These groups compare dependency parses."""
 
 from sts.renamed import moved_from
 

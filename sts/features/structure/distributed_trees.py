@@ -1,4 +1,4 @@
-"""Distributed trees (Zanzotto and Dell'Arciprete 2012), compiled.
+"""Computes the distributed tree kernel (Zanzotto and Dell'Arciprete 2012) of two parses.
 
 A tree becomes the sum of a nearly orthogonal vector for each of its fragments, so that a dot
 product approximates the subset tree kernel. Vectors are held as spectra throughout, where circular
@@ -7,7 +7,8 @@ convolution is a product of elements and needs no transform.
 
 import hashlib
 import math
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -15,8 +16,13 @@ from numba import njit
 from numpy.typing import NDArray
 
 from sts.arrays import Ints
-from sts.cache import word_cache
-from sts.features.structure.trees import Forest
+from sts.cache import bounded_cache, word_cache
+from sts.features.group import SimilarityGroup
+from sts.features.structure.trees import DECAY_RANGE, Forest, dependants, words_and_heads
+from sts.jit import kernel
+from sts.text.parsing import Token
+from sts.text.sentence import Sentence
+from sts.validation import check_integer, check_number, invalid
 
 Spectrum: TypeAlias = NDArray[np.complex64]
 
@@ -25,8 +31,64 @@ _OFFSETS = 1 << 16
 _MAX_POWER = 1e12
 
 
+@dataclass(eq=False, repr=False)
+class DistributedTreeKernel(SimilarityGroup):
+    """Gives the cosine of two parses' distributed trees.
+
+    Args:
+        dimension: The length of a tree's vector, an even number. A longer one has less noise.
+        decay: The kernel's lambda, which is the weight of each production.
+    """
+
+    source = "Zanzotto and Dell'Arciprete 2012"
+    needs_parse = True
+
+    dimension: int = 4096
+    decay: float = 0.1
+
+    def columns(self) -> Sequence[str]:
+        return ("distributed_tree_kernel",)
+
+    def check_settings(self) -> None:
+        if check_integer("distributed_tree_kernel.dimension", self.dimension, 64, 65_536) % 2:
+            raise invalid("distributed_tree_kernel.dimension", self.dimension, "even")
+        check_number("distributed_tree_kernel.decay", self.decay, *DECAY_RANGE)
+
+    def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
+        one, other = (
+            distributed_tree(relation_centred_forest(sentence.tokens), self.dimension, self.decay)
+            for sentence in (first, second)
+        )
+        cosine = float(one @ other) / math.sqrt(float(one @ one) * float(other @ other))
+        return (min(max(cosine, 0.0), 1.0),)  # Only noise takes it outside.
+
+
+def relation_centred_forest(tokens: Sequence[Token]) -> Forest:
+    """Make a node of each word's relation.
+
+    It holds the word's part of speech over its lemma, between its left and right dependants.
+    """
+    words, heads = words_and_heads(tokens)
+    children = dependants(heads)
+    labels: list[str] = []
+    parents: list[int] = []
+    pending = [(root, -1, False) for root in reversed(children[-1])]
+    while pending:
+        word, parent, is_head = pending.pop()
+        node = len(labels)
+        if is_head:
+            labels += (words[word].pos, f"={words[word].lemma}")
+            parents += (parent, node)
+        else:
+            labels.append(words[word].dep)
+            parents.append(parent)
+            members = sorted([word, *children[word]], reverse=True)
+            pending += [(member, node, member == word) for member in members]
+    return Forest(labels, parents)
+
+
 def distributed_tree(forest: Forest, dimension: int, decay: float) -> NDArray[np.float32]:
-    """A vector of `dimension` numbers; `decay` is lambda, the weight of each production."""
+    """Return the forest's vector."""
     offsets = np.array(list(map(_label_offsets, forest.labels)))
     size = dimension // 2
     spectrum = _embed(offsets, np.array(forest.parents), *_randomness(size), math.sqrt(decay))
@@ -35,15 +97,15 @@ def distributed_tree(forest: Forest, dimension: int, decay: float) -> NDArray[np
 
 @word_cache
 def _label_offsets(label: str) -> tuple[int, int]:
-    """A label's spectrum is the product of two windows on a table of random phases."""
+    """Return the two windows on the table of phases whose product is the label's spectrum."""
     digest = hashlib.blake2b(label.encode(errors="surrogatepass"), digest_size=4).digest()
     low, high = divmod(int.from_bytes(digest), _OFFSETS)
     return low, _OFFSETS + high
 
 
-@lru_cache(maxsize=4)
+@bounded_cache(4)
 def _randomness(size: int) -> tuple[Spectrum, Ints, Ints]:
-    """The table of phases and two shuffles. A hash stays the same in every release of NumPy."""
+    """Return the table of phases and two shuffles, from a hash, which no NumPy release changes."""
 
     def draw(name: bytes, count: int) -> Ints:
         return np.frombuffer(hashlib.shake_128(name).digest(4 * count), dtype="<u4")
@@ -61,7 +123,7 @@ def _write_label(phases: Spectrum, offsets: Ints, out: Spectrum) -> None:
         out[index] = low[index] * high[index]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _embed(
     offsets: Ints, parents: Ints, phases: Spectrum, left: Ints, right: Ints, weight: float
 ) -> Spectrum:

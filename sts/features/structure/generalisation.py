@@ -1,16 +1,18 @@
-"""Syntactic generalisation (Galitsky 2013): the maximal common subtrees of two parses, compiled."""
+"""Computes syntactic generalisation (Galitsky 2013): the largest common subtrees of two parses."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
 from sts.arrays import Floats, Ints
+from sts.features.group import SimilarityGroup
 from sts.features.numbering import number_pair
 from sts.features.structure.trees import dependants, words_and_heads
 from sts.features.surface.overlap import dice
+from sts.jit import kernel
 from sts.text.parsing import Token
+from sts.text.sentence import Sentence
 
 _CONTENT_WEIGHT, _FUNCTION_WEIGHT = 1.0, 0.2
 # The share of two words' weight that is left when they generalise to a lemma or a tag alone.
@@ -21,8 +23,21 @@ _DETACHED_LOSS = 0.5
 _MAX_WORDS = 100
 
 
+class SyntacticGeneralisation(SimilarityGroup):
+    """Gives the weight of what two parses have in common, as a share of their mean weight."""
+
+    source = "Galitsky 2013"
+    needs_parse = True
+
+    def columns(self) -> Sequence[str]:
+        return ("syntactic_generalisation",)
+
+    def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
+        # Greedy matching breaks ties by position, so the order of the texts is fixed.
+        return (generalisation_score(*sorted((first.tokens, second.tokens))),)
+
+
 def generalisation_score(first: Sequence[Token], second: Sequence[Token]) -> float:
-    """The weight of what two parses have in common, as a share of their mean weight."""
     parses = words_and_heads(first), words_and_heads(second)
     parts = math.ceil(min(len(words) for words, _ in parses) / _MAX_WORDS)
     common = 0.0
@@ -41,7 +56,7 @@ def _weight(token: Token) -> float:
 def _stretch(
     words: list[Token], heads: list[int], part: int, parts: int
 ) -> tuple[list[Token], Ints]:
-    """One of several equal stretches, breadth first: node n has children links[n]:links[n + 1]."""
+    """Return one of equal stretches, breadth first: node n has children links[n]:links[n + 1]."""
     start, stop = len(words) * part // parts, len(words) * (part + 1) // parts
     children = dependants([h - start if start <= h < stop else -1 for h in heads[start:stop]])
     order = children[-1]
@@ -53,14 +68,14 @@ def _stretch(
 
 
 def _generalise_words(first: Sequence[Token], second: Sequence[Token]) -> Floats:
-    """The weight of each pair of words' generalisation; 0 where they have none."""
+    """Return the weight of each pair of words' generalisation, or 0 where they have none."""
     same_lemma = np.equal.outer(*number_pair([t.lemma for t in first], [t.lemma for t in second]))
     same_pos = np.equal.outer(*number_pair([t.pos for t in first], [t.pos for t in second]))
     shares = np.array([0, _POS_ONLY, _LEMMA_ONLY, 1])[2 * same_lemma + same_pos]
     return shares * np.minimum.outer(list(map(_weight, first)), list(map(_weight, second)))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _common_subtrees(weights: Floats, links: Ints, other_links: Ints) -> float:
     """Take the heaviest common subtree out of both trees until none is left; sum their weights."""
     rows, columns = weights.shape
@@ -97,11 +112,11 @@ def _common_subtrees(weights: Floats, links: Ints, other_links: Ints) -> float:
                     pending.append((links[node] + row, other_links[other] + column))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _pair_children(
     rooted: Floats, links: Ints, other_links: Ints, node: int, other: int, table: Floats
 ) -> float:
-    """The heaviest pairing of two nodes' children that keeps their order. Fills `table`."""
+    """Fill `table`, and return the heaviest pairing of two nodes' children that keeps order."""
     rows, columns = links[node + 1] - links[node], other_links[other + 1] - other_links[other]
     for row in range(rows):
         for column in range(columns):

@@ -1,13 +1,19 @@
-"""The partial tree kernel (Moschitti 2006), compiled."""
+"""Computes the partial tree kernel (Moschitti 2006) of two dependency parses."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from sts.arrays import Floats, Ints
+from sts.features.group import SimilarityGroup
 from sts.features.numbering import number_pair
-from sts.features.structure.trees import Forest
+from sts.features.structure.trees import DECAY_RANGE, Forest, dependants, words_and_heads
+from sts.jit import kernel
+from sts.text.parsing import Token
+from sts.text.sentence import Sentence
+from sts.validation import check_number
 
 # A label's first 128 nodes meet only the other tree's first 128, and so on. That is a relabelling,
 # so the result is still a kernel, and its cost no longer grows with the square of the length.
@@ -18,52 +24,57 @@ _CHILD_BLOCK = 256
 _CEILING = 1e100
 
 
-def partial_tree_kernel(first: Forest, second: Forest, decay: float, depth_decay: float) -> float:
-    """The weighted count of shared fragments; `decay` is Moschitti's lambda, `depth_decay` mu."""
-    return _kernel(*_arrays(first, second), float(decay), float(depth_decay))
+@dataclass(eq=False, repr=False)
+class PartialTreeKernel(SimilarityGroup):
+    """Gives the normalised, weighted count of the tree fragments that two parses share.
+
+    Args:
+        decay: Moschitti's lambda, which weighs down gaps in a sequence of children.
+        depth_decay: His mu, which weighs down deep fragments.
+    """
+
+    source = "Moschitti 2006"
+    needs_parse = True
+
+    decay: float = 0.4
+    depth_decay: float = 0.4
+
+    def columns(self) -> Sequence[str]:
+        return ("partial_tree_kernel",)
+
+    def check_settings(self) -> None:
+        check_number("partial_tree_kernel.decay", self.decay, *DECAY_RANGE)
+        check_number("partial_tree_kernel.depth_decay", self.depth_decay, *DECAY_RANGE)
+
+    def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
+        one, other = word_centred_forest(first.tokens), word_centred_forest(second.tokens)
+        labels, other_labels = number_pair(one.labels, other.labels)
+        a, b = (labels, np.array(one.parents)), (other_labels, np.array(other.parents))
+        decays = float(self.decay), float(self.depth_decay)
+        shared, own, other_own = (
+            partial_tree_kernel(*x, *y, *decays) for x, y in ((a, b), (a, a), (b, b))
+        )
+        return (min(shared / math.sqrt(own * other_own), 1.0),)
 
 
-def partial_tree_cosine(first: Forest, second: Forest, decay: float, depth_decay: float) -> float:
-    arrays = _arrays(first, second)
-    one, other, decays = arrays[:2], arrays[2:], (float(decay), float(depth_decay))
-    norms = math.sqrt(_kernel(*one, *one, *decays) * _kernel(*other, *other, *decays))
-    return _kernel(*one, *other, *decays) / norms
+def word_centred_forest(tokens: Sequence[Token]) -> Forest:
+    """Make a node of each lemma, which holds the word's relation, part of speech and dependants."""
+    words, heads = words_and_heads(tokens)
+    children = dependants(heads)
+    labels: list[str] = []
+    parents: list[int] = []
+    pending = [(root, -1) for root in reversed(children[-1])]
+    while pending:
+        word, parent = pending.pop()
+        node = len(labels)
+        labels += (f"={words[word].lemma}", words[word].dep, words[word].pos)
+        parents += (parent, node, node)
+        pending += [(child, node) for child in reversed(children[word])]
+    return Forest(labels, parents)
 
 
-def _arrays(first: Forest, second: Forest) -> tuple[Ints, Ints, Ints, Ints]:
-    first_labels, second_labels = number_pair(first.labels, second.labels)
-    return first_labels, np.array(first.parents), second_labels, np.array(second.parents)
-
-
-@njit(cache=True, nogil=True)
-def _group_members(groups: Ints, count: int) -> tuple[Ints, Ints]:
-    """The indices in group g are `members[starts[g]:starts[g + 1]]`. Group -1 is left out."""
-    starts = np.zeros(count + 2, np.int64)
-    for group in groups:
-        if group >= 0:
-            starts[group + 2] += 1
-    for group in range(count):
-        starts[group + 2] += starts[group + 1]
-    members = np.empty(starts[-1], np.int64)
-    for index, group in enumerate(groups):
-        if group >= 0:
-            members[starts[group + 1]] = index
-            starts[group + 1] += 1
-    return members, starts
-
-
-@njit(cache=True, nogil=True)
-def _ranks(labels: Ints, count: int) -> Ints:
-    """How many earlier nodes have each node's label."""
-    seen, ranks = np.zeros(count, np.int64), np.empty(len(labels), np.int64)
-    for node, label in enumerate(labels):
-        ranks[node] = seen[label]
-        seen[label] += 1
-    return ranks
-
-
-@njit(cache=True, nogil=True)
-def _kernel(
+@kernel()
+def partial_tree_kernel(
     labels: Ints,
     parents: Ints,
     other_labels: Ints,
@@ -71,6 +82,7 @@ def _kernel(
     decay: float,
     depth_decay: float,
 ) -> float:
+    """Return the weighted count of the fragments that two forests with numbered labels share."""
     count = max(labels.max(), other_labels.max()) + 1
     children, starts = _group_members(parents, len(parents))
     other_children, other_starts = _group_members(other_parents, len(other_parents))
@@ -105,3 +117,30 @@ def _kernel(
             rooted[node, slot] = depth_decay * (decay**2 + sequences)
             total += rooted[node, slot]
     return total
+
+
+@kernel()
+def _group_members(groups: Ints, count: int) -> tuple[Ints, Ints]:
+    """Return the indices of each group g but -1, as `members[starts[g]:starts[g + 1]]`."""
+    starts = np.zeros(count + 2, np.int64)
+    for group in groups:
+        if group >= 0:
+            starts[group + 2] += 1
+    for group in range(count):
+        starts[group + 2] += starts[group + 1]
+    members = np.empty(starts[-1], np.int64)
+    for index, group in enumerate(groups):
+        if group >= 0:
+            members[starts[group + 1]] = index
+            starts[group + 1] += 1
+    return members, starts
+
+
+@kernel()
+def _ranks(labels: Ints, count: int) -> Ints:
+    """Return how many earlier nodes have each node's label."""
+    seen, ranks = np.zeros(count, np.int64), np.empty(len(labels), np.int64)
+    for node, label in enumerate(labels):
+        ranks[node] = seen[label]
+        seen[label] += 1
+    return ranks

@@ -1,1 +1,1 @@
-"""Measures of shared characters, words and n-grams."""
+"""These groups compare shared characters, words and n-grams."""

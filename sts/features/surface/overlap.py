@@ -1,8 +1,9 @@
-"""N-grams, and the usual ways to compare two collections of them. Nothing to compare gives 0."""
+"""Compares the sets of tokens, lemmas or n-grams of two texts. Sharing nothing gives 0."""
 
 import math
 import re
 from collections.abc import Hashable, Iterator, Sequence, Set
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -10,13 +11,12 @@ import numpy as np
 from sts.arrays import Floats
 from sts.features.group import FeatureGroup, SimilarityGroup
 from sts.text.sentence import Sentence, SentencePair
-from sts.validation import (
-    check_flag,
-    check_integer,
-    check_list,
-)
+from sts.validation import check_flag, check_integer, check_list
 
 Item = TypeVar("Item", bound=Hashable)
+
+_WHITE_SPACE = re.compile(r"\s+", re.ASCII)
+_MAX_SIZE = 50
 
 
 def ngrams(items: Sequence[Item], size: int) -> Iterator[tuple[Item, ...]]:
@@ -24,7 +24,7 @@ def ngrams(items: Sequence[Item], size: int) -> Iterator[tuple[Item, ...]]:
 
 
 def dice(shared: float, first_size: float, second_size: float) -> float:
-    """The harmonic mean of precision and recall."""
+    """Return the harmonic mean of precision and recall."""
     return 2 * shared / (first_size + second_size) if shared else 0.0
 
 
@@ -39,20 +39,24 @@ def set_cosine(first: Set[Item], second: Set[Item]) -> float:
 
 
 def containment(first: Set[Item], second: Set[Item]) -> float:
-    """The share of the smaller set that is also in the larger."""
+    """Return the share of the smaller set that is also in the larger."""
     shared = len(first & second)
     return shared / min(len(first), len(second)) if shared else 0.0
 
 
-_WHITE_SPACE = re.compile(r"\s+", re.ASCII)
+class TokenCosine(FeatureGroup):
+    """Gives SemEval's baseline: the cosine of tokens split at white space, as they are written."""
 
+    source = "Agirre et al. 2012"
+    value_range = (0.0, 1.0)
+    reads_raw_text = True
 
-def token_cosine(first: str, second: str) -> float:
-    """The cosine of two sets of tokens split at white space, with case and punctuation kept."""
-    first_tokens, second_tokens = _tokens(first), _tokens(second)
-    if not first_tokens or not second_tokens:
-        return float(first_tokens == second_tokens)
-    return set_cosine(first_tokens, second_tokens)
+    def columns(self) -> Sequence[str]:
+        return ("token_cosine",)
+
+    def compute(self, pairs: Sequence[SentencePair]) -> Floats:
+        tokens = [(_tokens(first.raw), _tokens(second.raw)) for first, second in pairs]
+        return np.array([[1.0 if a == b else set_cosine(a, b)] for a, b in tokens])
 
 
 def _tokens(text: str) -> set[str]:
@@ -63,19 +67,9 @@ def _tokens(text: str) -> set[str]:
     return set(tokens)
 
 
-class TokenCosine(FeatureGroup):
-    source = "Agirre et al. 2012"
-    reads_raw_text = True
-
-    def columns(self) -> Sequence[str]:
-        return ("token_cosine",)
-
-    def compute(self, pairs: Sequence[SentencePair]) -> Floats:
-        cosines = [token_cosine(first.raw, second.raw) for first, second in pairs]
-        return np.array(cosines, dtype=float).reshape(-1, 1)
-
-
 class LemmaOverlap(SimilarityGroup):
+    """Gives the share of the lemmas of the text with fewer that are also in the other."""
+
     source = "Shareghi 2013"
     needs_parse = True
 
@@ -90,23 +84,28 @@ def _lemmas(sentence: Sentence) -> set[str]:
     return {token.lemma for token in sentence.tokens if token.is_word} or set(sentence.words)
 
 
-_MAX_SIZE = 50
-
-
+@dataclass(eq=False, repr=False)
 class CharacterNgrams(SimilarityGroup):
+    """Gives the cosine of the sets of character n-grams.
+
+    Args:
+        sizes: The values of n, each of which has a column.
+    """
+
     source = "Barrón-Cedeño et al. 2010"
 
-    def __init__(self, sizes: Sequence[int] = tuple(range(2, 16))) -> None:
-        self.sizes = sizes
+    sizes: Sequence[int] = tuple(range(2, 16))
 
     def columns(self) -> Sequence[str]:
-        return [f"char_{size}gram" for size in _checked("char_ngrams.sizes", self.sizes)]
+        self.check_settings()
+        return [f"char_{size}gram" for size in self.sizes]
 
-    def prepare(self) -> None:
-        self.columns()
+    def check_settings(self) -> None:
+        for size in check_list("char_ngrams.sizes", self.sizes):
+            check_integer("char_ngrams.sizes", size, 1, _MAX_SIZE)
 
     def similarity(self, first: Sentence, second: Sentence) -> Sequence[float]:
-        # Spaces at both ends, so that the first and last words look like any other.
+        # With spaces at both ends, the first and last words look like any other.
         one, other = (f" {' '.join(sentence.words)} " for sentence in (first, second))
         cosines = dict.fromkeys(self.sizes, 0.0)
         for size in sorted(cosines):
@@ -116,22 +115,33 @@ class CharacterNgrams(SimilarityGroup):
         return list(cosines.values())
 
 
+def _substrings(text: str, size: int) -> set[str]:
+    return {text[start : start + size] for start in range(len(text) - size + 1)} or {text}
+
+
+@dataclass(eq=False, repr=False)
 class WordNgrams(SimilarityGroup):
+    """Gives the Jaccard index and the containment of the sets of word n-grams.
+
+    Args:
+        sizes: The values of n, each of which has two columns.
+        stem: Whether to compare stems, or else words.
+        keep_stop_words: Whether stop words count.
+    """
+
     source = "Lyon et al. 2001; Broder 1997"
 
-    def __init__(
-        self, sizes: Sequence[int] = (1, 2, 3, 4), stem: bool = True, keep_stop_words: bool = False
-    ) -> None:
-        self.sizes = sizes
-        self.stem = stem
-        self.keep_stop_words = keep_stop_words
+    sizes: Sequence[int] = (1, 2, 3, 4)
+    stem: bool = True
+    keep_stop_words: bool = False
 
     def columns(self) -> Sequence[str]:
-        sizes = _checked("word_ngrams.sizes", self.sizes)
-        return [f"word_{size}gram_{name}" for size in sizes for name in ("jaccard", "containment")]
+        self.check_settings()
+        return [f"word_{n}gram_{name}" for n in self.sizes for name in ("jaccard", "containment")]
 
-    def prepare(self) -> None:
-        self.columns()
+    def check_settings(self) -> None:
+        for size in check_list("word_ngrams.sizes", self.sizes):
+            check_integer("word_ngrams.sizes", size, 1, _MAX_SIZE)
         check_flag("word_ngrams.stem", self.stem)
         check_flag("word_ngrams.keep_stop_words", self.keep_stop_words)
 
@@ -142,14 +152,3 @@ class WordNgrams(SimilarityGroup):
             one, other = (set(ngrams(words, size)) or {words} for words in texts)
             values += (jaccard(one, other), containment(one, other))
         return values
-
-
-def _substrings(text: str, size: int) -> set[str]:
-    return {text[start : start + size] for start in range(len(text) - size + 1)} or {text}
-
-
-def _checked(name: str, sizes: Sequence[int]) -> Sequence[int]:
-    check_list(name, sizes)
-    for size in sizes:
-        check_integer(name, size, 1, _MAX_SIZE)
-    return sizes

@@ -6,8 +6,9 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from sts.features.knowledge.chains import DIRECTIONS, chain_weights
-from sts.features.knowledge.glosses import gloss_cosines, gloss_overlaps, phrase_overlaps
+from sts.features.knowledge.gloss_vector import gloss_cosines
+from sts.features.knowledge.hirst_st_onge import DIRECTIONS, HirstStOnge
+from sts.features.knowledge.lesk import gloss_overlaps, phrase_overlaps
 from sts.features.knowledge.words import word_similarities
 from sts.lexicons.wordnet.database import load_wordnet
 from sts.lexicons.wordnet.glosses import load_gloss_texts
@@ -129,7 +130,8 @@ def test_chain_weights_equal_brute_force():
             max(outward.get(target, 0), plain_chain_weights(target).get(source, 0))
             for target in targets
         ]
-        assert chain_weights([(source,)], [(target,) for target in targets]).tolist() == [expected]
+        scores = HirstStOnge().relate([(source,)], [(target,) for target in targets])
+        assert (16 * scores).tolist() == [expected]
 
 
 @pytest.mark.real

@@ -1,11 +1,9 @@
 import pytest
 
 from sts.errors import ConfigError
-from sts.features.structure.groups import (
-    DistributedTreeKernel,
-    PartialTreeKernel,
-    SyntacticGeneralisation,
-)
+from sts.features.structure.distributed_trees import DistributedTreeKernel
+from sts.features.structure.generalisation import SyntacticGeneralisation
+from sts.features.structure.partial_trees import PartialTreeKernel
 
 GROUPS = [PartialTreeKernel(), DistributedTreeKernel(), SyntacticGeneralisation()]
 

@@ -5,11 +5,17 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from sts.features.structure.distributed_trees import distributed_tree
+from sts.features.numbering import number_pair
+from sts.features.structure.distributed_trees import distributed_tree, relation_centred_forest
 from sts.features.structure.generalisation import generalisation_score
-from sts.features.structure.partial_trees import partial_tree_cosine, partial_tree_kernel
-from sts.features.structure.trees import Forest, relation_centred_forest, word_centred_forest
+from sts.features.structure.partial_trees import (
+    PartialTreeKernel,
+    partial_tree_kernel,
+    word_centred_forest,
+)
+from sts.features.structure.trees import Forest
 from sts.text.parsing import Token
+from sts.text.sentence import Sentence
 
 
 def parse(text):
@@ -41,6 +47,12 @@ def children(forest, node):
 
 def sum_over_nodes(first, second, rooted):
     return sum(rooted(*pair) for pair in product(*(range(len(f.labels)) for f in (first, second))))
+
+
+def compiled_kernel(first, second, decay, depth_decay):
+    labels, other_labels = number_pair(first.labels, second.labels)
+    trees = labels, np.array(first.parents), other_labels, np.array(second.parents)
+    return partial_tree_kernel(*trees, float(decay), float(depth_decay))
 
 
 def plain_partial_tree_kernel(first, second, decay, depth_decay):
@@ -85,7 +97,7 @@ def test_forests_skip_punctuation_and_keep_every_root():
 
 def test_two_equal_leaves_give_mu_lambda_squared():
     leaf = Forest(["a"], [-1])
-    assert partial_tree_kernel(leaf, leaf, 0.4, 0.4) == pytest.approx(0.064)
+    assert compiled_kernel(leaf, leaf, 0.4, 0.4) == pytest.approx(0.064)
 
 
 @pytest.mark.parametrize("decays", [(0.4, 0.4), (0.9, 0.6), (1, 1)])
@@ -94,7 +106,7 @@ def test_partial_tree_kernel_against_brute_force(decays):
     for _ in range(50):
         forests = [random_forest(generator, generator.randint(1, 12)) for _ in range(2)]
         expected = plain_partial_tree_kernel(*forests, *decays)
-        assert partial_tree_kernel(*forests, *decays) == pytest.approx(expected)
+        assert compiled_kernel(*forests, *decays) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("dimension", "tolerance"), [(4096, 0.08), (65_536, 0.02)])
@@ -144,8 +156,9 @@ def test_generalisation_on_worked_examples(other, common, weight):
 )
 def test_huge_trees_neither_recurse_nor_overflow(head):
     tokens = parse(" ".join(f"rain/NOUN/conj/{head(place)}" for place in range(1500)))
-    forest = word_centred_forest(tokens)
-    assert partial_tree_cosine(forest, forest, 1, 1) == pytest.approx(1)
+    sentence = Sentence("rain")
+    sentence.tokens = tokens
+    assert PartialTreeKernel(1, 1).similarity(sentence, sentence) == pytest.approx([1])
     vector = distributed_tree(relation_centred_forest(tokens), 256, 1)
     assert 0 < vector @ vector < np.inf
     assert generalisation_score(tokens, tokens) == pytest.approx(1)

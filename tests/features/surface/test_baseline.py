@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sts.features.surface.overlap import TokenCosine, token_cosine
+from sts.features.surface.overlap import TokenCosine
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from sts.features.surface.overlap import TokenCosine, token_cosine
     ],
 )
 def test_token_cosine(first, second, expected):
-    assert token_cosine(first, second) == pytest.approx(expected)
+    assert TokenCosine().transform([(first, second)]).item() == pytest.approx(expected)
 
 
 @pytest.mark.real

@@ -1,7 +1,7 @@
 import pytest
 
 from sts.errors import ConfigError
-from sts.features.surface.meteor.score import PARAMETERS, Meteor, meteor
+from sts.features.surface.meteor import PARAMETERS, Meteor, align, meteor
 from sts.text.sentence import Sentence
 
 OFFLINE = ["exact", "stem"]
@@ -19,8 +19,9 @@ OFFLINE = ["exact", "stem"]
 )
 def test_reference_values(candidate, parameters, expected):
     reference = ["the", "cat", "sat", "on", "the", "mat"]
-    result = meteor(reference, candidate.split(), PARAMETERS[parameters], OFFLINE)
-    assert result.score == pytest.approx(expected, abs=5e-5)
+    matches = align(reference, candidate.split(), OFFLINE)
+    score, _, _ = meteor(reference, candidate.split(), matches, PARAMETERS[parameters])
+    assert score == pytest.approx(expected, abs=5e-5)
 
 
 def test_stems_earn_their_stages_weight():

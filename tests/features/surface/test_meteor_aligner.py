@@ -1,10 +1,8 @@
 import random
 
-import numpy as np
 import pytest
 
-from sts.features.surface.meteor.aligner import Match, align, beam_search
-from sts.features.surface.meteor.search import fewest_chunks
+from sts.features.surface.meteor import Match, align, beam_search, fewest_chunks
 from tests.features.random_texts import letter_pairs
 
 
@@ -67,15 +65,7 @@ def test_words_and_stems_against_brute_force():
 def test_any_relation_in_three_stages_against_brute_force():
     for seed in range(200):
         candidates, columns = random_candidates(seed, 3)
-        rows = len(candidates[0])
-        relations = [
-            (row, column, stage)
-            for stage, row, column in np.ndindex(3, rows, columns)
-            if candidates[stage][row] >> column & 1
-        ]
-        flat = np.array(relations, np.int64).ravel()
-        found = fewest_chunks(np.arange(rows), np.arange(columns), flat, 3).T.tolist()
-        chosen = {(row, column): stage for row, (column, stage) in enumerate(found) if column >= 0}
+        chosen = fewest_chunks(candidates, columns)
         assert_is_an_alignment(chosen, candidates)
         best = max(quality(matches, range(3)) for matches in every_alignment(candidates))
         assert quality([(*cell, stage) for cell, stage in chosen.items()], range(3)) == best

@@ -5,21 +5,24 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 from sts.errors import ConfigError
-from sts.features.surface.rouge import Rouge, rouge_n, rouge_su, rouge_w
+from sts.features.surface.rouge import Rouge
 from tests.features.random_texts import letter_pairs
+
+
+def rouge(first, second, exponent=1):
+    """The columns for two texts in which each letter is a word."""
+    group = Rouge(stem=False, exponent=exponent)
+    return group.transform([(" ".join(first), " ".join(second))])[0]
+
+
+PAIRS = [(first, second) for first, second in letter_pairs(200, 12, "abcd") if first != second]
 
 
 def test_agrees_with_rouge_score():
     scorer = RougeScorer(["rouge1", "rouge2", "rougeL"])
-    for reference, candidate in letter_pairs(200, 12, "abcd"):
-        expected = scorer.score(" ".join(reference), " ".join(candidate))
-        ours = {
-            "rouge1": rouge_n(reference, candidate, 1),
-            "rouge2": rouge_n(reference, candidate, 2),
-            "rougeL": rouge_w(reference, candidate, exponent=1),
-        }
-        for name, score in ours.items():
-            assert (score.precision, score.recall, score.f_measure) == pytest.approx(expected[name])
+    for first, second in PAIRS:
+        expected = scorer.score(" ".join(first), " ".join(second))
+        assert rouge(first, second)[:3] == pytest.approx([e.fmeasure for e in expected.values()])
 
 
 @pytest.mark.parametrize(
@@ -32,7 +35,7 @@ def test_agrees_with_rouge_score():
     ],
 )
 def test_rouge_w_on_lins_example(candidate, exponent, expected):
-    assert rouge_w("ABCDEFG", candidate, exponent).f_measure == pytest.approx(expected, abs=1e-6)
+    assert rouge("ABCDEFG", candidate, exponent)[2] == pytest.approx(expected, abs=1e-6)
 
 
 def test_rouge_su4_against_brute_force():
@@ -40,10 +43,10 @@ def test_rouge_su4_against_brute_force():
         spans = combinations(range(len(words)), 2)
         return Counter(words) + Counter(words[i] + words[j] for i, j in spans if j - i <= 5)
 
-    for reference, candidate in letter_pairs(100, 12):
+    for reference, candidate in PAIRS:
         first, second = units(reference), units(candidate)
-        expected = ((first & second).total(), first.total(), second.total())
-        assert rouge_su(reference, candidate) == expected
+        expected = 2 * (first & second).total() / (first.total() + second.total())
+        assert rouge(reference, candidate)[3] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

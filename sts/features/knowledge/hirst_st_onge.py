@@ -1,19 +1,21 @@
-"""Relatedness by short paths that seldom change direction (Hirst and St-Onge 1998)."""
+"""Relates words by short paths that seldom change direction (Hirst and St-Onge 1998)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 from sts.arrays import Floats, Ints
+from sts.corpora.readers import Corpus
+from sts.features.knowledge.senses import WordNetGroup
+from sts.features.knowledge.word_match import Word
+from sts.jit import kernel
 from sts.lexicons.wordnet.database import Senses, load_wordnet
+from sts.text.words import split_words
 
-STRONG = 16
-"""The weight of a shared synset or one horizontal link. Other paths weigh 8 - links - turns."""
-ONE_VERTICAL_LINK = 7
-
-_MEDIUM = ONE_VERTICAL_LINK + 1
+# A shared synset or one horizontal link is strong. Other paths weigh 8 - links - turns.
+_STRONG, _MEDIUM = 16, 8
 _MOST_LINKS = 5
 DIRECTIONS = {
     "U": ("hypernym", "instance_hypernym", "meronym"),
@@ -35,9 +37,35 @@ _TURNS = np.array([len(shape) - 1 for shape in _SHAPES])
 _HORIZONTAL = _SHAPES.index("H")
 
 
-def chain_weights(first: Sequence[Senses], second: Sequence[Senses]) -> Floats:
-    """For each two words, given by their senses, the weight of the best path from either one."""
-    return np.maximum(_weights_from(first, second), _weights_from(second, first).T)
+@dataclass(eq=False, repr=False)
+class HirstStOnge(WordNetGroup):
+    """Gives the weight of the best path between two words, as a share of the strongest.
+
+    Args:
+        idf_corpus: The corpus by whose inverse document frequencies the words are weighted.
+        tagged_senses: Whether a word has only the senses of the part of speech of its tag.
+    """
+
+    source = "Hirst and St-Onge 1998"
+    most_words = 300
+
+    idf_corpus: Corpus = "wikipedia"
+    tagged_senses: bool = False
+
+    def columns(self) -> Sequence[str]:
+        return ("hirst_st_onge",)
+
+    def relate(self, first: Sequence[Senses], second: Sequence[Senses]) -> Floats:
+        return np.maximum(_weights_from(first, second), _weights_from(second, first).T) / _STRONG
+
+    def compare(self, first: Sequence[Word], second: Sequence[Word]) -> Sequence[Floats]:
+        (scores,) = super().compare(first, second)
+        # Any one link is strong between a word and a compound of it: `school`, `private school`.
+        for row, column in np.argwhere(scores == (_MEDIUM - 1) / _STRONG):
+            one, other = (set(split_words(lemma)) for lemma, _ in (first[row], second[column]))
+            if one < other or other < one:
+                scores[row, column] = 1.0
+        return (scores,)
 
 
 def _weights_from(sources: Sequence[Senses], targets: Sequence[Senses]) -> Floats:
@@ -48,7 +76,7 @@ def _weights_from(sources: Sequence[Senses], targets: Sequence[Senses]) -> Float
 
 @cache
 def _graph() -> tuple[Ints, Ints]:
-    """Row `synset * 3 + direction` lists the synsets one link away."""
+    """Return a sparse table whose row `synset * 3 + direction` lists the synsets one link away."""
     wordnet = load_wordnet()
     links = [wordnet.links(*relations) for relations in DIRECTIONS.values()]
     rows = np.concatenate([sources * len(links) + way for way, (sources, _) in enumerate(links)])
@@ -57,16 +85,16 @@ def _graph() -> tuple[Ints, Ints]:
     return starts.astype(np.int32), np.concatenate([targets for _, targets in links])[order]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _search(senses: Ints, starts: Ints, neighbours: Ints) -> Ints:
-    """The weight of every synset, breadth first over pairs of a synset and a path's shape."""
+    """Return every synset's weight, breadth first over pairs of a synset and a path's shape."""
     shapes, directions = _NEXT_SHAPE.shape
     weights = np.zeros(len(starts) // directions, np.int8)
     shapes_seen = np.zeros(len(weights), np.uint16)
     queue = np.empty(len(weights) * shapes, np.int32)
     head = tail = 0
     for sense in senses:
-        weights[sense], queue[tail] = STRONG, sense * shapes
+        weights[sense], queue[tail] = _STRONG, sense * shapes
         tail += 1
     for links in range(1, _MOST_LINKS + 1):
         for state in queue[head:tail]:
@@ -76,7 +104,7 @@ def _search(senses: Ints, starts: Ints, neighbours: Ints) -> Ints:
                 if not shape:
                     continue
                 is_strong = links == 1 and shape == _HORIZONTAL
-                weight = STRONG if is_strong else _MEDIUM - links - _TURNS[shape]
+                weight = _STRONG if is_strong else _MEDIUM - links - _TURNS[shape]
                 for link in range(starts[row], starts[row + 1]):
                     synset = neighbours[link]
                     if not shapes_seen[synset] >> shape & 1:

@@ -1,11 +1,15 @@
-"""Second-order gloss vectors (Patwardhan and Pedersen 2006)."""
+"""Relates words by the phrases that their glosses share (Banerjee and Pedersen 2003)."""
 
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from sts.arrays import Floats, Ints
+from sts.corpora.readers import Corpus
+from sts.features.knowledge.senses import WordNetGroup, best_senses
+from sts.jit import kernel
+from sts.lexicons.wordnet.database import Senses
 from sts.lexicons.wordnet.glosses import (
     END_OF_GLOSS,
     HYPERNYMS,
@@ -13,9 +17,9 @@ from sts.lexicons.wordnet.glosses import (
     OWN,
     TEXTS_PER_SYNSET,
     load_gloss_texts,
-    load_gloss_vectors,
 )
 
+_HALF_SCORE_OVERLAP = 500
 _TEXT_PAIRS = (
     (OWN, OWN),
     (HYPERNYMS, HYPERNYMS),
@@ -25,8 +29,37 @@ _TEXT_PAIRS = (
 )
 
 
+@dataclass(eq=False, repr=False)
+class Lesk(WordNetGroup):
+    """Gives the extended gloss overlap of two words, scaled from 0 to 1.
+
+    Args:
+        idf_corpus: The corpus by whose inverse document frequencies the words are weighted.
+        tagged_senses: Whether a word has only the senses of the part of speech of its tag.
+    """
+
+    source = "Banerjee and Pedersen 2003"
+    most_words = 50
+
+    idf_corpus: Corpus = "wikipedia"
+    tagged_senses: bool = False
+
+    def columns(self) -> Sequence[str]:
+        return ("lesk",)
+
+    def load_measure(self) -> None:
+        load_gloss_texts()
+
+    def relate(self, first: Sequence[Senses], second: Sequence[Senses]) -> Floats:
+        def scaled(rows: Ints, columns: Ints) -> Floats:
+            overlaps = gloss_overlaps(rows, columns)
+            return overlaps / (overlaps + _HALF_SCORE_OVERLAP)
+
+        return best_senses(scaled, first, second)
+
+
 def gloss_overlaps(first: Ints, second: Ints) -> Floats:
-    """For each two synsets, the overlaps of their glosses and of their relatives' glosses."""
+    """Return, for each two synsets, the overlaps of their glosses and of their relatives'."""
     texts = load_gloss_texts()
     rows, columns = first * TEXTS_PER_SYNSET, second * TEXTS_PER_SYNSET
     scores = np.zeros((len(first), len(second)))
@@ -35,9 +68,9 @@ def gloss_overlaps(first: Ints, second: Ints) -> Floats:
     return scores
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def phrase_overlaps(first: Ints, second: Ints, starts: Ints, tokens: Ints, stems: int) -> Floats:
-    """For each two texts, the sum of the squared lengths of the phrases that they share.
+    """Return, for each two texts, the sum of the squared lengths of the phrases that they share.
 
     The longest phrase counts first, the earliest in the second text among equals, and no word
     counts twice. A phrase begins and ends with a content word, and stays within one gloss.
@@ -62,9 +95,9 @@ def phrase_overlaps(first: Ints, second: Ints, starts: Ints, tokens: Ints, stems
     return scores
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _overlap(first: Ints, second: Ints, earliest: Ints, following: Ints) -> int:
-    """Each pass takes the phrases of one length, and finds the longest length that is left."""
+    """Take the phrases of one length in each pass, and find the longest length that is left."""
     used = np.zeros(len(first) + len(second), np.bool_)
     score, wanted = 0, len(first) + 1
     while wanted:
@@ -88,33 +121,3 @@ def _overlap(first: Ints, second: Ints, earliest: Ints, following: Ints) -> int:
                 i = following[i] - 1
         wanted = longest_left
     return score
-
-
-def gloss_cosines(first: Ints, second: Ints) -> Floats:
-    """For each two synsets, the cosine of their gloss vectors; 0 for a gloss of unknown words."""
-    rows, columns = (np.stack([*map(_unit_vector, side.tolist())]) for side in (first, second))
-    return rows @ columns.T
-
-
-@lru_cache(maxsize=2_000)  # Of about 40 kB each.
-def _unit_vector(synset: int) -> Floats:
-    glosses, contexts = load_gloss_vectors()
-    gloss = slice(glosses.starts[synset], glosses.starts[synset + 1])
-    vector = _weighted_sum(glosses.columns[gloss], glosses.values[gloss], *contexts)
-    vector /= np.sqrt(vector @ vector) or 1
-    return vector
-
-
-@njit(cache=True, nogil=True)
-def _weighted_sum(
-    rows: Ints, weights: Floats, starts: Ints, columns: Ints, values: Floats
-) -> Floats:
-    """Of some rows of a square sparse matrix."""
-    total = np.zeros(len(starts) - 1, np.float32)
-    for position, row in enumerate(rows):
-        weight = weights[position]
-        row_columns = columns[starts[row] : starts[row + 1]]
-        row_values = values[starts[row] : starts[row + 1]]
-        for cell in range(len(row_columns)):
-            total[row_columns[cell]] += weight * row_values[cell]
-    return total

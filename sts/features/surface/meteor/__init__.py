@@ -1,1 +1,0 @@
-"""METEOR: its score, its word aligner and the compiled search behind that."""
