@@ -8,9 +8,9 @@ from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
-from sts.errors import StsError
+from sts.errors import DownloadError, StsError
 from sts.model import DEFAULT_MODEL
 from sts.model.lookup import find_model, is_uri, modification_stamp
 from sts.renamed import serve_old_imports
@@ -18,6 +18,7 @@ from sts.validation import check_integer
 from sts.version import __version__
 
 if TYPE_CHECKING:
+    from sts.arrays import Floats
     from sts.model.model import Model
     from sts.parallel.cluster import on_cluster
     from sts.tracking.frame import load_runs
@@ -69,21 +70,45 @@ def load(model: str | Path = DEFAULT_MODEL, *, max_characters: int | None = None
     return replace(loaded, max_characters=check_integer("max_characters", max_characters))
 
 
-def similarity(first: str, second: str, model: "str | Path | Model" = DEFAULT_MODEL) -> float:
+@overload
+def similarity(first: str, second: str, model: "str | Path | Model" = ...) -> float: ...
+@overload
+def similarity(first: Any, second: Any = ..., model: "str | Path | Model" = ...) -> Any: ...
+
+
+def similarity(
+    first: Any, second: Any = ..., model: "str | Path | Model" = DEFAULT_MODEL
+) -> "float | Floats":
     """Score how alike two texts are in meaning.
 
     Args:
-        first: One text.
-        second: The other.
+        first: One text, or a sequence of them. Without `second`, one pair, or pairs as
+            `Model.predict` takes them.
+        second: The other text, or an equally long sequence, which is matched by position.
         model: A `Model`, or anything that `load` takes. That is loaded once and kept.
 
     Returns:
-        The score. With a ready model, it runs from 0 (unrelated) to 5 (the same in meaning).
+        The score, or an array of scores for sequences. With a ready model, a score runs from 0
+        (unrelated) to 5 (the same in meaning). It is NaN where a text is None or NaN.
+
+    Raises:
+        StsError: If the arguments are not texts, a text is too long, or the model cannot be had.
+
+    Examples:
+        >>> sts.similarity(["It rains.", "It rains."], ["It rains.", None], model="basic")
+        array([ 5., nan])
     """
+    from sts.model.inputs import pairs_from_arguments
     from sts.model.model import Model
 
+    pairs, is_single = pairs_from_arguments(first, second)
     loaded = model if isinstance(model, Model) else _cached(model, modification_stamp(model))
-    return float(loaded.predict([(first, second)])[0])
+    try:
+        scores = loaded.predict(pairs)
+    except DownloadError as error:
+        error.add_note('Or use model="basic", which needs no download.')
+        raise
+    return float(scores[0]) if is_single else scores
 
 
 @lru_cache(maxsize=4)

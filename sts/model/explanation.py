@@ -118,7 +118,7 @@ class Explanation:
         contributions: The Shapley value of each feature group, the largest in size first. Groups
             that measure much the same share the credit.
         adjustments: What `clipping` to the scale, or the rule for `identical texts` or an
-            `empty text`, changed.
+            `empty text`, changed. A `missing text` makes the score NaN.
         alignment: The words of the two texts that match.
         differences: For each kind of detail, such as `numbers` or `negations`, those that only the
             first text has and those that only the second has.

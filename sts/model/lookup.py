@@ -1,6 +1,7 @@
 """Finds the folder of the model that a user names."""
 
 import logging
+import os
 from pathlib import Path
 
 from sts.errors import ConfigError
@@ -18,11 +19,11 @@ def is_uri(reference: str | Path) -> bool:
 
 def find_model(reference: str | Path) -> Path:
     """Return a model's folder. A ready model's name wins, so that it means the same everywhere."""
+    path = _as_path(reference)
     if reference in READY_MODELS:
-        if _model_in(Path(reference)):
+        if _model_in(path):
             log.warning("Using the ready model %s. For your folder, say ./%s", reference, reference)
         return READY_FOLDER / reference
-    path = Path(reference).expanduser()
     if str(reference).strip() and (folder := _model_in(path)):
         return folder
     problem = "holds no saved model" if path.is_dir() else "is not a folder"
@@ -34,8 +35,15 @@ def find_model(reference: str | Path) -> Path:
 
 def modification_stamp(reference: str | Path) -> tuple[Path, int] | None:
     """Return a value that changes when a folder's name comes to stand for another model."""
-    folder = None if reference in READY_MODELS else _model_in(Path(reference).expanduser())
+    path = _as_path(reference)
+    folder = None if reference in READY_MODELS else _model_in(path)
     return (folder.resolve(), (folder / MANIFEST).stat().st_mtime_ns) if folder else None
+
+
+def _as_path(reference: object) -> Path:
+    if not isinstance(reference, str | os.PathLike):
+        raise ConfigError(f"A model is a name or a folder, not a {type(reference).__name__}.")
+    return Path(reference).expanduser()
 
 
 def _model_in(path: Path) -> Path | None:

@@ -1,18 +1,19 @@
 """A model joins features, a learner and a scale, which together turn two texts into a score."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from sts.arrays import Floats, State
 from sts.data.pairs import UNIT_SCALE, Pair, Scale
-from sts.errors import ConfigError, DataError
+from sts.errors import ConfigError
 from sts.features.chunks import choose_executor, map_chunks
 from sts.features.extraction import distinct_pairs
 from sts.features.feature_set import FeatureSet
@@ -20,13 +21,22 @@ from sts.kinds import with_dotted_names, with_kinds
 from sts.learners import PassThroughRegressor
 from sts.learners.state import export_learner, restore_learner
 from sts.model.explanation import Explanation, shapley_values
-from sts.model.storage import export_features, read_state, restore_features, staged_state
+from sts.model.inputs import GivenPair, checked_pairs, complete, pairs_from_arguments
+from sts.model.storage import (
+    export_features,
+    read_state,
+    restore_features,
+    staged_state,
+    state_checksum,
+)
 from sts.parallel.cluster import on_cluster
 from sts.text.normalise import normalise
 from sts.text.sentence import Sentence
 from sts.validation import invalid
 
-IDENTICAL, EMPTY = "identical texts", "empty text"
+log = logging.getLogger(__name__)
+
+IDENTICAL, EMPTY, MISSING = "identical texts", "empty text", "missing text"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +69,7 @@ class Model:
     residuals: Floats | None = None
 
     def predict(
-        self, pairs: Iterable[Pair], *, workers: int = -1, cluster: str | None = None
+        self, pairs: Iterable[Any], *, workers: int = -1, cluster: str | None = None
     ) -> Floats:
         """Score pairs of texts.
 
@@ -67,33 +77,42 @@ class Model:
         get the top of the scale, and an empty text gets the bottom with any other.
 
         Args:
-            pairs: The pairs of texts.
+            pairs: A list, array or series of pairs, a data frame, or records. Among more than two
+                columns, those of text are found as in a file. None and NaN are missing texts.
             workers: The number of processes for many pairs; -1 is as many as pay off.
             cluster: The address of a Dask scheduler, whose workers then do all the work.
 
         Returns:
-            An array with the score of each pair, in the order given.
+            An array with the score of each pair, in the order given. It is NaN if a text is
+            missing.
 
         Raises:
-            DataError: If a pair is not two texts, or a text is longer than `max_characters`.
+            DataError: If a pair is not two texts, it is unclear which columns hold them, or a
+                text is longer than `max_characters`.
         """
-        distinct, positions = distinct_pairs(self._checked(pairs))
+        given = list(checked_pairs(pairs, self.max_characters))
+        rows, whole = complete(given)
+        if missing := len(given) - len(rows):
+            log.warning("%d of %d pair(s) lack a text, and get NaN.", missing, len(given))
+        distinct, positions = distinct_pairs(whole)
+        scores = np.full(len(given), np.nan)
         with on_cluster(cluster):
-            scores = list(self._stream(distinct, len(distinct), workers))
-        return np.array(scores, dtype=float)[positions]
+            found = np.fromiter(self._stream(distinct, len(distinct), workers), float)
+        scores[rows] = found[positions]
+        return scores
 
-    def stream(self, pairs: Iterable[Pair], count: int, workers: int = -1) -> Iterator[float]:
+    def stream(self, pairs: Iterable[Any], count: int, workers: int = -1) -> Iterator[float]:
         """Score pairs as they are read, so that they need not fit in memory.
 
         Args:
-            pairs: The pairs of texts.
+            pairs: The pairs, as `predict` takes them.
             count: How many there are, for the progress bar and the choice of workers.
             workers: The number of processes for many pairs; -1 is as many as pay off.
 
         Returns:
             An iterator over the scores that `predict` would give.
         """
-        return self._stream(self._checked(pairs), count, workers)
+        return self._stream(checked_pairs(pairs, self.max_characters), count, workers)
 
     def interval(self, scores: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
         """Return bounds around scores that are likely to hold the scores that people would give.
@@ -122,42 +141,32 @@ class Model:
         scores = np.asarray(scores, dtype=float)
         return np.clip(scores - margin, *self.scale), np.clip(scores + margin, *self.scale)
 
-    def explain(self, first: str, second: str) -> Explanation:
+    @overload
+    def explain(self, first: str, second: str) -> Explanation: ...  # type: ignore[overload-overlap]
+    @overload
+    def explain(self, first: Any, second: Any = ...) -> Explanation | list[Explanation]: ...
+
+    def explain(self, first: Any, second: Any = ...) -> Explanation | list[Explanation]:
         """Show why two texts get their score.
 
         Args:
-            first: One text.
-            second: The other.
+            first: One text, or a sequence of them. Without `second`, one pair, or pairs as
+                `predict` takes them.
+            second: The other text, or an equally long sequence.
 
         Returns:
             The score, the terms that add up to it, the matched words and the details that differ.
-        """
-        from sts.model.alignment import align_words
-        from sts.text.details import differences
+            For several pairs, a list with one explanation for each.
 
-        (pair,) = self._checked([(first, second)])
+        Raises:
+            DataError: If the arguments are not texts, or a text is longer than `max_characters`.
+        """
+        given, is_single = pairs_from_arguments(first, second)
+        pairs = list(checked_pairs(given, self.max_characters))
         for group in self.features.groups.values():
             group.prepare()
-        table = self.features.compute([pair])
-        score = float(self.score_table([pair], table)[0])
-        # A measure that is used as it is has no training pairs, and starts from nothing shared.
-        background = np.zeros_like(table) if self.background is None else self.background
-        baseline, contributions = shapley_values(
-            self._unclipped, table[0], background, self.features.column_groups
-        )
-        beyond = score - float(self._unclipped(table)[0])
-        sentences = Sentence(first), Sentence(second)
-        return Explanation(
-            texts=pair,
-            score=score,
-            scale=self.scale,
-            decision=None if self.threshold is None else score >= self.threshold,
-            baseline=baseline,
-            contributions=dict(sorted(contributions.items(), key=lambda item: -abs(item[1]))),
-            adjustments={self._rule(pair) or "clipping": beyond} if beyond else {},
-            alignment=align_words(self.features, *sentences),
-            differences=differences(*sentences),
-        )
+        explanations = list(map(self._explain, pairs))
+        return explanations[0] if is_single else explanations
 
     def save(self, folder: str | Path) -> None:
         """Write the model as a folder that `sts.load` reads, whole or not at all.
@@ -179,7 +188,39 @@ class Model:
                 scores[position] = self.scale.high if rule == IDENTICAL else self.scale.low
         return scores
 
-    def _stream(self, pairs: Iterable[Pair], count: int, workers: int) -> Iterator[float]:
+    def _explain(self, given: GivenPair) -> Explanation:
+        from sts.model.alignment import align_words
+        from sts.text.details import differences
+
+        pair = given[0] or "", given[1] or ""
+        table = self.features.compute([pair])
+        score = float(self.score_table([pair], table)[0])
+        # A measure that is used as it is has no training pairs, and starts from nothing shared.
+        background = np.zeros_like(table) if self.background is None else self.background
+        baseline, contributions = shapley_values(
+            self._unclipped, table[0], background, self.features.column_groups
+        )
+        beyond = score - float(self._unclipped(table)[0])
+        sentences = Sentence(pair[0]), Sentence(pair[1])
+        explanation = Explanation(
+            texts=pair,
+            score=score,
+            scale=self.scale,
+            decision=None if self.threshold is None else score >= self.threshold,
+            baseline=baseline,
+            contributions=dict(sorted(contributions.items(), key=lambda item: -abs(item[1]))),
+            adjustments={self._rule(pair) or "clipping": beyond} if beyond else {},
+            alignment=align_words(self.features, *sentences),
+            differences=differences(*sentences),
+        )
+        if None not in given:
+            return explanation
+        unknown = {MISSING: math.nan}
+        return replace(
+            explanation, score=math.nan, decision=None, contributions={}, adjustments=unknown
+        )
+
+    def _stream(self, pairs: Iterable[GivenPair], count: int, workers: int) -> Iterator[float]:
         groups = self.features.groups
         executor = choose_executor(groups.values(), count, workers)
         chunks = map_chunks(
@@ -192,8 +233,12 @@ class Model:
         )
         return (score for scores in chunks for score in scores.tolist())
 
-    def _score_chunk(self, pairs: Sequence[Pair]) -> Floats:
-        return self.score_table(pairs, self.features.compute(pairs))
+    def _score_chunk(self, given: Sequence[GivenPair]) -> Floats:
+        scores = np.full(len(given), np.nan)
+        rows, pairs = complete(given)
+        if pairs:
+            scores[rows] = self.score_table(pairs, self.features.compute(pairs))
+        return scores
 
     def _unclipped(self, table: Floats) -> Floats:
         scores = np.asarray(self.learner.predict(table), dtype=float)
@@ -208,18 +253,6 @@ class Model:
         if first == second:
             return IDENTICAL
         return None if first and second else EMPTY
-
-    def _checked(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
-        for number, pair in enumerate(pairs, start=1):
-            texts = tuple(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else ()
-            if len(texts) != 2 or not all(isinstance(text, str) for text in texts):
-                raise DataError(f"Pair {number} is not two texts: {str(pair)[:80]!r}.")
-            if (length := max(map(len, texts))) > self.max_characters:
-                raise DataError(
-                    f"Pair {number} has a text of {length:,} characters; "
-                    f"the limit (max_characters) is {self.max_characters:,}."
-                )
-            yield texts[0], texts[1]
 
 
 def load_model(folder: Path) -> Model:
@@ -240,6 +273,11 @@ def load_model(folder: Path) -> Model:
 def staged_model(model: Model, folder: Path) -> AbstractContextManager[None]:
     """Write the model now, and put it in place if the block ends without an error."""
     return staged_state(_export(model), folder)
+
+
+def model_checksum(model: Model) -> str:
+    """Return a checksum of all that decides the model's scores."""
+    return state_checksum(_export(model))
 
 
 def _export(model: Model) -> State:

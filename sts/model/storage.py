@@ -61,6 +61,15 @@ def staged_state(state: State, folder: Path) -> Iterator[None]:
         yield
 
 
+def state_checksum(state: State) -> str:
+    """Return a checksum of a model's state, which is the same wherever it is stored."""
+    arrays: dict[str, NDArray[Any]] = {}
+    manifest = _pack(state, arrays)
+    return json_sha256(
+        [manifest, [hashlib.sha256(a.tobytes()).hexdigest() for a in arrays.values()]]
+    )
+
+
 def read_state(folder: Path) -> State:
     """Return the state that a model's folder holds, if both its files are intact."""
     manifest = read_manifest(folder / MANIFEST, "model", FORMAT_VERSION)

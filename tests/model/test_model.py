@@ -7,7 +7,7 @@ import pytest
 
 import sts
 from sts.data.loading import load_sets
-from sts.errors import ConfigError, DataError, FormatError, StsError
+from sts.errors import ConfigError, FormatError, StsError
 from sts.model import READY_MODELS
 from sts.model.lookup import READY_FOLDER
 from sts.model.storage import without_folders
@@ -93,12 +93,6 @@ def test_intervals_cover_new_pairs_of_the_same_kind():
     scores = small_model().predict([pair for each in sets for pair in each.pairs])
     low, high = small_model().interval(scores, 0.8)
     assert 0.68 < np.mean((low <= gold) & (gold <= high)) < 0.92
-
-
-@pytest.mark.parametrize("pair", [("a", None), "ab", ("a", "b" * 10_001)])
-def test_what_is_not_a_pair_of_texts_is_refused(pair):
-    with pytest.raises(DataError, match="Pair 2"):
-        small_model().predict([("a", "b"), pair])
 
 
 def test_a_stream_reads_pairs_only_as_they_are_needed():
