@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_LINES = 10.0
 # A terminal has room for one live display, so nested work stays quiet.
 _display = threading.Lock()
+_bars = ContextVar("bars", default=True)
 
 
 @contextmanager
@@ -25,13 +27,23 @@ def progress(description: str, total: int | None = None) -> Iterator[Advance]:
         yield lambda _units: None
         return
     try:
-        if sys.stderr.isatty():
+        if sys.stderr.isatty() and _bars.get():
             with _bar(description, total) as advance:
                 yield advance
         else:
             yield _lines(description, total)
     finally:
         _display.release()
+
+
+@contextmanager
+def progress_in_lines() -> Iterator[None]:
+    """Show no bar within the block, where rows that are printed meanwhile would garble it."""
+    token = _bars.set(False)
+    try:
+        yield
+    finally:
+        _bars.reset(token)
 
 
 def silence_progress() -> None:

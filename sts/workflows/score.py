@@ -1,23 +1,27 @@
-"""Scores two texts, or every row of a file in bounded memory."""
+"""Scores two texts, or every row of a file: in bounded memory, and going on after a break."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
 from itertools import tee
+from pathlib import Path
 
 import numpy as np
 
 import sts
 from sts.arrays import Floats
-from sts.data.pairs import Pair
 from sts.data.tables.layout import Layout
+from sts.data.tables.table import Row
 from sts.data.tables.writing import check_target, print_json_array, target_file, write_table
+from sts.model.inputs import GivenPair
 from sts.parallel.executor import chunked
+from sts.progress import progress_in_lines
 from sts.workflows.inputs import load_for_texts, open_inputs
+from sts.workflows.results import Notes, rounded
 
 log = logging.getLogger(__name__)
 
 _ROWS_AT_ONCE = 500
-_DECIMALS = 4
 
 
 def score_texts(
@@ -45,8 +49,11 @@ def score_file(
     references: Sequence[str] = (),
     level: float | None = None,
     workers: int = -1,
+    formula_guard: bool = True,
 ) -> None:
     """Write the rows of a file as they came, each with its score.
+
+    If an earlier call with the same arguments was broken off, its scores are not computed again.
 
     Args:
         source: The file, or `-` for standard input.
@@ -57,31 +64,44 @@ def score_file(
         references: If there are any, a row has one text, which gets its best score with them.
         level: The level of the intervals, if they are wanted.
         workers: The number of processes; -1 is as many as pay off.
+        formula_guard: Whether CSV and TSV get an apostrophe before a text like a formula.
     """
     check_target("--output", output, source)
     texts, width = (1, len(references)) if references else (2, 1)
     with open_inputs(source, layout, texts, model, references, output) as (table, loaded):
+        from sts.workflows.checkpoint import Checkpoint
+
         # This also fails now if intervals are wanted and the model has none.
-        names = (*table.names, *_columns(loaded, np.empty((0, width)), level))
+        added = _columns(loaded, np.empty((0, width)), level)
+        notes = Notes(table)
+        names = (*table.names, *added, *notes.names)
+        file = target_file(output)
+        place = [Path(source).expanduser().resolve(), file and file.resolve()]
+        settings = [layout, references, level, as_json, formula_guard]
         given, ahead = tee(table)
-        pairs = _pairs((row.texts for row in ahead), references)
-        scores = loaded.stream(pairs, len(table) * width, workers)
-        results = _results(loaded, scores, width, level)
-        rows = ((*row.cells, *result) for result, row in zip(results, given, strict=True))
-        if as_json:
-            print_json_array(names, rows, like=table)
-        else:
-            write_table(output, names, rows, like=table)
-    where = f" into {output}" if target_file(output) else ""
-    log.info(f"Scored {len(table):,} row(s) on the scale {loaded.scale}{where}.")
+        pairs = _pairs(map(_texts, ahead), references)
+        with (
+            Checkpoint(place, loaded, settings, map(_texts, table)) as checkpoint,
+            closing(checkpoint.scores(pairs, len(table) * width, workers)) as scores,
+            nullcontext() if file else progress_in_lines(),
+        ):
+            rows = (
+                (*row.cells, *([None] * len(added) if row.skipped else result), *notes.cells(row))
+                for result, row in zip(_results(loaded, scores, width, level), given, strict=True)
+            )
+            if as_json:
+                print_json_array(names, rows, like=table)
+            else:
+                write_table(output, names, rows, like=table, formula_guard=formula_guard)
+    scored, where = len(table) - len(notes.skipped), f" into {output}" if file else ""
+    log.info(f"Scored {scored:,} row(s) on the scale {loaded.scale}{where}.{notes.summary()}")
 
 
-def rounded(score: float) -> float:
-    """Round a score as results show it."""
-    return round(score, _DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
+def _texts(row: Row) -> Sequence[str | None]:
+    return [None] * len(row.texts) if row.skipped else row.texts
 
 
-def _pairs(rows: Iterable[Sequence[str]], references: Sequence[str]) -> Iterator[Pair]:
+def _pairs(rows: Iterable[Sequence[str | None]], references: Sequence[str]) -> Iterator[GivenPair]:
     return ((texts[0], other) for texts in rows for other in references or texts[1:])
 
 

@@ -8,9 +8,8 @@ from sts.data.pairs import Scale
 from sts.data.tables.layout import Layout
 from sts.data.tables.table import Row, Table
 from sts.data.tables.writing import check_target, json_rows, write_table
-from sts.text.display import one_line
 from sts.workflows.inputs import open_inputs
-from sts.workflows.score import rounded
+from sts.workflows.results import Notes, rounded, shown_text
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +31,7 @@ class SearchReport:
     method: str
     hits: list[Hit]
     table: Table
+    notes: Notes
 
     def as_json(self) -> dict[str, Any]:
         """Return the matches as `sts search --json` prints them."""
@@ -41,7 +41,7 @@ class SearchReport:
             for rank, score, rows in self.hits
         ]
         about = {"query": self.query, "scale": self.scale, "candidates": self.method}
-        return about | {"matches": matches}
+        return about | {"matches": matches} | self.notes.as_json()
 
     def overview(self) -> list[tuple[str, ...]]:
         """Return the rank, the score, the line and the text of each match."""
@@ -50,7 +50,7 @@ class SearchReport:
                 str(rank),
                 f"{score:.2f}",
                 f"{first.line} and {len(repeats):,} more" if repeats else str(first.line),
-                one_line(first.texts[0]),
+                shown_text(first),
             )
             for rank, score, (first, *repeats) in self.hits
         ]
@@ -63,6 +63,7 @@ def search_file(
     layout: Layout,
     *,
     output: str | None = None,
+    formula_guard: bool = True,
     **settings: Any,
 ) -> SearchReport:
     """Find the rows of a file that best match a query.
@@ -73,6 +74,7 @@ def search_file(
         model: The model, as `sts.load` takes it.
         layout: How to read the file.
         output: Where to write the matching rows, if anywhere; `-` prints them.
+        formula_guard: Whether CSV and TSV get an apostrophe before a text like a formula.
         **settings: The keyword arguments of `sts.retrieval.search.search`.
     """
     check_target("--output", output, source)
@@ -86,14 +88,20 @@ def search_file(
             Hit(rank, rounded(score), [rows[position] for position in positions])
             for rank, (positions, score) in enumerate(found.best, start=1)
         ]
+        notes = Notes(table)
         if output:
-            lines = ((*r.cells, r.line, hit.rank, hit.score) for hit in hits for r in hit.rows)
-            write_table(output, (*table.names, "line", "rank", "similarity"), lines, like=table)
+            names = (*table.names, "line", "rank", "similarity", *notes.names)
+            lines = (
+                (*row.cells, row.line, hit.rank, hit.score, *notes.cells(row))
+                for hit in hits
+                for row in hit.rows
+            )
+            write_table(output, names, lines, like=table, formula_guard=formula_guard)
     how = "all" if found.method == "all" else f"the closest by {found.method}"
     log.info(
         f"{len(hits):,} match(es) on the scale {loaded.scale}. "
-        f"Scored {found.scored:,} distinct text(s) ({how})."
+        f"Scored {found.scored:,} distinct text(s) ({how}).{notes.summary()}"
     )
-    if found.empty:
-        log.warning(f"{len(found.empty):,} empty text(s) were left out of the search.")
-    return SearchReport(query, loaded.scale, found.method, hits, table)
+    if empty := len(found.empty) - len(notes.skipped):
+        log.warning(f"{empty:,} empty text(s) were left out of the search.")
+    return SearchReport(query, loaded.scale, found.method, hits, table, notes)

@@ -147,3 +147,52 @@ def test_the_guide(tmp_path):
     assert (len(rows), rows[-1]["duplicate_of"]) == (7, "3")
     assert records((tmp_path / "pairs.csv").read_text())[0]["other_id"] == "T-107"
     assert "password" in matches.splitlines()[2]
+
+
+def test_top_says_when_it_cuts_the_pairs(command):
+    cut = command("dedupe", "tickets.csv", "--pairs", "pairs.csv", "--top", 1)
+    assert "only the closest 1 of 2 pairs" in cut.err
+    assert "only" in command("dedupe", "tickets.csv", "--json", "--top", 1).err
+    assert "only" not in command("dedupe", "tickets.csv", "--pairs", "pairs.csv", "--top", 2).err
+
+
+def test_skipped_and_cut_rows_are_marked_and_counted(command):
+    long = f"{QUERY} and of everything else"
+    Path("odd.csv").write_text(f"id,text\n1,{QUERY}\n2,#N/A\n3,{long}\n4,#N/A\n")
+    flags = ("--max-characters", len(QUERY), "--too-long", "cut")
+    outcome = command("dedupe", "odd.csv", *flags, "--output", "-", "--pairs", "pairs.csv")
+    marks = [(row["cluster"], bool(row["note"])) for row in records(outcome.out)]
+    assert marks == [("1", False), ("", True), ("1", True), ("", True)]
+    assert "Skipped 2 row(s). Cut 1 row(s)." in outcome.err
+    assert "empty text" not in outcome.err
+    (pair,) = records(Path("pairs.csv").read_text())
+    assert (pair["note"], pair["other_text"], "cut" in pair["other_note"]) == ("", long, True)
+    assert "[text cut" in command("dedupe", "odd.csv", *flags).out
+    result = json.loads(command("dedupe", "odd.csv", *flags, "--json").out)
+    assert result["empty_lines"] == []
+    assert [(each["line"], each["skipped"]) for each in result["notes"]] == [
+        (3, True),
+        (4, False),
+        (5, True),
+    ]
+    outcome = command("search", "odd.csv", "#N/A paper", *flags, "--output", "-")
+    assert [(row["id"], bool(row["note"])) for row in records(outcome.out)] == [
+        ("1", False),
+        ("3", True),
+    ]
+    assert "Skipped 2 row(s). Cut 1 row(s)." in outcome.err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "dedupe odd.csv --output -",
+        "dedupe odd.csv --pairs -",
+        "search odd.csv total --output -",
+        "score --input odd.csv --reference total",
+    ],
+)
+def test_the_formula_guard_can_be_declined(command, arguments):
+    Path("odd.csv").write_text("id,text\n" + "1,=the total of all\n" * 2)
+    assert "'=" in command(*arguments.split()).out
+    assert "'=" not in command(*arguments.split(), "--no-formula-guard").out

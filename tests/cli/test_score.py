@@ -95,6 +95,19 @@ def test_too_many_rows_for_a_workbook_are_refused_before_scoring(
     assert "sheet holds 3 rows" in sts_cli(*arguments, expect=2).err
 
 
+@pytest.mark.parametrize(("choice", "closing"), [("skip", "Skipped 1"), ("cut", "Cut 1")])
+def test_a_row_that_is_too_long_is_marked_and_counted(sts_cli, pairs, choice, closing):
+    replace(sts.load("basic"), threshold=2.5).save("strict")
+    flags = ("--model", "strict", "--interval", "--max-characters", 20, "--too-long", choice)
+    outcome = sts_cli("score", "--input", pairs, *flags)
+    header, *rows = parsed(outcome.out)
+    assert [row[:4] for row in rows] == ROWS[1:]
+    assert header[-2:] == ["decision", "note_2"]
+    assert [bool(row[-1]) for row in rows] == [False, False, True]
+    assert list(map(bool, rows[-1][4:-1])) == [choice == "cut"] * 4
+    assert closing in outcome.err.splitlines()[-1]
+
+
 def test_a_first_download_can_show_its_progress(monkeypatch):
     def prepare(_):
         shown.append(not progress._display.locked())

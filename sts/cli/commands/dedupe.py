@@ -45,10 +45,13 @@ def main(arguments: list[str]) -> None:
             method=options.candidates,
             neighbours=options.neighbours,
             workers=options.workers,
+            formula_guard=options.formula_guard,
         )
     shown = options.top or _CLUSTERS_SHOWN
     if options.json:
         print_json(report.as_json(options.top))
+        if options.top and len(report.found.pairs) > options.top:
+            log.warning(f"The JSON lists only {options.top:,} pairs, and as many clusters at most.")
     elif not printed and (lines := report.overview(shown)):
         print_table(("cluster", "line", "closest", "similarity", "text"), lines, text_columns=5)
         if (more := len(report.found.clusters) - shown) > 0:

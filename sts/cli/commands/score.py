@@ -144,4 +144,5 @@ def _score_file(options: argparse.Namespace) -> None:
         references=options.reference,
         level=options.interval,
         workers=options.workers,
+        formula_guard=options.formula_guard,
     )

@@ -40,6 +40,7 @@ def main(arguments: list[str]) -> None:
             threshold=options.threshold,
             method=options.candidates,
             workers=options.workers,
+            formula_guard=options.formula_guard,
         )
     if options.json:
         print_json(report.as_json())

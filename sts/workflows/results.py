@@ -1,0 +1,54 @@
+"""Shows scores and rows alike in the results of `score`, `dedupe` and `search`."""
+
+from typing import Any
+
+from sts.data.tables.table import Row, Table
+from sts.text.display import one_line
+
+_DECIMALS = 4
+
+
+def rounded(score: float) -> float:
+    """Round a score as results show it."""
+    return round(score, _DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
+
+
+def shown_text(row: Row) -> str:
+    """Return a row's text as a printed table shows it, with its note if it has one."""
+    return one_line(row.texts[0]) + (f" [{row.note}]" if row.note else "")
+
+
+class Notes:
+    """Marks and counts the rows that the reader skipped or cut. Without any, it adds nothing.
+
+    Attributes:
+        names: The name of the column of notes, if the results need one.
+        skipped: The positions of the rows that get no score.
+    """
+
+    def __init__(self, table: Table) -> None:
+        self.names = ("note",) if table.has_notes else ()
+        self.skipped: set[int] = set()
+        self._by_line: dict[int, tuple[str, bool]] = {}
+        for position, row in enumerate(table if table.has_notes else ()):
+            if row.note:
+                self._by_line[row.line] = row.note, row.skipped
+            if row.skipped:
+                self.skipped.add(position)
+
+    def cells(self, row: Row) -> tuple[str | None, ...]:
+        """Return the row's cells under `names`."""
+        return (row.note or None,) * len(self.names)
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the notes as a part of a JSON object."""
+        notes = [
+            {"line": line, "note": note, "skipped": skipped}
+            for line, (note, skipped) in self._by_line.items()
+        ]
+        return {"notes": notes} if notes else {}
+
+    def summary(self) -> str:
+        """Return the sentences that a closing line needs, each after a space."""
+        counts = {"Skipped": len(self.skipped), "Cut": len(self._by_line) - len(self.skipped)}
+        return "".join(f" {verb} {count:,} row(s)." for verb, count in counts.items() if count)
