@@ -11,6 +11,7 @@ from sts.arrays import Floats
 
 CONFIDENCE = 0.95
 FEWEST_PAIRS = 4  # Fisher's standard error is 1 / sqrt(n - 3).
+_LARGEST = 1e100  # Past this, sums of squares can overflow and leave an r of 0.
 
 
 class Interval(NamedTuple):
@@ -26,9 +27,11 @@ def why_undefined(gold: Floats, predictions: Floats | None = None) -> str | None
         return f"fewer than {FEWEST_PAIRS} scored pairs"
     if _is_constant(gold):
         return "the gold scores are constant"
-    if predictions is not None and _is_constant(predictions):
-        return "the predictions are constant"
-    return None
+    if predictions is None:
+        return None
+    if not (np.abs(predictions) <= _LARGEST).all():
+        return f"some predictions are NaN or beyond {_LARGEST:g}"
+    return "the predictions are constant" if _is_constant(predictions) else None
 
 
 def pearson(gold: Floats, predictions: Floats) -> float:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from sts.arrays import Floats
+from sts.data.pairs import Scale
 from sts.evaluation.bootstrap import percentile_interval, resampled_correlations
 from sts.evaluation.correlation import Interval, fisher_interval, pearson, spearman, why_undefined
 from sts.evaluation.scored_set import ScoredSet
@@ -37,25 +38,49 @@ class Metrics:
         )
 
 
-def evaluate(sets: Sequence[ScoredSet], seed: int = 0) -> Metrics:
-    """Compute the metrics of each set, and those of all together. `seed` is the bootstrap's."""
+def evaluate(
+    sets: Sequence[ScoredSet], seed: int = 0, scales: Sequence[Scale] | None = None
+) -> Metrics:
+    """Compute the metrics of each set, and those of all together.
+
+    `seed` is the bootstrap's. `scales` has each set's scale, and is needed where they differ.
+    """
     metrics = Metrics()
     for scored in sets:
-        r = pearson(scored.gold, scored.predictions)
-        metrics.add(f"pearson/{scored.name}", r, why_undefined(scored.gold, scored.predictions))
-        metrics.add_interval(scored.name, fisher_interval(r, len(scored)))
-        metrics.add(f"spearman/{scored.name}", spearman(scored.gold, scored.predictions))
+        metrics.add(f"pearson/{scored.name}", scored.pearson, scored.undefined)
+        metrics.add_interval(scored.name, fisher_interval(scored.pearson, len(scored)))
+        rho = math.nan if scored.undefined else spearman(scored.gold, scored.predictions)
+        metrics.add(f"spearman/{scored.name}", rho)
 
     mean, reason = weighted_mean(sets)
     metrics.add(f"pearson/{WEIGHTED_MEAN}", mean, reason)
     interval = Interval(math.nan, math.nan) if reason else _interval_of_mean(sets, seed)
     metrics.add_interval(WEIGHTED_MEAN, interval)
+    pooled = pooled_metrics(sets, scales)
+    return Metrics(metrics.values | pooled.values, metrics.undefined | pooled.undefined)
 
+
+def pooled_metrics(sets: Sequence[ScoredSet], scales: Sequence[Scale] | None = None) -> Metrics:
+    """Compute the correlations over the pairs of all sets together, on the first set's scale."""
+    if scales:
+        # Otherwise a system would be credited with knowing which scale each pair is on.
+        sets = [
+            replace(
+                each,
+                gold=scale.convert(each.gold, to=scales[0]),
+                predictions=scale.convert(each.predictions, to=scales[0]),
+            )
+            for each, scale in zip(sets, scales, strict=True)
+        ]
     gold = np.concatenate([scored.gold for scored in sets])
     predictions = np.concatenate([scored.predictions for scored in sets])
-    metrics.add("pearson/pooled", pearson(gold, predictions), why_undefined(gold, predictions))
-    metrics.add("spearman/pooled", spearman(gold, predictions))
+    # One set is its own pool, and may have too few distinct pairs.
+    reason = sets[0].undefined if len(sets) == 1 else why_undefined(gold, predictions)
+    metrics = Metrics()
+    metrics.add("pearson/pooled", math.nan if reason else pearson(gold, predictions), reason)
+    metrics.add("spearman/pooled", math.nan if reason else spearman(gold, predictions))
     # Fitting each set to its gold scores would flatter constant predictions with the sets' means.
+    _, reason = weighted_mean(sets)
     normalised = math.nan if reason else _pooled_normalised(evaluable(sets))
     metrics.add("pearson/pooled_normalised", normalised, reason)
     return metrics
@@ -63,7 +88,7 @@ def evaluate(sets: Sequence[ScoredSet], seed: int = 0) -> Metrics:
 
 def evaluable(sets: Sequence[ScoredSet]) -> list[ScoredSet]:
     """Return the sets on which a correlation can exist, whatever the system."""
-    return [scored for scored in sets if not why_undefined(scored.gold)]
+    return [scored for scored in sets if not scored.unusable]
 
 
 def pair_counts(sets: Sequence[ScoredSet]) -> dict[str, int]:
@@ -80,11 +105,11 @@ def weighted_mean(sets: Sequence[ScoredSet]) -> tuple[float, str | None]:
     """
     usable = evaluable(sets)
     if not usable:
-        return math.nan, why_undefined(sets[0].gold)
+        return math.nan, sets[0].unusable
     for scored in usable:
-        if reason := why_undefined(scored.gold, scored.predictions):
-            return math.nan, f"{reason} on {scored.name}"
-    correlations = [pearson(scored.gold, scored.predictions) for scored in usable]
+        if scored.undefined:
+            return math.nan, f"{scored.undefined} on {scored.name}"
+    correlations = [scored.pearson for scored in usable]
     return float(np.average(correlations, weights=[len(scored) for scored in usable])), None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from sts.arrays import Floats
 from sts.evaluation.bootstrap import RESAMPLES, percentile_interval, resampled_correlations
-from sts.evaluation.correlation import Interval, pearson, why_undefined
+from sts.evaluation.correlation import Interval
 from sts.evaluation.metrics import WEIGHTED_MEAN, weighted_mean
 from sts.evaluation.scored_set import ScoredSet, numbered
 
@@ -57,11 +57,10 @@ def estimates(
     nothing = np.full(resamples, np.nan)
     found = {}
     for scored, stream in zip(sets, streams, strict=True):
-        if reason := why_undefined(scored.gold, scored.predictions):
-            found[scored.name] = Estimate(math.nan, nothing, reason)
-        else:
+        samples = nothing
+        if not scored.undefined:
             samples = resampled_correlations([scored], seeds[stream], resamples)[:, 0]
-            found[scored.name] = Estimate(pearson(scored.gold, scored.predictions), samples)
+        found[scored.name] = Estimate(scored.pearson, samples, scored.undefined)
 
     mean, reason = weighted_mean(sets)
     sizes = {each.name: len(each) for each in sets if not found[each.name].undefined}

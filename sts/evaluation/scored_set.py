@@ -1,7 +1,9 @@
 """This module sets predictions beside gold scores: in a run's table, and as arrays for each set."""
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ import pandas as pd
 from sts.arrays import Floats, Ints
 from sts.data.overlap import pair_key
 from sts.data.pairs import PairSet
+from sts.evaluation.correlation import FEWEST_PAIRS, pearson, why_undefined
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,23 @@ class ScoredSet:
 
     def __len__(self) -> int:
         return len(self.gold)
+
+    @cached_property
+    def unusable(self) -> str | None:
+        """Say why no system could have a correlation on this set, or return None."""
+        if len(np.unique(self.pair_ids)) < FEWEST_PAIRS <= len(self):
+            return f"fewer than {FEWEST_PAIRS} distinct pairs"
+        return why_undefined(self.gold)
+
+    @cached_property
+    def undefined(self) -> str | None:
+        """Say why these predictions have no correlation, or return None."""
+        return self.unusable or why_undefined(self.gold, self.predictions)
+
+    @cached_property
+    def pearson(self) -> float:
+        """Return Pearson's r, or NaN if it is `undefined`."""
+        return math.nan if self.undefined else pearson(self.gold, self.predictions)
 
 
 def prediction_table(name: str, pair_set: PairSet, predictions: Floats) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Feature selection searches the subsets of the columns by cross-validation."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +20,8 @@ from sts.learners.subsets import SubsetPlan, units
 from sts.learners.svr.kernel import row_blocks
 from sts.learners.svr.solver import Settings
 from sts.validation import check_choice, check_integer
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False, repr=False)
@@ -103,6 +106,7 @@ class FeatureSelectionRegressor(Learner):
             self.subsets_ = plan.subsets(seed)
             self.scores_ = score(self.subsets_)
         if np.isnan(self.scores_).all():
+            log.warning("No subset has a cross-validated correlation, so all columns are kept.")
             self.selected_ = np.arange(table.shape[1])
         else:
             self.selected_ = np.flatnonzero(self.subsets_[np.nanargmax(self.scores_)])

@@ -55,7 +55,7 @@ def run(spec: RunSpec) -> RunRecord:
 
     if predictions is not None:
         tested = scored_sets(predictions)
-        metrics = evaluate(tested, spec.seed)
+        metrics = evaluate(tested, spec.seed, [data.test[each.name].scale for each in tested])
         _add_decision_metrics(metrics, data, models, tested)
     if held_out:
         out_of_fold = _out_of_fold_table(data, held_out)

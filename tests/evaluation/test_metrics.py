@@ -1,10 +1,12 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
 
+from sts.data.pairs import Scale
 from sts.evaluation.bootstrap import percentile_interval, resampled_correlations
 from sts.evaluation.correlation import fisher_interval, spearman
 from sts.evaluation.decisions import decision_threshold, f1
@@ -83,3 +85,33 @@ def test_a_published_mean_covers_exactly_our_sets():
         0.669, abs=5e-4
     )
     assert PUBLISHED["multilayer"].weighted_mean(public_2013 | {"SMT.txt": 750}) is None
+
+
+@pytest.mark.parametrize("value", [math.nan, math.inf, 1e200])
+def test_a_prediction_that_is_no_usable_number_is_the_stated_reason(value):
+    broken = scored("broken", 30)
+    broken.predictions[3] = value
+    metrics = evaluate([scored("sound", 30), broken])
+    for name in ("broken", "weighted_mean", "pooled", "pooled_normalised"):
+        assert math.isnan(metrics.values[f"pearson/{name}"])
+        assert "some predictions are NaN or beyond" in metrics.undefined[f"pearson/{name}"]
+
+
+def test_repeating_a_few_pairs_does_not_make_a_correlation():
+    ids = np.arange(60) % 2
+    repeated = ScoredSet("repeated", 5.0 * ids, 1.0 + ids, ids)
+    alone = evaluate([repeated])
+    assert all(map(math.isnan, alone.values.values()))
+    assert alone.undefined["pearson/repeated"] == "fewer than 4 distinct pairs"
+    beside = evaluate([repeated, scored("sound", 30)]).values
+    assert beside["pearson/weighted_mean"] == pytest.approx(beside["pearson/sound"])
+
+
+def test_pooling_gives_no_credit_for_knowing_a_sets_scale():
+    low, high = scored("low", 200, noise=100), scored("high", 200, seed=1, noise=100)
+    low, high = (replace(each, predictions=each.predictions % 5) for each in (low, high))
+    percent = replace(high, gold=20 * high.gold, predictions=20 * high.predictions)
+    expected = evaluate([low, high]).values
+    assert abs(expected["pearson/pooled"]) < 0.15
+    found = evaluate([low, percent], scales=[Scale(0, 5), Scale(0, 100)]).values
+    assert found == pytest.approx(expected, abs=1e-3)
