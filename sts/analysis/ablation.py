@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -78,7 +78,10 @@ class Variant:
 
 @dataclass(frozen=True, kw_only=True)
 class Ablation:
-    """An ablation holds the results of the full system and of all its variants."""
+    """An ablation holds the results of the full system and of all its variants.
+
+    `contamination` says, by set, why the full system's figures are contaminated, if any are.
+    """
 
     name: str
     on: Basis
@@ -86,6 +89,7 @@ class Ablation:
     config: Mapping[str, Any]
     full: Variant
     variants: tuple[Variant, ...]
+    contamination: dict[str, str] = field(default_factory=dict)
 
     def tables(self) -> dict[str, list[Variant]]:
         """Return the variants under headings such as `Each group left out`."""
@@ -215,6 +219,7 @@ def ablate(
         config=spec.config,
         full=full,
         variants=tuple(results),
+        contamination=record.contaminated_sets(basis),
     )
 
 
@@ -265,11 +270,19 @@ def load_ablation(folder: Path) -> Ablation:
     """Read the ablation that is stored in a folder."""
     stored = read_manifest(folder / ABLATION_FILE, "stored ablation", FORMAT_VERSION)
     try:
+        could_overlap = stored["on"] == "test" or stored["config"].get("allow_leak")
+        if could_overlap and "contamination" not in stored:
+            log.warning(
+                "The ablation in %s is too old to say whether its pairs were trained on. "
+                "Run it again to have that checked.",
+                folder,
+            )
         return Ablation(
             **{key: stored[key] for key in ("name", "on", "code_version")},
             config=with_dotted_names(stored["config"]),
             full=_variant(**stored["full"]),
             variants=tuple(_variant(**each) for each in stored["variants"]),
+            contamination=stored.get("contamination", {}),
         )
     except (ValueError, KeyError, TypeError) as error:
         raise FormatError(f"The ablation in {folder} is damaged: {error!r}.") from error

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
-from sts.analysis.formatting import figure, interval
-from sts.analysis.formatting import set_title as set_title
-from sts.analysis.results import Basis, aligned_sets, check_names
+from sts.analysis.formatting import CONTAMINATED, contamination_note, figure, interval
+from sts.analysis.results import Basis, aligned_sets, check_names, contamination_of
 from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval, pearson
 from sts.evaluation.metrics import WEIGHTED_MEAN, evaluable, pair_counts
@@ -41,6 +40,7 @@ class Difference:
         bootstrap: The paired bootstrap's interval of the difference; its p-value is `p_bootstrap`.
         p_holm: `p` after Holm's correction.
         identical: Whether the predictions are the same, but perhaps for their scale.
+        contaminated: The names of those of the two runs whose figure here is contaminated.
     """
 
     dataset: str
@@ -57,6 +57,7 @@ class Difference:
     p_holm: float
     identical: bool
     undefined: str | None
+    contaminated: tuple[str, ...] = ()
 
     @property
     def p(self) -> float:
@@ -66,8 +67,16 @@ class Difference:
 
     @property
     def holds(self) -> bool:
-        """A difference holds if it is significant after Holm's correction."""
-        return self.p_holm < LEVEL
+        """Return whether it is significant after Holm's correction, and not contaminated."""
+        return self.p_holm < LEVEL and not self.contaminated
+
+    @property
+    def obstacle(self) -> str | None:
+        """Say why the two runs cannot be compared here, or return None."""
+        if self.contaminated:
+            verb = "is" if len(self.contaminated) == 1 else "are"
+            return f"{_listed(self.contaminated)} {verb} {CONTAMINATED}"
+        return self.undefined
 
 
 @dataclass(frozen=True)
@@ -97,16 +106,16 @@ class Contrast:
         return sentences + [f"On {_listed(names)}, {said}." for said, names in by_finding.items()]
 
     def _finding(self, each: Difference) -> str:
-        if each.undefined:
-            return f"the runs cannot be compared: {each.undefined}"
+        if each.obstacle:
+            return f"the runs cannot be compared: {each.obstacle}"
         if each.identical:
             return "the predictions are the same"
         return f"{self._ranked(each)[0]} is better" if each.holds else "the gap may be chance"
 
     def _verdict(self, each: Difference, where: str) -> str:
         both = f"{self.first} and {self.second}"
-        if each.undefined:
-            return f"{both} cannot be compared {where}: {each.undefined}."
+        if each.obstacle:
+            return f"{both} cannot be compared {where}: {each.obstacle}."
         if each.identical:
             return f"{both} make the same predictions."
         better, worse = self._ranked(each)
@@ -130,6 +139,7 @@ class Comparison:
         family_size: How many differences Holm's correction covers: all that are defined.
         standings: By run, its r on each set and in the weighted mean.
         contrasts: The differences of each two runs that were compared.
+        contamination: For each contaminated run, why it is so on each set and in the mean.
     """
 
     on: Basis
@@ -139,10 +149,17 @@ class Comparison:
     family_size: int
     standings: Mapping[str, tuple[SetResult, ...]]
     contrasts: tuple[Contrast, ...]
+    contamination: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def sentences(self) -> list[str]:
-        """Say which differences hold, for each two runs in turn."""
-        return [sentence for contrast in self.contrasts for sentence in contrast.sentences()]
+        """Say which differences hold, for each two runs in turn, and then add the `notes`."""
+        verdicts = [sentence for contrast in self.contrasts for sentence in contrast.sentences()]
+        return verdicts + self.notes()
+
+    def notes(self) -> list[str]:
+        """Say why each contaminated run is so."""
+        reasons = self.contamination.items()
+        return [contamination_note(run, by_set[WEIGHTED_MEAN]) for run, by_set in reasons]
 
     def method(self) -> str:
         """Say what was tested and what `holds` means, to go under the tables."""
@@ -159,6 +176,9 @@ class Comparison:
     def as_json(self) -> dict[str, Any]:
         """Return all figures and verdicts as nested dictionaries and lists."""
         content = asdict(self)
+        for run, by_set in self.contamination.items():
+            for row in content["standings"][run]:
+                row[CONTAMINATED] = row["dataset"] in by_set
         for entry, contrast in zip(content["contrasts"], self.contrasts, strict=True):
             entry["sentences"] = contrast.sentences()
             for row, difference in zip(entry["differences"], contrast.differences, strict=True):
@@ -171,6 +191,7 @@ class _System:
     name: str
     sets: Sequence[ScoredSet]
     estimates: Mapping[str, Estimate]
+    contamination: Mapping[str, str]
 
 
 def compare(
@@ -192,7 +213,8 @@ def compare(
             test sets, unless a run was only cross-validated.
 
     Returns:
-        Each run's results, and the differences with their corrected p-values.
+        Each run's results, and the differences with their corrected p-values. No difference
+        holds on pairs that either run was trained on.
 
     Raises:
         DataError: If the runs were scored on different pairs or gold scores.
@@ -208,7 +230,7 @@ def compare(
     n_differences = len(run_pairs) * (len(sets[0]) + 1)
     resamples = max(_FEWEST_RESAMPLES, _RESAMPLES_PER_DIFFERENCE * n_differences)
     systems = [
-        _System(record.name, own, estimates(own, seed, resamples))
+        _System(record.name, own, estimates(own, seed, resamples), contamination_of(record, basis))
         for record, own in track(zip(records, sets, strict=True), "Resampling", len(records))
     ]
 
@@ -237,6 +259,7 @@ def compare(
             for own, run in zip(systems, records, strict=True)
         },
         contrasts=tuple(contrasts),
+        contamination={own.name: own.contamination for own in systems if own.contamination},
     )
 
 
@@ -290,6 +313,7 @@ def _differences(first: _System, second: _System, test: str) -> list[Difference]
                 p_holm=math.nan,
                 identical=same and not change.undefined,
                 undefined=change.undefined,
+                contaminated=tuple(s.name for s in (first, second) if name in s.contamination),
             )
         )
     return rows

@@ -12,11 +12,13 @@ from xml.sax.saxutils import escape, quoteattr
 import numpy as np
 
 from sts.arrays import Floats
+from sts.data.overlap import count_overlap
 from sts.data.pairs import PairSet
 from sts.data.tables.opening import ENDINGS
 from sts.data.tables.writing import write_table
 from sts.errors import ConfigError
 from sts.runner.protocol import name_sets
+from sts.runner.record import TOLERATED_OVERLAP
 from sts.runner.run_data import RunData
 from sts.runner.spec import RunSpec
 from sts.storage.atomic import atomic_file
@@ -137,6 +139,10 @@ def export_features(spec: RunSpec, target: Path, format: str | None = None) -> i
             with_ending = staging.with_name(f"{staging.name}.{format}")
             write_table(with_ending, [*_PAIR_COLUMNS, *columns], cells)
             with_ending.replace(staging)
+    training_pairs = [pair for each in spec.train for pair in each.pairs]
+    for each in spec.test:
+        if (overlap := count_overlap(each.pairs, training_pairs)) > TOLERATED_OVERLAP * len(each):
+            log.warning("%d test pairs of %s are also training pairs.", overlap, each.source)
     return sum(map(len, (*spec.train, *spec.test)))
 
 

@@ -12,6 +12,7 @@ METRIC_TITLES = {
     "cv/pearson": "cross-validated r",
 }
 SAMPLE_CAVEAT = "The sample is model-labelled: for trying things out, not a result to cite."
+CONTAMINATED = "contaminated"
 
 
 def figure(value: float | None, signed: bool = False, places: int = 3) -> str:
@@ -38,6 +39,16 @@ def p_value(p: float | None) -> str:
 def set_title(dataset: str) -> str:
     """Return what a table calls a set, or the weighted mean."""
     return "weighted mean" if dataset == WEIGHTED_MEAN else dataset
+
+
+def marked(name: str, contamination: object) -> str:
+    """Return the name under which figures are shown, with a mark if there is any contamination."""
+    return f"{name} ({CONTAMINATED})" if contamination else name
+
+
+def contamination_note(name: str, reason: str) -> str:
+    """Say why a run is contaminated, to go beside its figures."""
+    return f"{name} is {CONTAMINATED}: {reason}. Its figures do not show how it does on new pairs."
 
 
 def rate(per_second: float | None) -> str:

@@ -4,9 +4,8 @@ import io
 import math
 from typing import TYPE_CHECKING
 
-from sts.analysis.formatting import figure
-from sts.analysis.results import default_basis, scores_of, summary_of
-from sts.evaluation.correlation import pearson
+from sts.analysis.formatting import CONTAMINATED, figure
+from sts.analysis.results import contamination_of, default_basis, scores_of, summary_of
 from sts.evaluation.scored_set import scored_sets
 from sts.runner.record import RunRecord
 
@@ -31,6 +30,7 @@ def scatter_figure(record: RunRecord, most_in_a_row: int = 3) -> "Figure":
 
     basis = default_basis(record)
     sets = scored_sets(scores_of(record, basis))
+    contaminated = contamination_of(record, basis)
     columns = min(len(sets), most_in_a_row)
     rows = math.ceil(len(sets) / columns)
     inches = min(_PANEL_INCHES, _ROW_INCHES / columns)
@@ -40,12 +40,13 @@ def scatter_figure(record: RunRecord, most_in_a_row: int = 3) -> "Figure":
     plot.subplots_adjust(0.65 / width, 0.6 / height, 1 - 0.1 / width, 1 - 0.35 / height, 0.2, 0.3)
     for position, scored in enumerate(sets, start=1):
         scale = tuple(summary_of(record, basis, scored.name).scale)
-        r = pearson(scored.gold, scored.predictions)
-        title = f"{scored.name}, r {'' if math.isnan(r) else '= '}{figure(r)}"
+        title = f"{scored.name}, r {'' if scored.undefined else '= '}{figure(scored.pearson)}"
         axes = plot.add_subplot(rows, columns, position)
         axes.plot(scale, scale, color="0.7", linewidth=1)
         axes.plot(scored.gold, scored.predictions, "o", ms=3, alpha=0.35, mew=0, rasterized=True)
         axes.set_title(title, fontsize=min(10, 115 * inches / len(title)), y=1)
+        if scored.name in contaminated:
+            axes.text(0.04, 0.96, CONTAMINATED, color="#b3261e", va="top", transform=axes.transAxes)
     plot.supxlabel("gold", fontsize=10)
     plot.supylabel("prediction", fontsize=10)
     return plot

@@ -10,9 +10,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from sts.analysis.formatting import marked
 from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval
-from sts.evaluation.metrics import WEIGHTED_MEAN
+from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, pair_counts
 from sts.evaluation.paired import estimates
 from sts.evaluation.published import PUBLISHED
 from sts.evaluation.results import set_results
@@ -46,6 +47,22 @@ def summary_of(record: RunRecord, basis: Basis, dataset: str) -> SetSummary:
     return sets.get(dataset) or sets[dataset.removeprefix(f"{POOLED}.")]
 
 
+def contamination_of(record: RunRecord, basis: Basis) -> dict[str, str]:
+    """Return why each contaminated figure is so, by its set in `scores_of` and then the mean."""
+    by_set = record.contaminated_sets(basis)
+    if not by_set:
+        return {}
+    names = scores_of(record, basis)["dataset"].unique()
+    found = {name: by_set.get(summary_of(record, basis, name).name) for name in names}
+    reasons = {name: reason for name, reason in found.items() if reason}
+    return reasons | {WEIGHTED_MEAN: "; ".join(by_set.values())}
+
+
+def label(record: RunRecord, basis: Basis | None = None) -> str:
+    """Return the run's name, with a mark if its figures on this basis are contaminated."""
+    return marked(record.name, record.contaminated_sets(basis or default_basis(record)))
+
+
 @dataclass(frozen=True)
 class ResultRow:
     """A row holds a run's r on one set, and that of the published system that it reproduces."""
@@ -54,26 +71,35 @@ class ResultRow:
     pairs: int
     pearson: float
     interval: Interval
-    published: float | None = None
+    published: float | None
+    undefined: str | None
+    contaminated: bool
 
 
 def result_rows(record: RunRecord, basis: Basis = "test") -> list[ResultRow]:
     """Return a row for each set and then the weighted mean, or none if nothing was tested."""
-    if basis == "cv":
-        sets = scored_sets(scores_of(record, basis))
-        results = set_results(sets, estimates(sets))
-        return [
-            ResultRow(each.dataset, each.pairs, each.pearson, each.interval) for each in results
-        ]
-    if not record.test_sets:
+    if basis == "test" and not record.test_sets:
         return []
-    sizes = {each.name: each.scored_pairs for each in record.test_sets}
-    sizes[WEIGHTED_MEAN] = sum(sizes.values())
-    published = published_figures(record.test_sets).get(record.published or "", {})
-    values, interval = record.metrics.values, record.metrics.interval
+    sets, contaminated = scored_sets(scores_of(record, basis)), contamination_of(record, basis)
+    if basis == "test":
+        metrics = record.metrics
+        published = published_figures(record.test_sets).get(record.published or "", {})
+    else:
+        metrics, published = Metrics(), {}
+        for each in set_results(sets, estimates(sets)):
+            metrics.add(f"pearson/{each.dataset}", each.pearson, each.undefined)
+            metrics.add_interval(each.dataset, each.interval)
     return [
-        ResultRow(name, pairs, values[f"pearson/{name}"], interval(name), published.get(name))
-        for name, pairs in sizes.items()
+        ResultRow(
+            dataset=name,
+            pairs=pairs,
+            pearson=metrics.values[f"pearson/{name}"],
+            interval=metrics.interval(name),
+            published=published.get(name),
+            undefined=metrics.undefined.get(f"pearson/{name}"),
+            contaminated=name in contaminated,
+        )
+        for name, pairs in pair_counts(sets).items()
     ]
 
 
@@ -103,9 +129,9 @@ class RunGroup:
 
     @cached_property
     def results(self) -> dict[str, dict[str, ResultRow]]:
-        """The rows are by run and then by set, with the weighted mean last."""
+        """Return the rows by each run's `label` and then by set, with the weighted mean last."""
         return {
-            record.name: {row.dataset: row for row in result_rows(record, self.basis)}
+            label(record, self.basis): {row.dataset: row for row in result_rows(record, self.basis)}
             for record in self.records
         }
 

@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from sts.data.tables.layout import Layout
 from sts.evaluation.correlation import Interval, fisher_interval
-from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, evaluate, pair_counts
-from sts.evaluation.paired import Estimate, estimates
+from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, pair_counts
+from sts.evaluation.paired import Estimate
 from sts.evaluation.scored_set import ScoredSet
 from sts.evaluation.significance import against_zero
-from sts.evaluation.system_output import read_system_output
 
 
 @dataclass(frozen=True)
@@ -45,20 +42,3 @@ def set_results(
             interval, p = fisher_interval(r.value, n), against_zero(r.value, n).p
         rows.append(SetResult(name, n, r.value, interval, p, r.undefined))
     return tuple(rows)
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """An evaluation holds the figures for a system's output files, and the sets that have none."""
-
-    results: tuple[SetResult, ...]
-    metrics: dict[str, float]
-    missing: list[str]
-
-
-def evaluate_files(gold: str, predictions: Path, encoding: str | None = None) -> Evaluation:
-    """Score a file or folder of SemEval output against a gold file, folder or named set."""
-    output = read_system_output(gold, predictions, Layout(encoding=encoding, naming="flags"))
-    metrics = evaluate(output.sets)
-    results = set_results(output.sets, estimates(output.sets), metrics)
-    return Evaluation(results, metrics.values, output.missing)

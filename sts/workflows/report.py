@@ -56,5 +56,8 @@ def write_report(
         word_pairs=word_pairs,
     )
     report.write(page, tables)
-    log.info("Its %d tables are in %s, as Markdown, CSV and LaTeX.", len(report.tables()), tables)
+    names = report.tables()
+    log.info("Its %d tables are in %s, as Markdown, CSV and LaTeX.", len(names), tables)
+    if others := sorted(path.stem for path in tables.glob("*.tex") if path.stem not in names):
+        log.warning("That folder also holds tables of another report: %s.", ", ".join(others))
     return page

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from sts.analysis.comparison import compare
+from sts.analysis.results import result_rows
 from sts.config import load_spec
 from sts.errors import ConfigError, DataError
 from sts.evaluation.metrics import evaluate
@@ -128,3 +129,17 @@ def test_bad_requests(linear):
         compare([linear])
     with pytest.raises(ConfigError, match="both named linear"):
         compare([linear, linear])
+
+
+def test_missing_predictions_give_a_reason_and_no_verdict(linear):
+    table = linear.predictions.copy()
+    table.loc[50, "prediction"] = math.nan
+    mean, *_ = compare([linear, changed(linear, "gaps", table)]).sentences()
+    assert "cannot be compared in the weighted mean: some predictions are NaN" in mean
+
+
+def test_the_mean_counts_only_the_pairs_that_are_in_it(linear):
+    table = linear.predictions
+    flat = changed(linear, "flat", table.assign(gold=table["gold"].mask(table.index < 45, 3.0)))
+    captions, *_, mean = result_rows(flat)
+    assert (captions.undefined, mean.pairs) == ("the gold scores are constant", 90)

@@ -108,3 +108,9 @@ def test_a_rebuilt_spec_gives_the_same_run():
     again = run(stored_spec(record))
     assert again.column_groups == record.column_groups
     assert again.out_of_fold.equals(record.out_of_fold)
+
+
+def test_tables_left_by_another_report_are_named(first, sts_cli):
+    assert "another report" not in sts_cli("report", first).err
+    warned = sts_cli("report", first, "--no-contrast").err
+    assert "another report: contrast-intervals, paraphrase-above" in warned

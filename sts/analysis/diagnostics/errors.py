@@ -1,7 +1,7 @@
 """The error analysis finds the training pairs that many models get wrong (Shareghi 2013, 6.1)."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -56,6 +56,7 @@ class ErrorAnalysis:
         pairs: Every training pair, with the columns dataset, row, gold, prediction (from all
             features), text_a, text_b, errors (how many models are wrong) and tags.
         wrong: Row for row with `pairs`, a column for each model that says whether it is wrong.
+        contamination: By set, the reason if a pretrained model has seen the training pairs.
     """
 
     name: str
@@ -63,6 +64,7 @@ class ErrorAnalysis:
     threshold: int
     pairs: pd.DataFrame
     wrong: pd.DataFrame
+    contamination: dict[str, str] = field(default_factory=dict)
 
     @property
     def cases(self) -> pd.DataFrame:
@@ -99,7 +101,9 @@ def error_analysis(spec: RunSpec, threshold: int | None = None) -> ErrorAnalysis
     table = pd.DataFrame(wrong)
     tags = list(map(tag_pair, pairs["text_a"], pairs["text_b"]))
     pairs = pairs.assign(errors=table.sum(axis=1), tags=tags)
-    return ErrorAnalysis(spec.name, learner, threshold, pairs, table)
+    return ErrorAnalysis(
+        spec.name, learner, threshold, pairs, table, record.contaminated_sets("cv")
+    )
 
 
 def error_analyses(specs: Sequence[RunSpec], threshold: int | None = None) -> list[ErrorAnalysis]:

@@ -1,19 +1,16 @@
 """This module puts the sections of a report together."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sts.analysis.ablation import Ablation
 from sts.analysis.diagnostics.errors import ErrorAnalysis
 from sts.analysis.report import contrast, features, predictions, results
-from sts.analysis.report.page import Block, Heading, Notice, Report, Section
+from sts.analysis.report.page import Block, Heading, Notice, Report, Section, about
 from sts.analysis.report.provenance import provenance
-from sts.analysis.results import RunGroup, check_names, group_runs
+from sts.analysis.results import RunGroup, check_names, default_basis, group_runs
 from sts.data.triples import Triple
 from sts.errors import ConfigError
 from sts.runner.record import RunRecord
-
-Item = TypeVar("Item")
 
 _DESCRIBES = (
     "Analyses of test sets describe, and never choose: a feature, subset or setting picked by them "
@@ -63,18 +60,28 @@ def build_report(
             blocks += [Heading(group.title), *own] if own and len(groups) > 1 else own
         return blocks
 
+    def by_run(section: Callable[[RunRecord], Iterable[Block]]) -> Iterator[Block]:
+        for run in records:
+            yield from about(run.name, run.contaminated_sets(default_basis(run)), section(run))
+
+    ablated = list(features.layers(ablations))
+    for each in ablations:
+        ablated += about(each.name, each.contamination, features.ablation(each))
+    analysed: list[Block] = []
+    for analysis in errors:
+        analysed += about(analysis.name, analysis.contamination, predictions.errors(analysis))
+
     tested = any(record.predictions is not None for record in records)
     warning = [Notice(_DESCRIBES)] if tested else []
-    ablated = [*features.layers(ablations), *_each(features.ablation, ablations)]
     sections = [
         _section("Results", by_group(results.results)),
         _section("Comparisons", by_group(results.comparisons)),
         _section("Across corpora", by_group(results.spread)),
         _section("Contrast set", contrast.contrast_set(records, triples)),
         _section("Ablations", ablated),
-        _section("Feature subsets", _each(features.subsets, records), _SUBSETS),
-        _section("Predictions", _each(predictions.predictions, records), *warning),
-        _section("Error analysis", _each(predictions.errors, errors), _ERRORS),
+        _section("Feature subsets", by_run(features.subsets), _SUBSETS),
+        _section("Predictions", by_run(predictions.predictions), *warning),
+        _section("Error analysis", analysed, _ERRORS),
         _section("Similar words", by_group(predictions.word_pairs) if word_pairs else []),
         _section("Provenance", provenance(records, ablations)),
     ]
@@ -87,7 +94,3 @@ def build_report(
 def _section(title: str, blocks: Iterable[Block], *introduction: Block) -> Section:
     content = list(blocks)
     return Section(title, [*introduction, *content] if content else [])
-
-
-def _each(section: Callable[[Item], Iterable[Block]], items: Sequence[Item]) -> list[Block]:
-    return [block for item in items for block in section(item)]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from sts.analysis.formatting import marked
 from sts.analysis.report.page import Chart
 from sts.analysis.report.table import one_line
 from sts.evaluation.correlation import Interval
@@ -150,4 +151,7 @@ def _legend(figure: "Figure", entries: Sequence[tuple[Any, str]]) -> None:
 
 
 def _label(text: str, width: int) -> str:
-    return textwrap.fill(one_line(text), width, max_lines=3, placeholder="…")
+    """Wrap a name, and cut a long one short, but never its mark."""
+    name = text.removesuffix(mark := marked("", True))
+    lines = textwrap.wrap(one_line(name), width, max_lines=3, placeholder="…")
+    return "\n".join(lines if name == text else [*lines, mark.strip()])

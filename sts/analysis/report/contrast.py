@@ -7,6 +7,7 @@ from sts.analysis.diagnostics.contrast import ContrastResult, contrast
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Folded, left_out
 from sts.analysis.report.table import Cell, Column, Table, percent
+from sts.analysis.results import label
 from sts.data.triples import Triple, load_triples
 from sts.errors import FormatError, ResourceError
 from sts.progress import track
@@ -31,7 +32,7 @@ def contrast_set(records: Sequence[RunRecord], triples: Sequence[Triple] | None)
     results = {}
     for record in track(with_model, "Scoring the contrast set", len(with_model)):
         try:
-            results[record.name] = contrast(record.models[POOLED], own)
+            results[label(record)] = contrast(record.models[POOLED], own)
         except (FormatError, ResourceError) as error:
             yield left_out(f"contrast diagnostic of {record.name}", error)
     if results:

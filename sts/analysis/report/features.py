@@ -12,7 +12,7 @@ from sts.analysis.diagnostics.subsets import (
     has_subsets,
     subset_analysis,
 )
-from sts.analysis.formatting import set_title
+from sts.analysis.formatting import marked, set_title
 from sts.analysis.report.charts import Point, bars, chart, forest
 from sts.analysis.report.page import Block, Folded, Heading, Notice, left_out
 from sts.analysis.report.table import Cell, Column, Table, signed
@@ -22,7 +22,6 @@ from sts.runner.record import RunRecord
 
 def ablation(found: Ablation) -> Iterator[Block]:
     """Show the tables of one ablation, with a chart for each of those that leave things out."""
-    yield Heading(found.name)
     yield found.method()
     header: list[str | Column] = [
         "variant",
@@ -39,7 +38,7 @@ def ablation(found: Ablation) -> Iterator[Block]:
             continue
         ordered = sorted(variants, key=lambda each: each.mean.change)
         points = {each.title: Point(each.mean.change, each.mean.interval) for each in ordered}
-        axis = "change in the weighted mean r"
+        axis = marked("change in the weighted mean r", found.contamination)
         yield chart(table.title, partial(forest, {"": points}, list(points), axis, reference=0))
     yield from folded
 
@@ -52,6 +51,9 @@ def layers(ablations: Sequence[Ablation]) -> Iterator[Block]:
     years = [each.config.get("data", {}).get("name", each.name) for each, _ in found]
     if len(set(years)) < len(years):
         years = [each.name for each, _ in found]
+    if len({each.on for each, _ in found}) > 1:
+        years = [f"{year}, {each.on}" for year, (each, _) in zip(years, found, strict=True)]
+    years = [marked(year, each.contamination) for year, (each, _) in zip(years, found, strict=True)]
     groups = list(dict.fromkeys(group for _, effects in found for group, _ in effects))
     rows: list[list[Cell]] = []
     alone: dict[str, list[float]] = {group: [] for group in groups}
@@ -82,7 +84,6 @@ def subsets(record: RunRecord) -> Iterator[Block]:
     except FormatError as error:
         yield left_out(f"subset analysis of {record.name}", error)
         return
-    yield Heading(record.name)
     if found.trained < found.possible:
         yield Notice(
             f"Only {found.trained:,} of the {found.possible:,} subsets were trained. The best and "

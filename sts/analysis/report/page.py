@@ -3,13 +3,14 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sts.analysis.formatting import contamination_note, marked
 from sts.analysis.report.table import Table
 from sts.storage.atomic import write_text
 
@@ -55,6 +56,21 @@ def left_out(part: str, error: Exception) -> Notice:
     text = f"The {part} is left out. {error}"
     log.warning("%s", text)
     return Notice(text)
+
+
+def about(name: str, contamination: Mapping[str, str], blocks: Iterable[Block]) -> list[Block]:
+    """Put the blocks about one run under its name, and mark them all if it is contaminated."""
+    own = list(blocks)
+    if own and contamination:
+        note = contamination_note(name, "; ".join(contamination.values()))
+        own = [Notice(note), *(_marked(block, note) for block in own)]
+    return [Heading(marked(name, contamination)), *own] if own else []
+
+
+def _marked(block: Block, note: str) -> Block:
+    if isinstance(block, Folded):
+        return Folded(block.summary, [_marked(each, note) for each in block.blocks])
+    return block.contaminated(note) if isinstance(block, Table) else block
 
 
 class Section(NamedTuple):

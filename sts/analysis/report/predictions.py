@@ -14,7 +14,7 @@ from sts.analysis.diagnostics.word_pairs import (
 )
 from sts.analysis.plots import scatter_figure
 from sts.analysis.report.charts import bars, chart
-from sts.analysis.report.page import Block, Folded, Heading
+from sts.analysis.report.page import Block, Folded
 from sts.analysis.report.table import Cell, Column, Table, percent, two_places
 from sts.analysis.results import RunGroup, default_basis, scores_of, summary_of
 from sts.evaluation.correlation import pearson
@@ -39,7 +39,6 @@ def predictions(record: RunRecord) -> Iterator[Block]:
     table = scores_of(record, basis).dropna(subset="gold")
     if table.empty:
         return
-    yield Heading(record.name)
     yield chart(
         f"Predictions of {record.name} against the gold scores",
         partial(scatter_figure, record, _PANELS_IN_A_ROW),
@@ -59,7 +58,6 @@ def predictions(record: RunRecord) -> Iterator[Block]:
 def errors(analysis: ErrorAnalysis) -> Iterator[Block]:
     """Show the cases of an error analysis, their tags, and the errors of each model."""
     name, pairs, cases, models = analysis.name, analysis.pairs, analysis.cases, analysis.wrong
-    yield Heading(name)
     yield (
         f"{len(cases):,} of {len(pairs):,} training pairs are errors for at least "
         f"{analysis.threshold} of the {models.shape[1]} models, each a cross-validated "

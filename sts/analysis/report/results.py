@@ -1,20 +1,28 @@
 """These sections of a report show how well the runs did."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
 
 from sts.analysis.comparison import compare
-from sts.analysis.formatting import METRIC_TITLES, SAMPLE_CAVEAT, p_value, set_title
+from sts.analysis.formatting import (
+    CONTAMINATED,
+    METRIC_TITLES,
+    SAMPLE_CAVEAT,
+    contamination_note,
+    marked,
+    p_value,
+    set_title,
+)
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Findings, Folded, Notice
 from sts.analysis.report.table import Cell, Column, Table, signed
-from sts.analysis.results import RunGroup
-from sts.evaluation.metrics import WEIGHTED_MEAN
+from sts.analysis.results import RunGroup, contamination_of, label, scores_of
+from sts.evaluation.metrics import WEIGHTED_MEAN, pooled_metrics
 from sts.evaluation.published import PUBLISHED
-from sts.runner.leaks import describe_leaks
+from sts.evaluation.scored_set import scored_sets
+from sts.runner.record import RunRecord
 
 _ALWAYS_SHOWN = ("winner", "token_cosine")
 _MOST_RUNS_COMPARED_IN_ALL_PAIRS = 3
@@ -22,7 +30,7 @@ _MOST_RUNS_COMPARED_IN_ALL_PAIRS = 3
 
 def results(group: RunGroup) -> Iterator[Block]:
     """Show the runs' correlations beside the published ones, as tables and as a chart."""
-    names = list(group.results[group.records[0].name])
+    names = list(next(iter(group.results.values())))
     titles = [set_title(name) for name in names]
     rows: list[list[Cell]] = [
         [run, *(own[name].pearson for name in names)] for run, own in group.results.items()
@@ -31,7 +39,8 @@ def results(group: RunGroup) -> Iterator[Block]:
         if key in group.published:
             figures = map(group.published[key].get, names)
             rows.append([f"Published: {PUBLISHED[key].title}", *figures])
-    yield Table(f"Pearson's r on {group.title}", ["system", *titles], rows)
+    note = " ".join([*_contamination_notes(group), *_overlap_notes(group)])
+    yield Table(f"Pearson's r on {group.title}", ["system", *titles], rows, note)
 
     series = {
         run: {
@@ -64,19 +73,21 @@ def comparisons(group: RunGroup) -> Iterator[Block]:
         Column("corrected p", p_value),
         "holds",
     ]
+    labels = {record.name: label(record, group.basis) for record in group.records}
     rows = [
         [
-            *(contrast.first, contrast.second, set_title(each.dataset)),
+            *(labels[contrast.first], labels[contrast.second], set_title(each.dataset)),
             *(each.difference, each.bootstrap, each.zou, each.p_holm),
-            "yes" if each.holds else "no",
+            "yes" if each.holds else CONTAMINATED if each.contaminated else "no",
         ]
         for contrast in comparison.contrasts
         for each in contrast.differences
     ]
     note = f"A difference is the first run's r minus the second's. {comparison.method()}"
-    yield Folded(
-        "Differences and tests", [Table(f"Differences on {group.title}", header, rows, note)]
+    table = Table(
+        f"Differences on {group.title}", header, rows, " ".join([note, *comparison.notes()])
     )
+    yield Folded("Differences and tests", [table])
 
 
 def spread(group: RunGroup) -> Iterator[Block]:
@@ -87,7 +98,7 @@ def spread(group: RunGroup) -> Iterator[Block]:
     systems = systems.drop(columns=WEIGHTED_MEAN).dropna(axis="columns", how="all")
     if len(systems.columns) < 2:
         return
-    own, best = systems[: len(runs)], systems.max()
+    own = systems[: len(runs)]
     # A run that has no r where another has one gets NaN, and not a narrower spread.
     low, high = own.min(axis=1, skipna=False), own.max(axis=1, skipna=False)
     yield Table(
@@ -95,15 +106,21 @@ def spread(group: RunGroup) -> Iterator[Block]:
         ["run", "lowest r", "highest r", "spread"],
         list(zip(runs, low, high, high - low, strict=True)),
     )
-    if len(systems) > 1:
+    rivals = systems.copy()
+    for run, by_set in group.results.items():
+        rivals.loc[run, [name for name in systems if by_set[name].contaminated]] = float("nan")
+    rivals = rivals.dropna(axis="columns", how="all")
+    if len(systems) > 1 and not rivals.empty:
+        best = rivals.max()
         yield Table(
             f"Gap to the best on each set of {group.title}",
-            ["run", *systems.columns],
-            list((best - own).itertuples(name=None)),
+            ["run", *rivals.columns],
+            list((best - own[rivals.columns]).itertuples(name=None)),
             "The best r minus the run's. The best is among these runs and the published systems "
-            "that sts lists, which are not all that took part.",
+            "that sts lists, which are not all that took part. A run never counts as the best on "
+            "pairs that it was trained on.",
         )
-        rows = list(zip(systems.columns, systems.idxmax(), best, strict=True))
+        rows = list(zip(rivals.columns, rivals.idxmax(), best, strict=True))
         table = Table(f"The best on each set of {group.title}", ["set", "system", "r"], rows)
         yield Folded("Which system is the best", [table])
 
@@ -120,28 +137,51 @@ def _intervals(group: RunGroup) -> Table:
 
 
 def _other_metrics(group: RunGroup) -> Iterator[Table]:
-    values = {record.name: record.metrics.values for record in group.records}
+    if group.basis != "test":
+        return
+    values = {marked(run.name, run.contamination): _metrics(run) for run in group.records}
     present = dict.fromkeys(name for own in values.values() for name in own)
     titles = {name: title for name, title in METRIC_TITLES.items() if name in present}
     titles |= {n: n.replace("/", " on ") for n in present if n.startswith(("accuracy/", "f1/"))}
-    if group.basis == "test":
-        yield Table(
-            f"Other metrics on {group.title}",
-            ["run", *titles.values()],
-            [[run, *map(own.get, titles)] for run, own in values.items()],
-            "Pooled figures and the weighted mean measure different things, and do not compare.",
-        )
+    notes = [
+        "Pooled figures and the weighted mean measure different things, and do not compare.",
+        *(contamination_note(r.name, r.contamination) for r in group.records if r.contamination),
+    ]
+    yield Table(
+        f"Other metrics on {group.title}",
+        ["run", *titles.values()],
+        [[run, *map(own.get, titles)] for run, own in values.items()],
+        " ".join(notes),
+    )
+
+
+def _metrics(record: RunRecord) -> dict[str, float]:
+    # Release 0.1 pooled sets of different scales as they were, so its stored figures may be wrong.
+    sets, scales = scored_sets(scores_of(record, "test")), [s.scale for s in record.test_sets]
+    return record.metrics.values | pooled_metrics(sets, scales).values
+
+
+def _contamination_notes(group: RunGroup) -> Iterator[str]:
+    for record in group.records:
+        if reason := contamination_of(record, group.basis).get(WEIGHTED_MEAN):
+            yield contamination_note(record.name, reason)
+
+
+def _overlap_notes(group: RunGroup) -> Iterator[str]:
+    """Count the test pairs that the unmarked runs trained on, as under an official protocol."""
+    runs_by_overlap: dict[str, list[str]] = {}
+    for record in group.records if group.basis == "test" else ():
+        counts = ", ".join(f"{s.name} {s.overlap:,}" for s in record.test_sets if s.overlap)
+        if counts and not record.contaminated_sets():
+            runs_by_overlap.setdefault(counts, []).append(record.name)
+    for counts, runs in runs_by_overlap.items():
+        yield f"Test pairs that are also training pairs of {', '.join(runs)}: {counts}."
 
 
 def _caveats(group: RunGroup) -> Iterator[str]:
     if any(each.is_sample for each in group.sets):
         yield SAMPLE_CAVEAT
-    for record in group.records:
-        if record.leaks:
-            seen = describe_leaks(record.leaks)
-            yield f"{record.name} is leaked: a pretrained model in it was trained on {seen}."
-        for name, row in group.results[record.name].items():
-            if math.isnan(row.pearson):
-                metric = f"pearson/{name}" if group.basis == "test" else "cv/pearson"
-                reason = record.metrics.undefined.get(metric, "too few or constant scores")
-                yield f"{record.name} has no r on {set_title(name)}: {reason}."
+    for run, rows in group.results.items():
+        for name, row in rows.items():
+            if row.undefined:
+                yield f"{run} has no r on {set_title(name)}: {row.undefined}."

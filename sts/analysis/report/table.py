@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
-from sts.analysis.formatting import figure
+from sts.analysis.formatting import CONTAMINATED, figure
 from sts.data.tables.writing import write_table
 from sts.evaluation.correlation import Interval
 from sts.storage.atomic import write_text
@@ -55,6 +55,11 @@ class Table:
     @property
     def columns(self) -> list[Column]:
         return [Column(each) if isinstance(each, str) else each for each in self.header]
+
+    def contaminated(self, note: str) -> Self:
+        """Return this table with a mark in every row, since CSV has neither a title nor a note."""
+        header, rows = [*self.header, "note"], [[*row, CONTAMINATED] for row in self.rows]
+        return replace(self, header=header, rows=rows, note=f"{self.note} {note}".strip())
 
     def cells(
         self, escape_text: Callable[[str], str] = str, escape_figure: Callable[[str], str] = str

@@ -64,8 +64,7 @@ def _union(text: str) -> tuple[str, list[str]]:
 
 
 def _print(ablation: "Ablation", by_set: bool) -> None:
-    from sts.analysis.comparison import set_title
-    from sts.analysis.formatting import figure, interval
+    from sts.analysis.formatting import figure, interval, set_title
     from sts.cli.output import print_table
 
     def rows(variant: "Variant") -> list[list[str]]:

@@ -48,11 +48,14 @@ def main(arguments: list[str]) -> None:
 
 
 def _print(comparison: "Comparison") -> None:
-    from sts.analysis.formatting import figure, interval, p_value, set_title
+    from sts.analysis.formatting import CONTAMINATED, figure, interval, marked, p_value, set_title
     from sts.cli.output import print_table
 
     labels = {name: _label(position) for position, name in enumerate(comparison.standings)}
-    print("\n".join(f"{label}: {name}" for name, label in labels.items()), end="\n\n")
+    contaminated = {name: comparison.contamination.get(name, {}) for name in labels}
+    for name, label in labels.items():
+        print(f"{label}: {marked(name, contaminated[name])}")
+    print()
     # The mean of one set would only repeat it.
     shown = slice(1 if len(comparison.contrasts[0].differences) == 2 else None)
     print_table(
@@ -60,14 +63,14 @@ def _print(comparison: "Comparison") -> None:
         (
             [
                 "" if position else set_title(row.dataset),
-                label,
+                marked(labels[name], row.dataset in contaminated[name]),
                 "" if position else f"{row.pairs:,}",
                 figure(row.pearson),
                 interval(row.interval),
                 p_value(row.p_against_zero),
             ]
             for rows in list(zip(*comparison.standings.values(), strict=True))[shown]
-            for position, (label, row) in enumerate(zip(labels.values(), rows, strict=True))
+            for position, (name, row) in enumerate(zip(labels, rows, strict=True))
         ),
         text_columns=2,
     )
@@ -85,13 +88,13 @@ def _print(comparison: "Comparison") -> None:
                     interval(row.bootstrap, signed=True),
                     p_value(row.p_bootstrap),
                     p_value(row.p_holm),
-                    "holds" if row.holds else "",
+                    "holds" if row.holds else CONTAMINATED if row.contaminated else "",
                 ]
                 for row in contrast.differences[shown]
             ),
         )
         print("\n".join(contrast.sentences()))
-    print(f"\n{comparison.method()}")
+    print("", *comparison.notes(), comparison.method(), sep="\n")
 
 
 def _label(position: int) -> str:

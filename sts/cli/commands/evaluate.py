@@ -25,9 +25,17 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     options = parser.parse_args(arguments)
 
-    from sts.analysis.formatting import METRIC_TITLES, figure, interval, p_value, set_title
+    from sts.analysis.formatting import (
+        METRIC_TITLES,
+        contamination_note,
+        figure,
+        interval,
+        marked,
+        p_value,
+        set_title,
+    )
     from sts.cli.output import print_json, print_table
-    from sts.evaluation.results import evaluate_files
+    from sts.workflows.evaluate import evaluate_files
 
     evaluation = evaluate_files(options.gold, options.predictions, options.encoding)
     if options.json:
@@ -41,7 +49,7 @@ def main(arguments: list[str]) -> None:
         ["test set", "pairs", "Pearson r", "95% interval", "p (r = 0)", "Spearman"],
         (
             [
-                set_title(row.dataset),
+                marked(set_title(row.dataset), row.dataset in evaluation.contamination),
                 f"{row.pairs:,}",
                 official(row.pearson),
                 interval(row.interval),
@@ -57,5 +65,9 @@ def main(arguments: list[str]) -> None:
     for row in shown:
         if row.undefined:
             print(f"{set_title(row.dataset)}: r is undefined: {row.undefined}.")
+    if not is_single and (left_out := sum(row.pairs for row in shown[:-1]) - shown[-1].pairs):
+        print(f"The weighted mean leaves out the {left_out:,} pairs of sets that allow no r.")
+    for reason in set(evaluation.contamination.values()):
+        print(contamination_note("The run that wrote these files", reason))
     if missing:
         print(f"No output for {', '.join(missing)}: these figures cover the rest alone.")

@@ -12,6 +12,8 @@ from sts.analysis.ablation import Ablation, Effect, Variant
 from sts.analysis.report import build_report
 from sts.analysis.results import group_runs
 from sts.config import load_spec
+from sts.data.loading import load_sets
+from sts.data.pairs import Scale
 from sts.data.triples import Triple
 from sts.errors import ConfigError
 from sts.evaluation.correlation import Interval
@@ -94,7 +96,7 @@ def test_the_gap_is_to_the_best_run_or_published_system(as_2013):
 
 def test_a_leak_stands_beside_the_results(linear):
     html = build_report([replace(linear, leaks={"sample/news": 7})], triples=()).html()
-    assert "linear is leaked" in html.partition('id="across-corpora"')[0]
+    assert "linear is contaminated: a pretrained model" in html.partition('id="across-corpora"')[0]
 
 
 def test_worst_pairs_are_the_furthest_from_gold(linear):
@@ -162,3 +164,15 @@ def test_nothing_and_namesakes_are_refused(linear):
         build_report([])
     with pytest.raises(ConfigError, match="both named linear"):
         build_report([linear, linear])
+
+
+def test_sets_of_different_scales_are_pooled_on_one():
+    (news,) = load_sets(["sample/news"])
+    percent = replace(news, name="percent", gold=20 * news.gold, scale=Scale(0, 100))
+    spec = load_spec(["learner=linear", "workers=1", "features.groups=[rouge]"])
+    record = run(replace(spec, test=(news, percent)))
+    r = record.metrics.values["pearson/news"]
+    assert record.metrics.values["pearson/pooled"] == pytest.approx(r)
+    record.metrics.values["pearson/pooled"] = 0.99  # As an earlier release stored it.
+    ((_, pooled, *_),) = build_report([record], triples=()).tables()["other-metrics-on-sample"].rows
+    assert pooled == pytest.approx(r)
