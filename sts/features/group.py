@@ -85,6 +85,9 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
     def restore_state(self, state: State) -> None:
         """Take back what `export_state` returned."""
 
+    def restore_resources(self, recorded: dict[str, str]) -> None:
+        """Use the versions that a saved model recorded from `resources`, if there is a choice."""
+
     def fit(self, pairs: Sequence[Pair], gold: Floats | None = None) -> Self:
         """Learn from pairs of texts and their scores, in a group that learns."""
         return self

@@ -112,6 +112,8 @@ def restore_features(state: State, folder: Path) -> FeatureSet:
     if state["analysis_version"] != ANALYSIS_VERSION:
         raise FormatError(f"The model in {folder} analyses text as another release of sts does.")
     groups = {entry["name"]: _restore_group(entry, folder) for entry in state["groups"]}
+    for group in groups.values():
+        group.restore_resources(state["resources"])
     features = FeatureSet(groups, frozenset(state["dropped_columns"]), state["layers"])
     current = features.resources()
     if changed := [name for name, old in state["resources"].items() if current.get(name) != old]:

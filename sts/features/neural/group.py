@@ -22,7 +22,7 @@ class NeuralGroup(FeatureGroup):
         model: A Hugging Face name or a local folder.
         name: The start of each column's name.
         revision: A commit, tag or branch. Without one, it is the commit that sts pins, or else the
-            one that was the newest at first use.
+            one that was the newest at first use. A saved model keeps the commit it was trained on.
         backend: onnx, torch, or auto for ONNX where the model has an export.
         onnx_file: Another export to use, such as a quantised one.
         training_data: The labelled sets that the model has seen, such as `stsb/train`.
@@ -55,8 +55,10 @@ class NeuralGroup(FeatureGroup):
             raise invalid(f"{group}.training_data", sets, "a list of data sets")
 
     def resources(self) -> dict[str, str]:
-        key = f"{self.model}@{self.revision}" if self.revision else self.model
-        return {key: self.choice().files.identity()}
+        return {self._resource_name(): self.choice().files.identity()}
+
+    def restore_resources(self, recorded: dict[str, str]) -> None:
+        self._recorded = recorded
 
     def trained_on(self) -> tuple[str, ...]:
         known = known_training_data(self.choice().files.model)
@@ -65,4 +67,10 @@ class NeuralGroup(FeatureGroup):
     def choice(self) -> ModelChoice:
         """Return the model that the settings name, once they are checked."""
         self.check_settings()
-        return ModelChoice(ModelFiles(self.model, self.revision), self.backend, self.onnx_file)
+        files = ModelFiles(self.model, self.revision)
+        if identity := getattr(self, "_recorded", {}).get(self._resource_name()):
+            files = files.as_recorded(identity)
+        return ModelChoice(files, self.backend, self.onnx_file)
+
+    def _resource_name(self) -> str:
+        return f"{self.model}@{self.revision}" if self.revision else self.model
