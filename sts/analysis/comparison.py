@@ -13,7 +13,7 @@ from sts.evaluation.correlation import Interval, pearson
 from sts.evaluation.metrics import WEIGHTED_MEAN, evaluable, pair_counts
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.results import SetResult, set_results
-from sts.evaluation.scored_set import ScoredSet
+from sts.evaluation.scored_set import ScoredSet, warn_of_repeats
 from sts.evaluation.significance import TESTS, holm, is_same_system, zou_interval
 from sts.progress import track
 from sts.runner.record import RunRecord
@@ -226,6 +226,7 @@ def compare(
     check_integer("The seed", seed, low=0)
     basis = on or _common_basis(records)
     sets = aligned_sets(records, basis)
+    warn_of_repeats(sets[0])
     run_pairs = [(a, b) for a, b in combinations(range(len(records)), 2) if all_pairs or a == 0]
     n_differences = len(run_pairs) * (len(sets[0]) + 1)
     resamples = max(_FEWEST_RESAMPLES, _RESAMPLES_PER_DIFFERENCE * n_differences)

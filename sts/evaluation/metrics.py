@@ -10,7 +10,7 @@ from sts.arrays import Floats
 from sts.data.pairs import Scale
 from sts.evaluation.bootstrap import percentile_interval, resampled_correlations
 from sts.evaluation.correlation import Interval, fisher_interval, pearson, spearman, why_undefined
-from sts.evaluation.scored_set import ScoredSet
+from sts.evaluation.scored_set import ScoredSet, warn_of_repeats
 
 WEIGHTED_MEAN = "weighted_mean"
 AGGREGATES = (WEIGHTED_MEAN, "pooled", "pooled_normalised")
@@ -45,6 +45,7 @@ def evaluate(
 
     `seed` is the bootstrap's. `scales` has each set's scale, and is needed where they differ.
     """
+    warn_of_repeats(sets)
     metrics = Metrics()
     for scored in sets:
         metrics.add(f"pearson/{scored.name}", scored.pearson, scored.undefined)

@@ -1,5 +1,6 @@
 """This module sets predictions beside gold scores: in a run's table, and as arrays for each set."""
 
+import logging
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from sts.arrays import Floats, Ints
 from sts.data.overlap import pair_key
 from sts.data.pairs import PairSet
 from sts.evaluation.correlation import FEWEST_PAIRS, pearson, why_undefined
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +31,14 @@ class ScoredSet:
         return len(self.gold)
 
     @cached_property
+    def distinct_pairs(self) -> int:
+        """Return the number of pairs, counting repeats once."""
+        return len(np.unique(self.pair_ids))
+
+    @cached_property
     def unusable(self) -> str | None:
         """Say why no system could have a correlation on this set, or return None."""
-        if len(np.unique(self.pair_ids)) < FEWEST_PAIRS <= len(self):
+        if self.distinct_pairs < FEWEST_PAIRS <= len(self):
             return f"fewer than {FEWEST_PAIRS} distinct pairs"
         return why_undefined(self.gold)
 
@@ -43,6 +51,19 @@ class ScoredSet:
     def pearson(self) -> float:
         """Return Pearson's r, or NaN if it is `undefined`."""
         return math.nan if self.undefined else pearson(self.gold, self.predictions)
+
+
+def warn_of_repeats(sets: Iterable[ScoredSet]) -> None:
+    """Warn of sets that are at least half repeats, as when each rater has a row."""
+    for each in sets:
+        if not each.unusable and 2 * each.distinct_pairs <= len(each):
+            log.warning(
+                "%s has only %d distinct pairs in %d rows. Its interval and its test against zero "
+                "count every row, and so overstate the evidence. Keep one row for each pair.",
+                each.name,
+                each.distinct_pairs,
+                len(each),
+            )
 
 
 def prediction_table(name: str, pair_set: PairSet, predictions: Floats) -> pd.DataFrame:

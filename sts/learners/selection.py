@@ -98,8 +98,8 @@ class FeatureSelectionRegressor(Learner):
         table, target = self._training_table(X, y)
         plan = self._plan(table.shape[1], column_groups)
         folds = inner_folds(table, groups, self.folds, seed)
-        scaled = [Scaling.minmax(values).apply(values) for values in (table, target)]
-        score = partial(_cross_validate, *scaled, settings, folds, self.n_jobs)
+        scaled, scaled_target = (Scaling.minmax(each).apply(each) for each in (table, target))
+        score = partial(_cross_validate, scaled, scaled_target, settings, folds, self.n_jobs)
         if self.search == "forward":
             self.subsets_, self.scores_ = _search_forward(plan, score)
         else:

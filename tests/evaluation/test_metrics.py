@@ -115,3 +115,9 @@ def test_pooling_gives_no_credit_for_knowing_a_sets_scale():
     assert abs(expected["pearson/pooled"]) < 0.15
     found = evaluate([low, percent], scales=[Scale(0, 5), Scale(0, 100)]).values
     assert found == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_set_that_is_mostly_repeats_gets_a_warning(caplog):
+    evaluate([scored("plain", 30), replace(scored("raters", 30), pair_ids=np.arange(30) // 3)])
+    (warning,) = caplog.messages
+    assert warning.startswith("raters has only 10 distinct pairs in 30 rows")
