@@ -6,7 +6,6 @@ import io
 import json
 import logging
 import lzma
-import math
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
@@ -100,7 +99,7 @@ def _visible_files(folder: Path) -> list[Path]:
 
 
 def _megabytes(*files: Path) -> int:
-    return math.ceil(sum(file.stat().st_size for file in files) / _MEGABYTE)
+    return max(1, sum(file.stat().st_size for file in files) // _MEGABYTE)
 
 
 def _content_checksum(path: Path) -> str:

@@ -75,9 +75,9 @@ def f1_estimate(is_yes: Mask, said_yes: Mask, pair_ids: Ints, seed: int) -> Esti
 
 def _ratio(above: Floats, below: Floats, pair_ids: Ints, seed: int) -> Estimate:
     """Resample a ratio of sums. The draws ignore the values, so two models' results are paired."""
-    above, below = np.bincount(pair_ids, above), np.bincount(pair_ids, below)
-    generator = np.random.default_rng(seed)
-    draws = (generator.integers(len(above), size=len(above)) for _ in range(RESAMPLES))
+    by_pair = np.stack([np.bincount(pair_ids, above), np.bincount(pair_ids, below)])
+    generator, size = np.random.default_rng(seed), by_pair.shape[1]
+    draws = (generator.integers(size, size=size) for _ in range(RESAMPLES))
+    sums = np.array([by_pair @ np.bincount(drawn, minlength=size) for drawn in draws])
     with np.errstate(invalid="ignore"):
-        samples = [above[drawn].sum() / below[drawn].sum() for drawn in draws]
-        return Estimate(float(above.sum() / below.sum()), np.array(samples))
+        return Estimate(float(above.sum() / below.sum()), sums[:, 0] / sums[:, 1])

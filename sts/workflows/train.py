@@ -158,6 +158,11 @@ def train_file(
             "Your labels fall as texts grow more alike, but identical texts always get the top "
             "of the scale. Turn the labels round."
         )
+    elif trained.measures["pearson"].interval.low <= 0:
+        log.warning(
+            "These labels show no clear link with how alike the texts are. Is %s the right column?",
+            layout.option("label"),
+        )
     if destination and run_id:
         metrics = {f"cv_trained/{name}": value for name, value in trained.figures().items()}
         metrics |= {f"cv_start/{name}": value for name, value in ready.figures().items()}

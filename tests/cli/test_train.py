@@ -99,6 +99,13 @@ def test_a_rare_answer_is_given_and_judged_by_its_f1(train, sts_cli, positive, m
     assert {row["decision"] for row in rows} == {"yes", "no"}
 
 
+def test_labels_unrelated_to_the_texts_get_a_warning(sts_cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    generator = np.random.default_rng(0)
+    write_marked(tmp_path / "marked.csv", lambda _: generator.integers(1, 6))
+    assert "Is --label the right column?" in sts_cli(*TRAIN, "--no-tracking").err
+
+
 def test_no_label_of_a_fold_reaches_its_decisions(monkeypatch):
     """The labels of one fold are turned round, which must leave its answers as they were."""
     (pairs,) = load_sets(["sample-train/captions"])

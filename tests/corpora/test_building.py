@@ -23,6 +23,6 @@ def test_progress_through_a_compressed_file_has_a_total(tmp_path, monkeypatch, c
     caplog.set_level(logging.INFO)
     monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
     path = tmp_path / "corpus.txt.gz"
-    path.write_bytes(gzip.compress(os.urandom(2_200_000).hex("\n", 500).encode(), 1))
-    assert len(list(read_documents(str(path)))) == 4400
-    assert [message.rpartition(": ")[2] for message in caplog.messages] == ["1 of 3", "2 of 3"]
+    path.write_bytes(gzip.compress(os.urandom(3_000_000).hex("\n", 500).encode(), 1))
+    assert len(list(read_documents(str(path)))) == 6000
+    assert [message.rpartition(": ")[2] for message in caplog.messages[:2]] == ["1 of 3", "2 of 3"]

@@ -122,6 +122,8 @@ class _LabelReader:
         if scale is None:
             scale = self._infer_scale(by_rater)
             meaning = f"inferred; declare it with {self.layout.option('scale')}"
+            if scale != UNIT_SCALE and len(np.unique(values[self.is_given])) == 2:
+                meaning += f", or make them yes and no with {self.layout.option('positive')}"
         if (outside := (values < scale.low) | (values > scale.high)).any():
             raise self._stray_error(outside, f"is outside the scale {scale}")
         return by_rater, scale, meaning

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 # These name labels only on their own: `target` does, and `target_price` does not.
 _LABEL_NAMES = re.compile(
-    r"(is )?(y|target|human|judge?ment|relevance|relevant|similar|related|match|same|equivalent)"
+    r"(is )?(y|target|human|judge?ment|verdict|relevan(ce|t)|similar|related|match|same|equivalent)"
 )
 _OTHER_NUMBERS = frozenset(
     "age year month day date time timestamp count counts num length len size".split()  # noqa: SIM905
@@ -88,6 +88,7 @@ def _find_label(table: Table, rows: Sequence[Row]) -> tuple[int, ...]:
         or [column for column in named if column.is_numeric]
         or named
         or numeric
+        or [column for column in usable if _has_label_name(column) and not column.is_prose]
     )
     if len(found) > 1:
         names = [column.name or str(column.position + 1) for column in found]
@@ -113,9 +114,13 @@ def _refilled(column: Profile, rows: Sequence[Row]) -> Profile:
     return replace(column, values=list(islice(filter(None, texts), HEAD_ROWS)))
 
 
+def _has_label_name(column: Profile) -> bool:
+    return _LABEL_NAMES.fullmatch(" ".join(name_words(column.name))) is not None
+
+
 def _is_sure(column: Profile, table: Table, rows: Sequence[Row]) -> bool:
-    """Tell whether the only numbers in a file are its labels, though they are not called scores."""
-    if table.layout.scale or _LABEL_NAMES.fullmatch(" ".join(name_words(column.name))):
+    """Tell whether the only candidate holds the labels, though it is not called a score."""
+    if table.layout.scale or _has_label_name(column):
         return True
     values = np.array([parse_score(row.cells[column.position], None) for row in rows])
     given = np.flatnonzero(~np.isnan(values))[:HEAD_ROWS]
@@ -129,7 +134,10 @@ def _is_sure(column: Profile, table: Table, rows: Sequence[Row]) -> bool:
     overlap = word_overlap([rows[position] for position in given])
     if not (np.ptp(values) and np.ptp(overlap)):
         return False
-    return bool(np.corrcoef(values, overlap)[0, 1] > max(0.3, 3.5 / np.sqrt(len(values))))
+    from scipy.stats import spearmanr
+
+    # By rank, which a code such as 999 hardly moves.
+    return bool(spearmanr(values, overlap).statistic > max(0.3, 3.5 / np.sqrt(len(values))))
 
 
 def _listed(columns: Sequence[Profile]) -> str:

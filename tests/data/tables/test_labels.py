@@ -117,7 +117,7 @@ def test_a_code_for_no_label_is_refused_until_it_is_declared(labelled, code, oth
         ({"score": once("not sure", range(6))}, "missing", (0, 5), [0, 1, 2]),
         ({"score": once(-7, range(6))}, "scale", (-7, 5), [0, 1, 2]),
         ({"score": range(2, 9)}, "scale", (2, 8), [2, 3, 4]),
-        ({"label": ["bad", "good"]}, "positive", (0, 1), [0, 1, 0]),
+        ({"verdict": ["bad", "good"]}, "positive", (0, 1), [0, 1, 0]),
         ({"label": ["no match", "it's, like, équal"]}, "positive", (0, 1), [0, 1, 0]),
         ({"label": ["none", "some, not all", "full"]}, "classes", (0, 2), [0, 1, 2]),
         ({"kim": [0, 2, 5], "lee b": [1, "", 4]}, "label", (0, 5), [0.5, 2, 4.5]),
@@ -175,6 +175,11 @@ def test_other_numbers_are_not_taken_for_labels(labelled, caplog, columns, is_la
     assert len(read_pairs(path, from_flags([])).scored()) == (ROWS if is_label else 0)
     assert ("name it with --label" in caplog.text) != is_label
     assert len(read_pairs(path, from_flags(["--label", *columns])).scored()) == ROWS
+
+
+def test_a_code_does_not_hide_labels_under_an_unknown_name(labelled):
+    path = labelled(Wert=[*range(0, 101, 5), 999])
+    assert read_pairs(path, Layout(missing=[999])).scale == (0, 100)
 
 
 @pytest.mark.parametrize(("rare", "common"), [("yes", "no"), ("no", "yes")])
