@@ -22,6 +22,7 @@ from sts.storage.digests import ALGORITHMS
 log = logging.getLogger(__name__)
 
 _LISTING_FORMAT = 1
+_TIMEOUT_SECONDS = 30
 # A model runs without any of these, and gives other values.
 _MODULE_SETTINGS = (
     "modules.json",
@@ -49,7 +50,7 @@ def list_files(model: str, revision: str) -> Listing:
         from huggingface_hub import HfApi
 
         try:
-            info = HfApi().model_info(model, revision=revision)
+            info = HfApi().model_info(model, revision=revision, timeout=_TIMEOUT_SECONDS)
         except Exception as error:  # The client passes on those of its HTTP library too.
             problem = f"The model {model} is not a folder"
             raise _unavailable(problem, error, model, revision) from error
@@ -136,10 +137,11 @@ def _list_snapshot(model: str, commit: str) -> Listing:
 def _download(model: str, commit: str, name: str, force: bool) -> None:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    try:
-        if not name.endswith(".json"):
-            size = get_hf_file_metadata(hf_hub_url(model, name, revision=commit)).size or 0
+    if not name.endswith(".json"):
+        with suppress(Exception):  # The download meets any fault again, and waits or reports it.
+            size = get_hf_file_metadata(hf_hub_url(model, name, revision=commit)).size
             log.info("Downloading %s of %s (%.1f MB). This happens once.", name, model, size / 1e6)
+    try:
         hf_hub_download(model, name, revision=commit, force_download=force)
     except Exception as error:  # The client passes on those of its HTTP library too.
         if isinstance(error, OSError) and (is_disk_fault(error) or error.errno == errno.EACCES):

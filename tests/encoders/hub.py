@@ -25,6 +25,14 @@ class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         commit, _, name = self.path.removeprefix(f"/{MODEL}/resolve/").partition("/")
         content = self.server.commits.get(commit, {}).get(name)
+        faults = self.server.faults[self.command]
+        fault = faults.pop(0) if faults else None
+        if fault == "throttled":
+            self.start(b"", {"Retry-After": 40}, 429)
+        elif fault == "moved":
+            self.start(b"", {"Location": self.path}, 307)
+        if fault:  # Any other drops the connection.
+            return None
         if content is None:
             self.send_error(404)
             return None
@@ -43,8 +51,8 @@ class Hub(BaseHTTPRequestHandler):
             self.server.sent.append(found[0])
             self.wfile.write(found[1][:: -1 if self.server.garbles else 1])
 
-    def start(self, content, headers):
-        self.send_response(200)
+    def start(self, content, headers, status=200):
+        self.send_response(status)
         for header, value in {"Content-Length": len(content), **headers}.items():
             self.send_header(header, str(value))
         self.end_headers()
@@ -64,7 +72,7 @@ def hub(monkeypatch, tmp_path, empty_cache):
     """Serves `commits`, each a mapping of names to bytes. `main` is at the last."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as running:
         running.commits, running.sent, running.garbles = {}, [], False
-        running.cache = tmp_path / "hub"
+        running.cache, running.faults = tmp_path / "hub", {"HEAD": [], "GET": []}
         url = f"http://127.0.0.1:{running.server_port}"
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)

@@ -102,6 +102,17 @@ def test_a_copy_of_the_hubs_cache_is_enough(hub, empty_cache, monkeypatch):
     assert files.identity() == COMMIT
 
 
+@pytest.mark.parametrize("fault", ["throttled", "moved", "dropped"])
+def test_a_download_outlasts_a_passing_fault(hub, monkeypatch, fault):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    hub.commits[COMMIT] = {"model.onnx": b"weights"}
+    hub.faults = {"HEAD": [fault] * 3, "GET": [fault]}
+    assert ModelFiles(MODEL).path("model.onnx").read_bytes() == b"weights"
+    assert hub.faults == {"HEAD": [], "GET": []}
+    assert (max(waits, default=0) >= 40) == (fault == "throttled")
+
+
 def test_the_first_download_of_weights_is_announced(hub, caplog):
     caplog.set_level("INFO", "sts")
     hub.commits[COMMIT] = {"model.onnx": bytes(1_200_000)}
