@@ -4,10 +4,11 @@ import argparse
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sts.model import DEFAULT_MODEL
 from sts.parallel.cluster import Cluster, on_cluster
+from sts.retrieval import METHODS
 
 if TYPE_CHECKING:
     from sts.data.tables.layout import Layout
@@ -22,6 +23,19 @@ def at_least(lowest: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def command_parser(
+    name: str, usage: str, description: str, examples: str
+) -> argparse.ArgumentParser:
+    """Return the parser of a command, whose help ends with `examples` as they are laid out."""
+    return argparse.ArgumentParser(
+        f"sts {name}",
+        usage,
+        description,
+        examples,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
 
 
 def add_model_option(parser: argparse.ArgumentParser, role: str = "the model") -> None:
@@ -93,10 +107,27 @@ def layout_from(options: argparse.Namespace) -> "Layout":
     return Layout(**given, naming="flags")
 
 
+def file_settings(options: argparse.Namespace) -> dict[str, Any]:
+    """Return the arguments that the workflows of `score`, `dedupe` and `search` share."""
+    shared = ("model", "output", "workers", "formula_guard")
+    return {"layout": layout_from(options), **{name: getattr(options, name) for name in shared}}
+
+
+def add_candidates_option(parser: argparse.ArgumentParser, what: str) -> None:
+    """Add `--candidates`, which chooses `what` the model scores."""
+    parser.add_argument(
+        "--candidates",
+        choices=METHODS,
+        default="auto",
+        help=f"how to find the {what} that the model scores (default: all in a small file, "
+        "else embedding if the model has an encoder, else tfidf)",
+    )
+
+
 def add_worker_options(parser: argparse.ArgumentParser) -> None:
     """Add `--workers` and `--cluster`."""
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--workers", type=at_least(1), default=-1, metavar="N", help="default: one for each core")
+    add("--workers", type=at_least(1), default=-1, metavar="N", help="default: as many as pay off")
     add("--cluster", metavar="ADDRESS", help="use a Dask cluster, such as tcp://HOST:8786")
 
 

@@ -4,15 +4,17 @@ import argparse
 import logging
 
 from sts.cli.options import (
+    add_candidates_option,
     add_file_options,
     add_model_option,
     add_worker_options,
     at_least,
     chosen_cluster,
-    layout_from,
+    command_parser,
+    file_settings,
 )
 from sts.errors import ConfigError
-from sts.retrieval import METHODS, NEIGHBOURS
+from sts.retrieval import NEIGHBOURS
 
 log = logging.getLogger(__name__)
 
@@ -36,16 +38,12 @@ def main(arguments: list[str]) -> None:
     with chosen_cluster(options):
         report = dedupe_file(
             options.file,
-            options.model,
-            layout_from(options),
-            output=options.output,
             pairs=options.pairs,
             top=options.top,
             threshold=options.threshold,
             method=options.candidates,
             neighbours=options.neighbours,
-            workers=options.workers,
-            formula_guard=options.formula_guard,
+            **file_settings(options),
         )
     shown = options.top or _CLUSTERS_SHOWN
     if options.json:
@@ -60,12 +58,11 @@ def main(arguments: list[str]) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="sts dedupe",
-        usage="sts dedupe [OPTIONS] FILE",
-        description="Find the texts of a file that say the same, as pairs and as clusters.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+    parser = command_parser(
+        "dedupe",
+        "sts dedupe [OPTIONS] FILE",
+        "Find the texts of a file that say the same, as pairs and as clusters.",
+        _EXAMPLES,
     )
     add = parser.add_argument
     add("file", metavar="FILE", help="with one column of text; - is standard input")
@@ -91,13 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--pairs", metavar="FILE", help="write the pairs, with their scores; - prints")
     add("--json", action="store_true", help="print clusters and pairs as JSON")
-    add(
-        "--candidates",
-        choices=METHODS,
-        default="auto",
-        help="how to find the pairs that the model scores (default: all in a small file, "
-        "else embedding if the model has an encoder, else tfidf)",
-    )
+    add_candidates_option(parser, "pairs")
     add(
         "--neighbours",
         type=at_least(1),

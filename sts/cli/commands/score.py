@@ -11,7 +11,8 @@ from sts.cli.options import (
     add_model_option,
     add_worker_options,
     chosen_cluster,
-    layout_from,
+    command_parser,
+    file_settings,
 )
 from sts.errors import ConfigError
 
@@ -38,12 +39,11 @@ def main(arguments: list[str]) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="sts score",
-        usage="sts score [OPTIONS] TEXT TEXT\n       sts score [OPTIONS] --input FILE",
-        description="Score how alike texts are in meaning: with a ready model, from 0 to 5.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+    parser = command_parser(
+        "score",
+        "sts score [OPTIONS] TEXT TEXT\n       sts score [OPTIONS] --input FILE",
+        "Score how alike texts are in meaning: with a ready model, from 0 to 5.",
+        _EXAMPLES,
     )
     add = parser.add_argument
     add("texts", nargs="*", metavar="TEXT", help="two texts, or one with --reference")
@@ -137,12 +137,8 @@ def _score_file(options: argparse.Namespace) -> None:
 
     score_file(
         options.input,
-        options.model,
-        layout_from(options),
-        output=options.output,
         as_json=options.json,
         references=options.reference,
         level=options.interval,
-        workers=options.workers,
-        formula_guard=options.formula_guard,
+        **file_settings(options),
     )

@@ -3,15 +3,16 @@
 import argparse
 
 from sts.cli.options import (
+    add_candidates_option,
     add_file_options,
     add_model_option,
     add_worker_options,
     at_least,
     chosen_cluster,
-    layout_from,
+    command_parser,
+    file_settings,
 )
 from sts.errors import ConfigError
-from sts.retrieval import METHODS
 
 _USUAL_TOP = 10
 _EXAMPLES = """examples:
@@ -33,14 +34,10 @@ def main(arguments: list[str]) -> None:
         report = search_file(
             options.file,
             options.query,
-            options.model,
-            layout_from(options),
-            output=options.output,
             top=options.top or (_USUAL_TOP if options.threshold is None else None),
             threshold=options.threshold,
             method=options.candidates,
-            workers=options.workers,
-            formula_guard=options.formula_guard,
+            **file_settings(options),
         )
     if options.json:
         print_json(report.as_json())
@@ -49,12 +46,11 @@ def main(arguments: list[str]) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="sts search",
-        usage="sts search [OPTIONS] FILE QUERY",
-        description="Find the texts of a file that are closest in meaning to a query.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+    parser = command_parser(
+        "search",
+        "sts search [OPTIONS] FILE QUERY",
+        "Find the texts of a file that are closest in meaning to a query.",
+        _EXAMPLES,
     )
     add = parser.add_argument
     add("file", metavar="FILE", help="with one column of text; - is standard input")
@@ -73,13 +69,7 @@ def _parser() -> argparse.ArgumentParser:
         help="write the matching rows as csv, tsv, xlsx, jsonl or parquet; - prints",
     )
     add("--json", action="store_true", help="print the matches as JSON")
-    add(
-        "--candidates",
-        choices=METHODS,
-        default="auto",
-        help="how to find the texts that the model scores (default: all in a small file, "
-        "else embedding if the model has an encoder, else tfidf)",
-    )
+    add_candidates_option(parser, "texts")
     add_worker_options(parser)
     add_file_options(parser)
     return parser
