@@ -113,13 +113,15 @@ def _as_record(row: Any) -> Mapping[Any, Any] | None:
 def _text_columns(names: Sequence[Any], rows: Sequence[Sequence[Any]]) -> tuple[int, int]:
     """Return the positions of the two columns of text, which are found as those of a file are."""
     from sts.data.tables.columns import Profile, find_texts
+    from sts.data.tables.headers import SCORE_WORDS
     from sts.data.tables.layout import DEFAULT_LAYOUT
 
     columns = [
         Profile(at, str(name), [str(row[at])[:1_000] for row in rows if not _is_missing(row[at])])
         for at, name in enumerate(names)
     ]
-    if len(columns) == 2 and not any(column.is_id for column in columns):
+    labels = [each for each in columns if each.is_named_for(SCORE_WORDS) and not each.is_prose]
+    if len(columns) == 2 and not labels and not any(column.is_id for column in columns):
         return 0, 1
     try:
         first, second = find_texts(columns, 2, DEFAULT_LAYOUT, "")

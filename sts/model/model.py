@@ -13,10 +13,11 @@ from sklearn.base import BaseEstimator
 
 from sts.arrays import Floats, State
 from sts.data.pairs import UNIT_SCALE, Pair, Scale
-from sts.errors import ConfigError
+from sts.errors import ConfigError, StsError
 from sts.features.chunks import choose_executor, map_chunks
 from sts.features.extraction import distinct_pairs
 from sts.features.feature_set import FeatureSet
+from sts.features.identity import group_identity
 from sts.kinds import with_dotted_names, with_kinds
 from sts.learners import PassThroughRegressor
 from sts.learners.state import export_learner, restore_learner
@@ -142,7 +143,7 @@ class Model:
         return np.clip(scores - margin, *self.scale), np.clip(scores + margin, *self.scale)
 
     @overload
-    def explain(self, first: str, second: str) -> Explanation: ...  # type: ignore[overload-overlap]
+    def explain(self, first: str, second: str) -> Explanation: ...
     @overload
     def explain(self, first: Any, second: Any = ...) -> Explanation | list[Explanation]: ...
 
@@ -242,6 +243,9 @@ class Model:
 
     def _unclipped(self, table: Floats) -> Floats:
         scores = np.asarray(self.learner.predict(table), dtype=float)
+        if not (finite := np.isfinite(scores)).all():
+            learner = type(self.learner).__name__
+            raise StsError(f"The learner {learner} predicted {scores[~finite][0]} for a pair.")
         if isinstance(self.learner, PassThroughRegressor):
             return UNIT_SCALE.convert(scores, to=self.scale)
         return scores
@@ -277,7 +281,8 @@ def staged_model(model: Model, folder: Path) -> AbstractContextManager[None]:
 
 def model_checksum(model: Model) -> str:
     """Return a checksum of all that decides the model's scores."""
-    return state_checksum(_export(model))
+    groups = [group_identity(group) for group in model.features.groups.values()]
+    return state_checksum(_export(model) | {"identities": groups})
 
 
 def _export(model: Model) -> State:

@@ -21,7 +21,7 @@ from sts.workflows.results import Notes, rounded
 
 log = logging.getLogger(__name__)
 
-_ROWS_AT_ONCE = 500
+_SCORES_AT_ONCE = 500
 
 
 def score_texts(
@@ -109,7 +109,7 @@ def _results(
     model: "sts.Model", scores: Iterable[float], width: int, level: float | None
 ) -> Iterator[tuple[object, ...]]:
     """Yield the new cells of each row, which has `width` scores."""
-    for chunk in chunked(scores, _ROWS_AT_ONCE * width):
+    for chunk in chunked(scores, max(1, _SCORES_AT_ONCE // width) * width):
         yield from zip(
             *_columns(model, np.reshape(chunk, (-1, width)), level).values(), strict=True
         )

@@ -95,6 +95,16 @@ def test_intervals_cover_new_pairs_of_the_same_kind():
     assert 0.68 < np.mean((low <= gold) & (gold <= high)) < 0.92
 
 
+@pytest.mark.parametrize("value", [np.inf, np.nan])
+def test_a_prediction_that_is_not_finite_is_an_error(value):
+    class Broken:
+        def predict(self, table):
+            return np.full(len(table), value)
+
+    with pytest.raises(StsError, match=f"learner Broken predicted {value}"):
+        replace(small_model(), learner=Broken()).predict(PAIRS)
+
+
 def test_a_stream_reads_pairs_only_as_they_are_needed():
     pairs = iter([("a", "a"), ("a", "")] * 6_000)
     scores = small_model().stream(pairs, 12_000, workers=1)

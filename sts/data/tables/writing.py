@@ -1,8 +1,10 @@
 """Writes rows to a file, whole or not at all, or prints them as they come."""
 
+import errno
 import json
 import logging
 import math
+import os
 import re
 import sys
 import tempfile
@@ -115,6 +117,8 @@ def check_target(flag: str, target: str | None, source: str) -> None:
         raise ConfigError(f"{flag} would replace the input, {target}. Choose another name.")
     above = next(parent for parent in path.resolve().parents if parent.exists())
     try:
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, "")
         tempfile.TemporaryFile(dir=above).close()
     except OSError as error:
         raise write_error(target, error) from error
