@@ -67,7 +67,8 @@ class Profile:
     @property
     def is_surely_text(self) -> bool:
         """Return whether a name such as `answer` makes it a text, even if it holds numbers."""
-        is_named = is_known_name(self.name) and self.is_named_for(SURE_TEXT_WORDS)
+        words = [word for word in name_words(self.name) if word not in _SIDES]
+        is_named = is_known_name(self.name) and not SURE_TEXT_WORDS.isdisjoint(words[-1:])
         return is_named and bool(self.values)
 
     @property
@@ -130,8 +131,13 @@ def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -
     if len(found := _numbered_pair(unscored) if count == 2 else _called_text(unscored)) == count:
         return found
     prose = [column for column in unscored if column.is_prose]
+    wordy = [column for column in unscored if column.is_wordy]
+    # Beside sentences, single words may be people or topics, and the numbers may be the answers.
+    has_rival = prose and any(
+        column.name and not column.is_wordy for column in unscored if column.values
+    )
     rules = (
-        [column for column in unscored if column.is_wordy],
+        [] if has_rival else wordy,
         [c for c in unscored if c.is_prose or (c.is_named_for(TEXT_WORDS) and not c.is_numeric)],
         [column for column in unscored if column.is_prose or column.is_surely_text],
         prose,

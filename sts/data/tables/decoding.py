@@ -61,7 +61,7 @@ class TextFile:
             ) as stream:
                 while piece := stream.readline(size):
                     if "\0" in piece:
-                        raise self._undecodable(f"line {number}, which holds a NUL character")
+                        raise self._undecodable(f"line {number}", "Remove its NUL character")
                     if not piece.isascii() and _UNDECODED.search(piece):
                         raise self._undecodable(f"line {number}")
                     # Files that were joined end to end have byte-order marks in the middle too.
@@ -70,10 +70,10 @@ class TextFile:
         except UnicodeError as error:
             raise self._undecodable(f"line {number} or soon after") from error
 
-    def _undecodable(self, place: str) -> DataError:
+    def _undecodable(self, place: str, remedy: str = "Save it as UTF-8") -> DataError:
         return DataError(
             f"{self.name}, {place}: this is not {self.encoding} text. "
-            f"Save the file as UTF-8, or name its encoding with {self.layout.option('encoding')}."
+            f"{remedy}, or name the file's encoding with {self.layout.option('encoding')}."
         )
 
 

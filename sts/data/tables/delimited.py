@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 _DELIMITERS = "\t;|,"  # In a tie the first wins, being the less likely to be part of a text.
 _UNSPLIT = "\0"  # No text file may hold it, so as a delimiter it leaves every row whole.
 _DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's way to name the delimiter.
+_ID = re.compile(r"\S*\d")
 _QUOTED = re.compile(r'(?:"[^"]*+")++')
 # An apostrophe before it makes a spreadsheet show such a text, where it would run it as a formula.
 _FORMULA_START = re.compile(r"\s*[=+\-@]")
@@ -117,16 +118,15 @@ def _is_punctuation(mark: str, file: TextFile, format: str | None, texts: int) -
         return False
     if texts == 1 and not format:
         return True  # In a plain text file, only a header shows that there are columns.
-    later = [cell for row in divided for cell in row[1:]]
-    if not all(cell.startswith(" ") for cell in later):
-        return texts == 1 and len(rows[0]) == 1 and format != "csv"
-    if not format:
-        return True
-    # What is left is `a, b`: a sentence with a comma, or a table that was typed by hand.
-    starts = [row[0] for row in divided]
-    if all(is_number(start) or ends_a_sentence(start) or start.endswith('"') for start in starts):
+    starts, later = [row[0] for row in divided], [cell for row in divided for cell in row[1:]]
+    if all(_ID.fullmatch(start) or ends_a_sentence(start) or start[-1:] == '"' for start in starts):
         return False
-    return texts == 1 or any(cell[1:2].islower() and ends_a_sentence(cell) for cell in later)
+    run_on = [cell.lstrip()[:1].islower() and ends_a_sentence(cell) for cell in later]
+    if all(cell.startswith(" ") for cell in later):
+        # `a, b` is a sentence with a comma, or else a table that was typed by hand.
+        return texts == 1 or not format or any(run_on)
+    is_one_sentence = all(run_on) and all(s[:1].isupper() and " " in s for s in starts)
+    return texts == 1 and (is_one_sentence or (len(rows[0]) == 1 and format != "csv"))
 
 
 def _is_quoted(file: TextFile) -> bool:

@@ -14,7 +14,7 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-SURE_TEXT_WORDS = _words("text texts sentence answer response hypothesis premise")
+SURE_TEXT_WORDS = _words("text texts sentence answer response reply hypothesis premise")
 TEXT_WORDS = SURE_TEXT_WORDS | _words(
     "sent string question reference ref hyp source src target tgt translation mt query title "
     "description body message content summary original candidate solution phrase word ticket "
@@ -25,7 +25,8 @@ SCORE_WORDS = _words(
     "duplicate paraphrase"
 )
 AUTHOR_WORDS = _words(
-    "name surname student pupil participant respondent author user username email timestamp date"
+    "name surname student pupil learner participant respondent author user username email "
+    "timestamp date"
 )
 """Columns of these names tell who wrote a text and when."""
 
@@ -36,12 +37,16 @@ _FILLERS = _words("is pair student model human item address correct expected giv
 
 _MOST_TITLE_ROWS = 20
 _ADDRESS_OR_DATE = re.compile(r"\S+@\S+\.\w+|https?://\S+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b.{0,20}")
-# A form's export has its questions for a header. Those who answer or ask for help say "I".
+# A form's export has its questions for a header. They speak to the reader, while those who answer
+# or ask for help speak of themselves.
 _PROMPT = re.compile(
-    r"(?!.*\b(I|[Mm]y)\b)(.*[?？:]|(Q\d+\W+)?(Please |Briefly )?"
-    r"(Explain|Describe|Define|Discuss|Summari[sz]e|Tell us|List|Give|Write|Translate)\b.*)",
-    re.S,
+    r".*[?？:]|(q\d+\W+)?(please |briefly )?"
+    r"(explain|describe|define|discuss|summari[sz]e|tell us|list|give|write|translate)\b.*",
+    re.IGNORECASE | re.DOTALL,
 )
+_DIGIT = re.compile(r"\d")
+_READER = re.compile(r"\b([Yy]our?|we|us)\b")
+_WRITER = re.compile(r"\b(I|[Mm]y)\b")
 
 
 def name_words(name: str) -> list[str]:
@@ -75,7 +80,7 @@ def is_address_or_date(text: str) -> bool:
 
 def is_sentence(text: str) -> bool:
     """Return whether a cell is more likely a text than the name of a column."""
-    return len(text.split()) > 3 or ends_a_sentence(text)
+    return len(text.split()) > 3 or len(text) > 100 or ends_a_sentence(text)
 
 
 def ends_a_sentence(text: str) -> bool:
@@ -99,10 +104,8 @@ def find_header(
     if (named := _row_of_names(rows, layout, texts)) is not None:
         return named
     first = _first_full_row(rows, layout, texts)
-    # A title can be as wide as its table, as when it has a comma. A blank line then sets it off.
-    is_set_off = len(rows) > first + 2 and head[first + 1][0] > head[first][0] + 1
-    if is_set_off and _is_header(rows[first + 1], rows[first + 2 :]):
-        return first + 1
+    if not first and (below_title := _row_below_wide_title(head, layout)):
+        return below_title
     if layout.header or _names_asked_for(layout):
         return first
     verdict = _is_header(rows[first], rows[first + 1 :])
@@ -136,6 +139,25 @@ def _widening_rows(rows: Sequence[list[str]], texts: int) -> list[int]:
     ]
 
 
+def _row_below_wide_title(head: Sequence[tuple[int, list[str]]], layout: Layout) -> int | None:
+    """Return the header's position below a title that its own commas make as wide as the table.
+
+    Such a title is set off by a blank line, or alone has spaces after its commas.
+    """
+    rows = [[cell.strip() for cell in cells] for _, cells in head]
+    for position in range(1, min(4, len(head) - 1)):
+        (line_above, above), (line, cells) = head[position - 1], head[position]
+        if sum(map(ends_a_sentence, above)) > 1:
+            break
+        is_spaced = any(c[:1] == " " for c in above[1:]) and not any(c[:1] == " " for c in cells)
+        verdict = _is_header(rows[position], rows[position + 1 :])
+        if is_spaced and verdict is None and layout.header:
+            return position
+        if verdict and (is_spaced or line > line_above + 1):
+            return position
+    return None
+
+
 def _row_of_names(rows: Sequence[list[str]], layout: Layout, texts: int) -> int | None:
     """Return the position of the row that is most clearly made up of names of columns."""
     widening, found, most = _widening_rows(rows, texts), None, 0
@@ -143,9 +165,10 @@ def _row_of_names(rows: Sequence[list[str]], layout: Layout, texts: int) -> int 
         names = [cell for cell in row if is_column_name(cell, layout)]
         # Two names such as `Sentence 1` outweigh a wider title, and raters or years in the header.
         sure = {cell for cell in names if not SURE_TEXT_WORDS.isdisjoint(name_words(cell))}
-        is_likely = position in widening and not any(map(is_number, row))
-        is_named = is_likely and 2 * len(names) >= _filled(row)
-        if (is_named or (found is None and len(sure) >= 2)) and len(names) > most:
+        has_number = any(map(is_number, row))
+        is_named = position in widening and not has_number and 2 * len(names) >= _filled(row)
+        is_sure = found is None and len(sure) >= 2 and not (position and has_number)
+        if (is_named or is_sure) and len(names) > most:
             found, most = position, len(names)
     return found
 
@@ -196,8 +219,13 @@ def _is_header(row: list[str], below: Sequence[list[str]]) -> bool | None:
 
 def _may_name(cell: str, column: Sequence[str]) -> bool:
     """Return whether a cell in a row of sentences is unlike its column, in the way of a name."""
-    if _PROMPT.fullmatch(cell):
-        return _mostly(lambda text: not _PROMPT.fullmatch(text), column)
+    if not _WRITER.search(cell):
+        if _READER.search(cell) and not cell.endswith((".", "!")):
+            return not _mostly(lambda text: bool(_READER.search(text)), column)
+        if _PROMPT.fullmatch(cell):
+            return _mostly(lambda text: not _PROMPT.fullmatch(text), column)
+    if not is_sentence(cell) and not _DIGIT.search(cell) and all(map(_DIGIT.search, column)):
+        return True  # Below it are dates or ids, in a form of their own.
     if is_known_name(cell):
         return not any(map(is_known_name, column))
     names_text = not SURE_TEXT_WORDS.isdisjoint(name_words(cell)) and not ends_a_sentence(cell)

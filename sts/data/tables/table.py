@@ -242,6 +242,8 @@ class Table:
                     oddity = f"{'skipped' if row.skipped else 'changed'} ({row.note})"
                 elif not all(map(str.strip, row.texts)):
                     oddity = "with an empty text"
+                elif self.grid.delimiter == "," and any(text[0] == " " for text in row.texts):
+                    oddity = "where a text starts with a space, as if a comma had split it"
                 elif self.grid.delimiter and len(cells) < len(self.columns):
                     oddity = "with too few cells, of which the last are taken as blank"
                 else:

@@ -30,6 +30,12 @@ def texts_of(path, count=2, **layout):
         (f"Student name,Class,Answer\nMary Ann Lee,7,{SUN}\n", [SUN]),
         (f"sentence1,sentence2,1,2\n{SUN},{MOON},3,4\n", [(SUN, MOON)]),
         (f"Why is my screen dark?\n{SUN}\n", ["Why is my screen dark?", SUN]),
+        (f"T-1, {SUN}\nT-2, {MOON}\n", [SUN, MOON]),
+        ("It rose,then set.\nIt shone,a bit.\n", ["It rose,then set.", "It shone,a bit."]),
+        (f"title,answer_category\n{SUN},sky\n", [SUN]),
+        ("cat,dog,4\nanswer,reply,3\n", [("cat", "dog"), ("answer", "reply")]),
+        (f"Sky facts, May\nold,new\n{SUN},{MOON}\n", [(SUN, MOON)]),
+        (f"Sky facts, May\nBy Kim, 7b\n\nold,new\n{SUN},{MOON}\n", [(SUN, MOON)]),
         (f"1, {SUN}\n2, {MOON}\n", [SUN, MOON]),
         (f"{SUN}, {MOON}\n{MOON}, {SUN}\n", [(SUN, MOON), (MOON, SUN)]),
     ],
@@ -43,6 +49,7 @@ def test_the_texts_are_found(saved, content, texts):
     "header",
     [
         "What did you learn?,What surprised you?",
+        "Your view before the lesson,Your view after the lesson",
         "Describe the sun.,Describe the moon.",
         "The answer of the pupil,The answer in the book",
     ],
@@ -59,6 +66,7 @@ def test_a_header_of_sentences_is_asked_about(saved, header):
     "content",
     [
         f"question,reference,answer\nHow many legs has it?,{SUN},8\n",
+        f"house,reference,attempt\nRed,{SUN},8\n",
         f"student,answer\nKim Lee,{SUN}\n",
         f"who,what\nkim@example.org,{SUN}\n",
     ],
@@ -100,6 +108,25 @@ def test_a_row_that_a_comma_has_shifted_is_named(saved, usual, shifted):
     path = saved(f"text_a,text_b,remark\n{usual}\n{shifted}\n{usual}\n")
     with pytest.raises(DataError, match=r"line 3: .*needs quotes"):
         texts_of(path)
+
+
+def test_a_word_above_dates_of_any_form_may_be_a_header(saved):
+    path = saved(f"Zeit,Erkläre die Sonne.\n2 Jan 2024,{SUN}\n3 Jan 2024,{MOON}\n")
+    with pytest.raises(DataError, match="Say so with --header"):
+        texts_of(path, 1, columns=[2])
+    assert texts_of(path, 1, columns=[2], header=True) == [SUN, MOON]
+
+
+def test_a_shift_that_leaves_the_width_alone_is_reported(saved, caplog):
+    texts_of(saved(f"text_a,text_b,remark\n{SUN},{MOON},\nYes, it is a star.,{MOON}\n"))
+    assert "as if a comma had split it: line 3" in caplog.text
+
+
+def test_the_advice_about_a_header_works_below_a_title_with_a_comma(saved):
+    path = saved("Pets, May\nalt,neu\ncat,dog\n")
+    with pytest.raises(DataError, match="Say so with --header"):
+        texts_of(path)
+    assert texts_of(path, header=True) == [("cat", "dog")]
 
 
 @pytest.mark.parametrize(
