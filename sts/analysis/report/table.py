@@ -2,18 +2,39 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias
 
 from sts.analysis.formatting import CONTAMINATED, figure
+from sts.analysis.report.latex import Shown, floats
 from sts.data.tables.writing import write_table
 from sts.evaluation.correlation import Interval
 from sts.storage.atomic import write_text
 
-Cell: TypeAlias = str | int | float | Interval | None
+
+@dataclass(frozen=True)
+class Score:
+    """A score is a figure with what a paper shows beside it.
+
+    Attributes:
+        deviation: The standard deviation, as over seeds.
+        best: Whether it is set in bold.
+        marks: Signs such as * and †, which the table's note explains.
+        eligible: Whether it may count as the best, which a contaminated figure may not.
+    """
+
+    value: float
+    interval: Interval | None = None
+    deviation: float | None = None
+    best: bool = False
+    marks: str = ""
+    eligible: bool = True
+
+
+Cell: TypeAlias = str | int | float | Interval | Score | None
 """A figure that does not apply is None, and one that is undefined is NaN."""
 
 _PROSE_LENGTH = 45
@@ -21,18 +42,6 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff
 # An underscore within a word is no emphasis, so that `rouge_1` can stay readable.
 _MARKDOWN_SPECIAL = re.compile(
     r"[\\`*\[\]<>|~$&@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#+=-]|(?<=^\d)[.)](?= )"
-)
-_LATEX_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # Options of the `\\` before them.
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-    }
 )
 
 
@@ -45,12 +54,16 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A table's strings are text in every format, whatever they hold. Other cells are figures."""
+    """A table's strings are text in every format, whatever they hold. Other cells are figures.
+
+    To save width, LaTeX shows the first `grouped` columns as headings over the rows.
+    """
 
     title: str
     header: Sequence[str | Column]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
+    grouped: int = 0
 
     @property
     def columns(self) -> list[Column]:
@@ -61,19 +74,17 @@ class Table:
         header, rows = [*self.header, "note"], [[*row, CONTAMINATED] for row in self.rows]
         return replace(self, header=header, rows=rows, note=f"{self.note} {note}".strip())
 
-    def cells(
-        self, escape_text: Callable[[str], str] = str, escape_figure: Callable[[str], str] = str
-    ) -> list[list[str]]:
-        """Return the header and then the rows, with every cell as the string that is shown."""
-
-        def show(cell: Cell, column: Column) -> str:
-            if cell is None or isinstance(cell, str):
-                return escape_text(one_line(cell or ""))
-            return escape_figure(_format(cell, column.format))
-
+    def shown(self) -> list[list[Shown]]:
+        """Return the header and then the rows, with every cell as it is shown."""
         columns = self.columns
         rows = [[column.name for column in columns], *self.rows]
-        return [[show(*each) for each in zip(row, columns, strict=True)] for row in rows]
+        return [
+            [_show(cell, c.format) for cell, c in zip(row, columns, strict=True)] for row in rows
+        ]
+
+    def cells(self) -> list[list[str]]:
+        """Return the header and then the rows as plain text, for the terminal."""
+        return [[cell.text + cell.marks for cell in row] for row in self.shown()]
 
     def kinds(self) -> list[str]:
         """Return for each column `figure`, `text`, or `prose`, which is long enough to wrap."""
@@ -85,49 +96,64 @@ class Table:
 
     def markdown(self) -> str:
         """Return the table as Markdown, without its title and note."""
-        header, *rows = self.cells(_markdown, lambda shown: shown.replace("<", r"\<"))
+
+        def write(cell: Cell, shown: Shown) -> str:
+            text = _markdown(cell) if isinstance(cell, str) else shown.text.replace("<", r"\<")
+            return (f"**{text}**" if shown.bold else text) + _markdown(shown.marks)
+
+        cells = [[column.name for column in self.columns], *self.rows]
+        header, *rows = (map(write, *row) for row in zip(cells, self.shown(), strict=True))
         rule = ["---:" if kind == "figure" else "---" for kind in self.kinds()]
         return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
-    def latex(self) -> str:
-        """Return the table as a LaTeX float, for the packages booktabs and tabularx."""
-        header, *rows = (
-            " & ".join(row) + r" \\"
-            for row in self.cells(_latex, lambda shown: _latex(shown).replace("-", "$-$"))
-        )
-        layout = "".join({"figure": "r", "text": "l", "prose": "X"}[kind] for kind in self.kinds())
-        tabular, width = ("tabularx", r"{\linewidth}") if "X" in layout else ("tabular", "")
-        lines = [
-            r"\begin{table}",
-            r"\centering\small",
-            rf"\caption{{{_latex(f'{self.title}. {self.note}'.strip())}}}",
-            rf"\begin{{{tabular}}}{width}{{{layout}}}",
-            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-            rf"\end{{{tabular}}}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+    def latex(self, label: str = "") -> str:
+        """Return the table as LaTeX floats that fit a page, under the label `tab:LABEL`."""
+        is_text = [kind != "figure" for kind in self.kinds()]
+        title, note = one_line(self.title), one_line(self.note)
+        return floats(title, note, self.shown(), is_text, self.grouped, label)
 
     def write(self, folder: Path, name: str) -> None:
-        """Write NAME.md, NAME.tex and NAME.csv, in which an interval takes two columns."""
+        """Write NAME.md, NAME.tex and NAME.csv, in which each cell holds one plain number."""
         parts = (f"**{_markdown(self.title)}**\n", self.markdown(), _markdown(self.note))
         write_text(folder / f"{name}.md", "\n".join(parts).rstrip() + "\n")
-        write_text(folder / f"{name}.tex", self.latex())
-        names: list[str] = []
-        columns: list[Sequence[Cell]] = []
-        for at, column in enumerate(self.columns):
+        write_text(folder / f"{name}.tex", self.latex(name))
+        names, columns = zip(*self._plain_columns(), strict=True)
+        write_table(folder / f"{name}.csv", names, zip(*columns, strict=True))
+
+    def _plain_columns(self) -> Iterator[tuple[str, Sequence[Cell]]]:
+        """Yield two columns for an interval, and after all others what stands beside scores."""
+        beside: list[tuple[str, Sequence[Cell]]] = []
+        for at, (name, _) in enumerate(self.columns):
             cells = [row[at] for row in self.rows]
             if any(isinstance(cell, Interval) for cell in cells):
-                names += [f"{column.name} low", f"{column.name} high"]
-                bounds = [cell if isinstance(cell, Interval) else (None, None) for cell in cells]
-                columns += zip(*bounds, strict=True)
-            else:
-                names.append(column.name)
-                columns.append(cells)
-        write_table(folder / f"{name}.csv", names, zip(*columns, strict=True))
+                yield from _bounds(name, cells)
+                continue
+            yield name, [cell.value if isinstance(cell, Score) else cell for cell in cells]
+            scores = [cell if isinstance(cell, Score) else Score(math.nan) for cell in cells]
+            beside += _bounds(name, [score.interval for score in scores])
+            beside.append((f"{name} sd", [score.deviation for score in scores]))
+            beside.append((f"{name} marks", [score.marks or None for score in scores]))
+        yield from (each for each in beside if any(cell is not None for cell in each[1]))
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
+
+
+def with_best(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
+    """Return the rows with each column's highest `Score` in bold, if it has a rival.
+
+    Scores that are equal in the three decimals shown are all bold.
+    """
+    marked = [list(row) for row in rows]
+    for at, column in enumerate(zip(*rows, strict=True)):
+        scores = {
+            n: c for n, c in enumerate(column) if isinstance(c, Score) and not math.isnan(c.value)
+        }
+        rivals = {n: round(score.value, 3) for n, score in scores.items() if score.eligible}
+        for number, value in rivals.items():
+            if len(scores) > 1 and value == max(rivals.values()):
+                marked[number][at] = replace(scores[number], best=True)
+    return marked
 
 
 def signed(value: float) -> str:
@@ -147,6 +173,24 @@ def one_line(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def _bounds(name: str, cells: Sequence[Cell]) -> Iterator[tuple[str, Sequence[Cell]]]:
+    for end in ("low", "high"):
+        yield f"{name} {end}", [getattr(cell, end, None) for cell in cells]
+
+
+def _show(cell: Cell, show: Callable[[float], str]) -> Shown:
+    if cell is None or isinstance(cell, str):
+        return Shown(one_line(cell or ""))
+    if not isinstance(cell, Score):
+        return Shown(_format(cell, show))
+    text = _format(cell.value, show)
+    if cell.deviation is not None and not math.isnan(cell.value):
+        text += f" ± {show(cell.deviation)}"
+    if cell.interval is not None and not math.isnan(cell.value):
+        text += f" {_format(cell.interval, show)}"
+    return Shown(text, cell.best, cell.marks)
+
+
 def _format(cell: float | Interval, show: Callable[[float], str]) -> str:
     if isinstance(cell, Integral):
         return f"{cell:,}"
@@ -157,7 +201,3 @@ def _format(cell: float | Interval, show: Callable[[float], str]) -> str:
 
 def _markdown(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text).strip())
-
-
-def _latex(text: str) -> str:
-    return one_line(text).translate(_LATEX_ESCAPES)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from sts.analysis.report.table import Column, Table, percent, signed
+from sts.analysis.report.table import Column, Score, Table, percent, signed, with_best
 from sts.evaluation.correlation import Interval
 
 FIGURES = Table(
@@ -67,7 +67,29 @@ def test_text_stays_text_in_latex():
 
 
 def test_latex_wraps_long_texts():
-    assert r"{tabularx}{\linewidth}{Xr}" in Table("", ["a", "b"], [["word " * 20, 1]]).latex()
+    assert r"\arraybackslash}Xr@{}}" in Table("", ["a", "b"], [["word " * 20, 1]]).latex()
+
+
+def test_the_best_is_bold_and_csv_keeps_plain_numbers(tmp_path):
+    rows = [
+        ["a", Score(0.8001, deviation=0.01), Score(0.5, Interval(0.4, 0.6))],
+        ["b", Score(0.8004, marks="*"), Score(math.nan)],
+        ["seen", Score(0.9, marks="†", eligible=False), 0.7],
+    ]
+    table = Table("Results", ["run", "x", "y"], with_best(rows))
+    assert table.markdown().splitlines()[2:] == [
+        "| a | **0.800 ± 0.010** | 0.500 [0.400, 0.600] |",
+        r"| b | **0.800**\* | undefined |",
+        "| seen | 0.900† | 0.700 |",
+    ]
+    assert r"\textbf{0.800}\makebox[0.5em][l]{\textsuperscript{{*}}}" in table.latex()
+    table.write(tmp_path, "results")
+    assert (tmp_path / "results.csv").read_text().splitlines() == [
+        "run,x,y,x sd,x marks,y low,y high",
+        "a,0.8001,0.5,0.01,,0.4,0.6",
+        "b,0.8004,,,*,,",
+        "seen,0.9,0.7,,†,,",
+    ]
 
 
 def test_a_formula_stays_text_in_csv(tmp_path):

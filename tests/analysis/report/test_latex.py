@@ -1,0 +1,57 @@
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from sts.analysis.report.table import Column, Score, Table, signed
+from sts.evaluation.correlation import Interval
+
+NAME = "data=sts2015,features.groups=[string,rouge],learner=two_phase,learner.C=100"
+GAP = Interval(-0.123, 0.456)
+WIDE = Table(
+    "Wide",
+    ["system", *(f"answers-students{n}" for n in range(14))],
+    [[f"{NAME}{n}", *[Score(-0.5, deviation=0.1, best=True, marks="*†")] * 14] for n in range(3)],
+)
+LONG = Table("Long", ["n", "first", "second"], [[n, "A word. " * n, NAME] for n in range(60)])
+GROUPED = Table(
+    f"Differences of {NAME}",
+    ["first", "second", "set", "difference", Column("a", signed), Column("b", signed), "holds"],
+    [[NAME, f"{n // 6}", "weighted mean", -0.1, GAP, GAP, "contaminated"] for n in range(48)],
+    "A long note. " * 40,
+    grouped=2,
+)
+SCRIPTS = Table(
+    "日本 & Ελλάδα",
+    ["ą\U0001f600", "W" * 200],
+    [
+        ["".join(map(chr, range(start, start + 100))), "W" * 5000]
+        for start in (0, 100, 200, 300, 0x2000)
+    ],
+)
+EMPTY = Table("Empty", ["a", ""], [])
+
+
+def test_what_does_not_fit_goes_on_with_its_names():
+    assert WIDE.latex().count("\nsystem & ") > 1
+    assert WIDE.latex().count(r"\textbf") == 3 * 14
+    latex = LONG.latex("long")
+    assert re.findall(r"^(\d+) & ", latex, re.MULTILINE) == [str(n) for n in range(60)]
+    assert latex.count(r"\caption") == latex.count(r"\label{tab:long}") == 1
+    assert latex.count("continued") == latex.count(r"\begin{table*}") - 1 > 0
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, booktabs and tabularx")
+@pytest.mark.parametrize("options", ["10pt", "12pt,twocolumn"])
+def test_tables_compile_and_fit_the_page(tmp_path, options):
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass[{options}]{{article}}\usepackage{{booktabs,tabularx}}\begin{{document}}"
+        + "\\clearpage\n".join(each.latex() for each in (WIDE, LONG, GROUPED, SCRIPTS, EMPTY))
+        + r"\end{document}",
+        encoding="utf-8",
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert re.findall(r"^!.*|Overfull.*|Float too large.*", done.stdout, re.MULTILINE) == []
+    assert done.returncode == 0
