@@ -169,7 +169,7 @@ def _union(name: str, members: Sequence[str], groups: Mapping[str, set[str]]) ->
 def ablate(
     spec: RunSpec,
     variants: Sequence[Variant],
-    on_result: Callable[[Variant], None] = lambda _: None,
+    on_result: Callable[[Variant, Mapping[str, str]], None] = lambda *_: None,
 ) -> Ablation:
     """Train and score the full system and each variant.
 
@@ -177,7 +177,8 @@ def ablate(
         spec: The full system. It is cross-validated under `evaluate=cv`, and scored on the test
             sets under `evaluate=test`.
         variants: The variants, from `plan_variants`.
-        on_result: Is given each variant as soon as it is measured, the full system first.
+        on_result: Is given each variant as soon as it is measured, the full system first, and
+            the reason for each contaminated set.
     """
     basis = ablation_basis(spec)
     if not spec.cache:
@@ -198,7 +199,7 @@ def ablate(
                 Effect(name, pairs, r.value, change.value, change.interval, change.undefined)
             )
         variant = replace(variant, effects=tuple(effects))
-        on_result(variant)
+        on_result(variant, record.contaminated_sets(basis))
         return variant
 
     full = measured(Variant("full", "system", "all", all_columns))

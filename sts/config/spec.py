@@ -58,6 +58,9 @@ def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()
 def spec_from_settings(settings: Settings, features: FeatureSet) -> RunSpec:
     """Return the spec for resolved settings, as a run's record keeps them."""
     learner, data = build_learner(settings["learner"]), settings["data"]
+    for part in (*features.groups.values(), learner):
+        if hasattr(part, "check_settings"):  # A learner from scikit-learn has none.
+            part.check_settings()
     layout = Layout.from_config(data)
     train, test = (load_sets(as_list(data[part]), layout) for part in ("train", "test"))
     if not data["predict_unscored"]:

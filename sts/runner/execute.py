@@ -22,7 +22,7 @@ from sts.runner.leaks import find_leaks
 from sts.runner.protocol import POOLED, Assignment
 from sts.runner.provenance import code_version
 from sts.runner.record import RunRecord, SetSummary
-from sts.runner.run_data import RunData, check_data
+from sts.runner.run_data import RunData, arrange_sets
 from sts.runner.spec import RunSpec
 
 
@@ -88,7 +88,7 @@ def run(spec: RunSpec) -> RunRecord:
 def check_run(spec: RunSpec) -> None:
     """Raise what `run` would raise before it extracts any feature."""
     find_leaks(spec)
-    check_data(spec)
+    arrange_sets(spec)
 
 
 class FeatureTable(NamedTuple):

@@ -106,7 +106,9 @@ class RunRecord:
         Returns:
             The reason for each such set, by its name. A mean over sets is contaminated if one is.
         """
-        cross_validated = self.train_sets if self.out_of_fold is not None else ()
+        # A sweep's winner has the figure of its trial, without the predictions.
+        has_cv = self.out_of_fold is not None or "cv/pearson" in self.metrics.values
+        cross_validated = self.train_sets if has_cv else ()
         reasons = {}
         for each in self.test_sets if on == "test" else cross_validated:
             of_the_set = f"of the {each.scored_pairs:,} pairs of {each.source}"

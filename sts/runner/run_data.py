@@ -12,6 +12,7 @@ from sts.data.pairs import SEMEVAL_SCALE, PairSet, Scale
 from sts.errors import ConfigError, DataError
 from sts.features.feature_set import Extracted
 from sts.learners import PassThroughRegressor
+from sts.learners.folds import fold_ids
 from sts.runner.augmentation import Rewrite, rewrite_set
 from sts.runner.fitting import TrainingRows, fold_groups
 from sts.runner.protocol import Assignment, assign, name_sets
@@ -49,14 +50,8 @@ class RunData:
     @classmethod
     def prepare(cls, spec: RunSpec) -> Self:
         """Check the spec's data, and extract the features of every pair that it needs."""
-        check_data(spec)
+        train, test, assignments = arrange_sets(spec)
         _warn_of_scales((*spec.train, *spec.test))
-        test = name_sets(spec.test)
-        train = name_sets([pair_set.scored() for pair_set in spec.train if _needs_training(spec)])
-        assignments = assign(train, test, spec.protocol)
-        if spec.evaluate == "cv":
-            test = {}
-
         rewrites = {name: rewrite_set(each, spec.augment) for name, each in train.items()}
         sets = [*train.values(), *test.values()]
         parts = [each.pairs for each in sets]
@@ -126,8 +121,11 @@ def _needs_training(spec: RunSpec) -> bool:
     )
 
 
-def check_data(spec: RunSpec) -> None:
-    """Raise now what would otherwise be found only after the features are extracted."""
+def arrange_sets(spec: RunSpec) -> tuple[dict[str, PairSet], dict[str, PairSet], list[Assignment]]:
+    """Return the training and test sets by name, and the models that they are assigned to.
+
+    This raises what would otherwise be found only after the features are extracted.
+    """
     if _needs_training(spec) and not spec.train:
         raise ConfigError("This run needs training pairs: set data.train=[...].")
     for pair_set in spec.train:
@@ -135,3 +133,9 @@ def check_data(spec: RunSpec) -> None:
             raise DataError(f"{pair_set.source} has no scored pair to learn from.")
     if hasattr(spec.learner, "check_columns"):
         spec.learner.check_columns(len(spec.features.columns), spec.features.column_groups)
+    train = name_sets([pair_set.scored() for pair_set in spec.train if _needs_training(spec)])
+    test = name_sets(spec.test)
+    assignments = assign(train, test, spec.protocol)
+    for each in assignments if spec.cross_validates else ():
+        fold_ids(fold_groups([train[name] for name in each.train]), spec.folds, spec.seed)
+    return train, {} if spec.evaluate == "cv" else test, assignments

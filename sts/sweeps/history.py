@@ -15,7 +15,7 @@ from sts.sweeps.objective import OBJECTIVE
 from sts.sweeps.search import ERROR, finished_trials
 
 
-def save_history(study: Study, folder: Path) -> list[Path]:
+def save_history(study: Study, folder: Path, is_contaminated: bool = False) -> list[Path]:
     """Write the table and the plots, and return their paths."""
     table = pd.DataFrame(
         {
@@ -26,6 +26,8 @@ def save_history(study: Study, folder: Path) -> list[Path]:
         }
         for each in finished_trials(study)
     )
+    if is_contaminated:
+        table["contaminated"] = 1
     written = [folder / "trials.tsv"]
     write_text(written[0], table.to_csv(sep="\t", index=False, lineterminator="\n"))
     for name, figure in (("history", _history(table)), ("importance", _importance(study, table))):

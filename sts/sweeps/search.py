@@ -9,7 +9,7 @@ from optuna import Study, Trial
 from optuna.samplers import TPESampler
 from optuna.trial import FrozenTrial, TrialState
 
-from sts.analysis.formatting import figure
+from sts.analysis.formatting import figure, marked
 from sts.sweeps.objective import OBJECTIVE, Outcome
 from sts.sweeps.space import Space, Values, describe
 from sts.sweeps.study import NoScoreError, SharedStudy
@@ -124,7 +124,7 @@ def _run(
         outcome = Outcome({}, "It was cut short twice.") if trial in given_up else next(outcomes)
         with shared.locked() as study:
             told = _tell(study, trial, outcome)
-            _report(study, told, total)
+            _report(study, told, total, "contaminated" in outcome.metrics)
         yield told, outcome
     # Lets an executor see that its work has ended.
     next(outcomes, None)
@@ -137,10 +137,11 @@ def _tell(study: Study, trial: Trial, outcome: Outcome) -> FrozenTrial:
     return study.tell(trial, state=TrialState.FAIL)
 
 
-def _report(study: Study, trial: FrozenTrial, total: int) -> None:
+def _report(study: Study, trial: FrozenTrial, total: int, is_contaminated: bool) -> None:
     if trial.value is None:
         result = f"failed: {trial.user_attrs[ERROR].strip().partition(chr(10))[0]}"
     else:
         result = f"r {figure(trial.value)}, best {figure(winner(study).value)}"
+        result = marked(result, is_contaminated)
     count = f"{len(finished_trials(study))} of {total}"
     log.info("Trial %d (%s) %s: %s", trial.number, count, describe(trial.params), result)

@@ -17,7 +17,8 @@ from sts.config.callbacks import is_slurm
 from sts.config.overrides import winning_overrides
 from sts.parallel.executor import Executor, InProcess, Processes, worker_count
 from sts.runner import RunRecord, RunSpec, run
-from sts.storage.atomic import write_text
+from sts.runner.leaks import find_leaks
+from sts.storage.atomic import check_writable, write_text
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.history import save_history
 from sts.sweeps.launcher import LauncherJobs
@@ -77,6 +78,9 @@ def tune(
     # Without the storage's URL, which may hold a password.
     recorded = {key: value for key, value in asdict(settings).items() if key != "storage"}
     spec = replace(spec, config={**spec.config, "sweep": recorded})
+    # Now, so that a leak into the test sets is not refused only after the trials.
+    leaks = find_leaks(replace(spec, evaluate="cv" if spec.evaluate == "cv" else "both"))
+    check_writable(folder)
     tuning = tuning_spec(spec, settings.max_pairs)
     fingerprints = fingerprint(tuning, space), fingerprint(tuning, space, format_version=1)
     with (
@@ -101,11 +105,14 @@ def tune(
             _adopt_trials(shared, children)
             parent.log_spec(final)
             parent.set_tags({"sts.best_trial": str(best.number), "sts.best_overrides": overrides})
-        record = run(final)
+        record = replace(run(final), leaks=leaks)
         record.metrics.values.setdefault(OBJECTIVE, best.values[0])
+        if record.contamination:
+            record.metrics.add("contaminated", 1.0)
         best_file = folder / "best_overrides.txt"
         write_text(best_file, overrides + "\n")
-        written = [best_file, *save_history(shared.study, folder), *save_run(record, folder)]
+        history = save_history(shared.study, folder, bool(record.contaminated_sets("cv")))
+        written = [best_file, *history, *save_run(record, folder)]
         if parent:
             parent.log_results(record, written, folder)
         return SweepResult(

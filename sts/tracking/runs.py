@@ -146,11 +146,15 @@ class TrackedRun:
         self.set_tags(origins)
         self._log_datasets(spec)
 
-    def mark_contaminated(self, reasons: Mapping[str, str]) -> None:
-        """Mark the run and each set of `reasons` as contaminated, with the reason as a tag."""
-        if reasons:
-            of_sets = {f"{tags.CONTAMINATED}.{name}": reason for name, reason in reasons.items()}
-            self.set_tags({tags.CONTAMINATED: "; ".join(reasons.values()), **of_sets})
+    def mark_contaminated(self, **reasons: Mapping[str, str]) -> None:
+        """Mark the run and its contaminated sets, given the reasons by set as `test` and `cv`."""
+        by_tag = {
+            f"{tags.CONTAMINATED}.{'cv.' if on == 'cv' else ''}{name}": reason
+            for on, by_set in reasons.items()
+            for name, reason in by_set.items()
+        }
+        if by_tag:
+            self.set_tags({tags.CONTAMINATED: "; ".join(dict.fromkeys(by_tag.values())), **by_tag})
             self.log_metrics({"contaminated": 1})
 
     def log_results(self, record: RunRecord, written: Sequence[Path], folder: Path) -> None:
@@ -161,7 +165,7 @@ class TrackedRun:
         model = model_folder(folder)
         try:
             self.mark_contaminated(
-                record.contaminated_sets("cv") | record.contaminated_sets("test")
+                test=record.contaminated_sets(), cv=record.contaminated_sets("cv")
             )
             model_id = log_model(self.store, self.id, model) if model in written else None
             self.log_metrics(record.metrics.values | overlaps, model_id)
@@ -203,6 +207,8 @@ def open_destination(experiment: str = "sts", parent: str | None = None) -> Dest
     store = open_store()
     mark_abandoned_runs(store)
     store.experiment_id(experiment)  # Refuses one that was deleted.
+    if parent is not None:
+        store.client.get_run(parent)  # MLflow takes any text for a parent's id.
     return Destination(store, experiment, parent)
 
 

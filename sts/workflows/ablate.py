@@ -5,6 +5,7 @@ In MLflow an ablation is a parent with the results, and a child of metrics for e
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -87,20 +88,24 @@ def _build_spec(config: DictConfig) -> RunSpec:
 
 
 def _log_variant(
-    destination: Destination, parent: TrackedRun, spec: RunSpec, variant: Variant
+    destination: Destination,
+    parent: TrackedRun,
+    spec: RunSpec,
+    variant: Variant,
+    contamination: Mapping[str, str],
 ) -> None:
-    if variant.mode == "full":
-        parent.log_metrics(_metrics(spec, variant))
-        return
-    with replace(destination, parent=parent.id).start(variant.title, "variant") as child:
-        own = {
-            "ablation.mode": variant.mode,
-            "ablation.level": variant.level,
-            "ablation.subject": variant.subject,
-            "ablation.columns": ",".join(variant.columns),
-        }
-        child.log_parameters(chosen_configs(spec) | own)
-        child.log_metrics(_metrics(spec, variant))
+    is_full, children = variant.mode == "full", replace(destination, parent=parent.id)
+    with nullcontext(parent) if is_full else children.start(variant.title, "variant") as tracked:
+        tracked.mark_contaminated(**{spec.evaluate: contamination})
+        tracked.log_metrics(_metrics(spec, variant))
+        if not is_full:
+            own = {
+                "ablation.mode": variant.mode,
+                "ablation.level": variant.level,
+                "ablation.subject": variant.subject,
+                "ablation.columns": ",".join(variant.columns),
+            }
+            tracked.log_parameters(chosen_configs(spec) | own)
 
 
 def _metrics(spec: RunSpec, variant: Variant) -> dict[str, float]:

@@ -15,7 +15,7 @@ from omegaconf import DictConfig, OmegaConf, read_write
 from sts.config.compose import config_errors
 from sts.config.overrides import what_varies
 from sts.config.spec import build_spec
-from sts.errors import ConfigError, StsError
+from sts.errors import ConfigError, DataError, StsError
 from sts.runner import RunSpec, check_run
 from sts.storage.atomic import check_writable, write_text
 from sts.workflows.job import JobPlan, destination_of
@@ -147,5 +147,5 @@ def _warn_of_misfit(label: str, spec: RunSpec) -> None:
             Space.parse(sweep.space, spec.learner)
         else:
             check_run(spec)
-    except ConfigError as error:
+    except (ConfigError, DataError) as error:
         log.warning("%s will fail: %s", label, error)

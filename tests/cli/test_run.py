@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -13,9 +14,11 @@ import pytest
 from mlflow.artifacts import download_artifacts
 
 import sts
+from sts.cli.main import main
 from sts.tracking.runs import mark_abandoned_runs
 from sts.tracking.store import open_store
 from tests.corpora.small_corpus import topical_documents, write_corpus
+from tests.faults.children import at_once
 
 QUICK = ("learner=linear", "features.groups=[weighted_overlap]")
 STALLING_GROUP = """
@@ -136,19 +139,33 @@ def test_runs_started_at_once_on_an_empty_store_and_cache_agree(tmp_path, empty_
     monkeypatch.chdir(odd)
     write_corpus(odd, topical_documents())
     indexed = ("learner=linear", "features.groups=[length,esa]", "group.esa.corpus=corpus.txt")
-    for process in [start(*indexed) for _ in range(4)]:
-        output = process.communicate()[0]
-        assert process.returncode == 0, output
+    assert at_once(partial(main, ["run", *indexed, "workers=1"])) == [0] * 4
     predictions = [path.read_text() for path in odd.glob("outputs/*/*/predictions.tsv")]
     assert (len(predictions), len(set(predictions))) == (4, 1)
     assert [run.info.status for run in stored_runs()] == ["FINISHED"] * 4
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", odd.name]
 
 
+@pytest.mark.parametrize("uri", [None, "sqlite:///{folder}/mlruns/mlflow.db"])
+def test_the_stores_of_a_folder_with_a_space_and_an_accent_land_in_it(
+    workspace, sts_cli, monkeypatch, uri
+):
+    folder = workspace.rename(workspace.with_name("My Café"))
+    monkeypatch.chdir(folder)
+    if uri:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", uri.format(folder=folder))
+    sts_cli("run", QUICK[1], "sweep=svr", "sweep.trials=1", "folds=2", "evaluate=cv")
+    assert [path.name for path in folder.parent.iterdir()] == ["My Café"]
+    assert sorted(path.name for path in folder.iterdir()) == ["mlruns", "outputs"]
+    assert (folder / "mlruns/optuna.db").is_file()
+    assert list(folder.glob("mlruns/artifacts/*/artifacts/run.json"))
+    assert sts.load_runs()["status"].tolist() == ["FINISHED"] * 2
+
+
 def test_a_moved_project_keeps_its_artifacts(workspace, sts_cli, monkeypatch):
-    sts_cli("run", *QUICK)
+    sts_cli("run", *QUICK, "evaluate=cv")
     monkeypatch.chdir(shutil.move(workspace, workspace.with_name("moved")))
-    sts_cli("run", *QUICK)
+    sts_cli("run", *QUICK, "evaluate=cv")
     for run in stored_runs():
         assert Path(download_artifacts(run.info.artifact_uri), "metrics.json").is_file()
     assert not workspace.exists()

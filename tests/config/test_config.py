@@ -3,7 +3,7 @@ import pytest
 from sts.config import load_spec
 from sts.config.compose import compose_config
 from sts.config.search_path import config_files
-from sts.errors import ConfigError
+from sts.errors import ConfigError, DataError
 
 ON_THE_SAMPLE = ["data.train=[sample-train]", "data.test=[sample]"]
 CHOICES = [
@@ -60,6 +60,8 @@ def test_a_name_tells_the_choices_and_what_was_changed():
         ("data.protocol=mixed", "pooled, per_set"),
         ("folds=1", "folds must be a whole number of at least 2, not 1"),
         ("seed=${sead}", "'sead' not found"),
+        ("learner.C=-1", "learner.C must be"),
+        ("tracking.enabled=no", "true or false"),
         ("data.augment=2", "from 0 to 1"),
     ],
 )
@@ -77,3 +79,33 @@ def test_the_users_files_add_to_ours_and_win(tmp_path):
         (tmp_path / name).write_text(content)
     assert load_spec([], tmp_path).features.columns == ["levenshtein"]
     assert "levenshtein" not in load_spec().features.columns
+
+
+@pytest.mark.parametrize(
+    ("labels", "override", "gold"),
+    [
+        ("good bad bad", "data.positive=bad", [0, 1, 1]),
+        ("5 -99 0", "data.missing=[-99]", [5, 0]),
+        ("high low mid", "data.classes=[low,mid,high]", [2, 0, 1]),
+    ],
+)
+def test_the_keys_for_labels_reach_the_files_reader(tmp_path, labels, override, gold):
+    rows = (f"a red car,a car of colour {n},{label}\n" for n, label in enumerate(labels.split()))
+    (tmp_path / "own.csv").write_text("first,second,label\n" + "".join(rows))
+    (read,) = load_spec([f"data.train=['{tmp_path}/own.csv']", override]).train
+    scores = read.scored().gold
+    assert (scores - scores.min()).tolist() == gold
+
+
+def test_too_long_reaches_the_files_reader(tmp_path):
+    (tmp_path / "own.csv").write_text(
+        f"first,second,score\na car,{'a van ' * 9},1\na car,a car,5\n"
+    )
+    overrides = [f"data.train=['{tmp_path}/own.csv']", "data.max_characters=20"]
+    with pytest.raises(DataError, match=r"data\.too_long=skip"):
+        load_spec(overrides)
+    (skipped,), (cut,) = (
+        load_spec([*overrides, f"data.too_long={x}"]).train for x in ("skip", "cut")
+    )
+    assert (len(skipped.scored()), len(cut.scored())) == (1, 2)
+    assert len(cut.pairs[0][1]) <= 20

@@ -3,8 +3,7 @@
 import json
 import shlex
 import signal
-import subprocess
-import sys
+from functools import partial
 from pathlib import Path
 
 import optuna
@@ -14,9 +13,11 @@ from joblib import cpu_count
 from joblib.externals.loky import get_reusable_executor
 
 from sts import load_runs
+from sts.cli.main import main
 from sts.runner.folder import load_record
 from sts.tracking.lookup import find_runs
 from sts.tracking.store import open_store
+from tests.faults.children import in_child
 from tests.sweeps.probes import notes
 
 UNTRACKED = "tracking.enabled=false"
@@ -88,10 +89,9 @@ def test_a_sweep_file_without_the_base_still_tunes(probe, sts_cli):
 
 
 def test_a_killed_sweep_ends_as_an_undisturbed_one(probe, sts_cli):
-    sweep = [*probe, "sweep.trials=5", "evaluate=cv"]
+    sweep = [*probe, "sweep.trials=5", "evaluate=cv", "workers=1"]
     Path("kill_at").write_text("6")  # The second fold of trial 2.
-    killed = subprocess.run([sys.executable, "-m", "sts", *sweep], capture_output=True)
-    assert killed.returncode == -signal.SIGKILL, killed.stderr
+    assert in_child(partial(main, sweep)) is signal.SIGKILL
 
     assert "Trial 2 was cut short" in sts_cli(*sweep, "hydra.run.dir=resumed").err
     alphas = trials("resumed")["alpha"].tolist()
@@ -120,9 +120,15 @@ def test_joblib_shares_the_cores_and_features_are_computed_once(probe, sts_cli):
     assert json.loads(Path("out/metrics.json").read_text())["pearson/weighted_mean"] > 0
 
 
-def test_a_mistake_in_every_trial_stops_the_sweep_early(workspace, sts_cli):
-    outcome = sts_cli("run", "sweep=svr", "learner.scaling=minimax", expect=2)
+def test_a_mistake_in_every_trial_stops_the_sweep_early(probe, sts_cli):
+    outcome = sts_cli(*probe, "learner.mood=raises", expect=2)
     assert "No trial of 5 has a score" in outcome.err.splitlines()[-1]
-    assert "minimax" in outcome.err.splitlines()[-1]
+    assert "out of sorts" in outcome.err.splitlines()[-1]
     assert set(load_runs()["status"]) == {"FAILED"}
     assert not optuna.get_all_study_names("sqlite:///mlruns/optuna.db")
+
+
+def test_a_bad_setting_of_the_learner_is_refused_before_any_trial(workspace, sts_cli):
+    errors = sts_cli("run", "sweep=svr", "learner.scaling=minimax", expect=2).err
+    assert "minimax" in errors
+    assert "Trial" not in errors

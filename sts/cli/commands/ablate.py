@@ -64,8 +64,15 @@ def _union(text: str) -> tuple[str, list[str]]:
 
 
 def _print(ablation: "Ablation", by_set: bool) -> None:
-    from sts.analysis.formatting import figure, interval, set_title
+    from sts.analysis.formatting import figure, interval, marked, set_title
     from sts.cli.output import print_table
+    from sts.evaluation.metrics import WEIGHTED_MEAN
+    from sts.runner.protocol import POOLED
+
+    def title(dataset: str) -> str:
+        reasons = ablation.contamination
+        own = reasons.get(dataset) or reasons.get(dataset.removeprefix(f"{POOLED}."))
+        return marked(set_title(dataset), reasons if dataset == WEIGHTED_MEAN else own)
 
     def rows(variant: "Variant") -> list[list[str]]:
         is_full = variant.mode == "full"
@@ -77,18 +84,20 @@ def _print(ablation: "Ablation", by_set: bool) -> None:
         if not by_set:
             return [[name, *(figure(effect.pearson) for effect in variant.effects), *changes[-1]]]
         return [
-            ["" if position else name, set_title(effect.dataset), figure(effect.pearson), *change]
+            ["" if position else name, title(effect.dataset), figure(effect.pearson), *change]
             for position, (effect, change) in enumerate(zip(variant.effects, changes, strict=True))
         ]
 
-    sets = [set_title(effect.dataset) for effect in ablation.full.effects]
+    sets = [title(effect.dataset) for effect in ablation.full.effects]
     header = ["", *(["set", "Pearson r"] if by_set else sets), "change", "95% interval"]
     print(ablation.name, end="\n\n")
-    for title, variants in ablation.tables().items():
+    for heading, variants in ablation.tables().items():
         cells = [row for variant in (ablation.full, *variants) for row in rows(variant)]
-        print_table(header, cells, title, text_columns=2 if by_set else 1)
+        print_table(header, cells, heading, text_columns=2 if by_set else 1)
         print()
     for variant in (ablation.full, *ablation.variants):
         if variant.mean.undefined:
             print(f"{variant.title}: undefined, as {variant.mean.undefined}.")
+    if ablation.contamination:
+        print(f"Contaminated: {'; '.join(ablation.contamination.values())}.")
     print(ablation.method())

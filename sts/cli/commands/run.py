@@ -39,23 +39,31 @@ def _task(config: "DictConfig", plan: "JobPlan | None" = None) -> None:
 
 
 def _print_summary(record: "RunRecord") -> None:
-    from sts.analysis.formatting import METRIC_TITLES, SAMPLE_CAVEAT, figure, interval
+    from sts.analysis.formatting import (
+        METRIC_TITLES,
+        SAMPLE_CAVEAT,
+        figure,
+        interval,
+        marked,
+        set_title,
+    )
     from sts.analysis.results import result_rows
     from sts.cli.output import print_table
-    from sts.evaluation.metrics import WEIGHTED_MEAN
     from sts.evaluation.published import PUBLISHED
 
-    rows, marked = result_rows(record), record.contaminated_sets()
+    rows = result_rows(record)
     has_published = any(row.published is not None for row in rows)
     header = ["test set", "pairs", "Pearson r", "95% interval"] + ["published"] * has_published
-    cells = []
-    for row in rows:
-        is_mean = row.dataset == WEIGHTED_MEAN
-        title = "weighted mean" if is_mean else row.dataset
-        if row.dataset in marked or (is_mean and marked):
-            title += " (contaminated)"
-        figures = [figure(row.pearson), interval(row.interval), figure(row.published)]
-        cells.append([title, f"{row.pairs:,}", *figures][: len(header)])
+    cells = [
+        [
+            marked(set_title(row.dataset), row.contaminated),
+            f"{row.pairs:,}",
+            figure(row.pearson),
+            interval(row.interval),
+            figure(row.published),
+        ][: len(header)]
+        for row in rows
+    ]
     if rows:
         print_table(header, cells, title=record.name)
     else:
