@@ -132,7 +132,8 @@ def _text_columns(names: Sequence[Any], rows: Sequence[Sequence[Any]]) -> tuple[
             "[(row['a'], row['b']) for row in records]."
         ) from None
     # Python shows only warnings unless told otherwise, and passing over words deserves one.
-    level = logging.WARNING if sum(column.is_wordy for column in columns) > 2 else logging.INFO
+    passed_over = any(each.is_wordy for each in columns if each not in (first, second))
+    level = logging.WARNING if passed_over else logging.INFO
     log.log(level, "Taking the texts from the columns %s and %s.", first, second)
     return first.position, second.position
 

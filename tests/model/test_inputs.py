@@ -63,6 +63,14 @@ def test_explanations_come_one_for_each_pair(model):
     assert model.explain(PAIRS[0]) == expected[0]
 
 
+def test_passing_over_a_column_of_words_is_told(model, caplog):
+    frame = pd.DataFrame({"genre": ["pets", "sky", "money"], "text_a": FIRSTS, "text_b": SECONDS})
+    model.predict(frame)
+    (record,) = caplog.records
+    assert record.levelname == "WARNING"
+    assert "'text_a' and 'text_b'" in record.getMessage()
+
+
 def test_no_pairs_give_no_scores(model):
     for scores in (model.predict([]), model.predict(PLAIN[:0]), sts.similarity([], [], model)):
         assert scores.shape == (0,)
