@@ -103,9 +103,17 @@ def _detect_encoding(path: Path, name: str, layout: Layout) -> str:
         )
     example = re.search(r".{0,20}[^\0-\x7f].{0,20}", sample.decode(encoding, errors="replace"))
     if example and not encoding.startswith("utf"):
+        if _is_damaged_utf8(sample):
+            return "utf-8"  # No one encoding reads it rightly, and reading names the bad line.
         message = "%s is not UTF-8, and is read as %s: %r. If that looks wrong, use %s."
         log.warning(message, name, encoding, example[0].strip(), layout.option("encoding"))
     return encoding
+
+
+def _is_damaged_utf8(sample: bytes) -> bool:
+    """Return whether at least half of the characters beyond ASCII are valid UTF-8."""
+    text = sample.decode(errors="surrogateescape")
+    return 2 * len(_UNDECODED.findall(text)) <= sum(not character.isascii() for character in text)
 
 
 def _newline(start: str) -> str:

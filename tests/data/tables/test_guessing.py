@@ -146,9 +146,10 @@ def test_an_old_encoding_is_read_and_shown(saved, caplog, encoding, text, above)
     assert "use --encoding" in caplog.text
 
 
-def test_a_mixture_of_encodings_shows_in_the_warning(saved, caplog):
+def test_a_mixture_of_encodings_is_refused_with_its_line(saved):
     path = saved("text_a,text_b\ncafé,tea\n".encode() + "café,tea\n".encode("cp1252"))
-    assert ",".join(texts_of(path)[0]) in caplog.text
+    with pytest.raises(DataError, match=r"line 3: this is not utf-8.*--encoding"):
+        texts_of(path)
 
 
 def test_a_missing_key_is_an_empty_text(saved, caplog):
