@@ -28,11 +28,11 @@ class BoundedCache(dict[Key, Value]):
         size: Callable[[Key, Value], int],
         capacity: int,
     ) -> None:
-        self._compute, self._size, self._capacity = compute, size, capacity
+        self.compute, self._size, self._capacity = compute, size, capacity
         self._used = 0
 
     def __missing__(self, key: Key) -> Value:
-        (value,) = self._compute([key])
+        (value,) = self.compute([key])
         self._used += self._size(key, value)
         if self._used > self._capacity:
             self._restart({key: value})
@@ -43,7 +43,7 @@ class BoundedCache(dict[Key, Value]):
         """Return the value of each key, and compute those that are missing in one batch."""
         found = {key: self[key] for key in keys if key in self}
         if missing := [key for key in dict.fromkeys(keys) if key not in found]:
-            found.update(zip(missing, self._compute(missing), strict=True))
+            found.update(zip(missing, self.compute(missing), strict=True))
             self._used += sum(self._size(key, found[key]) for key in missing)
             if self._used > self._capacity:
                 self._restart(found)

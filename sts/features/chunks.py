@@ -1,12 +1,15 @@
 """Cuts pairs into chunks and hands them to an executor, for scoring and extraction alike."""
 
+import logging
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic
 
 from sts.errors import ResourceError
-from sts.features.group import FeatureGroup, group_resources
+from sts.features.group import FeatureGroup, group_resources, stemmer_resources
+from sts.features.identity import code_digest
 from sts.parallel.cluster import Cluster, current_cluster
 from sts.parallel.executor import (
     Executor,
@@ -23,6 +26,8 @@ from sts.text.frequencies import rarity_resources
 from sts.text.sentence import ANALYSIS_VERSION
 from sts.validation import check_integer
 
+log = logging.getLogger(__name__)
+
 CHUNK_SIZE = 500
 
 # Below these, starting workers and loading resources in each costs more than it saves. The second
@@ -36,6 +41,8 @@ _MOST_QUICK_WORKERS = 2
 
 # A cluster's worker may have several threads, and groups need not be safe for them.
 _one_at_a_time = threading.Lock()
+# In a worker, the digests that users' groups have had in it. They change as groups fill tables.
+_digests_seen: set[str | None] = {None}
 
 
 def map_chunks(
@@ -62,11 +69,26 @@ def map_chunks(
     if not isinstance(executor, Cluster):  # Its workers fetch for themselves.
         for group in groups.values():
             group.prepare()  # Here and now, where a download can show its progress.
+    declined = False
     with progress(description, count) as advance:
         for result in executor.map(_GroupWork(groups, work), chunked(items, CHUNK_SIZE)):
+            if isinstance(result, _Declined):
+                if not declined:
+                    _take_over(groups, result.group)
+                declined, result = True, work(result.chunk)
             advance(min(count, CHUNK_SIZE))
             count -= CHUNK_SIZE
             yield result
+
+
+def _take_over(groups: Mapping[str, FeatureGroup], name: str) -> None:
+    log.warning(
+        "The workers hold other code for feature group %s than this process, as happens after an "
+        "edit or a reload. It is computed here instead, which is slower.",
+        name,
+    )
+    for group in groups.values():
+        group.prepare()
 
 
 def choose_executor(groups: Collection[FeatureGroup], n_pairs: int, workers: int) -> Executor:
@@ -93,6 +115,14 @@ def choose_executor(groups: Collection[FeatureGroup], n_pairs: int, workers: int
 
 
 @dataclass(frozen=True)
+class _Declined:
+    """Hands a chunk back from a worker that has imported other code for a user's group."""
+
+    group: str
+    chunk: Any
+
+
+@dataclass(frozen=True)
 class _GroupWork(Generic[Item, Result]):
     """Wraps work so that a worker accepts it only if its groups match the sender's."""
 
@@ -104,14 +134,16 @@ class _GroupWork(Generic[Item, Result]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         expected = {name: _versions(group) for name, group in self.groups.items()}
-        return _set_up_worker, (self.groups, self.work, expected)
+        digests = {name: code_digest(group) for name, group in self.groups.items()}
+        return _set_up_worker, (self.groups, self.work, expected, digests)
 
 
 def _set_up_worker(
     groups: Mapping[str, FeatureGroup],
     work: Callable[[Item], Result],
     expected: Mapping[str, Mapping[str, object]],
-) -> Callable[[Item], Result]:
+    digests: Mapping[str, str | None],
+) -> Callable[[Item], Result | _Declined]:
     with _one_at_a_time:
         for name, group in groups.items():
             found = _versions(group)
@@ -121,7 +153,11 @@ def _set_up_worker(
                         f"Feature group {name} would give other values on a worker, where "
                         f"{key} differs. Give every machine the same."
                     )
+            _digests_seen.add(code_digest(group))
             group.prepare()
+            _digests_seen.add(code_digest(group))
+            if digests[name] not in _digests_seen:
+                return partial(_Declined, name)
 
     def locked_work(item: Item) -> Result:
         with _one_at_a_time:
@@ -131,4 +167,5 @@ def _set_up_worker(
 
 
 def _versions(group: FeatureGroup) -> dict[str, object]:
-    return {"its version": (ANALYSIS_VERSION, group.version), **group_resources(group)}
+    resources = group_resources(group) | stemmer_resources()
+    return {"its version": (ANALYSIS_VERSION, group.version), **resources}

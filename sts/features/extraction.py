@@ -11,7 +11,7 @@ from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
 from sts.features.chunks import choose_executor, map_chunks
 from sts.features.group import FeatureGroup, check_values
-from sts.features.identity import group_identity
+from sts.features.identity import group_identity, ignoring_own_changes
 from sts.parallel.cluster import Cluster, current_cluster
 from sts.parallel.executor import Executor, InProcess
 from sts.settings import cache_dir
@@ -61,6 +61,13 @@ class Extractor:
     ) -> dict[str, Floats]:
         """Return each group's values by its name, with a row for each pair."""
         distinct, positions = distinct_pairs(pairs)
+        with ignoring_own_changes(groups.values() if self.cache else ()):
+            values = self._extract(groups, distinct)
+        return {name: block[positions] for name, block in values.items()}
+
+    def _extract(
+        self, groups: Mapping[str, FeatureGroup], distinct: list[Pair]
+    ) -> dict[str, Floats]:
         caches = {name: FeatureCache(group) for name, group in groups.items() if self.cache}
         values = {
             name: caches[name].read(distinct)
@@ -92,7 +99,7 @@ class Extractor:
                     values[name][rows] = block
                     if caches:  # Chunk by chunk, so that a killed run keeps what it finished.
                         caches[name].write([distinct[row] for row in rows], block)
-        return {name: block[positions] for name, block in values.items()}
+        return values
 
     def _executor(self, groups: Collection[FeatureGroup], count: int, threaded: bool) -> Executor:
         if threaded:  # Such groups fill this machine's cores from one process.

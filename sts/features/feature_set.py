@@ -13,7 +13,7 @@ from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
 from sts.errors import ConfigError
 from sts.features.extraction import Extractor, compute_groups
-from sts.features.group import FeatureGroup, check_values, group_resources
+from sts.features.group import FeatureGroup, check_values, group_resources, stemmer_resources
 from sts.parallel.executor import InProcess
 
 
@@ -76,11 +76,9 @@ class FeatureSet:
         return any(group.learns for group in self.groups.values())
 
     def resources(self) -> dict[str, str]:
-        return {
-            name: checksum
-            for group in self.groups.values()
-            for name, checksum in group_resources(group).items()
-        }
+        """Return the checksum or version of every file and library that the values depend on."""
+        own = [item for group in self.groups.values() for item in group_resources(group).items()]
+        return dict(own) | stemmer_resources()
 
     def without(self, names: Iterable[str]) -> Self:
         """Return a copy without the named groups and columns."""

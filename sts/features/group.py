@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from importlib import metadata
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -26,7 +27,8 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
     must be JSON values: they are part of the cache key and of a saved model.
 
     Attributes:
-        version: Raise it when the values change, so that older saved models are refused.
+        version: Raise it when the values change, so that older saved models are refused. The
+            cache notices edits of your own code by itself.
         source: Who proposed the measures, as `sts list` shows it.
         value_range: The lowest and the highest value of any column. One outside it is an error.
         needs_parse: Whether `compute` reads `Sentence.tokens`, which are then parsed in batches.
@@ -169,6 +171,11 @@ class SimilarityGroup(FeatureGroup):
 def group_resources(group: FeatureGroup) -> dict[str, str]:
     """Return the checksums of the group's own resources, and of the parser if it needs one."""
     return group.resources() | (parser_resources() if group.needs_parse else {})
+
+
+def stemmer_resources() -> dict[str, str]:
+    """Return PyStemmer's major and minor version, with which the stems that groups see change."""
+    return {"pystemmer": ".".join(metadata.version("pystemmer").split(".")[:2])}
 
 
 def check_values(

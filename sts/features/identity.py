@@ -1,16 +1,72 @@
-"""Says what decides a feature group's values, so that stored ones are used only if still true."""
+"""Says what decides a feature group's values, so that stored ones are used only if still true.
 
-from sts.features.group import FeatureGroup, group_resources
-from sts.kinds import stored_name
+A built-in group is known by its kind and version, so its code is free to move. A user's own is also
+known by a digest of its code.
+"""
+
+import sys
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sts.features.group import FeatureGroup, group_resources, stemmer_resources
+from sts.features.user_code import CodeReader, is_importable
+from sts.kinds import kind_of, stored_name
 from sts.text.sentence import ANALYSIS_VERSION
+
+_FRAMEWORKS = {"sts", "sklearn", "lightgbm"}
+
+# Maps the digest of a group that has filled a table of its own to the one that it had before.
+_earlier_digests: dict[str, str] = {}
 
 
 def group_identity(group: FeatureGroup) -> dict[str, object]:
     """Return all that decides the group's values but the pairs and what `fit` learned."""
-    return {
+    identity: dict[str, object] = {
         "kind": stored_name(type(group)),
         "version": [ANALYSIS_VERSION, group.version],
         "parameters": group.get_params(),
         "columns": list(group.columns()),
-        "resources": group_resources(group),
+        "resources": group_resources(group) | stemmer_resources(),
     }
+    return identity | ({"code": code} if (code := code_digest(group)) else {})
+
+
+def code_digest(estimator: Any) -> str | None:
+    """Return a digest of a user's group or learner, or None if it holds no code of theirs.
+
+    It covers the class and its bases, the settings, and every function, class, module and constant
+    of the user's that these name, however indirectly. An installed library counts by its version.
+    """
+    settings = estimator.get_params()
+    parts = [estimator, *(each for each in settings.values() if hasattr(each, "get_params"))]
+    own = [cls for part in parts for cls in type(part).__mro__ if _is_users(cls)]
+    if not own:
+        return None
+    # An attribute that overrules one of the class is a setting too.
+    public = [name for name in dir(type(estimator)) if not name.startswith("_")]
+    overruled = {name: vars(estimator)[name] for name in public if name in vars(estimator)}
+    try:
+        digest = CodeReader(own).digest([type(estimator), settings | overruled])
+    except RecursionError:
+        return uuid.uuid4().hex  # What cannot be read counts as changed.
+    return _earlier_digests.get(digest, digest)
+
+
+@contextmanager
+def ignoring_own_changes(groups: Iterable[FeatureGroup]) -> Iterator[None]:
+    """Take nothing that the groups do within for an edit, such as filling a table as they work."""
+    before = [(group, digest) for group in groups if (digest := code_digest(group))]
+    try:
+        yield
+    finally:
+        for group, digest in before:
+            _earlier_digests.setdefault(str(code_digest(group)), digest)
+
+
+def _is_users(cls: type) -> bool:
+    package = cls.__module__.partition(".")[0]
+    if package == "sts":  # A group that is being written in a checkout has no kind yet.
+        return "columns" in vars(cls) and cls is not FeatureGroup and not kind_of(cls)
+    return not is_importable(cls) or package not in _FRAMEWORKS | sys.stdlib_module_names

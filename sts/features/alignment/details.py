@@ -43,7 +43,8 @@ class Details(FeatureGroup):
     """Gives differences in numbers, dates, names, quotations, negation, opposites and word order.
 
     A `conflict` is 1 when each sentence has a detail that the other lacks. `unmatched` and `shared`
-    are logarithms of counts.
+    are logarithms of counts. `number_distance` runs from 0, near, to 1. In `polarity_flipped` a
+    negation and an opposite cancel, and `slots_swapped` is 1 if two words have traded places.
     """
 
     source = "After the error analysis of Shareghi 2013"

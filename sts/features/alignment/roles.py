@@ -29,7 +29,12 @@ _SAME_WORD = 0.8
 
 
 class Roles(AlignerGroup):
-    """Gives signs that aligned words play other roles, or that unaligned ones conflict."""
+    """Gives signs that aligned words play other roles, or that unaligned ones conflict.
+
+    `entity_conflict`, `antonyms`, `negated_differently` and `roles_swapped` are 0 or 1. The
+    `_unmatched` columns and `roles_changed` are logarithms of counts. Each `_match` column is the
+    best likeness of two words in that role, or 0.5 if a text has none.
+    """
 
     source = "After the error analysis of Shareghi 2013"
 

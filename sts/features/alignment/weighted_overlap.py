@@ -36,7 +36,12 @@ class Length(FeatureGroup):
 
 
 class WeightedOverlap(FeatureGroup):
-    """Gives the coverage and the cosine of shared stems, weighted by their rarity in English."""
+    """Gives the coverage and the cosine of shared stems, weighted by their rarity in English.
+
+    `overlap_lower`, `_higher` and `_both` are the matched share of the weight: of the less and the
+    more covered text, and of both. `_least_missing` and `_most_missing` are the logarithms of the
+    unmatched weight on either side, and `_heaviest_missing` is the heaviest unmatched word.
+    """
 
     source = "Šarić et al. 2012"
 

@@ -32,6 +32,12 @@ _UNRELATED_COSINE, _MOST_FOR_A_COSINE = 0.15, 0.8
 class WordAlignment(AlignerGroup):
     """Gives the weighted shares of words that are aligned or related, and of their contexts.
 
+    `aligned_share` counts the content words that are aligned at 0.8 or more. `aligned_lower`,
+    `_higher` and `_both` are coverages, as in `WeightedOverlap` but with squared weights. The
+    `related_` columns take each word's best match instead, also by idf and by word class.
+    `aligned_in_context` and `aligned_dependencies` measure aligned neighbours and shared
+    dependencies, and `unaligned_cosine` compares the vectors of what is left over.
+
     Args:
         vector_corpus: The corpus of the word vectors that relate words which no lexicon does.
         idf_corpus: The corpus whose inverse document frequencies weigh the `related_idf` columns.

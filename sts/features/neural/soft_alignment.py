@@ -60,7 +60,20 @@ class ContextualWords(NamedTuple):
 
 
 class SoftAlignment(SentenceEncoderGroup):
-    """Gives how well each word's vector is matched. It takes the arguments of its base class."""
+    """Gives how well each word's contextual vector is matched in the other text.
+
+    It takes the arguments of `SentenceEncoderGroup`. After `name`, the columns are:
+
+    - `align_low`, `align_high`, `align_worst`: the weighted mean of the best cosines in the lower
+      and the higher direction, and the worst of them.
+    - `new_words`: the mean best cosine of the content words whose stem the other text lacks.
+    - `roles`: nearer 0 the more two shared words' vectors move in opposite directions.
+    - `mid_...`: the same five from the layer two thirds up.
+    - `content_worst_low`, `_high`: each text's worst-matched content word.
+    - `matched_low`, `_high`: each text's matched share, from none at cosine 0.3 to all at 0.7.
+    - `same_word_worst`, `_mean`: the cosine of a content word with itself in the other text.
+    - `word_order`: the share of the pairs of shared words that keep their order.
+    """
 
     source = "Zhang et al. 2020"
 

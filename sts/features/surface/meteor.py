@@ -74,7 +74,7 @@ class Meteor(SimilarityGroup):
 
     Args:
         stages: The grounds on which words match, in order: exact, stem, synonym or paraphrase.
-        parameters: The published tuning: original, ranking or adequacy.
+        parameters: The published tuning: original (2005), or ranking or adequacy (METEOR 1.5).
     """
 
     source = "Banerjee and Lavie 2005; Denkowski and Lavie 2014"
