@@ -9,6 +9,7 @@ from typing import Any
 from sts.config.objects import build_features
 from sts.config.search_path import config_files, group_settings
 from sts.data.loading import list_sets
+from sts.features.group import stemmer_resources
 from sts.fetch.lookup import list_resources
 
 # Written by experiments/feature_groups.py.
@@ -66,7 +67,9 @@ def describe_groups(user_dir: Path | None = None) -> list[GroupEntry]:
                 description=descriptions[name],
                 source=source,
                 columns=features.columns,
-                resources=list(features.resources()),
+                resources=[
+                    each for each in features.resources() if each not in stemmer_resources()
+                ],
                 best_column=figures.get("best_column"),
                 pearson=figures.get("pearson"),
                 pairs_per_second=figures.get("pairs_per_second"),

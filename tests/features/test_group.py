@@ -5,7 +5,6 @@ from importlib import metadata
 import numpy as np
 import pytest
 
-import sts
 from sts.errors import FormatError, StsError
 from sts.features import FeatureGroup, SimilarityGroup
 from sts.features.extraction import Extractor
@@ -13,6 +12,7 @@ from sts.features.feature_set import FeatureSet
 from sts.features.identity import group_identity
 from sts.features.surface.rouge import Rouge
 from sts.model.lookup import find_model
+from sts.model.model import load_model
 
 PAIRS = [("a cat", "the cat"), ("a dog", "the dog"), ("a hen", "the hen")]
 
@@ -91,4 +91,4 @@ def test_another_stemmer_refuses_a_model_and_misses_the_cache(monkeypatch):
     monkeypatch.setattr(metadata, "version", lambda n: "3.0.0" if n == "pystemmer" else version(n))
     assert group_identity(Rouge()) != identity
     with pytest.raises(FormatError, match="another version of pystemmer"):
-        sts.Model.load(find_model("basic"))
+        load_model(find_model("basic"))

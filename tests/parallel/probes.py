@@ -98,7 +98,7 @@ class Stalling(FeatureGroup):
         numbers = [int(max(a.text, b.text).split()[1]) for a, b in pairs]
         if max(numbers) >= 1_000 and Path("stall").exists():
             Path(f"stalled-{os.getpid()}").touch()
-            time.sleep(PATIENCE)
+            time.sleep(300)  # A test changes `PATIENCE`, which would count as an edit.
         with Path("computed").open("a") as file:
             file.write("".join(f"{number}\n" for number in numbers))
         return np.sqrt(numbers)[:, None]
