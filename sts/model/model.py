@@ -17,7 +17,7 @@ from sts.errors import ConfigError, StsError
 from sts.features.chunks import choose_executor, map_chunks
 from sts.features.extraction import distinct_pairs
 from sts.features.feature_set import FeatureSet
-from sts.features.identity import group_identity
+from sts.features.identity import code_digest, group_identity
 from sts.kinds import with_dotted_names, with_kinds
 from sts.learners import PassThroughRegressor
 from sts.learners.state import export_learner, restore_learner
@@ -280,9 +280,9 @@ def staged_model(model: Model, folder: Path) -> AbstractContextManager[None]:
 
 
 def model_checksum(model: Model) -> str:
-    """Return a checksum of all that decides the model's scores."""
+    """Return a checksum of all that decides the model's scores, a user's own code included."""
     groups = [group_identity(group) for group in model.features.groups.values()]
-    return state_checksum(_export(model) | {"identities": groups})
+    return state_checksum(_export(model) | {"code": [groups, code_digest(model.learner)]})
 
 
 def _export(model: Model) -> State:

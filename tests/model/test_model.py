@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.base import BaseEstimator
 
 import sts
 from sts.data.loading import load_sets
 from sts.errors import ConfigError, FormatError, StsError
+from sts.learners.state import storable
 from sts.model import READY_MODELS
 from sts.model.lookup import READY_FOLDER
+from sts.model.model import model_checksum
 from sts.model.storage import without_folders
 from tests.model.small_models import small_model
 
@@ -103,6 +106,22 @@ def test_a_prediction_that_is_not_finite_is_an_error(value):
 
     with pytest.raises(StsError, match=f"learner Broken predicted {value}"):
         replace(small_model(), learner=Broken()).predict(PAIRS)
+
+
+def test_the_checksum_follows_a_users_code(saved, monkeypatch):
+    @storable("constant")
+    class Constant(BaseEstimator):
+        def predict(self, table):
+            return np.ones(len(table))
+
+        def fitted_state(self):
+            return {}
+
+    assert model_checksum(sts.load(saved)) == model_checksum(sts.load(saved))
+    model = replace(small_model(), learner=Constant())
+    before = model_checksum(model)
+    monkeypatch.setattr(Constant, "predict", lambda self, table: np.zeros(len(table)))
+    assert model_checksum(model) != before
 
 
 def test_a_stream_reads_pairs_only_as_they_are_needed():
