@@ -25,6 +25,8 @@ API = {
         "sts.load",
         "sts.Model",
         "sts.model.explanation.Explanation",
+        "sts.SimilarityRegressor",
+        "sts.CrossEncoderAdapter",
         "sts.on_cluster",
         "sts.StsError",
     ],

@@ -19,15 +19,28 @@ from sts.version import __version__
 
 if TYPE_CHECKING:
     from sts.arrays import Floats
+    from sts.integrations import CrossEncoderAdapter, SimilarityRegressor
     from sts.model.model import Model
     from sts.parallel.cluster import on_cluster
     from sts.tracking.frame import load_runs
 
-__all__ = ["Model", "StsError", "__version__", "load", "load_runs", "on_cluster", "similarity"]
+__all__ = [
+    "CrossEncoderAdapter",
+    "Model",
+    "SimilarityRegressor",
+    "StsError",
+    "__version__",
+    "load",
+    "load_runs",
+    "on_cluster",
+    "similarity",
+]
 
 # These are imported on first use, so that `import sts` and `sts --help` are instant.
 _MODULES = {
+    "CrossEncoderAdapter": "sts.integrations",
     "Model": "sts.model.model",
+    "SimilarityRegressor": "sts.integrations",
     "load_runs": "sts.tracking.frame",
     "on_cluster": "sts.parallel.cluster",
 }

@@ -139,7 +139,7 @@ def train_file(
     from sts.runner.protocol import POOLED
     from sts.tracking.runs import TrackedRun, open_destination, run_and_save
 
-    folds = _fold_count(pairs, folds)
+    folds = fold_count(pairs, folds)
     start = replace(sts.load(model), max_characters=layout.max_characters)
     spec = adaptation_spec(start, pairs, start_name=model, folds=folds, seed=seed, workers=workers)
     Launch.begin()
@@ -186,14 +186,16 @@ def _check_labels(pairs: PairSet, layout: Layout) -> None:
         )
 
 
-def _fold_count(pairs: PairSet, wanted: int | None) -> int:
+def fold_count(pairs: PairSet, wanted: int | None = None) -> int:
+    """Return the number of folds: `wanted`, or else up to five, as the pairs allow."""
     from sts.runner.fitting import fold_groups
 
     groups = int(fold_groups([pairs]).max()) + 1
     most = min(groups, len(pairs) // _FEWEST_PAIRS_PER_FOLD)
     parts = f"{groups:,} {'separate group(s) of --group' if pairs.groups else 'distinct pair(s)'}"
     if most < 2:
-        raise DataError(f"{pairs.source} has {parts}, and cross-validation needs two.")
+        needed = "two" if groups < 2 else f"{2 * _FEWEST_PAIRS_PER_FOLD} pairs"
+        raise DataError(f"{pairs.source} has {parts}, and cross-validation needs {needed}.")
     if wanted and wanted > most:
         raise ConfigError(
             f"--folds can be {most} at most: there are {parts}, and a fold needs about "
