@@ -15,7 +15,6 @@ import sts
 from experiments.pages import publish
 from experiments.usage import STS, measure
 from sts.data.loading import load_sets
-from sts.data.sets import DATA_SETS
 from sts.retrieval.distinct import collapse_repeats
 from sts.retrieval.duplicates import Duplicates, find_duplicates
 
@@ -56,7 +55,9 @@ def links(found: Duplicates, threshold: float) -> set[tuple[int, int]]:
 def large_texts(count: int) -> tuple[list[str], int]:
     """Return distinct short texts, and how many are real. The rest are real ones less a word."""
     generator = random.Random(0)
-    sets = load_sets([name for name in DATA_SETS if not name.startswith("sample")])
+    sets = load_sets(
+        ["sts2012-train", *(f"sts{y}" for y in range(2012, 2018)), "stsb", "sick", "mrpc"]
+    )
     every = collapse_repeats(text for each in sets for pair in each.pairs for text in pair).texts
     real = [text for text in every if len(text) <= LONGEST_SHORT_TEXT]
     texts = generator.sample(real, min(count, len(real)))

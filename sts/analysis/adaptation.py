@@ -8,10 +8,10 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.frozen import FrozenEstimator
 
-from sts.arrays import Floats, Ints
+from sts.arrays import Floats, Ints, Mask
 from sts.data.pairs import UNIT_SCALE, Pair, PairSet
 from sts.data.tables.scales import rare_rows
-from sts.evaluation.decisions import accuracy_estimate, f1_estimate, held_out_decisions
+from sts.evaluation.decisions import held_out_decisions
 from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.scored_set import ScoredSet, numbered
@@ -134,10 +134,10 @@ def compare_with_start(
         if pairs.is_yes_no:
             is_yes = pairs.gold == 1
             said_yes = held_out_decisions(is_yes, scores, folds, scores_within)
-            measures["accuracy"] = accuracy_estimate(is_yes, said_yes, pair_ids, spec.seed)
-            measures["f1"] = f1_estimate(is_yes, said_yes, pair_ids, spec.seed)
+            measures["accuracy"] = _of_answers("accuracy", is_yes, said_yes, pair_ids, spec.seed)
+            measures["f1"] = _of_answers("f1", is_yes, said_yes, pair_ids, spec.seed)
             if measure == "f1_no":
-                measures[measure] = f1_estimate(~is_yes, ~said_yes, pair_ids, spec.seed)
+                measures[measure] = _of_answers("f1", ~is_yes, ~said_yes, pair_ids, spec.seed)
         return Performance(measures, float(np.abs(scores - pairs.gold).mean()))
 
     unadapted = start.score_table(pairs.pairs, spec.features.table(extracted))
@@ -175,6 +175,11 @@ def _scores_within(spec: RunSpec, training: TrainingRows) -> Floats:
         training,
         lambda: predict_out_of_fold(replace(spec, folds=folds), training),
     )
+
+
+def _of_answers(measure: str, is_yes: Mask, said_yes: Mask, pair_ids: Ints, seed: int) -> Estimate:
+    answers = ScoredSet("all", 1.0 * is_yes, 1.0 * said_yes, pair_ids, threshold=0.5)
+    return estimates([answers], seed, measure=measure)[answers.name]
 
 
 def _mean_r(

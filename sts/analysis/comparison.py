@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
 
 from sts.analysis.formatting import CONTAMINATED, contamination_note, figure, interval
 from sts.analysis.results import Basis, aligned_sets, check_names, contamination_of
 from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval, pearson
+from sts.evaluation.measures import MEASURES, Decisions, Pearson
 from sts.evaluation.metrics import WEIGHTED_MEAN, evaluable, pair_counts
 from sts.evaluation.paired import Estimate, estimates
-from sts.evaluation.results import SetResult, set_results
+from sts.evaluation.results import SetResult, as_dict, set_results
 from sts.evaluation.scored_set import ScoredSet, warn_of_repeats
 from sts.evaluation.significance import TESTS, holm, is_same_system, zou_interval
 from sts.progress import track
@@ -33,10 +37,11 @@ class Difference:
     A figure that does not apply is None. One that is undefined is NaN, and `undefined` says why.
 
     Attributes:
-        difference: The `first` run's r minus the `second` run's.
+        difference: The `first` run's value minus the `second` run's.
         between: The correlation between the two runs' predictions.
-        zou: Zou's interval of the difference.
-        statistic: Williams' t or Steiger's z, whose p-value is `p_test`.
+        zou: Zou's interval of a difference in Pearson's r.
+        statistic: Williams' t or Steiger's z.
+        p_test: The p-value of that, or for yes/no answers and rankings of the randomisation test.
         bootstrap: The paired bootstrap's interval of the difference; its p-value is `p_bootstrap`.
         p_holm: `p` after Holm's correction.
         identical: Whether the predictions are the same, but perhaps for their scale.
@@ -136,13 +141,15 @@ class Comparison:
     """A comparison holds what `compare` found.
 
     Attributes:
+        measure: What was compared, as a key of `MEASURES`.
         family_size: How many differences Holm's correction covers: all that are defined.
-        standings: By run, its r on each set and in the weighted mean.
+        standings: By run, its value on each set and in the weighted mean.
         contrasts: The differences of each two runs that were compared.
         contamination: For each contaminated run, why it is so on each set and in the mean.
     """
 
     on: Basis
+    measure: str = "pearson"
     test: str
     seed: int
     resamples: int
@@ -165,17 +172,26 @@ class Comparison:
         """Say what was tested and what `holds` means, to go under the tables."""
         pairs = "test pairs" if self.on == "test" else "out-of-fold predictions for training pairs"
         family = "1 difference" if self.family_size == 1 else f"{self.family_size} differences"
+        measure = MEASURES[self.measure]
+        subject = "Pearson's r" if self.measure == "pearson" else measure.title
+        bootstrap = f"a paired bootstrap ({self.resamples:,} resamples of distinct pairs)"
+        origin = f"Each p is from {bootstrap}"
+        if isinstance(measure, Pearson | Decisions):
+            test = _TEST_TITLES[self.test] + " on ranks" * (self.measure == "spearman")
+            test = "an exact randomisation test" if isinstance(measure, Decisions) else test
+            origin = (
+                f"For a set, p is the larger of those from {test} and from {bootstrap}; the "
+                "weighted mean has only the bootstrap"
+            )
         return (
-            f"Pearson's r on {pairs}, with 95% intervals. A difference holds if p < {LEVEL} after "
-            f"Holm's correction over the {family} tested here. For a set, p is the larger of those "
-            f"from {_TEST_TITLES[self.test]} and from a paired bootstrap ({self.resamples:,} "
-            "resamples of distinct pairs); the weighted mean has only the bootstrap. The "
+            f"{subject[0].upper()}{subject[1:]} on {pairs}, with 95% intervals. A difference holds "
+            f"if p < {LEVEL} after Holm's correction over the {family} tested here. {origin}. The "
             "intervals are not corrected."
         )
 
     def as_json(self) -> dict[str, Any]:
         """Return all figures and verdicts as nested dictionaries and lists."""
-        content = asdict(self)
+        content = as_dict(self, self.measure)
         for run, by_set in self.contamination.items():
             for row in content["standings"][run]:
                 row[CONTAMINATED] = row["dataset"] in by_set
@@ -201,42 +217,55 @@ def compare(
     test: str = "williams",
     all_pairs: bool = False,
     on: Basis | None = None,
+    measure: str = "pearson",
 ) -> Comparison:
     """Test whether the first run differs from each other one.
 
     Args:
         records: Two or more runs with distinct names, as from `run` or `find_runs`.
         seed: The seed of the bootstrap.
-        test: The test on each set, beside the bootstrap: "williams" or "steiger".
+        test: The test of correlations on each set, beside the bootstrap: "williams" or "steiger".
         all_pairs: Whether to compare every run with every other.
         on: "test" for the test sets, or "cv" for the out-of-fold predictions. The default is the
             test sets, unless a run was only cross-validated.
+        measure: "pearson", "spearman", or for yes/no labels "average_precision", "accuracy", "f1"
+            or "macro_f1", or for rankings "top1_accuracy". Each run answers by its own threshold.
 
     Returns:
         Each run's results, and the differences with their corrected p-values. No difference
         holds on pairs that either run was trained on.
 
     Raises:
-        DataError: If the runs were scored on different pairs or gold scores.
+        DataError: If the runs were scored on different pairs or gold scores, or if the measure
+            does not apply to them.
     """
     if len(records) < 2:
         raise ConfigError(f"A comparison needs at least two runs, and got {len(records)}.")
     check_names(records)
     check_choice("The test", test, TESTS)
+    check_choice("The measure", measure, MEASURES)
     check_integer("The seed", seed, low=0)
     basis = on or _common_basis(records)
     sets = aligned_sets(records, basis)
-    warn_of_repeats(sets[0])
+    if measure == "pearson":
+        warn_of_repeats(sets[0])
+    elif measure != "spearman":
+        _check_answers(records, sets, measure, basis)
     run_pairs = [(a, b) for a, b in combinations(range(len(records)), 2) if all_pairs or a == 0]
     n_differences = len(run_pairs) * (len(sets[0]) + 1)
     resamples = max(_FEWEST_RESAMPLES, _RESAMPLES_PER_DIFFERENCE * n_differences)
     systems = [
-        _System(record.name, own, estimates(own, seed, resamples), contamination_of(record, basis))
+        _System(
+            record.name,
+            own,
+            estimates(own, seed, resamples, measure),
+            contamination_of(record, basis),
+        )
         for record, own in track(zip(records, sets, strict=True), "Resampling", len(records))
     ]
 
-    rows = [_differences(systems[first], systems[second], test) for first, second in run_pairs]
-    usable = [scored.name for scored in evaluable(sets[0])]
+    rows = [_differences(systems[a], systems[b], test, measure) for a, b in run_pairs]
+    usable = [scored.name for scored in evaluable(sets[0], MEASURES[measure])]
     if len(usable) == 1:
         # The mean of one set is that set: one hypothesis, which the family counts once.
         rows = [row[:-1] for row in rows]
@@ -251,12 +280,15 @@ def compare(
 
     return Comparison(
         on=basis,
+        measure=measure,
         test=test,
         seed=seed,
         resamples=resamples,
         family_size=sum(not math.isnan(p) for p in p_values),
         standings={
-            own.name: set_results(own.sets, own.estimates, run.metrics if basis == "test" else None)
+            own.name: set_results(
+                own.sets, own.estimates, run.metrics if basis == "test" else None, measure
+            )
             for own, run in zip(systems, records, strict=True)
         },
         contrasts=tuple(contrasts),
@@ -276,28 +308,52 @@ def _common_basis(records: Sequence[RunRecord]) -> Basis:
     return "cv"
 
 
+def _check_answers(
+    records: Sequence[RunRecord], sets: Sequence[Sequence[ScoredSet]], name: str, basis: Basis
+) -> None:
+    """Refuse a yes/no or ranking measure that a run has on no set."""
+    for record, own in zip(records, sets, strict=True):
+        reasons = [MEASURES[name].why_undefined(scored) for scored in own]
+        if not all(reasons):
+            continue
+        problem = f"{record.name} has no {MEASURES[name].title}: {reasons[0]}"
+        if basis == "cv" and evaluable(own, MEASURES[name]):
+            problem = f"Out-of-fold predictions have no {name}, as they chose the threshold"
+        others = [key for key, each in MEASURES.items() if not each.why_undefined(own[0])]
+        raise DataError(f"{problem}. Choose from the measures {_listed(others or ['pearson'])}.")
+
+
 def _listed(names: Iterable[str]) -> str:
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _differences(first: _System, second: _System, test: str) -> list[Difference]:
+def _differences(first: _System, second: _System, test: str, measure: str) -> list[Difference]:
+    chosen = MEASURES[measure]
+    both = {a.name: (a, b) for a, b in zip(first.sets, second.sets, strict=True)}
+    transform = rankdata if measure == "spearman" else np.asarray
     between = {
-        a.name: pearson(a.predictions, b.predictions)
-        for a, b in zip(first.sets, second.sets, strict=True)
+        name: pearson(transform(a.predictions), transform(b.predictions))
+        for name, (a, b) in both.items()
     }
     rows = []
-    for name, n in pair_counts(first.sets).items():
+    for name, n in pair_counts(first.sets, chosen).items():
         r1, r2 = first.estimates[name], second.estimates[name]
         change = r1 - r2
         zou: Interval | None = None
         statistic = p_test = None
         if name == WEIGHTED_MEAN:
-            same = all(is_same_system(between[each.name]) for each in evaluable(first.sets))
+            same = all(is_same_system(between[each.name]) for each in evaluable(first.sets, chosen))
         else:
             same = is_same_system(between[name])
-            zou = zou_interval(r1.value, r2.value, between[name], n)
-            statistic, p_test = TESTS[test](r1.value, r2.value, between[name], n)
+            if measure == "pearson":
+                zou = zou_interval(r1.value, r2.value, between[name], n)
+            if isinstance(chosen, Pearson):
+                statistic, p_test = TESTS[test](r1.value, r2.value, between[name], n)
+            elif isinstance(chosen, Decisions) and not change.undefined:
+                p_test = chosen.randomisation_p(*both[name])
+        if not isinstance(chosen, Pearson):  # Equal scores may meet different thresholds.
+            same = same and not np.nan_to_num(change.samples).any()
         rows.append(
             Difference(
                 dataset=name,

@@ -41,6 +41,16 @@ def scores_of(record: RunRecord, basis: Basis) -> pd.DataFrame:
     return table
 
 
+def sets_of(record: RunRecord, basis: Basis) -> Sequence[ScoredSet]:
+    """Return the run's scored sets. Only test sets have thresholds, as the others chose them."""
+    thresholds = {
+        name.removeprefix("threshold/"): value
+        for name, value in record.metrics.values.items()
+        if name.startswith("threshold/") and basis == "test"
+    }
+    return scored_sets(scores_of(record, basis), thresholds)
+
+
 def summary_of(record: RunRecord, basis: Basis, dataset: str) -> SetSummary:
     """Return the summary of the set that has this name in `scores_of(record, basis)`."""
     sets = {s.name: s for s in (record.test_sets if basis == "test" else record.train_sets)}
@@ -87,7 +97,7 @@ def result_rows(record: RunRecord, basis: Basis = "test") -> list[ResultRow]:
     else:
         metrics, published = Metrics(), {}
         for each in set_results(sets, estimates(sets)):
-            metrics.add(f"pearson/{each.dataset}", each.pearson, each.undefined)
+            metrics.add(f"pearson/{each.dataset}", each.value, each.undefined)
             metrics.add_interval(each.dataset, each.interval)
     return [
         ResultRow(
@@ -182,7 +192,7 @@ def aligned_sets(records: Sequence[RunRecord], basis: Basis) -> list[list[Scored
             raise DataError(
                 f"{records[0].name} and {record.name} were scored on different pairs: {difference}."
             )
-    by_name = [{scored.name: scored for scored in scored_sets(table)} for table in tables]
+    by_name = [{scored.name: scored for scored in sets_of(record, basis)} for record in records]
     return [[sets[name] for name in by_name[0]] for sets in by_name]
 
 

@@ -4,22 +4,36 @@ import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from sts.data.formats import READERS
+from sts.data.overlap import pair_key
 from sts.data.pairs import PairSet
 from sts.data.sets import DATA_SETS, WITHHELD, DataSet, named_sets
 from sts.data.tables.layout import DEFAULT_LAYOUT, SETTINGS, Layout
 from sts.data.tables.opening import input_paths
 from sts.data.tables.reading import read_pairs
 from sts.errors import ConfigError, DataError
-from sts.fetch.lookup import Listing, is_cached, obtain
+from sts.fetch.lookup import is_cached, obtain
 
 _SAMPLE_FOLDER = Path(__file__).with_name("sample")
 
 Reference: TypeAlias = str | Mapping[str, Any]
 """A reference is a name, a path, or a mapping with a `path`, a `name` and fields of `Layout`."""
+
+
+class SetListing(NamedTuple):
+    """Describes a named set in `sts list`."""
+
+    name: str
+    description: str
+    licence: str
+    cached: bool
+    language: str
+    measure: str
+    citation: str
 
 
 def load_sets(
@@ -37,15 +51,19 @@ def load_sets(
     return tuple(sets)
 
 
-def list_sets() -> list[Listing]:
+def list_sets() -> list[SetListing]:
     """Describe every named set, without fetching any."""
     return [
-        Listing(name, "built in and model-labelled; never a result", "as this package", True)
-        if isinstance(files := data_set.files, str)
-        else Listing(
-            name, f"{files.description} ({data_set.citation})", files.licence, is_cached(files)
+        SetListing(
+            name=name,
+            description=f"{each.about} ({each.citation})" if each.citation else each.about,
+            licence=each.licence,
+            cached=isinstance(each.files, str) or is_cached(each.files),
+            language=each.language,
+            measure=each.measure,
+            citation=each.citation,
         )
-        for name, data_set in DATA_SETS.items()
+        for name, each in DATA_SETS.items()
     ]
 
 
@@ -88,24 +106,23 @@ def _load_declared(data_set: DataSet) -> PairSet:
     else:
         folder = obtain(data_set.files)
         paths = [folder / file.name for file in data_set.files.files]
-    skipped = int(data_set.has_header)
-    rows = [line.split("\t") for line in _lines(paths[0])[skipped:]]
-    if data_set.gold_cell is None:
-        gold = _lines(paths[1])
-    else:
-        gold = [cells[data_set.gold_cell] for cells in rows]
-    first, second = data_set.text_cells
+    settings = dict(data_set.format)
+    examples = list(READERS[settings.pop("kind", "delimited")](*paths, **settings))
+    if left_out := {pair_key(pair) for each in load_sets(data_set.without) for pair in each.pairs}:
+        examples = [each for each in examples if pair_key(each.pair) not in left_out]
+    lines, pairs, gold, groups, numbers = zip(*examples, strict=True)
+    originals = None
+    if data_set.translates:
+        (translated,) = load_sets([data_set.translates])
+        originals = tuple(translated.pairs[number - 1] for number in numbers)
     return PairSet(
         name=data_set.name,
         source=data_set.reference,
-        pairs=tuple((cells[first], cells[second]) for cells in rows),
-        gold=np.array([float(score.strip() or "nan") for score in gold]),
-        rows=np.arange(len(rows)) + 1 + skipped,
+        pairs=pairs,
+        gold=np.array(gold, dtype=float),
+        rows=np.array(lines),
         scale=data_set.scale,
         semeval_output=data_set.semeval_output,
+        groups=groups if any(groups) else None,
+        originals=originals,
     )
-
-
-def _lines(path: Path) -> list[str]:
-    # Not splitlines(), which also breaks at control characters that some sentences hold.
-    return path.read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")

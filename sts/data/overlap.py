@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterable
+from itertools import chain
 
 import regex
 
-from sts.data.pairs import Pair
+from sts.data.pairs import Pair, PairSet
 
 # Marks are kept, as many scripts write their vowels with them.
 _NOT_OF_A_WORD = regex.compile(r"[^\p{L}\p{N}\p{M}]+|\p{Variation_Selector}")
@@ -31,6 +32,14 @@ def count_overlap(test_pairs: Iterable[Pair], train_pairs: Iterable[Pair]) -> in
     """
     seen = set(map(pair_key, train_pairs))
     return sum(pair_key(pair) in seen for pair in test_pairs)
+
+
+def count_seen(test: PairSet, train: Iterable[PairSet], more: Iterable[Pair] = ()) -> int:
+    """Count the pairs of `test` that are in `train` or among `more`, in any known translation."""
+    trained_on = (pair for each in train for pair in (*each.pairs, *(each.originals or ())))
+    seen = set(map(pair_key, chain(trained_on, more)))
+    versions = zip(test.pairs, test.originals, strict=True) if test.originals else zip(test.pairs)
+    return sum(not seen.isdisjoint(map(pair_key, each)) for each in versions)
 
 
 def _text_key(text: str) -> str:

@@ -46,6 +46,7 @@ class PairSet:
         scale: The range of the scores.
         semeval_output: The file name under which the task expected a system's scores.
         groups: A key for each pair. Those that share one, such as a question, stay in one fold.
+        originals: The pairs that these translate, by which a leak across languages is found.
     """
 
     name: str
@@ -56,6 +57,7 @@ class PairSet:
     scale: Scale = SEMEVAL_SCALE
     semeval_output: str | None = None
     groups: tuple[str, ...] | None = None
+    originals: tuple[Pair, ...] | None = None
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -77,6 +79,7 @@ class PairSet:
         positions = np.flatnonzero(keep)
         pairs = tuple(self.pairs[position] for position in positions)
         groups = self.groups and tuple(self.groups[position] for position in positions)
+        originals = self.originals and tuple(self.originals[position] for position in positions)
         # A SemEval output file has a line for every input line, which a part cannot give.
         return replace(
             self,
@@ -85,6 +88,7 @@ class PairSet:
             rows=self.rows[keep],
             semeval_output=None,
             groups=groups,
+            originals=originals,
         )
 
     def scored(self) -> Self:

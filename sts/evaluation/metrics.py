@@ -8,8 +8,9 @@ import numpy as np
 
 from sts.arrays import Floats
 from sts.data.pairs import Scale
-from sts.evaluation.bootstrap import percentile_interval, resampled_correlations
+from sts.evaluation.bootstrap import percentile_interval
 from sts.evaluation.correlation import Interval, fisher_interval, pearson, spearman, why_undefined
+from sts.evaluation.measures import MEASURES, PEARSON, Measure
 from sts.evaluation.scored_set import ScoredSet, warn_of_repeats
 
 WEIGHTED_MEAN = "weighted_mean"
@@ -28,22 +29,30 @@ class Metrics:
         if reason:
             self.undefined[name] = reason
 
-    def add_interval(self, set_name: str, interval: Interval) -> None:
-        self.add(f"pearson_ci_low/{set_name}", interval.low)
-        self.add(f"pearson_ci_high/{set_name}", interval.high)
+    def add_interval(self, set_name: str, interval: Interval, measure: str = "pearson") -> None:
+        self.add(f"{measure}_ci_low/{set_name}", interval.low)
+        self.add(f"{measure}_ci_high/{set_name}", interval.high)
 
-    def interval(self, set_name: str) -> Interval:
-        return Interval(
-            self.values[f"pearson_ci_low/{set_name}"], self.values[f"pearson_ci_high/{set_name}"]
-        )
+    def interval(self, set_name: str, measure: str = "pearson") -> Interval:
+        return Interval(*(self.values[f"{measure}_ci_{end}/{set_name}"] for end in ("low", "high")))
+
+    def has_interval(self, set_name: str, measure: str) -> bool:
+        return f"{measure}_ci_low/{set_name}" in self.values
 
 
 def evaluate(
-    sets: Sequence[ScoredSet], seed: int = 0, scales: Sequence[Scale] | None = None
+    sets: Sequence[ScoredSet],
+    seed: int = 0,
+    scales: Sequence[Scale] | None = None,
+    usual: str = "pearson",
 ) -> Metrics:
     """Compute the metrics of each set, and those of all together.
 
-    `seed` is the bootstrap's. `scales` has each set's scale, and is needed where they differ.
+    Args:
+        sets: The predictions. A yes/no or ranking set gets every measure that it can have.
+        seed: The seed of the bootstrap.
+        scales: Each set's scale, which is needed where they differ.
+        usual: The measure that papers report. Spearman has a mean and intervals only if it is that.
     """
     warn_of_repeats(sets)
     metrics = Metrics()
@@ -55,8 +64,16 @@ def evaluate(
 
     mean, reason = weighted_mean(sets)
     metrics.add(f"pearson/{WEIGHTED_MEAN}", mean, reason)
-    interval = Interval(math.nan, math.nan) if reason else _interval_of_mean(sets, seed)
-    metrics.add_interval(WEIGHTED_MEAN, interval)
+    generator, usable = np.random.default_rng(seed), evaluable(sets)
+    samples = [PEARSON.resampled(scored, generator) for scored in usable]
+    metrics.add_interval(WEIGHTED_MEAN, _interval_of_mean(usable, samples))
+
+    for scored in sets:
+        if scored.threshold is not None:
+            metrics.add(f"threshold/{scored.name}", scored.threshold)
+    for name in MEASURES:
+        if name != "pearson" and (name != "spearman" or name == usual):
+            _add_measure(metrics, name, sets, seed)
     pooled = pooled_metrics(sets, scales)
     return Metrics(metrics.values | pooled.values, metrics.undefined | pooled.undefined)
 
@@ -87,37 +104,53 @@ def pooled_metrics(sets: Sequence[ScoredSet], scales: Sequence[Scale] | None = N
     return metrics
 
 
-def evaluable(sets: Sequence[ScoredSet]) -> list[ScoredSet]:
-    """Return the sets on which a correlation can exist, whatever the system."""
-    return [scored for scored in sets if not scored.unusable]
+def evaluable(sets: Sequence[ScoredSet], measure: Measure = PEARSON) -> list[ScoredSet]:
+    """Return the sets on which the measure can exist, whatever the system."""
+    return [scored for scored in sets if not measure.why_unusable(scored)]
 
 
-def pair_counts(sets: Sequence[ScoredSet]) -> dict[str, int]:
+def pair_counts(sets: Sequence[ScoredSet], measure: Measure = PEARSON) -> dict[str, int]:
     """Return the number of scored pairs in each set, and then behind the weighted mean."""
     counts = {scored.name: len(scored) for scored in sets}
-    return counts | {WEIGHTED_MEAN: sum(map(len, evaluable(sets)))}
+    return counts | {WEIGHTED_MEAN: sum(map(len, evaluable(sets, measure)))}
 
 
-def weighted_mean(sets: Sequence[ScoredSet]) -> tuple[float, str | None]:
-    """Return the sets' r averaged by their number of pairs, or NaN with the reason.
+def weighted_mean(
+    sets: Sequence[ScoredSet], measure: Measure = PEARSON
+) -> tuple[float, str | None]:
+    """Return the sets' values averaged by their number of pairs, or NaN with the reason.
 
-    A set on which no system has an r is left out. A set on which this system has none makes the
+    A set on which no system has a value is left out. A set on which this system has none makes the
     mean undefined: leaving it out would reward the system for failing there.
     """
-    usable = evaluable(sets)
+    usable = evaluable(sets, measure)
     if not usable:
-        return math.nan, sets[0].unusable
+        return math.nan, measure.why_unusable(sets[0])
     for scored in usable:
-        if scored.undefined:
-            return math.nan, f"{scored.undefined} on {scored.name}"
-    correlations = [scored.pearson for scored in usable]
-    return float(np.average(correlations, weights=[len(scored) for scored in usable])), None
+        if reason := measure.why_undefined(scored):
+            return math.nan, f"{reason} on {scored.name}"
+    values = [measure.value(scored) for scored in usable]
+    return float(np.average(values, weights=[len(scored) for scored in usable])), None
 
 
-def _interval_of_mean(sets: Sequence[ScoredSet], seed: int) -> Interval:
-    usable = evaluable(sets)
-    sizes = [len(scored) for scored in usable]
-    return percentile_interval(np.average(resampled_correlations(usable, seed), 1, sizes))
+def _add_measure(metrics: Metrics, name: str, sets: Sequence[ScoredSet], seed: int) -> None:
+    """Add a measure with its bootstrap interval, for the sets that have it and for their mean."""
+    measure, generator = MEASURES[name], np.random.default_rng(seed)
+    defined = [scored for scored in sets if not measure.why_undefined(scored)]
+    samples = [measure.resampled(scored, generator) for scored in defined]
+    for scored, own in zip(defined, samples, strict=True):
+        metrics.add(f"{name}/{scored.name}", measure.value(scored))
+        metrics.add_interval(scored.name, percentile_interval(own), name)
+    mean, reason = weighted_mean(sets, measure)
+    if not reason:
+        metrics.add(f"{name}/{WEIGHTED_MEAN}", mean)
+        metrics.add_interval(WEIGHTED_MEAN, _interval_of_mean(defined, samples), name)
+
+
+def _interval_of_mean(sets: Sequence[ScoredSet], samples: Sequence[Floats]) -> Interval:
+    if not sets:
+        return Interval(math.nan, math.nan)
+    return percentile_interval(np.average(np.column_stack(samples), 1, list(map(len, sets))))
 
 
 def _pooled_normalised(sets: Sequence[ScoredSet]) -> float:

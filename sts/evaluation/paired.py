@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sts.arrays import Floats
-from sts.evaluation.bootstrap import RESAMPLES, percentile_interval, resampled_correlations
+from sts.evaluation.bootstrap import RESAMPLES, percentile_interval
 from sts.evaluation.correlation import Interval
+from sts.evaluation.measures import MEASURES
 from sts.evaluation.metrics import WEIGHTED_MEAN, weighted_mean
 from sts.evaluation.scored_set import ScoredSet, numbered
 
@@ -18,7 +19,7 @@ _NOISE = 1e-10
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """An estimate is a correlation, or a difference of two, with its value in each resample.
+    """An estimate is a measure, or a difference of two, with its value in each resample.
 
     Where the value is NaN, `undefined` says why.
     """
@@ -47,23 +48,20 @@ class Estimate:
 
 
 def estimates(
-    sets: Sequence[ScoredSet], seed: int = 0, resamples: int = RESAMPLES
+    sets: Sequence[ScoredSet], seed: int = 0, resamples: int = RESAMPLES, measure: str = "pearson"
 ) -> dict[str, Estimate]:
-    """Estimate one system's r on each set, and then its weighted mean, by name."""
+    """Estimate one system's measure on each set, and then its weighted mean, by name."""
     # Under `per_set` a training set is cross-validated twice, alone and pooled. Drawing the two
     # apart would count its pairs as twice the evidence.
     streams = numbered((each.gold.tobytes(), each.pair_ids.tobytes()) for each in sets)
     seeds = np.random.SeedSequence(seed).generate_state(len(sets)).tolist()
-    nothing = np.full(resamples, np.nan)
-    found = {}
+    chosen, found = MEASURES[measure], {}
     for scored, stream in zip(sets, streams, strict=True):
-        samples = nothing
-        if not scored.undefined:
-            samples = resampled_correlations([scored], seeds[stream], resamples)[:, 0]
-        found[scored.name] = Estimate(scored.pearson, samples, scored.undefined)
+        samples = chosen.resampled(scored, np.random.default_rng(seeds[stream]), resamples)
+        found[scored.name] = Estimate(chosen.value(scored), samples, chosen.why_undefined(scored))
 
-    mean, reason = weighted_mean(sets)
+    mean, reason = weighted_mean(sets, chosen)
     sizes = {each.name: len(each) for each in sets if not found[each.name].undefined}
     rows = [found[name].samples for name in sizes]
-    samples = nothing if reason else np.average(rows, 0, list(sizes.values()))
+    samples = np.full(resamples, np.nan) if reason else np.average(rows, 0, list(sizes.values()))
     return found | {WEIGHTED_MEAN: Estimate(mean, samples, reason)}

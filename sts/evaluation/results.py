@@ -1,9 +1,11 @@
-"""This module lists one system's correlations, each with its interval and its test against zero."""
+"""This module lists one system's results, each with its interval and its test against zero."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from sts.evaluation.correlation import Interval, fisher_interval
+from sts.evaluation.measures import MEASURES
 from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, pair_counts
 from sts.evaluation.paired import Estimate
 from sts.evaluation.scored_set import ScoredSet
@@ -12,33 +14,50 @@ from sts.evaluation.significance import against_zero
 
 @dataclass(frozen=True)
 class SetResult:
-    """A result is a system's r on one set, or in the weighted mean.
+    """A result is a system's value of a measure on one set, or in the weighted mean.
 
-    A set has Fisher's interval and Student's t test, and the mean has the bootstrap's. The p-value
-    is not corrected. Where r is NaN, `undefined` says why.
+    For Pearson's r a set has Fisher's interval and Student's t test, and the mean has the
+    bootstrap's. Other measures have the bootstrap's interval and no test. The p-value is not
+    corrected. Where the value is NaN, `undefined` says why.
     """
 
     dataset: str
     pairs: int
-    pearson: float
+    value: float
     interval: Interval
-    p_against_zero: float
+    p_against_zero: float | None
     undefined: str | None
+
+    @property
+    def pearson(self) -> float:
+        """Return the value, under the name of the default measure."""
+        return self.value
 
 
 def set_results(
-    sets: Sequence[ScoredSet], estimated: Mapping[str, Estimate], metrics: Metrics | None = None
+    sets: Sequence[ScoredSet],
+    estimated: Mapping[str, Estimate],
+    metrics: Metrics | None = None,
+    measure: str = "pearson",
 ) -> tuple[SetResult, ...]:
     """Return a result for each set and then the weighted mean, given `estimates(sets)`.
 
-    With the sets' `metrics`, the mean keeps its interval from there, so that all tables agree.
+    With the sets' `metrics`, the bootstrap's intervals come from there, so that all tables agree.
     """
     rows = []
-    for name, n in pair_counts(sets).items():
-        r = estimated[name]
-        if name == WEIGHTED_MEAN:
-            interval, p = metrics.interval(name) if metrics else r.interval, r.p
-        else:
-            interval, p = fisher_interval(r.value, n), against_zero(r.value, n).p
-        rows.append(SetResult(name, n, r.value, interval, p, r.undefined))
+    for name, n in pair_counts(sets, MEASURES[measure]).items():
+        found = estimated[name]
+        interval, p = found.interval, found.p if measure == "pearson" else None
+        if measure == "pearson" and name != WEIGHTED_MEAN:
+            interval, p = fisher_interval(found.value, n), against_zero(found.value, n).p
+        elif metrics and metrics.has_interval(name, measure):
+            interval = metrics.interval(name, measure)
+        rows.append(SetResult(name, n, found.value, interval, p, found.undefined))
     return tuple(rows)
+
+
+def as_dict(holder: Any, measure: str = "pearson") -> dict[str, Any]:
+    """Return a dataclass as nested dictionaries, with each result's value named for its measure."""
+    return asdict(
+        holder, dict_factory=lambda items: {measure if k == "value" else k: v for k, v in items}
+    )

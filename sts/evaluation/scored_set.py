@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +26,10 @@ class ScoredSet:
     predictions: Floats
     pair_ids: Ints
     """The ids count from 0. Repeats of a pair share one, and a bootstrap draws them together."""
+    threshold: float | None = None
+    """From this prediction on, the answer is yes. It was chosen on training pairs."""
+    items: Ints | None = None
+    """The ids count from 0. In a ranking task the candidates of one item share theirs."""
 
     def __len__(self) -> int:
         return len(self.gold)
@@ -34,6 +38,19 @@ class ScoredSet:
     def distinct_pairs(self) -> int:
         """Return the number of pairs, counting repeats once."""
         return len(np.unique(self.pair_ids))
+
+    @cached_property
+    def is_yes_no(self) -> bool:
+        """Return whether the labels are 0 and 1, both, and nothing else."""
+        return set(self.gold.tolist()) == {0.0, 1.0}
+
+    @cached_property
+    def is_ranking(self) -> bool:
+        """Return whether every item has several candidates, of which one is right."""
+        if self.items is None or not self.is_yes_no:
+            return False
+        right, candidates = np.bincount(self.items, self.gold), np.bincount(self.items)
+        return bool((right == 1).all() and (candidates > 1).all())
 
     @cached_property
     def unusable(self) -> str | None:
@@ -58,11 +75,12 @@ def warn_of_repeats(sets: Iterable[ScoredSet]) -> None:
     for each in sets:
         if not each.unusable and 2 * each.distinct_pairs <= len(each):
             log.warning(
-                "%s has only %d distinct pairs in %d rows. Its interval and its test against zero "
-                "count every row, and so overstate the evidence. Keep one row for each pair.",
+                "%s has only %d distinct pairs in %d rows. The interval of its r and its test "
+                "against zero count every row, and so overstate the evidence.%s",
                 each.name,
                 each.distinct_pairs,
                 len(each),
+                "" if each.is_ranking else " Keep one row for each pair.",
             )
 
 
@@ -80,15 +98,29 @@ def prediction_table(name: str, pair_set: PairSet, predictions: Floats) -> pd.Da
     )
 
 
-def scored_sets(table: pd.DataFrame) -> Sequence[ScoredSet]:
+def scored_sets(
+    table: pd.DataFrame, thresholds: Mapping[str, float] | None = None
+) -> Sequence[ScoredSet]:
     """Split a table of `prediction_table`'s columns by set, leaving out unscored pairs."""
     sets = []
     for name, rows in table.groupby("dataset", sort=False):
         scored = rows[rows["gold"].notna()]
         pairs = zip(scored["text_a"].tolist(), scored["text_b"].tolist(), strict=True)
         gold, predictions = scored["gold"].to_numpy(), scored["prediction"].to_numpy()
-        sets.append(ScoredSet(name, gold, predictions, numbered(map(pair_key, pairs))))
+        pair_ids, items = numbered(map(pair_key, pairs)), numbered(scored["row"].tolist())
+        threshold = (thresholds or {}).get(name)
+        sets.append(ScoredSet(name, gold, predictions, pair_ids, threshold, items))
     return sets
+
+
+def pool(sets: Sequence[ScoredSet]) -> ScoredSet:
+    """Join sets on one scale into a set called `pooled`, for a correlation over all their pairs."""
+    return ScoredSet(
+        "pooled",
+        np.concatenate([each.gold for each in sets]),
+        np.concatenate([each.predictions for each in sets]),
+        numbered((each.name, pair) for each in sets for pair in each.pair_ids.tolist()),
+    )
 
 
 def numbered(keys: Iterable[Hashable]) -> Ints:

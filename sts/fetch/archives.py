@@ -30,8 +30,9 @@ _DAMAGE = (
 def unpack(packed: IO[bytes], name: str, wanted: Wanted, folder: Path) -> None:
     """Write the wanted files into `folder`, each once it is verified. `name` tells the format."""
     missing = dict(wanted)
+    is_kept_whole = name.endswith(".zip") and None in wanted
     try:
-        for member, content in _members(packed, name):
+        for member, content in [(None, packed)] if is_kept_whole else _members(packed, name):
             if file := missing.pop(member, None):
                 with atomic_file(folder / file.name) as staging:
                     with staging.open("wb") as output:

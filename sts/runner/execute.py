@@ -1,7 +1,6 @@
 """Holds the one function that owns a run, from its features to its metrics."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from sts.arrays import Floats
-from sts.data.overlap import count_overlap
+from sts.data.overlap import count_seen
 from sts.data.pairs import PairSet
-from sts.evaluation.decisions import accuracy, decision_threshold, f1
+from sts.data.sets import usual_measure
+from sts.evaluation.decisions import decision_threshold
 from sts.evaluation.metrics import Metrics, evaluate, weighted_mean
-from sts.evaluation.scored_set import ScoredSet, prediction_table, scored_sets
+from sts.evaluation.scored_set import prediction_table, scored_sets
 from sts.model.explanation import typical_rows
 from sts.model.model import Model
 from sts.model.storage import without_folders
@@ -54,9 +54,10 @@ def run(spec: RunSpec) -> RunRecord:
     fitted = time.perf_counter()
 
     if predictions is not None:
-        tested = scored_sets(predictions)
-        metrics = evaluate(tested, spec.seed, [data.test[each.name].scale for each in tested])
-        _add_decision_metrics(metrics, data, models, tested)
+        tested = scored_sets(predictions, _thresholds(data, models))
+        scales = [data.test[each.name].scale for each in tested]
+        usual = usual_measure(each.source for each in data.test.values())
+        metrics = evaluate(tested, spec.seed, scales, usual)
     if held_out:
         out_of_fold = _out_of_fold_table(data, held_out)
         metrics.add("cv/pearson", *weighted_mean(scored_sets(out_of_fold)))
@@ -167,17 +168,12 @@ def _out_of_fold_table(data: RunData, held_out: dict[Assignment, Floats]) -> pd.
     return pd.concat(tables, ignore_index=True)
 
 
-def _add_decision_metrics(
-    metrics: Metrics, data: RunData, models: dict[str, Model], tested: Sequence[ScoredSet]
-) -> None:
-    for scored in tested:
-        pair_set, model = data.test[scored.name], models[data.assignment_for(scored.name).model]
-        if model.threshold is not None and pair_set.is_yes_no:
-            is_yes = scored.gold == pair_set.scale.high
-            said_yes = pair_set.scale.convert(scored.predictions, model.scale) >= model.threshold
-            metrics.add(f"threshold/{scored.name}", model.threshold)
-            metrics.add(f"accuracy/{scored.name}", accuracy(is_yes, said_yes))
-            metrics.add(f"f1/{scored.name}", f1(is_yes, said_yes))
+def _thresholds(data: RunData, models: dict[str, Model]) -> dict[str, float]:
+    """Return the threshold for each yes/no test set whose model learned from yes/no pairs."""
+    thresholds = {name: models[data.assignment_for(name).model].threshold for name in data.test}
+    return {
+        name: t for name, t in thresholds.items() if t is not None and data.test[name].is_yes_no
+    }
 
 
 def _summary(name: str, pair_set: PairSet) -> SetSummary:
@@ -194,7 +190,7 @@ def _summary(name: str, pair_set: PairSet) -> SetSummary:
 
 def _test_summary(name: str, data: RunData) -> SetSummary:
     assignment = data.assignment_for(name)
-    seen = [pair for train_name in assignment.train for pair in data.train[train_name].pairs]
-    seen += [each.pair for train_name in assignment.train for each in data.rewrites[train_name]]
-    overlap = count_overlap(data.test[name].scored().pairs, seen)
+    train = [data.train[each] for each in assignment.train]
+    rewritten = [rewrite.pair for each in assignment.train for rewrite in data.rewrites[each]]
+    overlap = count_seen(data.test[name].scored(), train, rewritten)
     return replace(_summary(name, data.test[name]), model=assignment.model, overlap=overlap)

@@ -1,7 +1,7 @@
 """Keeps a pretrained model from being evaluated on pairs that it was trained on."""
 
 from sts.data.loading import load_sets
-from sts.data.overlap import count_overlap
+from sts.data.overlap import count_seen
 from sts.errors import ConfigError
 from sts.runner.record import TOLERATED_OVERLAP
 from sts.runner.spec import RunSpec
@@ -19,14 +19,14 @@ def find_leaks(spec: RunSpec) -> dict[str, int]:
     if not declared:
         return {}
     references = sorted({reference for each in declared.values() for reference in each})
-    seen = [pair for pair_set in load_sets(references) for pair in pair_set.pairs]
+    seen = load_sets(references)
     evaluated = [
         *(spec.test if spec.evaluate != "cv" else ()),
         *(spec.train if spec.cross_validates else ()),
     ]
     leaks = {}
     for pair_set in (each.scored() for each in evaluated):
-        if (count := count_overlap(pair_set.pairs, seen)) > TOLERATED_OVERLAP * len(pair_set):
+        if (count := count_seen(pair_set, seen)) > TOLERATED_OVERLAP * len(pair_set):
             leaks[pair_set.source] = count
     if leaks and not spec.allow_leak:
         raise ConfigError(

@@ -7,6 +7,7 @@ import pytest
 from sts.analysis.comparison import compare
 from sts.analysis.results import result_rows
 from sts.config import load_spec
+from sts.data.pairs import UNIT_SCALE
 from sts.errors import ConfigError, DataError
 from sts.evaluation.metrics import evaluate
 from sts.evaluation.scored_set import scored_sets
@@ -143,3 +144,49 @@ def test_the_mean_counts_only_the_pairs_that_are_in_it(linear):
     flat = changed(linear, "flat", table.assign(gold=table["gold"].mask(table.index < 45, 3.0)))
     captions, *_, mean = result_rows(flat)
     assert (captions.undefined, mean.pairs) == ("the gold scores are constant", 90)
+
+
+@pytest.fixture(scope="module")
+def yes_no():
+    """Two runs on the sample, with its scores cut into yes and no."""
+    spec = load_spec(["learner=linear", "evaluate=both", "features.groups=[string]"])
+
+    def cut(sets):
+        return tuple(replace(s, gold=1.0 * (s.gold > 2.5), scale=UNIT_SCALE) for s in sets)
+
+    record = run(replace(spec, name="linear", train=cut(spec.train), test=cut(spec.test)))
+    table = record.predictions.assign(prediction=record.predictions["gold"])
+    thresholds = dict.fromkeys(table["dataset"], 0.5)
+    metrics = evaluate(scored_sets(table, thresholds))
+    return record, replace(record, name="oracle", predictions=table, metrics=metrics)
+
+
+@pytest.mark.parametrize("measure", ["accuracy", "f1", "macro_f1", "average_precision"])
+def test_yes_no_runs_are_compared_by_their_own_thresholds(yes_no, measure):
+    comparison, metrics = compare(yes_no, measure=measure), yes_no[0].metrics
+    mean = comparison.contrasts[0].mean
+    assert (mean.first, mean.second) == pytest.approx(
+        (metrics.values[f"{measure}/weighted_mean"], 1)
+    )
+    assert comparison.sentences()[0].startswith("oracle is better than linear")
+    news = comparison.as_json()["standings"]["linear"][1]
+    assert news[measure] == metrics.values[f"{measure}/news"]
+    assert news["interval"] == metrics.interval("news", measure)
+    assert "pearson" not in news
+
+
+def test_spearman_ignores_a_change_that_keeps_the_order(linear):
+    table = linear.predictions
+    cubed = changed(linear, "cubed", table.assign(prediction=table["prediction"] ** 3))
+    comparison = compare([linear, cubed], measure="spearman")
+    assert comparison.sentences() == ["linear and cubed make the same predictions."]
+    assert comparison.standings["cubed"][1].value == linear.metrics.values["spearman/news"]
+
+
+def test_a_measure_that_does_not_apply_is_refused(linear, yes_no):
+    with pytest.raises(DataError, match=r"not yes and no\. Choose from .* pearson and spearman"):
+        compare([linear, replace(linear, name="twin")], measure="f1")
+    with pytest.raises(DataError, match=r"chose the threshold.*average_precision"):
+        compare(yes_no, measure="f1", on="cv")
+    with pytest.raises(ConfigError, match="macro_f1"):
+        compare(yes_no, measure="auc")

@@ -2,12 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
-from sts.evaluation.decisions import (
-    accuracy_estimate,
-    decision_threshold,
-    f1_estimate,
-    held_out_decisions,
-)
+from sts.evaluation.decisions import decision_threshold, held_out_decisions
 
 
 def noisy(share, size=400):
@@ -31,15 +26,3 @@ def test_no_fold_chooses_its_own_threshold():
     scores = np.array([0.1, 0.2, 0.8, 0.9])
     said_yes = held_out_decisions(is_yes, scores, folds, scores.take)
     assert said_yes.tolist() == [False, False, True, True]
-
-
-@pytest.mark.parametrize(
-    ("estimate", "oracle"), [(accuracy_estimate, accuracy_score), (f1_estimate, f1_score)]
-)
-def test_a_repeated_pair_is_no_more_evidence(estimate, oracle):
-    is_yes, scores = noisy(0.3)
-    columns = is_yes, scores > 0.5, np.arange(len(scores))
-    once, thrice = estimate(*columns, 0), estimate(*(np.tile(each, 3) for each in columns), 0)
-    assert once.interval.low < once.value == pytest.approx(oracle(*columns[:2]))
-    assert once.value < once.interval.high
-    assert thrice.interval == pytest.approx(once.interval)

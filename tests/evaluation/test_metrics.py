@@ -4,12 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import f1_score
 
 from sts.data.pairs import Scale
-from sts.evaluation.bootstrap import percentile_interval, resampled_correlations
+from sts.evaluation.bootstrap import percentile_interval
 from sts.evaluation.correlation import fisher_interval, spearman
-from sts.evaluation.decisions import decision_threshold, f1
+from sts.evaluation.decisions import decision_threshold
+from sts.evaluation.measures import PEARSON
 from sts.evaluation.metrics import evaluate
 from sts.evaluation.published import PUBLISHED
 from sts.evaluation.scored_set import ScoredSet
@@ -66,7 +66,9 @@ def test_constant_predictions_make_the_mean_undefined():
 def test_repeating_every_pair_does_not_narrow_the_bootstrap():
     once = scored("a", 60)
     thrice = ScoredSet("a", *(np.tile(x, 3) for x in (once.gold, once.predictions, once.pair_ids)))
-    first, second = (percentile_interval(resampled_correlations([s])[:, 0]) for s in (once, thrice))
+    first, second = (
+        percentile_interval(PEARSON.resampled(s, np.random.default_rng(0))) for s in (once, thrice)
+    )
     assert first == pytest.approx(second)
 
 
@@ -75,7 +77,6 @@ def test_threshold_and_f1():
     scores = np.array([0.1, 0.2, 0.3, 0.3, 0.6, 0.7, 0.9])
     threshold = decision_threshold(is_yes, scores)
     assert np.sum((scores >= threshold) == is_yes) == 6
-    assert f1(is_yes, scores >= 0.25) == pytest.approx(f1_score(is_yes, scores >= 0.25))
 
 
 def test_a_published_mean_covers_exactly_our_sets():

@@ -1,6 +1,7 @@
 """`sts compare` tests whether runs differ."""
 
 import argparse
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -19,7 +20,16 @@ def main(arguments: list[str]) -> None:
     )
     parser.add_argument("--all-pairs", action="store_true", help="every run against every other")
     parser.add_argument(
-        "--test", choices=("williams", "steiger"), default="williams", help="default: %(default)s"
+        "--measure",
+        default="pearson",
+        help="pearson (the default) or spearman; for yes/no labels accuracy, f1, macro_f1 or "
+        "average_precision; for rankings top1_accuracy",
+    )
+    parser.add_argument(
+        "--test",
+        choices=("williams", "steiger"),
+        default="williams",
+        help="the test of correlations; default: %(default)s",
     )
     parser.add_argument(
         "--on",
@@ -40,6 +50,7 @@ def main(arguments: list[str]) -> None:
         test=options.test,
         all_pairs=options.all_pairs,
         on=options.on,
+        measure=options.measure,
     )
     if options.json:
         print_json(comparison.as_json())
@@ -49,8 +60,10 @@ def main(arguments: list[str]) -> None:
 
 def _print(comparison: "Comparison") -> None:
     from sts.analysis.formatting import CONTAMINATED, figure, interval, marked, p_value, set_title
-    from sts.cli.output import print_table
+    from sts.evaluation.measures import MEASURES, Decisions
 
+    measure = MEASURES[comparison.measure]
+    test = "exact" if isinstance(measure, Decisions) else comparison.test.title()
     labels = {name: _label(position) for position, name in enumerate(comparison.standings)}
     contaminated = {name: comparison.contamination.get(name, {}) for name in labels}
     for name, label in labels.items():
@@ -58,14 +71,14 @@ def _print(comparison: "Comparison") -> None:
     print()
     # The mean of one set would only repeat it.
     shown = slice(1 if len(comparison.contrasts[0].differences) == 2 else None)
-    print_table(
-        ["set", "run", "pairs", "Pearson r", "95% interval", "p (r = 0)"],
+    _print_table(
+        ["set", "run", "pairs", measure.title, "95% interval", "p (r = 0)"],
         (
             [
                 "" if position else set_title(row.dataset),
                 marked(labels[name], row.dataset in contaminated[name]),
                 "" if position else f"{row.pairs:,}",
-                figure(row.pearson),
+                figure(row.value),
                 interval(row.interval),
                 p_value(row.p_against_zero),
             ]
@@ -77,8 +90,8 @@ def _print(comparison: "Comparison") -> None:
     for contrast in comparison.contrasts:
         print()
         change = f"{labels[contrast.first]} - {labels[contrast.second]}"
-        print_table(
-            ["set", change, "Zou", f"p {comparison.test.title()}", "bootstrap", "p", "p Holm", ""],
+        _print_table(
+            ["set", change, "Zou", f"p {test}", "bootstrap", "p", "p Holm", ""],
             (
                 [
                     set_title(row.dataset),
@@ -95,6 +108,15 @@ def _print(comparison: "Comparison") -> None:
         )
         print("\n".join(contrast.sentences()))
     print("", *comparison.notes(), comparison.method(), sep="\n")
+
+
+def _print_table(header: list[str], rows: Iterable[list[str]], text_columns: int = 1) -> None:
+    """Print a table without the columns that do not apply to its measure."""
+    from sts.cli.output import print_table
+
+    columns = [each for each in zip(header, *rows, strict=True) if any(each[1:]) or not each[0]]
+    kept_header, *kept_rows = map(list, zip(*columns, strict=True))
+    print_table(kept_header, kept_rows, text_columns=text_columns)
 
 
 def _label(position: int) -> str:

@@ -1,7 +1,6 @@
 """`sts evaluate` scores any system's SemEval output files."""
 
 import argparse
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -35,11 +34,12 @@ def main(arguments: list[str]) -> None:
         set_title,
     )
     from sts.cli.output import print_json, print_table
+    from sts.evaluation.results import as_dict
     from sts.workflows.evaluate import evaluate_files
 
     evaluation = evaluate_files(options.gold, options.predictions, options.encoding)
     if options.json:
-        print_json(asdict(evaluation))
+        print_json(as_dict(evaluation))
         return
     official = partial(figure, places=4)  # As the task's results are published.
     metrics, missing = evaluation.metrics, evaluation.missing
@@ -51,7 +51,7 @@ def main(arguments: list[str]) -> None:
             [
                 marked(set_title(row.dataset), row.dataset in evaluation.contamination),
                 f"{row.pairs:,}",
-                official(row.pearson),
+                official(row.value),
                 interval(row.interval),
                 p_value(row.p_against_zero),
                 official(metrics.get(f"spearman/{row.dataset}")),

@@ -50,6 +50,10 @@ def _print(topic: str, entries: list[dict[str, Any]]) -> None:
         header = ["features.groups", "source", "resources", "columns", "r", "pairs/s"]
         print_table(header, rows, text_columns=3)
         print("r: the best column alone, on the 2012 training sets. pairs/s: on one core.")
+    elif topic == "sets":
+        keys = ("name", "language", "measure", "citation", "licence")
+        rows = [[*(e[key] for key in keys), "yes" if e["cached"] else "no"] for e in entries]
+        print_table([topic, *keys[1:-1], "terms", "cached"], rows, text_columns=6)
     else:
         rows = [[e["name"], e["licence"], "yes" if e["cached"] else "no"] for e in entries]
         print_table([topic, "terms", "cached"], rows, text_columns=3)

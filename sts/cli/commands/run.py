@@ -69,9 +69,11 @@ def _print_summary(record: "RunRecord") -> None:
     else:
         print(record.name)
 
+    _print_other_measures(record)
+
     values = record.metrics.values
-    decisions = (name for name in values if name.startswith(("accuracy/", "f1/", "threshold/")))
-    titles = METRIC_TITLES | {name: name.replace("/", " on ") for name in decisions}
+    thresholds = (name for name in values if name.startswith("threshold/"))
+    titles = METRIC_TITLES | {name: name.replace("/", " on ") for name in thresholds}
     notes = [", ".join(f"{titles[n]} {figure(values[n])}" for n in titles if n in values)]
     if record.published and has_published:
         notes.append(f"Published: {PUBLISHED[record.published].title}.")
@@ -83,3 +85,31 @@ def _print_summary(record: "RunRecord") -> None:
     if any(each.is_sample for each in record.test_sets):
         notes.append(SAMPLE_CAVEAT)
     print("\n".join(notes), end="\n\n", flush=True)
+
+
+def _print_other_measures(record: "RunRecord") -> None:
+    """Print the measures beside Pearson's r that have intervals, as yes/no and ranking sets do."""
+    from sts.analysis.formatting import figure, interval, marked, set_title
+    from sts.analysis.results import contamination_of
+    from sts.cli.output import print_table
+    from sts.data.sets import usual_measure
+    from sts.evaluation.measures import MEASURES
+    from sts.evaluation.metrics import WEIGHTED_MEAN
+
+    metrics, contaminated = record.metrics, contamination_of(record, "test")
+    usual = usual_measure(each.source for each in record.test_sets)
+    names = [each.name for each in record.test_sets]
+    rows = [
+        [
+            measure.title + " (usual)" * (key == usual),
+            marked(set_title(name), name in contaminated),
+            figure(metrics.values[f"{key}/{name}"]),
+            interval(metrics.interval(name, key)),
+        ]
+        for key, measure in MEASURES.items()
+        for name in names + [WEIGHTED_MEAN] * (len(names) > 1)
+        if key != "pearson" and metrics.has_interval(name, key)
+    ]
+    if rows:
+        print()
+        print_table(["measure", "test set", "value", "95% interval"], rows, text_columns=2)

@@ -1,0 +1,5 @@
+# JSTS: Japanese image captions.
+name: jsts
+train: [jsts/train]
+test: [jsts/test]
+protocol: pooled

@@ -1,0 +1,5 @@
+# SNLI with counterfactual edits: entailment or not.
+name: snli-cf
+train: [snli-cf/train]
+test: [snli-cf/test]
+protocol: pooled

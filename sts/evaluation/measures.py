@@ -1,0 +1,224 @@
+"""Defines the measures of how well predictions agree with gold labels.
+
+A measure is a function of how often each distinct pair counts. Counting each once gives its value,
+and the bootstrap's counts give its resamples.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from scipy.stats import binom
+
+from sts.arrays import Floats, Ints, Mask
+from sts.evaluation.bootstrap import RESAMPLES, draw_counts
+from sts.evaluation.correlation import spearman
+from sts.evaluation.scored_set import ScoredSet
+
+Counts: TypeAlias = Iterable[Ints]
+"""Counts come in batches, with a row for each resample and a column for each distinct pair."""
+
+
+@dataclass(frozen=True)
+class Measure(ABC):
+    """A measure scores one system on one set. More is better."""
+
+    title: str
+
+    def why_unusable(self, scored: ScoredSet) -> str | None:
+        """Say why no system could have a value on this set, or return None."""
+        return None if scored.is_yes_no else "the labels are not yes and no"
+
+    def why_undefined(self, scored: ScoredSet) -> str | None:
+        """Say why these predictions have no value, or return None."""
+        is_finite = np.isfinite(scored.predictions).all()
+        return self.why_unusable(scored) or (None if is_finite else "a prediction is not finite")
+
+    def value(self, scored: ScoredSet) -> float:
+        """Return the value, or NaN where `why_undefined` gives a reason."""
+        if self.why_undefined(scored):
+            return math.nan
+        return float(self._values(scored, [np.ones((1, scored.distinct_pairs), int)])[0])
+
+    def resampled(
+        self, scored: ScoredSet, generator: np.random.Generator, resamples: int = RESAMPLES
+    ) -> Floats:
+        """Return the value in each bootstrap resample, or NaN where it is undefined.
+
+        The draws depend on the generator and the pairs alone, so two systems' results are paired.
+        """
+        if self.why_undefined(scored):
+            return np.full(resamples, np.nan)
+        with np.errstate(invalid="ignore"):
+            return self._values(scored, draw_counts(scored.distinct_pairs, generator, resamples))
+
+    @abstractmethod
+    def _values(self, scored: ScoredSet, counts: Counts) -> Floats: ...
+
+
+class Pearson(Measure):
+    """Measures the linear correlation."""
+
+    def why_unusable(self, scored: ScoredSet) -> str | None:
+        return scored.unusable
+
+    def why_undefined(self, scored: ScoredSet) -> str | None:
+        return scored.undefined
+
+    def value(self, scored: ScoredSet) -> float:
+        return scored.pearson
+
+    def _values(self, scored: ScoredSet, counts: Counts) -> Floats:
+        x, y = scored.gold - scored.gold.mean(), scored.predictions - scored.predictions.mean()
+        terms = (np.ones_like(x), x, y, x * x, y * y, x * y)
+        return _correlation(*_sums(terms, scored.pair_ids, counts))
+
+
+class Spearman(Pearson):
+    """Measures the linear correlation of ranks, which each resample assigns anew."""
+
+    def value(self, scored: ScoredSet) -> float:
+        return math.nan if scored.undefined else spearman(scored.gold, scored.predictions)
+
+    def _values(self, scored: ScoredSet, counts: Counts) -> Floats:
+        gold, predicted = _Levels(scored.gold), _Levels(scored.predictions)
+        sums = []
+        for batch in counts:
+            weights = batch[:, scored.pair_ids].astype(float)
+            x, y = gold.ranks(weights), predicted.ranks(weights)
+            terms = (1.0, x, y, x * x, y * y, x * y)
+            sums.append([(weights * term).sum(axis=1) for term in terms])
+        return _correlation(*np.concatenate(sums, axis=1))
+
+
+class AveragePrecision(Measure):
+    """Measures the mean precision at the score of each yes. It needs no threshold."""
+
+    def _values(self, scored: ScoredSet, counts: Counts) -> Floats:
+        descending = _Levels(-scored.predictions)
+        values = []
+        for batch in counts:
+            weights = batch[:, scored.pair_ids]
+            yeses = descending.totals(weights * scored.gold)
+            accepted = np.maximum(descending.totals(weights).cumsum(axis=1), 1)
+            values.append((yeses * yeses.cumsum(axis=1) / accepted).sum(axis=1) / yeses.sum(axis=1))
+        return np.concatenate(values)
+
+
+@dataclass(frozen=True)
+class Decisions(Measure):
+    """Measures yes/no answers, by a formula of true yeses, false yeses, misses and true noes."""
+
+    formula: Callable[[Floats, Floats, Floats, Floats], Floats]
+
+    def why_undefined(self, scored: ScoredSet) -> str | None:
+        lack = "there is no threshold, which only yes/no training pairs give"
+        return super().why_undefined(scored) or (lack if scored.threshold is None else None)
+
+    def randomisation_p(self, first: ScoredSet, second: ScoredSet) -> float:
+        """Return the exact two-sided p-value against the two systems' answers being exchangeable.
+
+        For accuracy this is McNemar's test. Unlike the bootstrap, it is valid however few of the
+        answers differ.
+        """
+        (_, is_yes, one), (_, _, other) = self._answers(first), self._answers(second)
+        sides = is_yes, ~is_yes
+        agreed = [(side & one & other).sum() for side in sides]
+        disputed = [(side & (one != other)).sum() for side in sides]
+
+        def value(won_on_yes: Ints, won_on_no: Ints) -> Floats:
+            true, false = 1.0 * agreed[0] + won_on_yes, 1.0 * agreed[1] + won_on_no
+            return self.formula(true, false, is_yes.sum() - true, (~is_yes).sum() - false)
+
+        # Chance decides which system says yes to each disputed pair.
+        on_yes, on_no = np.ogrid[: disputed[0] + 1, : disputed[1] + 1]
+        gaps = np.abs(value(on_yes, on_no) - value(disputed[0] - on_yes, disputed[1] - on_no))
+        chances = binom.pmf(on_yes, disputed[0], 0.5) * binom.pmf(on_no, disputed[1], 0.5)
+        observed = gaps[tuple((side & one & ~other).sum() for side in sides)]
+        return min(1.0, float(chances[gaps >= observed - 1e-12].sum()))
+
+    def _answers(self, scored: ScoredSet) -> tuple[Ints, Mask, Mask]:
+        """Return each question's pair id, whether its answer is yes, and whether yes was said."""
+        assert scored.threshold is not None
+        return scored.pair_ids, scored.gold == 1, scored.predictions >= scored.threshold
+
+    def _values(self, scored: ScoredSet, counts: Counts) -> Floats:
+        ids, is_yes, said = self._answers(scored)
+        outcomes = (is_yes & said, ~is_yes & said, is_yes & ~said, ~is_yes & ~said)
+        return self.formula(*_sums(outcomes, ids, counts, scored.distinct_pairs))
+
+
+class TopChoice(Decisions):
+    """Measures how often an item's right candidate scores highest. A tie counts against it."""
+
+    def why_unusable(self, scored: ScoredSet) -> str | None:
+        return None if scored.is_ranking else "the pairs are not candidates with one right each"
+
+    why_undefined = Measure.why_undefined
+
+    def _answers(self, scored: ScoredSet) -> tuple[Ints, Mask, Mask]:
+        assert scored.items is not None
+        is_right = scored.gold == 1
+        best_wrong = np.full(scored.items.max() + 1, -np.inf)
+        np.maximum.at(best_wrong, scored.items[~is_right], scored.predictions[~is_right])
+        won = scored.predictions[is_right] > best_wrong[scored.items[is_right]]
+        return scored.pair_ids[is_right], np.ones_like(won), won
+
+
+def _accuracy(true_yes: Floats, false_yes: Floats, missed: Floats, true_no: Floats) -> Floats:
+    return (true_yes + true_no) / (true_yes + false_yes + missed + true_no)
+
+
+def _f1(true_yes: Floats, false_yes: Floats, missed: Floats, true_no: Floats) -> Floats:
+    return 2 * true_yes / (2 * true_yes + false_yes + missed)
+
+
+def _macro_f1(*outcomes: Floats) -> Floats:
+    return (_f1(*outcomes) + _f1(*outcomes[::-1])) / 2
+
+
+PEARSON = Pearson("Pearson r")
+MEASURES: dict[str, Measure] = {
+    "pearson": PEARSON,
+    "spearman": Spearman("Spearman"),
+    "accuracy": Decisions("accuracy", _accuracy),
+    "f1": Decisions("F1", _f1),
+    "macro_f1": Decisions("macro F1", _macro_f1),
+    "average_precision": AveragePrecision("average precision"),
+    "top1_accuracy": TopChoice("top-1 accuracy", _accuracy),
+}
+
+
+class _Levels:
+    """Sorts values once, so that every resample can be ranked by a running sum of its weights."""
+
+    def __init__(self, values: Floats) -> None:
+        self.order = np.argsort(values)
+        levels, self.level_of = np.unique(values, return_inverse=True)
+        self.starts = np.searchsorted(values[self.order], levels)
+
+    def totals(self, weights: Floats | Ints) -> Floats:
+        """Return the weight of each distinct value, from the lowest."""
+        return np.add.reduceat(weights[:, self.order], self.starts, axis=1)
+
+    def ranks(self, weights: Floats) -> Floats:
+        """Return each value's rank, less a half. Ties share the mean of theirs."""
+        totals = self.totals(weights)
+        return (totals.cumsum(axis=1) - totals / 2)[:, self.level_of]
+
+
+def _sums(terms: Iterable[Floats | Mask], ids: Ints, counts: Counts, distinct: int = 0) -> Floats:
+    """Return the sum of each term (rows) in each resample (columns)."""
+    by_pair = np.column_stack([np.bincount(ids, term, distinct) for term in terms])
+    return np.concatenate([batch @ by_pair for batch in counts]).T
+
+
+def _correlation(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Floats) -> Floats:
+    """Return Pearson's r from the sums of these terms."""
+    spread_x, spread_y = n * xx - x**2, n * yy - y**2
+    varies = (spread_x > 1e-10 * n * xx) & (spread_y > 1e-10 * n * yy)
+    spread = np.sqrt(np.where(varies, spread_x * spread_y, np.nan))
+    return np.clip((n * xy - x * y) / spread, -1.0, 1.0)
