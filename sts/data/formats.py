@@ -128,9 +128,11 @@ READERS: dict[str, Callable[..., Iterator[Example]]] = {
 
 def _rows(path: Path, delimiter: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:
     """Yield the cells of each row, after the line on which it starts."""
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     with path.open(encoding="utf-8-sig") as lines:
-        reader, start = csv.reader(lines, delimiter=delimiter, quoting=quoting), 1
+        reader = csv.reader(
+            lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        )
+        start = 1
         for cells in reader:
             yield start, cells
             start = reader.line_num + 1

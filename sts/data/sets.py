@@ -109,12 +109,14 @@ def corpora_of(references: Iterable[str]) -> set[str]:
     """Return the corpora behind sets and collections. Any other name stands for itself."""
     corpora = set[str]()
     for reference in references:
-        corpora.update(*[each.corpora for each in named_sets(reference)] or [[reference]])
+        declared = [each.corpora for each in named_sets(reference)]
+        corpora.update(*declared or [frozenset([reference])])
     return corpora
 
 
 def usual_measure(references: Iterable[str]) -> str:
     """Return the measure that papers report on all these sets, or else `pearson`."""
-    declared = (each for reference in references for each in named_sets(reference) or [None])
-    measures = {each.measure if each else "pearson" for each in declared}
+    measures = set[str]()
+    for reference in references:
+        measures.update([each.measure for each in named_sets(reference)] or ["pearson"])
     return measures.pop() if len(measures) == 1 else "pearson"

@@ -101,7 +101,7 @@ class AveragePrecision(Measure):
         descending = _Levels(-scored.predictions)
         values = []
         for batch in counts:
-            weights = batch[:, scored.pair_ids]
+            weights = batch[:, scored.pair_ids].astype(float)
             yeses = descending.totals(weights * scored.gold)
             accepted = np.maximum(descending.totals(weights).cumsum(axis=1), 1)
             values.append((yeses * yeses.cumsum(axis=1) / accepted).sum(axis=1) / yeses.sum(axis=1))
@@ -200,9 +200,9 @@ class _Levels:
         levels, self.level_of = np.unique(values, return_inverse=True)
         self.starts = np.searchsorted(values[self.order], levels)
 
-    def totals(self, weights: Floats | Ints) -> Floats:
+    def totals(self, weights: Floats) -> Floats:
         """Return the weight of each distinct value, from the lowest."""
-        return np.add.reduceat(weights[:, self.order], self.starts, axis=1)
+        return np.asarray(np.add.reduceat(weights[:, self.order], self.starts, axis=1), float)
 
     def ranks(self, weights: Floats) -> Floats:
         """Return each value's rank, less a half. Ties share the mean of theirs."""

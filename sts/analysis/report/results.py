@@ -27,6 +27,8 @@ from sts.runner.record import RunRecord
 _ALWAYS_SHOWN = ("winner", "token_cosine")
 _MOST_RUNS_COMPARED_IN_ALL_PAIRS = 3
 
+_ANSWER_METRICS = ("accuracy/", "f1/", "macro_f1/", "average_precision/", "top1_accuracy/")
+
 
 def results(group: RunGroup) -> Iterator[Block]:
     """Show the runs' correlations beside the published ones, as tables and as a chart."""
@@ -142,7 +144,7 @@ def _other_metrics(group: RunGroup) -> Iterator[Table]:
     values = {marked(run.name, run.contamination): _metrics(run) for run in group.records}
     present = dict.fromkeys(name for own in values.values() for name in own)
     titles = {name: title for name, title in METRIC_TITLES.items() if name in present}
-    titles |= {n: n.replace("/", " on ") for n in present if n.startswith(("accuracy/", "f1/"))}
+    titles |= {n: n.replace("/", " on ") for n in present if n.startswith(_ANSWER_METRICS)}
     notes = [
         "Pooled figures and the weighted mean measure different things, and do not compare.",
         *(contamination_note(r.name, r.contamination) for r in group.records if r.contamination),
