@@ -119,6 +119,21 @@ def api() -> Iterator[str]:
     yield "## Feature groups"
     for name in targets("group"):
         yield f"{entry(name)}\n      filters: ['!^(_|({GROUP_METHODS})$)']"
+    yield "## Shared arguments"
+    yield "These base classes are internal, but describe arguments that the classes above take."
+    for name in documented_bases([*targets("learner"), *targets("group")]):
+        yield f"{entry(name)}\n      members: false"
+
+
+def documented_bases(names: list[str]) -> list[str]:
+    """Return the other classes of sts that `names` inherit from and that describe arguments."""
+    classes = {resolve_name(name) for name in names}
+    bases = {base for each in classes for base in each.__mro__} - classes
+    return sorted(
+        f"{base.__module__}.{base.__qualname__}"
+        for base in bases
+        if base.__module__.startswith("sts.") and "Args:" in (base.__doc__ or "")
+    )
 
 
 def entry(name: str) -> str:
