@@ -38,6 +38,8 @@ API = {
         "sts.data.overlap.count_overlap",
     ],
     "Experiments": [
+        "sts.benchmark",
+        "sts.analysis.benchmark.Benchmark",
         "sts.config.load_spec",
         "sts.runner.run",
         "sts.runner.RunRecord",

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from sts.model.model import Model
     from sts.parallel.cluster import on_cluster
     from sts.tracking.frame import load_runs
+    from sts.workflows.benchmark import benchmark
 
 __all__ = [
     "CrossEncoderAdapter",
@@ -30,6 +31,7 @@ __all__ = [
     "SimilarityRegressor",
     "StsError",
     "__version__",
+    "benchmark",
     "load",
     "load_runs",
     "on_cluster",
@@ -41,6 +43,7 @@ _MODULES = {
     "CrossEncoderAdapter": "sts.integrations",
     "Model": "sts.model.model",
     "SimilarityRegressor": "sts.integrations",
+    "benchmark": "sts.workflows.benchmark",
     "load_runs": "sts.tracking.frame",
     "on_cluster": "sts.parallel.cluster",
 }

@@ -18,6 +18,7 @@ COMMANDS = {
     "dedupe": "find the texts of a file that say the same",
     "search": "find the texts of a file that best match a query",
     "run": "train and evaluate a system, with Hydra overrides",
+    "benchmark": "evaluate any systems on a suite of tasks, for a paper's tables",
     "ablate": "measure each feature and group alone, and left out",
     "features": "write the feature table to a file",
     "compare": "test whether runs differ",
@@ -88,7 +89,7 @@ def _message(error: StsError | OSError) -> str:
 
 
 def _parser() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    listing = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="sts",
         usage="sts COMMAND [ARGUMENTS]",

@@ -62,10 +62,11 @@ def _check_user_files(user_dir: Path) -> None:
         for path in (user_dir / packaged.name).glob("*.y*ml"):
             if path.suffix == ".yml":
                 raise ConfigError(f"Hydra reads only files that end in .yaml. Rename {path}.")
-            _read_file(path)
+            read_config_file(path)
 
 
-def _read_file(path: Path) -> dict[str, Any]:
+def read_config_file(path: Path) -> dict[str, Any]:
+    """Return the mapping in a YAML file, or raise an error that names the file."""
     try:
         content: Any = OmegaConf.to_container(OmegaConf.load(path))
     except (yaml.YAMLError, UnicodeError, OSError, OmegaConfBaseException) as error:
@@ -76,7 +77,7 @@ def _read_file(path: Path) -> dict[str, Any]:
 
 
 def _read_group_file(path: Path) -> dict[str, Any]:
-    content = _read_file(path)
+    content = read_config_file(path)
     if not content.keys() & {"_target_", "members"}:
         raise ConfigError(
             f"{path} must name the group's class as `_target_: module.Class`, or list other "

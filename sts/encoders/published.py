@@ -23,6 +23,26 @@ WINDOWS = {MINILM: 256}
 # exports and downloaded folders keep the name.
 _TRAINING_DATA = {"sts-?b": "stsb/train"}
 
+# These are the corpora, among those that sts knows, that each model's card lists. The encoders
+# saw only some of Quora's pairs, and the cards do not say which.
+_CORPORA = {
+    **dict.fromkeys(
+        (
+            MINILM,
+            "sentence-transformers/all-MiniLM-L6-v2",
+            "sentence-transformers/all-mpnet-base-v2",
+        ),
+        ("snli", "mnli", "quora"),
+    ),
+    NLI_MINILM: ("snli", "mnli"),
+    STSB_DISTILROBERTA: (),
+}
+
+
+def known_corpora(model: str) -> tuple[str, ...] | None:
+    """Return what a model has seen beside its `known_training_data`, or None if that is unknown."""
+    return _CORPORA.get(model)
+
 
 def known_training_data(model: str) -> tuple[str, ...]:
     """Return the labelled STS pairs that a model of this name was trained on."""

@@ -11,7 +11,7 @@ import numpy as np
 from sts.arrays import Floats, Ints
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
-from sts.data.pairs import SEMEVAL_SCALE, Pair, Scale
+from sts.data.pairs import SEMEVAL_SCALE, Pair, PairSet, Scale
 from sts.data.sets import WITHHELD, named_sets
 from sts.data.tables.decoding import open_text
 from sts.data.tables.grid import is_missing
@@ -122,6 +122,12 @@ def read_system_output(
         [_scored(golds[key], outputs[key], layout) for key in matched if key != _JOINED],
         [each.name for key, each in golds.items() if key not in (*outputs, _JOINED)],
     )
+
+
+def read_predictions(pair_set: PairSet, path: Path) -> Floats:
+    """Return the scores that a file gives to the scored pairs of a set."""
+    gold = _Gold(pair_set.name, pair_set.source, pair_set.gold, None, pair_set.scale)
+    return _scored(gold, path, DEFAULT_LAYOUT).predictions
 
 
 def _golds(reference: str, layout: Layout, joined_output: bool) -> dict[str, _Gold]:

@@ -70,7 +70,7 @@ def run(spec: RunSpec) -> RunRecord:
         code_version=code_version(),
         resources=spec.features.resources(),
         published=spec.published,
-        train_sets=tuple(_summary(name, pair_set) for name, pair_set in data.train.items()),
+        train_sets=tuple(set_summary(name, pair_set) for name, pair_set in data.train.items()),
         test_sets=tuple(_test_summary(name, data) for name in data.test),
         leaks=leaks,
         metrics=metrics,
@@ -176,7 +176,8 @@ def _thresholds(data: RunData, models: dict[str, Model]) -> dict[str, float]:
     }
 
 
-def _summary(name: str, pair_set: PairSet) -> SetSummary:
+def set_summary(name: str, pair_set: PairSet) -> SetSummary:
+    """Return what a record says about a set."""
     return SetSummary(
         name=name,
         source=pair_set.source,
@@ -193,4 +194,4 @@ def _test_summary(name: str, data: RunData) -> SetSummary:
     train = [data.train[each] for each in assignment.train]
     rewritten = [rewrite.pair for each in assignment.train for rewrite in data.rewrites[each]]
     overlap = count_seen(data.test[name].scored(), train, rewritten)
-    return replace(_summary(name, data.test[name]), model=assignment.model, overlap=overlap)
+    return replace(set_summary(name, data.test[name]), model=assignment.model, overlap=overlap)

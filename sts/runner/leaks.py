@@ -1,7 +1,10 @@
 """Keeps a pretrained model from being evaluated on pairs that it was trained on."""
 
+from collections.abc import Iterable, Sequence
+
 from sts.data.loading import load_sets
 from sts.data.overlap import count_seen
+from sts.data.pairs import PairSet
 from sts.errors import ConfigError
 from sts.runner.record import TOLERATED_OVERLAP
 from sts.runner.spec import RunSpec
@@ -19,21 +22,26 @@ def find_leaks(spec: RunSpec) -> dict[str, int]:
     if not declared:
         return {}
     references = sorted({reference for each in declared.values() for reference in each})
-    seen = load_sets(references)
     evaluated = [
         *(spec.test if spec.evaluate != "cv" else ()),
         *(spec.train if spec.cross_validates else ()),
     ]
-    leaks = {}
-    for pair_set in (each.scored() for each in evaluated):
-        if (count := count_seen(pair_set, seen)) > TOLERATED_OVERLAP * len(pair_set):
-            leaks[pair_set.source] = count
+    leaks = count_leaks(evaluated, load_sets(references))
     if leaks and not spec.allow_leak:
         raise ConfigError(
             f"The model of {', '.join(declared)} was trained on {', '.join(references)}, which "
             f"holds pairs that this run evaluates: {describe_leaks(leaks)}. Choose other data, or "
             "set allow_leak=true, which marks the run as contaminated."
         )
+    return leaks
+
+
+def count_leaks(evaluated: Iterable[PairSet], trained_on: Sequence[PairSet]) -> dict[str, int]:
+    """Count, by source, the scored pairs that were trained on, where they are more than a few."""
+    leaks = {}
+    for pair_set in (each.scored() for each in evaluated if trained_on):
+        if (count := count_seen(pair_set, trained_on)) > TOLERATED_OVERLAP * len(pair_set):
+            leaks[pair_set.source] = count
     return leaks
 
 

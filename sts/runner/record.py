@@ -1,7 +1,7 @@
 """Defines the record of a finished run, which analyses read and MLflow stores."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -113,17 +113,18 @@ class RunRecord:
         for each in self.test_sets if on == "test" else cross_validated:
             of_the_set = f"of the {each.scored_pairs:,} pairs of {each.source}"
             overlap = each.overlap or 0
-            if overlap > TOLERATED_OVERLAP * each.scored_pairs and not self._is_official(each):
+            is_excused = is_official(each.source, (trained.source for trained in self.train_sets))
+            if overlap > TOLERATED_OVERLAP * each.scored_pairs and not is_excused:
                 reasons[each.name] = f"the run was trained on {overlap:,} {of_the_set}"
             elif leaked := self.leaks.get(each.source):
                 reasons[each.name] = f"a pretrained model was trained on {leaked:,} {of_the_set}"
         return reasons
 
-    def _is_official(self, test_set: SetSummary) -> bool:
-        """Tell whether the run learned only from SemEval data that came out before `test_set`."""
-        tested = _semeval_year(test_set.source)
-        trained = (_semeval_year(each.source) for each in self.train_sets)
-        return tested is not None and all(year is not None and year < tested for year in trained)
+
+def is_official(test_source: str, train_sources: Iterable[str]) -> bool:
+    """Tell whether a system learned only from SemEval data that came out before a test set."""
+    tested, trained = _semeval_year(test_source), map(_semeval_year, train_sources)
+    return tested is not None and all(year is not None and year < tested for year in trained)
 
 
 def _semeval_year(source: str) -> float | None:

@@ -18,6 +18,7 @@ import psutil
 import yaml
 
 from sts.analysis.plots import scatter_png
+from sts.data.pairs import PairSet
 from sts.errors import StsError
 from sts.kinds import with_kinds
 from sts.parallel.launch import Launch
@@ -80,10 +81,14 @@ class Destination:
 
     def adopt(self, run_id: str) -> bool:
         """Move a finished run under this parent, and tell whether the experiment has that run."""
-        query = f"attributes.run_id = '{run_id}' and attributes.status = 'FINISHED'"
-        if found := self.store.search(query, self.experiment):
+        if found := self.has_finished(run_id):
             self.store.client.set_tag(run_id, tags.PARENT, self.parent)
-        return bool(found)
+        return found
+
+    def has_finished(self, run_id: str) -> bool:
+        """Tell whether the experiment has this run, and it finished."""
+        query = f"attributes.run_id = '{run_id}' and attributes.status = 'FINISHED'"
+        return bool(self.store.search(query, self.experiment))
 
 
 @dataclass(frozen=True)
@@ -144,7 +149,13 @@ class TrackedRun:
         if spec.allow_leak and (leaks := find_leaks(spec)):
             origins[tags.LEAK] = describe_leaks(leaks)
         self.set_tags(origins)
-        self._log_datasets(spec)
+        self._log_datasets(spec.train, spec.test)
+
+    def log_scoring(self, config: Mapping[str, Any], test: Sequence[PairSet]) -> None:
+        """Log the same for a benchmark's run of a fixed system, which has no spec."""
+        self.log_parameters(dict(_flatten(config)) | {"data": config["data"]["name"]})
+        self.set_tags({"sts.code_version": code_version()})
+        self._log_datasets((), test)
 
     def mark_contaminated(self, **reasons: Mapping[str, str]) -> None:
         """Mark the run and its contaminated sets, given the reasons by set as `test` and `cv`."""
@@ -173,7 +184,7 @@ class TrackedRun:
         except StsError as error:
             raise StsError(f"{error}\nThe run itself is complete, and saved in {folder}") from error
 
-    def _log_datasets(self, spec: RunSpec) -> None:
+    def _log_datasets(self, train: Sequence[PairSet], test: Sequence[PairSet]) -> None:
         from mlflow.entities import Dataset, DatasetInput, InputTag
 
         datasets = [
@@ -186,7 +197,7 @@ class TrackedRun:
                 ),
                 [InputTag("mlflow.data.context", context)],
             )
-            for context, sets in (("training", spec.train), ("testing", spec.test))
+            for context, sets in (("training", train), ("testing", test))
             for pair_set in sets
         ]
         # Runs share a data set's row, and of two that add it at once, MLflow fails one. Each such

@@ -27,7 +27,7 @@ def write(folder, name, content):
     (folder / name).write_text(json.dumps(content))
 
 
-def save_model(folder, kind="bert", head="AutoModel", seed=0):
+def save_model(folder, kind="bert", head="AutoModel", seed=0, **settings):
     """Saves safetensors weights and a tokeniser, and returns the torch model."""
     import torch
     import transformers
@@ -46,7 +46,7 @@ def save_model(folder, kind="bert", head="AutoModel", seed=0):
     sizes = {"hidden_size": 16, "num_hidden_layers": 3, "intermediate_size": 16}
     heads = {"num_attention_heads": 2, "num_key_value_heads": 2}
     config = transformers.AutoConfig.for_model(
-        kind, vocab_size=len(vocabulary), pad_token_id=1, **sizes, **heads
+        kind, vocab_size=len(vocabulary), pad_token_id=1, **sizes, **heads, **settings
     )
     torch.manual_seed(seed)
     model = getattr(transformers, head).from_config(config).eval()

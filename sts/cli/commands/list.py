@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 _CHOICES = ("data", "features", "learner", "experiment", "sweep")
-_TOPICS = (*_CHOICES, "groups", "sets", "resources")
+_TOPICS = (*_CHOICES, "suite", "groups", "sets", "resources")
 
 
 def main(arguments: list[str]) -> None:
@@ -32,9 +32,9 @@ def _print(topic: str, entries: list[dict[str, Any]]) -> None:
     from sts.analysis.formatting import figure, rate
     from sts.cli.output import print_table
 
-    if topic in _CHOICES:
+    if topic in (*_CHOICES, "suite"):
         rows = [[entry["name"], entry["description"]] for entry in entries]
-        print_table([f"{topic}=", ""], rows, text_columns=2)
+        print_table(["--suite" if topic == "suite" else f"{topic}=", ""], rows, text_columns=2)
     elif topic == "groups":
         rows = [
             [

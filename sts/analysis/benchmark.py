@@ -1,0 +1,278 @@
+"""Turns the runs of a benchmark into its tables."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sts.analysis.formatting import SAMPLE_CAVEAT, rate
+from sts.analysis.report.page import Block, Notice, Report, Section
+from sts.analysis.report.table import Cell, Column, Score, Table
+from sts.analysis.results import sets_of
+from sts.evaluation.measures import MEASURES
+from sts.evaluation.metrics import WEIGHTED_MEAN
+from sts.evaluation.paired import Estimate, estimates
+from sts.evaluation.scored_set import pool
+from sts.evaluation.significance import holm
+from sts.runner.exposure import Exposure
+from sts.runner.record import RunRecord
+from sts.runner.suite import Suite, Task
+
+MEAN = "mean"
+_ALPHA = 0.05
+_TIED, _SEEN, _CONTAMINATED, _UNKNOWN = "*†‡§"
+_LEGEND = {
+    _TIED: "cannot be told from the best (paired bootstrap, Holm's correction, 5% level)",
+    _SEEN: "trained on other labelled pairs of this corpus",
+    _CONTAMINATED: "trained on some of these very pairs, and so never counted as the best",
+    _UNKNOWN: "training data unknown",
+}
+
+
+class Result(NamedTuple):
+    """Holds one system's run on one task.
+
+    Attributes:
+        record: The run.
+        folder: Where it is kept.
+        exposure: The labelled data that the system had seen.
+        seconds: How long it took to score the test pairs, if that was timed.
+        is_trained: Whether the system was trained anew for the task.
+    """
+
+    record: RunRecord
+    folder: Path
+    exposure: Exposure
+    seconds: float | None = None
+    is_trained: bool = False
+
+
+class _Entry(NamedTuple):
+    estimate: Estimate
+    mark: str
+
+
+_Grid = dict[str, dict[str, _Entry]]
+"""A grid holds entries by column and then by system."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Benchmark:
+    """Holds what `sts.benchmark` found. A notebook shows it as its main table.
+
+    Attributes:
+        suite: The suite, with its `name` and `tasks`.
+        systems: The systems' names.
+        results: By the names of system and task, each finished run's `record` and `folder`.
+        failures: By the same names, why each other run failed.
+    """
+
+    suite: Suite
+    systems: tuple[str, ...]
+    results: Mapping[tuple[str, str], Result]
+    failures: Mapping[tuple[str, str], str]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Return the figures, with a row for each system, a column for each task, and `mean`."""
+        values = {
+            column: {system: entry.estimate.value for system, entry in entries.items()}
+            for column, entries in self._grid.items()
+        }
+        return pd.DataFrame(values, pd.Index(self.systems, name="system"), dtype=float)
+
+    def tables(self) -> dict[str, Table]:
+        """Return the tables, under the names of their files.
+
+        Returns:
+            `table` has systems by tasks, and `intervals` the same with 95% intervals. `systems` has
+            the means over seen and unseen corpora, the speed and the training data. If the tasks
+            have different measures, `pearson` is `table` by Pearson r. `runs` has the folders.
+        """
+        tasks, title = self.suite.tasks, f"The {self.suite.name} suite"
+        tables = {
+            "table": self._wide(title, self._grid, _measures(tasks)),
+            "intervals": self._intervals(),
+            "systems": self._by_system(),
+        }
+        if len({task.measure for task in tasks}) > 1:
+            by_r = [replace(task, measure="pearson") for task in tasks]
+            tables["pearson"] = self._wide(f"{title}, by r", self._estimate(by_r), _measures(by_r))
+        runs: list[list[Cell]] = [[*key, str(each.folder)] for key, each in self.results.items()]
+        return tables | {"runs": Table("Runs", ["system", "task", "folder"], runs)}
+
+    def problems(self) -> list[str]:
+        """Return a sentence for each run that failed, and for each figure that is undefined."""
+        tasks_by_cause: dict[tuple[str, str, str], list[str]] = {}
+        for (system, task), reason in self.failures.items():
+            tasks_by_cause.setdefault((system, "failed", reason), []).append(task)
+        for system, task in self.results:
+            if undefined := self._grid[task][system].estimate.undefined:
+                tasks_by_cause.setdefault((system, "has no figure", undefined), []).append(task)
+        return [
+            f"{system} {what} on {', '.join(tasks)}: {reason.rstrip('.')}."
+            for (system, what, reason), tasks in tasks_by_cause.items()
+        ]
+
+    def write(self, folder: str | Path) -> None:
+        """Write each table as CSV, Markdown and LaTeX, and all of them as `table.html`.
+
+        Args:
+            folder: Where to write.
+        """
+        tables, folder = self.tables(), Path(folder).expanduser()
+        for name, table in tables.items():
+            table.write(folder, name)
+        runs = tables.pop("runs")
+        blocks: list[Block] = [*map(Notice, self.problems()), *tables.values()]
+        sections = [Section("Results", blocks), Section("Runs", [runs])]
+        summary = f"{', '.join(self.systems)} on the {self.suite.name} suite"
+        Report("Benchmark", summary, sections).write(folder / "table.html")
+
+    def __repr__(self) -> str:
+        return self.table.to_string(float_format="{:.3f}".format)
+
+    def _repr_markdown_(self) -> str:
+        table = self._wide("", self._grid, _measures(self.suite.tasks))
+        return f"{table.markdown()}\n{table.note}"
+
+    @cached_property
+    def _grid(self) -> _Grid:
+        return self._estimate(self.suite.tasks)
+
+    def _estimate(self, tasks: Sequence[Task]) -> _Grid:
+        """Estimate each cell, and the mean of each system that has all its cells."""
+        grid: _Grid = {}
+        # The systems share a task's resamples, and the tasks are resampled independently.
+        seeds = np.random.SeedSequence(tasks[0].seed).generate_state(len(tasks)).tolist()
+        for task, seed in zip(tasks, seeds, strict=True):
+            done = {name: self.results.get((name, task.name)) for name in self.systems}
+            grid[task.name] = {name: _entry(r, task, seed) for name, r in done.items() if r}
+        rows = {name: [column.get(name) for column in grid.values()] for name in self.systems}
+        whole = {name: list(filter(None, row)) for name, row in rows.items() if all(row)}
+        return grid | {MEAN: {name: _mean(row) for name, row in whole.items()}}
+
+    def _wide(self, title: str, grid: _Grid, measures: str) -> Table:
+        columns = [_scores(entries) for entries in grid.values()]
+        rows: list[list[Cell]] = [
+            [name, *(replace(c[name], interval=None) if name in c else None for c in columns)]
+            for name in self.systems
+        ]
+        marks = {mark for column in columns for score in column.values() for mark in score.marks}
+        notes = [measures, *self._caveats()]
+        notes += ["The best is bold."] if len(self.systems) > 1 else []
+        notes += [f"{mark} {meaning}." for mark, meaning in _LEGEND.items() if mark in marks]
+        return Table(title, ["system", *grid], rows, " ".join(notes))
+
+    def _caveats(self) -> Iterator[str]:
+        first = self.suite.tasks[0]
+        if first.sample:
+            yield f"Each task is a sample of about {first.sample:,} pairs (seed {first.seed})."
+        if any(each.is_sample for r in self.results.values() for each in r.record.test_sets):
+            yield SAMPLE_CAVEAT
+        if self.failures:
+            yield "A blank is a run that failed."
+
+    def _intervals(self) -> Table:
+        sizes = {task.name: sum(map(len, task.test)) for task in self.suite.tasks}
+        rows: list[list[Cell]] = [
+            [column, sizes.get(column), *map(_scores(entries).get, self.systems)]
+            for column, entries in self._grid.items()
+        ]
+        note = "A bootstrap resamples the distinct pairs of each test set."
+        return Table("With 95% intervals", ["task", "pairs", *self.systems], rows, note)
+
+    def _by_system(self) -> Table:
+        rows: list[list[Cell]] = []
+        for name in self.systems:
+            done = {
+                t: self.results[key]
+                for t in self.suite.tasks
+                if (key := (name, t.name)) in self.results
+            }
+            entries = [self._grid[task.name][name] for task in done]
+            cells: list[Cell] = [name]
+            for marks in ((_SEEN, _CONTAMINATED), ("",)):
+                values = [each.estimate.value for each in entries if each.mark in marks]
+                cells += [float(np.mean(values)) if values else None, len(values)]
+            seconds = sum(result.seconds or 0 for result in done.values())
+            pairs = sum(len(each) for task in done for each in task.test)
+            rows.append([*cells, pairs / seconds if seconds else None, _seen_data(done.values())])
+        header = ["system", "seen", "seen tasks", "unseen", "unseen tasks", Column("pairs/s", rate)]
+        note = (
+            "Seen and unseen are the means over the tasks whose corpus the system has and has not "
+            "trained on. Two systems' means can be compared only if they cover the same tasks."
+        )
+        return Table("Seen and unseen corpora", [*header, "labelled data seen"], rows, note)
+
+
+def _entry(result: Result, task: Task, seed: int) -> _Entry:
+    sets = sets_of(result.record, "test")
+    found = estimates([pool(sets)] if task.pooled else sets, seed, measure=task.measure)
+    estimate = found[WEIGHTED_MEAN]
+    if result.record.contaminated_sets():
+        return _Entry(estimate, _CONTAMINATED)
+    if result.exposure.covers(task):
+        return _Entry(estimate, _SEEN)
+    return _Entry(estimate, "" if result.exposure.is_complete else _UNKNOWN)
+
+
+def _mean(entries: Sequence[_Entry]) -> _Entry:
+    parts, marks = [each.estimate for each in entries], {each.mark for each in entries}
+    estimate = Estimate(
+        float(np.mean([each.value for each in parts])),
+        np.mean([each.samples for each in parts], axis=0),
+    )
+    gravest = next((mark for mark in (_CONTAMINATED, _SEEN, _UNKNOWN) if mark in marks), "")
+    return _Entry(estimate, gravest)
+
+
+def _scores(entries: Mapping[str, _Entry]) -> dict[str, Score]:
+    """Return one column's cells, in which the best and those that tie with it are marked."""
+    rivals = {
+        name: estimate
+        for name, (estimate, mark) in entries.items()
+        if mark != _CONTAMINATED and not math.isnan(estimate.value)
+    }
+    best = max(rivals, key=lambda name: rivals[name].value, default=None)
+    p_values = {name: (rivals[best] - rivals[name]).p for name in rivals if best and name != best}
+    tied = [n for n, p in zip(p_values, holm([*p_values.values()]), strict=True) if not p < _ALPHA]
+    return {
+        name: Score(
+            estimate.value,
+            estimate.interval,
+            best=name == best and len(entries) > 1,
+            marks=_TIED * (name in tied) + mark,
+        )
+        for name, (estimate, mark) in entries.items()
+    }
+
+
+def _measures(tasks: Sequence[Task]) -> str:
+    """Say by which measure each task is scored."""
+    names_by_title: dict[str, list[str]] = {}
+    for task in tasks:
+        title = MEASURES[task.measure].title + (" over all pairs" if task.pooled else "")
+        names_by_title.setdefault(title, []).append(task.name)
+    parts = [f"{title} for {', '.join(names)}" for title, names in names_by_title.items()]
+    text = f"Figures are {'; '.join(parts if len(parts) > 1 else names_by_title)}."
+    if any(len(task.test) > 1 and not task.pooled for task in tasks):
+        text += " A task's sets are averaged by their number of pairs."
+    return text
+
+
+def _seen_data(results: Iterable[Result]) -> str:
+    """Describe a system's training data, which for an experiment differs from task to task."""
+    for result in results:
+        if not result.is_trained:
+            return str(result.exposure)
+        own = {each.source for each in result.record.train_sets}
+        sets = {name: sha for name, sha in result.exposure.sets.items() if name not in own}
+        rest = str(replace(result.exposure, sets=sets))
+        return "each task's training sets" + ("" if rest == "none" else f", {rest}")
+    return ""
