@@ -25,6 +25,7 @@ data:
   name: null
   train: [] # Named sets, collections or files.
   test: []
+  train_size: null # Train on a sample of this many pairs, drawn by the seed.
   protocol: pooled # Or per_set: a test set with a training set of its name uses only that.
   predict_unscored: true # false saves time on 2015 and 2016, but writes no SemEval output files.
   augment: 0.0 # The share of training pairs that are rewritten by rule into further ones.

@@ -10,13 +10,14 @@ from sts.config.objects import Settings, as_list, build_features, build_learner
 from sts.config.overrides import CHOICE_GROUPS, key_of, run_name, true_choices
 from sts.config.search_path import CONFIG_DIR
 from sts.data.loading import load_sets
+from sts.data.sampling import sample_training_pairs
 from sts.data.tables.layout import Layout
 from sts.errors import ConfigError
 from sts.evaluation.published import PUBLISHED
 from sts.features.feature_set import FeatureSet
 from sts.parallel.cluster import Cluster
 from sts.runner.spec import RunSpec
-from sts.validation import check_flag
+from sts.validation import check_flag, check_integer
 
 _FLAGS = ("cache", "resume", "data.predict_unscored", "tracking.enabled")
 
@@ -63,6 +64,9 @@ def spec_from_settings(settings: Settings, features: FeatureSet) -> RunSpec:
             part.check_settings()
     layout = Layout.from_config(data)
     train, test = (load_sets(as_list(data[part]), layout) for part in ("train", "test"))
+    if (size := data.get("train_size")) is not None:  # Runs of release 0.1 lack the key.
+        check_integer("seed", settings["seed"], low=0)
+        train = sample_training_pairs(train, size, settings["seed"])
     if not data["predict_unscored"]:
         test = tuple(pair_set.scored() for pair_set in test)
     published = settings["published"]
