@@ -1,19 +1,20 @@
 """This module reads runs' results, and groups the runs that were scored on the same pairs."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from sts.analysis.formatting import marked
+from sts.data.sets import DATA_SETS
 from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval
-from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, pair_counts
+from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, pair_counts, pooled_metrics
 from sts.evaluation.paired import estimates
 from sts.evaluation.published import PUBLISHED
 from sts.evaluation.results import set_results
@@ -66,6 +67,35 @@ def contamination_of(record: RunRecord, basis: Basis) -> dict[str, str]:
     found = {name: by_set.get(summary_of(record, basis, name).name) for name in names}
     reasons = {name: reason for name, reason in found.items() if reason}
     return reasons | {WEIGHTED_MEAN: "; ".join(by_set.values())}
+
+
+def metrics_of(record: RunRecord) -> dict[str, float]:
+    """Return the run's figures by name."""
+    if record.predictions is None:
+        return record.metrics.values
+    # Release 0.1 pooled sets of different scales as they were, so its stored figures may be wrong.
+    sets, scales = scored_sets(record.predictions), [each.scale for each in record.test_sets]
+    return record.metrics.values | pooled_metrics(sets, scales).values
+
+
+def short_names(references: Iterable[str]) -> dict[str, str]:
+    """Return for each named set its name, and for each path the least that tells it from others."""
+    parts = {each: PurePath(each).parts for each in references}
+
+    def short(reference: str, own: tuple[str, ...]) -> str:
+        others = [each for each in parts.values() if each != own]
+        for count in () if reference in DATA_SETS else range(1, len(own)):
+            if all(each[-count:] != own[-count:] for each in others):
+                return "/".join(own[-count:])
+        return reference
+
+    return {reference: short(reference, own) for reference, own in parts.items()}
+
+
+def references_of(record: RunRecord, part: str) -> list[str]:
+    """Return the sets, collections and files in a run's `data.train` or `data.test`."""
+    value = record.config.get("data", {}).get(part) or []
+    return list(map(str, value if isinstance(value, list) else [value]))
 
 
 def label(record: RunRecord, basis: Basis | None = None) -> str:
@@ -165,9 +195,11 @@ def group_runs(records: Sequence[RunRecord]) -> list[RunGroup]:
         else:
             members_of.append((default_basis(record), [record]))
     tested = [record for record in records if record.predictions is not None]
+    scored = [references_of(own[0], "test" if on == "test" else "train") for on, own in members_of]
+    names = short_names(each for references in scored for each in references)
     groups, seen = [], Counter[str]()
-    for basis, members in members_of:
-        title = _data_title(members[0].config, basis) or members[0].name
+    for (basis, members), references in zip(members_of, scored, strict=True):
+        title = ", ".join(names[each] for each in references) or members[0].name
         if basis == "cv":
             members += [record for record in tested if _same_pairs(members[0], record, basis)]
             title += ", cross-validated"
@@ -225,12 +257,3 @@ def _same_pairs(first: RunRecord, second: RunRecord, basis: Basis) -> bool:
     except DataError:
         return False
     return True
-
-
-def _data_title(config: Mapping[str, Any], basis: Basis) -> str:
-    """Return what a run's settings call the scored pairs, such as `sts2012`, or else nothing."""
-    data = config.get("data", {})
-    references = data.get("test" if basis == "test" else "train") or []
-    references = references if isinstance(references, list) else [references]
-    is_path = data.get("name") == "file"
-    return ", ".join(PurePath(each).name if is_path else each for each in map(str, references))

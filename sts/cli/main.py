@@ -22,6 +22,7 @@ COMMANDS = {
     "ablate": "measure each feature and group alone, and left out",
     "features": "write the feature table to a file",
     "compare": "test whether runs differ",
+    "table": "show a multirun as a table, with the mean over seeds",
     "evaluate": "score any system's SemEval output files",
     "report": "write one HTML page about runs",
     "ui": "browse the runs in MLflow",

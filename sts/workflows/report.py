@@ -1,4 +1,4 @@
-"""This workflow finds stored runs and ablations, and writes a report about them."""
+"""This workflow finds stored runs and ablations, and writes a report or a table of them."""
 
 import logging
 from collections.abc import Sequence
@@ -6,7 +6,10 @@ from pathlib import Path
 
 from sts.analysis.ablation import is_ablation, load_ablation
 from sts.analysis.diagnostics.errors import error_analyses
+from sts.analysis.grid import Grid
 from sts.analysis.report import build_report
+from sts.analysis.report.grid import grid_table, learning_curve
+from sts.analysis.report.table import Table
 from sts.data.tables.layout import Layout
 from sts.data.triples import load_triples
 from sts.errors import ConfigError
@@ -20,6 +23,7 @@ def write_report(
     output: Path,
     *,
     tables: Path | None = None,
+    figures: Path | None = None,
     errors: bool = False,
     error_threshold: int | None = None,
     word_pairs: bool = False,
@@ -31,9 +35,8 @@ def write_report(
     page = output.expanduser()
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise ConfigError(f"The output {page} must be a file that ends in .html.")
-    tables = (tables or page.with_name(f"{page.stem}-tables")).expanduser()
-    if tables.exists() and not tables.is_dir():
-        raise ConfigError(f"The tables need a folder, and {tables} is a file.")
+    tables = _folder(tables or page.with_name(f"{page.stem}-tables"), "tables")
+    figures = _folder(figures, "figures") if figures else None
 
     own_triples = (
         load_triples(triples, Layout(encoding=encoding, naming="flags")) if triples else None
@@ -55,9 +58,34 @@ def write_report(
         triples=() if no_contrast else own_triples,
         word_pairs=word_pairs,
     )
-    report.write(page, tables)
+    report.write(page, tables, figures)
     names = report.tables()
     log.info("Its %d tables are in %s, as Markdown, CSV and LaTeX.", len(names), tables)
     if others := sorted(path.stem for path in tables.glob("*.tex") if path.stem not in names):
         log.warning("That folder also holds tables of another report: %s.", ", ".join(others))
     return page
+
+
+def tabulate(
+    runs: Sequence[str],
+    *,
+    columns: Sequence[str] | None = None,
+    metric: str | None = None,
+    output: Path | None = None,
+) -> Table:
+    """Save the runs' table, and return it without bold. The arguments are `sts table`'s."""
+    folder = _folder(output, "table's files") if output else None
+    grid = Grid.of(find_runs(runs), metric)
+    if folder:
+        grid_table(grid, columns).write(folder, "table")
+        for curve in learning_curve(grid):
+            curve.write(folder, "learning-curve")
+        log.info("The files are in %s.", folder)
+    return grid_table(grid, columns, bold=False)
+
+
+def _folder(path: Path, content: str) -> Path:
+    folder = path.expanduser()
+    if folder.exists() and not folder.is_dir():
+        raise ConfigError(f"The {content} need a folder, and {folder} is a file.")
+    return folder

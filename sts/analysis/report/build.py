@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sts.analysis.ablation import Ablation
 from sts.analysis.diagnostics.errors import ErrorAnalysis
-from sts.analysis.report import contrast, features, predictions, results
+from sts.analysis.report import contrast, features, grid, predictions, results
 from sts.analysis.report.page import Block, Heading, Notice, Report, Section, about
 from sts.analysis.report.provenance import provenance
 from sts.analysis.results import RunGroup, check_names, default_basis, group_runs
@@ -52,6 +52,7 @@ def build_report(
         raise ConfigError("A report needs at least one run or ablation.")
     check_names(records)
     groups = group_runs(records)
+    tests = {group: results.compared(group) for group in groups}
 
     def by_group(section: Callable[[RunGroup], Iterable[Block]]) -> list[Block]:
         blocks: list[Block] = []
@@ -74,8 +75,9 @@ def build_report(
     tested = any(record.predictions is not None for record in records)
     warning = [Notice(_DESCRIBES)] if tested else []
     sections = [
-        _section("Results", by_group(results.results)),
-        _section("Comparisons", by_group(results.comparisons)),
+        _section("By setting", grid.settings(records)),
+        _section("Results", by_group(lambda group: results.results(group, tests[group]))),
+        _section("Comparisons", by_group(lambda group: results.comparisons(group, tests[group]))),
         _section("Across corpora", by_group(results.spread)),
         _section("Contrast set", contrast.contrast_set(records, triples)),
         _section("Ablations", ablated),

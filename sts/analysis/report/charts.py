@@ -1,11 +1,12 @@
-"""This module draws the report's charts, as SVG images that the page carries within it."""
+"""This module draws the report's charts, for its page and as files for a paper."""
 
-import base64
 import io
+import logging
 import math
 import textwrap
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+log = logging.getLogger(__name__)
+
 _WIDTH = 10.0
+_MISSING_GLYPH = "missing from font"
+_WITHOUT_DATE = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 # Okabe and Ito's colours stay apart for colour-blind readers. The markers differ too.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 _MARKERS = "os^vP"
@@ -27,6 +32,7 @@ _STYLE = {
     # Text stays text, so that the browser finds a font for any script.
     "svg.fonttype": "none",
     "svg.hashsalt": "sts",
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
     "font.family": "sans-serif",
     "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
     "font.size": 10,
@@ -48,16 +54,29 @@ class Point(NamedTuple):
     published: float | None = None
 
 
-def chart(description: str, draw: Callable[[], "Figure"], caption: str = "") -> Chart:
-    """Draw and save a chart in the report's style, which keeps a `$` from starting a formula."""
-    from matplotlib import rc_context
+class CurvePoint(NamedTuple):
+    x: float
+    mean: float
+    deviation: float
 
-    image = io.BytesIO()
-    with rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        draw().savefig(image, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
-    encoded = base64.b64encode(image.getvalue()).decode()
-    return Chart(description, f"data:image/svg+xml;base64,{encoded}", caption)
+
+def chart(title: str, draw: Callable[[], "Figure"], caption: str = "") -> Chart:
+    """Return a chart in the report's style, which keeps a `$` from starting a formula."""
+
+    @cache
+    def image(format: str) -> bytes:
+        from matplotlib import rc_context
+
+        saved = io.BytesIO()
+        with rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("always", f".*{_MISSING_GLYPH}")
+            dpi = 300 if format == "pdf" else 150
+            draw().savefig(saved, format=format, dpi=dpi, metadata=_WITHOUT_DATE[format])
+        if format == "pdf" and any(_MISSING_GLYPH in str(each.message) for each in caught):
+            log.warning("The PDF of %r lacks some characters. Its SVG has them all.", title)
+        return saved.getvalue()
+
+    return Chart(title, image, caption)
 
 
 def forest(
@@ -127,10 +146,35 @@ def bars(
     return figure
 
 
-def _figure(height: float) -> "Figure":
+def curves(series: Mapping[str, Sequence[CurvePoint]], x: str, y: str) -> "Figure":
+    """Draw a line for each series over a logarithmic axis, in a band of one deviation."""
+    figure = _figure(3.2 + 0.22 * len(series), width=6.0)
+    axes = figure.add_subplot(xscale="log", xlabel=x, ylabel=y)
+    lines = []
+    for number, points in enumerate(series.values()):
+        colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
+        places, mean, deviation = np.array(points).T
+        lines += axes.plot(places, mean, marker=marker, color=colour, markersize=5)
+        axes.fill_between(
+            places, mean - deviation, mean + deviation, color=colour, alpha=0.15, lw=0
+        )
+    sizes = sorted({point.x for points in series.values() for point in points if point.x})
+    ticks = sizes[:1]
+    for size in sizes:
+        if size / ticks[-1] > (sizes[-1] / sizes[0]) ** 0.09:  # Closer labels would overlap.
+            ticks.append(size)
+    axes.set_xticks(ticks, [f"{size:,.0f}" for size in ticks])
+    axes.minorticks_off()
+    axes.grid()
+    if any(series):
+        figure.legend(lines, [_label(name, 70) for name in series], loc="outside upper center")
+    return figure
+
+
+def _figure(height: float, width: float = _WIDTH) -> "Figure":
     from matplotlib.figure import Figure
 
-    return Figure(figsize=(_WIDTH, height), layout="constrained")
+    return Figure(figsize=(width, height), layout="constrained")
 
 
 def _bands(axes: "Axes", rows: Sequence[str]) -> None:

@@ -1,30 +1,43 @@
 """A report is made of sections and blocks, which a template turns into a page."""
 
+import base64
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sts.analysis.formatting import contamination_note, marked
 from sts.analysis.report.table import Table
-from sts.storage.atomic import write_text
+from sts.storage.atomic import atomic_file, write_text
 
 log = logging.getLogger(__name__)
 
 _LONGEST_FILE_NAME = 100
+_Named = TypeVar("_Named", Table, "Chart")
 
 
 class Chart(NamedTuple):
-    """A chart has a data URI as its `source`, and a `description` for those who cannot see it."""
+    """A chart has a `title` for those who cannot see it. `image` draws it in a given format."""
 
-    description: str
-    source: str
+    title: str
+    image: Callable[[str], bytes]
     caption: str = ""
+
+    @property
+    def source(self) -> str:
+        """Return the chart as a data URI."""
+        return f"data:image/svg+xml;base64,{base64.b64encode(self.image('svg')).decode()}"
+
+    def write(self, folder: Path, name: str) -> None:
+        """Write NAME.pdf and NAME.svg."""
+        for format in ("pdf", "svg"):
+            with atomic_file(folder / f"{name}.{format}") as staging:
+                staging.write_bytes(self.image(format))
 
 
 class Heading(NamedTuple):
@@ -104,32 +117,39 @@ class Report:
 
     def tables(self) -> dict[str, Table]:
         """Return every table of the page, under a distinct name that suits a file."""
-        named, seen = {}, Counter[str]()
-        for table in _tables([block for section in self.sections for block in section.blocks]):
-            name = _slug(table.title)
-            seen[name] += 1
-            named[name if seen[name] == 1 else f"{name}.{seen[name]}"] = table
-        return named
+        return self._named(Table)
 
-    def write(self, page: str | Path, tables: str | Path | None = None) -> None:
+    def write(
+        self, page: str | Path, tables: str | Path | None = None, figures: str | Path | None = None
+    ) -> None:
         """Save the report.
 
         Args:
             page: The HTML file.
             tables: A folder that gets each table as Markdown, CSV and LaTeX, or None for no tables.
+            figures: A folder that gets each figure as PDF and SVG, or None for no figures.
         """
         write_text(Path(page), self.html())
         if tables is not None:
             for name, table in self.tables().items():
                 table.write(Path(tables), name)
+        if figures is not None:
+            for name, chart in self._named(Chart).items():
+                chart.write(Path(figures), name)
+
+    def _named(self, kind: type[_Named]) -> dict[str, _Named]:
+        named, seen = {}, Counter[str]()
+        for block in _unfolded([block for section in self.sections for block in section.blocks]):
+            if isinstance(block, kind):
+                name = _slug(block.title)
+                seen[name] += 1
+                named[name if seen[name] == 1 else f"{name}.{seen[name]}"] = block
+        return named
 
 
-def _tables(blocks: Sequence[Block]) -> Iterator[Table]:
+def _unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
     for block in blocks:
-        if isinstance(block, Table):
-            yield block
-        elif isinstance(block, Folded):
-            yield from _tables(block.blocks)
+        yield from _unfolded(block.blocks) if isinstance(block, Folded) else [block]
 
 
 def _slug(title: str) -> str:

@@ -1,11 +1,11 @@
 """This section of a report says where the figures come from."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sts.analysis.ablation import Ablation
+from sts.analysis.grid import flat_settings, shown_setting
 from sts.analysis.report.page import Block, Folded
 from sts.analysis.report.table import Table
 from sts.runner.record import RunRecord
@@ -63,10 +63,5 @@ def _short_version(version: str) -> str:
     return re.sub(r"(?<=\+)([0-9a-f]{12})[0-9a-f]+", r"\1", version)
 
 
-def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
-        elif value is not None:
-            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            yield f"{prefix}{key}", shown
+def _flat(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    return ((key, shown_setting(value)) for key, value in flat_settings(settings))

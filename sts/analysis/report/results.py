@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from sts.analysis.comparison import compare
+from sts.analysis.comparison import LEVEL, Comparison, compare
 from sts.analysis.formatting import (
     CONTAMINATED,
     METRIC_TITLES,
@@ -17,31 +17,46 @@ from sts.analysis.formatting import (
 )
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Findings, Folded, Notice
-from sts.analysis.report.table import Cell, Column, Table, signed
-from sts.analysis.results import RunGroup, contamination_of, label, scores_of
-from sts.evaluation.metrics import WEIGHTED_MEAN, pooled_metrics
+from sts.analysis.report.table import Column, Score, Table, signed, with_best
+from sts.analysis.results import ResultRow, RunGroup, contamination_of, label, metrics_of
+from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.published import PUBLISHED
-from sts.evaluation.scored_set import scored_sets
-from sts.runner.record import RunRecord
 
 _ALWAYS_SHOWN = ("winner", "token_cosine")
 _MOST_RUNS_COMPARED_IN_ALL_PAIRS = 3
+_LEGEND = (
+    "Bold is the highest r of these runs, and * one that differs from the first run's "
+    f"(p < {LEVEL}, after Holm's correction)."
+)
 
 _ANSWER_METRICS = ("accuracy/", "f1/", "macro_f1/", "average_precision/", "top1_accuracy/")
 
 
-def results(group: RunGroup) -> Iterator[Block]:
+def compared(group: RunGroup) -> Comparison | None:
+    """Compare a group's runs, if it has several: each two of a few, or else the first with each."""
+    if len(group.records) < 2:
+        return None
+    all_pairs = len(group.records) <= _MOST_RUNS_COMPARED_IN_ALL_PAIRS
+    return compare(group.records, all_pairs=all_pairs, on=group.basis)
+
+
+def results(group: RunGroup, comparison: Comparison | None) -> Iterator[Block]:
     """Show the runs' correlations beside the published ones, as tables and as a chart."""
     names = list(next(iter(group.results.values())))
     titles = [set_title(name) for name in names]
-    rows: list[list[Cell]] = [
-        [run, *(own[name].pearson for name in names)] for run, own in group.results.items()
-    ]
+    differing = _differing_from_first(comparison) if comparison else set()
+    rows = with_best(
+        [
+            [run, *(_score(own[name], (record.name, name) in differing) for name in names)]
+            for record, (run, own) in zip(group.records, group.results.items(), strict=True)
+        ]
+    )
     for key in dict.fromkeys((*(record.published for record in group.records), *_ALWAYS_SHOWN)):
         if key in group.published:
             figures = map(group.published[key].get, names)
             rows.append([f"Published: {PUBLISHED[key].title}", *figures])
-    note = " ".join([*_contamination_notes(group), *_overlap_notes(group)])
+    legend = [_LEGEND] if comparison else []
+    note = " ".join([*legend, *_contamination_notes(group), *_overlap_notes(group)])
     yield Table(f"Pearson's r on {group.title}", ["system", *titles], rows, note)
 
     series = {
@@ -62,12 +77,10 @@ def results(group: RunGroup) -> Iterator[Block]:
     yield Folded("Intervals and other metrics", [_intervals(group), *_other_metrics(group)])
 
 
-def comparisons(group: RunGroup) -> Iterator[Block]:
+def comparisons(group: RunGroup, comparison: Comparison | None) -> Iterator[Block]:
     """Show which differences between the runs hold."""
-    if len(group.records) < 2:
+    if comparison is None:
         return
-    all_pairs = len(group.records) <= _MOST_RUNS_COMPARED_IN_ALL_PAIRS
-    comparison = compare(group.records, all_pairs=all_pairs, on=group.basis)
     yield Findings([" ".join(contrast.sentences()) for contrast in comparison.contrasts])
     header: list[str | Column] = [
         *("first", "second", "set"),
@@ -86,9 +99,8 @@ def comparisons(group: RunGroup) -> Iterator[Block]:
         for each in contrast.differences
     ]
     note = f"A difference is the first run's r minus the second's. {comparison.method()}"
-    table = Table(
-        f"Differences on {group.title}", header, rows, " ".join([note, *comparison.notes()])
-    )
+    note = " ".join([note, *comparison.notes()])
+    table = Table(f"Differences on {group.title}", header, rows, note, grouped=2)
     yield Folded("Differences and tests", [table])
 
 
@@ -127,6 +139,20 @@ def spread(group: RunGroup) -> Iterator[Block]:
         yield Folded("Which system is the best", [table])
 
 
+def _score(row: ResultRow, differs: bool) -> Score:
+    return Score(row.pearson, marks="*" * differs, eligible=not row.contaminated)
+
+
+def _differing_from_first(comparison: Comparison) -> set[tuple[str, str]]:
+    """Return each run and set on which a difference from the first run holds."""
+    return {
+        (contrast.second, each.dataset)
+        for contrast in comparison.contrasts
+        for each in contrast.differences
+        if contrast.first == comparison.contrasts[0].first and each.holds
+    }
+
+
 def _intervals(group: RunGroup) -> Table:
     header = ["run", "set", "pairs", "r", "95% interval", "published"]
     rows = [
@@ -141,7 +167,7 @@ def _intervals(group: RunGroup) -> Table:
 def _other_metrics(group: RunGroup) -> Iterator[Table]:
     if group.basis != "test":
         return
-    values = {marked(run.name, run.contamination): _metrics(run) for run in group.records}
+    values = {marked(run.name, run.contamination): metrics_of(run) for run in group.records}
     present = dict.fromkeys(name for own in values.values() for name in own)
     titles = {name: title for name, title in METRIC_TITLES.items() if name in present}
     titles |= {n: n.replace("/", " on ") for n in present if n.startswith(_ANSWER_METRICS)}
@@ -155,12 +181,6 @@ def _other_metrics(group: RunGroup) -> Iterator[Table]:
         [[run, *map(own.get, titles)] for run, own in values.items()],
         " ".join(notes),
     )
-
-
-def _metrics(record: RunRecord) -> dict[str, float]:
-    # Release 0.1 pooled sets of different scales as they were, so its stored figures may be wrong.
-    sets, scales = scored_sets(scores_of(record, "test")), [s.scale for s in record.test_sets]
-    return record.metrics.values | pooled_metrics(sets, scales).values
 
 
 def _contamination_notes(group: RunGroup) -> Iterator[str]:

@@ -27,6 +27,7 @@ def _parser() -> argparse.ArgumentParser:
         help="default: %(default)s",
     )
     add("--tables", type=Path, metavar="DIR", help="default: beside the page, as report-tables")
+    add("--figures", type=Path, metavar="DIR", help="also save each figure there, as PDF and SVG")
     add("--errors", action="store_true", help="add the error analysis, which trains models")
     add(
         "--error-threshold",

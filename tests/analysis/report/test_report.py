@@ -17,6 +17,8 @@ from sts.data.pairs import Scale
 from sts.data.triples import Triple
 from sts.errors import ConfigError
 from sts.evaluation.correlation import Interval
+from sts.evaluation.metrics import evaluate
+from sts.evaluation.scored_set import scored_sets
 from sts.runner import run
 
 MARKUP = "_<script>alert(1)</script> $\\frac{$ 日本\x07"
@@ -71,7 +73,16 @@ def test_runs_are_grouped_by_their_pairs(linear, rouge):
         "differences-on-sample-train-cross-validated",
     ]
     row = tables["pearson-s-r-on-sample-train-cross-validated"].rows[0]
-    assert row[-1] == pytest.approx(folded.metrics.values["cv/pearson"])
+    assert row[-1].value == pytest.approx(folded.metrics.values["cv/pearson"])
+
+
+def test_the_best_is_bold_and_a_star_marks_a_difference_that_holds(linear):
+    noise = np.random.default_rng(0).normal(size=len(linear.predictions))
+    exact = linear.predictions.assign(prediction=linear.predictions["gold"] + noise / 10)
+    strong = replace(linear, name="strong", predictions=exact, metrics=evaluate(scored_sets(exact)))
+    report = build_report([linear, strong, replace(linear, name="same")], triples=())
+    means = [row[-1] for row in report.tables()["pearson-s-r-on-sample"].rows]
+    assert [(each.best, each.marks) for each in means] == [(False, ""), (True, "*"), (False, "")]
 
 
 def test_published_figures_stand_beside_the_same_sets_only(as_2013):

@@ -1,0 +1,100 @@
+"""This section of a report shows a multirun as one table, and as a learning curve."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from sts.analysis.formatting import CONTAMINATED, METRIC_TITLES, SAMPLE_CAVEAT, marked
+from sts.analysis.grid import RUN, SEED, SET, TRAIN_SIZE, Grid, Seeds
+from sts.analysis.report.charts import CurvePoint, chart, curves
+from sts.analysis.report.page import Block, Chart
+from sts.analysis.report.table import Cell, Score, Table, with_best
+from sts.runner.record import RunRecord
+
+_CONTAMINATED_MARK, _FEWER_MARK = "†", "§"
+_TITLES = METRIC_TITLES | {"pearson/weighted_mean": "Pearson's r"}
+
+
+def settings(records: Sequence[RunRecord]) -> Iterator[Block]:
+    """Show the runs by what varies, where that says more than a row for each run does."""
+    if len(records) < 2:
+        return
+    grid = Grid.of(records)
+    has_seeds = len({own[SEED] for _, own in grid.runs}) > 1
+    is_grid = grid.default_columns() not in ([], [SET])
+    if RUN not in grid.keys and (has_seeds or is_grid or {TRAIN_SIZE, "data.train"} & {*grid.keys}):
+        yield grid_table(grid)
+        yield from learning_curve(grid)
+
+
+def grid_table(grid: Grid, columns: Sequence[str] | None = None, bold: bool = True) -> Table:
+    """Return the metric's mean over seeds, with these keys as columns and the others as rows."""
+    columns = grid.default_columns() if columns is None else columns
+    keys, cells = grid.cells(columns)
+    metric = _TITLES.get(grid.metric, grid.metric)
+    heads = list(dict.fromkeys(head for row in cells.values() for head in row))
+    everything = [seeds for row in cells.values() for seeds in row.values()]
+    most = max(len(seeds.figures) for seeds in everything)
+
+    def score(seeds: Seeds, head: tuple[str, ...]) -> Score:
+        rivals = [row[head] for row in cells.values() if head in row]
+        same_pairs = len({each.checksums for rival in rivals for each in rival.figures}) == 1
+        marks = _CONTAMINATED_MARK * seeds.contaminated + _FEWER_MARK * (len(seeds.figures) < most)
+        eligible = (
+            bold and same_pairs and not seeds.contaminated and not metric.startswith("seconds/")
+        )
+        return Score(seeds.mean, deviation=seeds.deviation, marks=marks, eligible=eligible)
+
+    rows: list[list[Cell]] = with_best(
+        [
+            [*values, *(score(row[head], head) if head in row else None for head in heads)]
+            for values, row in cells.items()
+        ]
+    )
+    scores = [cell for row in rows for cell in row if isinstance(cell, Score)]
+    marks = "".join(each.marks for each in scores)
+    records = [record for record, _ in grid.runs]
+    notes = {
+        "A figure over several sets is their mean, weighted by pairs.": (
+            grid.metric.endswith("/weighted_mean") and any(len(r.test_sets) > 1 for r in records)
+        ),
+        f"Mean ± sample standard deviation over {most} seeds.": most > 1,
+        "Bold is the highest in its column, which is no test of significance.": (
+            any(each.best for each in scores)
+        ),
+        f"{_CONTAMINATED_MARK} {CONTAMINATED.title()}: the run, or a pretrained model in it, was "
+        "trained on these pairs.": _CONTAMINATED_MARK in marks,
+        f"{_FEWER_MARK} Fewer seeds.": _FEWER_MARK in marks,
+        SAMPLE_CAVEAT: any(s.is_sample for r in records for s in r.test_sets or r.train_sets),
+    }
+    by = " and ".join(filter(None, (", ".join(keys), ", ".join(columns))))
+    return Table(
+        f"{metric[0].upper()}{metric[1:]} by {by}" if by else metric,
+        [*keys, *(", ".join(each or "null" for each in head) or metric for head in heads)],
+        rows,
+        " ".join([*(note for note, applies in notes.items() if applies), *grid.omissions]),
+    )
+
+
+def learning_curve(grid: Grid) -> Iterator[Chart]:
+    """Show the metric against the number of training pairs, if that varies."""
+    if TRAIN_SIZE not in grid.keys:
+        return
+    keys, cells = grid.cells([TRAIN_SIZE])
+    series = {
+        marked(
+            ", ".join(f"{key}={value}" for key, value in zip(keys, values, strict=True) if value),
+            any(seeds.contaminated for seeds in row.values()),
+        ): sorted(_point(seeds) for seeds in row.values())
+        for values, row in cells.items()
+    }
+    yield chart(
+        "Learning curve",
+        partial(curves, series, "training pairs", _TITLES.get(grid.metric, grid.metric)),
+        "The mean over seeds, with a band of one standard deviation if there are several.",
+    )
+
+
+def _point(seeds: Seeds) -> CurvePoint:
+    sizes = (sum(s.scored_pairs for s in each.record.train_sets) for each in seeds.figures)
+    return CurvePoint(statistics.fmean(sizes), seeds.mean, seeds.deviation or 0.0)
