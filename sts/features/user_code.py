@@ -7,6 +7,7 @@ file may have been edited since it was imported.
 import copyreg
 import dis
 import hashlib
+import re
 import sys
 import sysconfig
 import uuid
@@ -20,11 +21,14 @@ from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 from sts.cache import BoundedCache
+from sts.features import IMPORTED_AT
 from sts.features.group import FeatureGroup
 
 _ATOMS = (type(None), bool, int, float, complex, str)
 # Objects of other libraries, such as a parser, hold addresses that differ from process to process.
 _PLAIN_DATA = sys.stdlib_module_names | {"sts", "numpy", "pandas", "scipy"}
+# Python and scikit-learn add such members to a class.
+_GENERATED = re.compile(r"__|_abc_|set_\w+_request$")
 _HEAP_TYPE = 1 << 9  # The flag of classes that are made as the program runs.
 
 # Holds each object that cannot be read by its id, which is thus never reused, with a token.
@@ -64,14 +68,12 @@ class CodeReader:
 
     def _sources(self) -> list[str] | None:
         """Return digests of the files that were read from and all that they import, if reliable."""
-        import psutil
-
-        started, digests = psutil.Process().create_time(), {}
+        digests = {}
         for namespace in self._namespaces:
             file = Path(namespace.get("__file__") or "")
             if file in digests:
                 continue
-            if file.suffix != ".py" or not file.is_file() or file.stat().st_mtime > started:
+            if file.suffix != ".py" or not file.is_file() or file.stat().st_mtime > IMPORTED_AT:
                 return None
             code = compile(file.read_bytes(), file, "exec", dont_inherit=True)
             digests[file] = self._read(code)
@@ -165,7 +167,7 @@ class CodeReader:
         members = {
             name: member
             for name, member in sorted(vars(cls).items())
-            if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+            if isinstance(member, FunctionType) or not _GENERATED.match(name)
         }
         return cls.__qualname__, cls.__bases__, members
 

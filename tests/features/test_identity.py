@@ -238,6 +238,13 @@ def test_an_object_that_cannot_be_looked_into_counts_by_the_source_that_made_it(
     assert value(imported().Mine()) == 7
 
 
+def test_workers_take_a_notebooks_class(empty_cache, caplog):
+    namespace = {"__name__": "__main__", "os": os}
+    exec(f"{CELL}\ndef measure(word): return os.getpid()", namespace)
+    assert value(namespace["Mine"](), Processes(1)) != os.getpid()
+    assert caplog.messages == []
+
+
 def test_a_model_that_is_fitted_again_in_a_notebook_counts(empty_cache):
     namespace = {"__name__": "__main__", "MODEL": DummyRegressor()}
     exec(f"{CELL}\ndef measure(word): return MODEL.predict([word])[0]", namespace)
