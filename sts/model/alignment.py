@@ -4,13 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from sts.features.feature_set import FeatureSet
 from sts.features.neural.soft_alignment import SoftAlignment
-from sts.features.surface.meteor import Meteor
-from sts.lexicons.ppdb import PPDB_RESOURCE
-from sts.lexicons.wordnet.database import WORDNET_RESOURCE
+from sts.features.surface.meteor import STAGE_RESOURCES, Meteor
 from sts.model.explanation import AlignedWord, Alignment
 from sts.text.sentence import Sentence
-
-_STAGE_NEEDS = {"synonym": WORDNET_RESOURCE, "paraphrase": PPDB_RESOURCE}
 
 
 def align_words(features: FeatureSet, first: Sentence, second: Sentence) -> Alignment:
@@ -19,7 +15,7 @@ def align_words(features: FeatureSet, first: Sentence, second: Sentence) -> Alig
         if isinstance(group, SoftAlignment) and first.text and second.text:
             return _soft(group, first, second)
     held = features.resources()
-    stages = ["exact", "stem", *(stage for stage, name in _STAGE_NEEDS.items() if name in held)]
+    stages = ["exact", "stem", *(stage for stage, name in STAGE_RESOURCES.items() if name in held)]
     matches = Meteor(stages).alignment(first, second) if first.words and second.words else []
     return Alignment(
         "meteor",
