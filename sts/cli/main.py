@@ -19,6 +19,7 @@ COMMANDS = {
     "search": "find the texts of a file that best match a query",
     "run": "train and evaluate a system, with Hydra overrides",
     "benchmark": "evaluate any systems on a suite of tasks, for a paper's tables",
+    "rerun": "repeat a run, and say what differs",
     "ablate": "measure each feature and group alone, and left out",
     "features": "write the feature table to a file",
     "compare": "test whether runs differ",

@@ -17,9 +17,11 @@ from sts.evaluation.published import PUBLISHED
 from sts.features.feature_set import FeatureSet
 from sts.parallel.cluster import Cluster
 from sts.runner.spec import RunSpec
+from sts.storage.urls import without_passwords
 from sts.validation import check_flag, check_integer
 
 _FLAGS = ("cache", "resume", "data.predict_unscored", "tracking.enabled")
+_NOT_RECORDED = ("resume", "cluster")
 
 
 def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()) -> RunSpec:
@@ -53,7 +55,8 @@ def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()
     elif not OmegaConf.is_interpolation(config, "name"):
         others = (each for each in varied if key_of(each) != "name")
         settings["name"] = ",".join([str(settings["name"]), *others])
-    return replace(spec_from_settings(settings, features), cluster=cluster)
+    overrides = [without_passwords(each) for each in typed if key_of(each) not in _NOT_RECORDED]
+    return replace(spec_from_settings(settings, features), cluster=cluster, overrides=overrides)
 
 
 def spec_from_settings(settings: Settings, features: FeatureSet) -> RunSpec:

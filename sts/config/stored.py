@@ -16,6 +16,16 @@ from sts.runner import RunRecord, RunSpec
 
 def stored_spec(record: RunRecord) -> RunSpec:
     """Return the spec of a run, with its data read again. Its training sets must be unchanged."""
+    spec = rebuild_spec(record)
+    current = {(pair_set.source, pair_set.scored().checksum) for pair_set in spec.train}
+    for summary in record.train_sets:
+        if (summary.source, summary.checksum) not in current:
+            raise DataError(f"{summary.source} has changed since {record.name} was trained on it.")
+    return spec
+
+
+def rebuild_spec(record: RunRecord) -> RunSpec:
+    """Return the spec of a run, with its data as it is now."""
     settings = record.config
     if not {"data", "group", "learner"} <= settings.keys():
         raise ConfigError(f"{record.name} was not made from a config, so it cannot be rebuilt.")
@@ -33,11 +43,7 @@ def stored_spec(record: RunRecord) -> RunSpec:
             f"Cannot read the data of {record.name} again: {error} A relative path counts from "
             "the folder in which the run was made."
         ) from error
-    current = {(pair_set.source, pair_set.scored().checksum) for pair_set in spec.train}
-    for summary in record.train_sets:
-        if (summary.source, summary.checksum) not in current:
-            raise DataError(f"{summary.source} has changed since {record.name} was trained on it.")
-    return replace(spec, name=record.name)
+    return replace(spec, name=record.name, overrides=record.overrides)
 
 
 def _features(record: RunRecord) -> FeatureSet:

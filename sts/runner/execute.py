@@ -20,7 +20,7 @@ from sts.model.storage import without_folders
 from sts.runner.fitting import fit_model, predict_out_of_fold, threshold_scores
 from sts.runner.leaks import find_leaks
 from sts.runner.protocol import POOLED, Assignment
-from sts.runner.provenance import code_version
+from sts.runner.provenance import code_version, environment_of
 from sts.runner.record import RunRecord, SetSummary
 from sts.runner.run_data import RunData, arrange_sets
 from sts.runner.spec import RunSpec
@@ -38,7 +38,7 @@ def run(spec: RunSpec) -> RunRecord:
     Raises:
         ConfigError: If the data, the features and the learner do not fit each other.
     """
-    leaks = find_leaks(spec)
+    leaks, environment = find_leaks(spec), environment_of(spec)
     started = time.perf_counter()
     data = RunData.prepare(spec)
     extracted = time.perf_counter()
@@ -67,7 +67,9 @@ def run(spec: RunSpec) -> RunRecord:
     record = RunRecord(
         name=spec.name,
         config=spec.config,
+        overrides=spec.overrides,
         code_version=code_version(),
+        environment=environment,
         resources=spec.features.resources(),
         published=spec.published,
         train_sets=tuple(set_summary(name, pair_set) for name, pair_set in data.train.items()),

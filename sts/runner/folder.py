@@ -18,6 +18,7 @@ from sts.kinds import with_dotted_names, with_kinds
 from sts.learners.state import can_export
 from sts.model.model import Model, load_model, staged_model
 from sts.runner.protocol import POOLED
+from sts.runner.provenance import Environment
 from sts.runner.record import RunRecord, SetSummary
 from sts.storage.atomic import as_json, atomic_file
 from sts.storage.manifests import read_manifest
@@ -115,6 +116,8 @@ def _manifest(record: RunRecord, tables: list[str], models: list[str]) -> dict[s
         "tables": tables,
         "models": models,
         "config": with_kinds(record.config),
+        "overrides": record.overrides,
+        "environment": record.environment and asdict(record.environment),
     }
 
 
@@ -131,10 +134,13 @@ def load_record(folder: Path) -> RunRecord:
             )
             for key in ("train_sets", "test_sets")
         )
+        environment = manifest.get("environment")  # Format 1 has neither it nor the overrides.
         return RunRecord(
             name=manifest["name"],
             config=with_dotted_names(manifest["config"]),
+            overrides=manifest.get("overrides"),
             code_version=manifest["code_version"],
+            environment=environment and Environment(**environment),
             resources=manifest["resources"],
             published=manifest["published"],
             train_sets=train_sets,

@@ -1,7 +1,7 @@
 """Defines the record of a finished run, which analyses read and MLflow stores."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from sts.data.pairs import Scale
 from sts.data.sets import DATA_SETS
 from sts.evaluation.metrics import Metrics
 from sts.model.model import Model
+from sts.runner.provenance import Environment
 
 # Honest splits share a few pairs by accident: 12 of the 1,379 in STS-B test are in its train.
 TOLERATED_OVERLAP = 0.02
@@ -55,7 +56,9 @@ class RunRecord:
     Attributes:
         name: The run's name.
         config: The resolved settings.
+        overrides: The overrides that gave them, or None if that was not recorded.
         code_version: The release of sts, with the commit if that is known.
+        environment: The code and libraries in detail, or None if they were not recorded.
         resources: The checksum of each resource that the features use.
         published: The published system to show beside this one.
         train_sets: The training sets.
@@ -75,7 +78,9 @@ class RunRecord:
 
     name: str
     config: Mapping[str, Any]
+    overrides: Sequence[str] | None = None
     code_version: str
+    environment: Environment | None = None
     resources: Mapping[str, str]
     published: str | None
     train_sets: tuple[SetSummary, ...]

@@ -42,6 +42,7 @@ class RunSpec:
         max_characters: The length of the longest text that the models accept.
         published: The published system to show beside this one.
         config: The settings behind all of the above, for the record.
+        overrides: The overrides that gave those settings, likewise.
     """
 
     name: str
@@ -61,6 +62,7 @@ class RunSpec:
     max_characters: int = 10_000
     published: str | None = None
     config: Mapping[str, Any] = field(default_factory=dict)
+    overrides: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         check_choice("data.protocol", self.protocol, get_args(Protocol))

@@ -6,6 +6,7 @@ MLflow is imported only once a store is opened, so an untracked run does without
 import getpass
 import json
 import re
+import shlex
 import socket
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -146,6 +147,8 @@ class TrackedRun:
         self.log_parameters(dict(_flatten(with_kinds(settings))) | chosen_configs(spec))
         origins = {f"sts.resource.{name}": sha for name, sha in spec.features.resources().items()}
         origins["sts.code_version"] = code_version()
+        if spec.overrides:
+            origins["sts.overrides"] = shlex.join(spec.overrides)
         if spec.allow_leak and (leaks := find_leaks(spec)):
             origins[tags.LEAK] = describe_leaks(leaks)
         self.set_tags(origins)
