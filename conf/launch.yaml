@@ -15,7 +15,7 @@ help:
   template: |
     Train and evaluate a system, tracked in MLflow.
 
-    usage: sts run [-m] [--config-dir DIR] [--cfg job] [KEY=VALUE ...]
+    usage: sts run [-m] [--config-dir DIR] [--cfg job] [RUN/config.yaml] [KEY=VALUE ...]
 
       sts run data=sts2012 features=thesis learner=two_phase
       sts run -m data=sts2012 features=thesis learner=standard,two_phase

@@ -1,6 +1,7 @@
 """These functions write figures the same way in the terminal, the report and the docs."""
 
 import math
+import re
 
 from sts.evaluation.correlation import Interval
 from sts.evaluation.metrics import WEIGHTED_MEAN
@@ -54,3 +55,8 @@ def contamination_note(name: str, reason: str) -> str:
 def rate(per_second: float | None) -> str:
     """Write a rate to two significant digits, which is all that a timing is good for."""
     return "" if per_second is None else f"{float(f'{per_second:.2g}'):,.0f}"
+
+
+def short_version(version: str) -> str:
+    """Write a version with only the start of its commit."""
+    return re.sub(r"(?<=\+)([0-9a-f]{12})[0-9a-f]+", r"\1", version)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sts.analysis.formatting import short_version
 from sts.runner.record import RunRecord, SetSummary
 
 # The order of a sum, which varies with threads and chunks, moves a score by far less than this.
@@ -74,7 +75,7 @@ def _scores(record: RunRecord) -> pd.DataFrame:
 
 def _differences(first: RunRecord, second: RunRecord) -> dict[str, list[str] | None]:
     old, new = first.environment, second.environment
-    versions = f"sts {first.code_version} -> {second.code_version}"
+    versions = f"sts {short_version(first.code_version)} -> {short_version(second.code_version)}"
     is_same_version = first.code_version == second.code_version
     # A later release may list as a resource what an earlier one used and did not record.
     resources = {name: second.resources.get(name) for name in first.resources}

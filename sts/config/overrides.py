@@ -13,7 +13,6 @@ from sts.storage.digests import json_sha256
 CHOICE_GROUPS = ("experiment", "data", "features", "learner", "sweep")
 CUSTOM = "custom"
 
-# These change where, how fast or for how long a run goes, and not what it is.
 _NOT_IN_NAMES = re.compile(
     r"(name|workers|cluster|cache|resume|published|tracking|sweep\.(trials|parallel|storage))\b"
 )
@@ -24,6 +23,11 @@ _LONGEST_NAME = 200  # MLflow holds 250 characters, and a sweep or an ablation a
 def key_of(override: str) -> str:
     """Return the key that an override sets, adds or removes."""
     return override.lstrip("+~").partition("=")[0]
+
+
+def belongs_in_name(override: str) -> bool:
+    """Tell whether an override changes what a run is, and not just where or how fast it goes."""
+    return not _NOT_IN_NAMES.match(key_of(override))
 
 
 def true_choices(
@@ -63,7 +67,7 @@ def run_name(
         told.add("features.groups")
     kept = [each for each in varied if key_of(each) not in told]
     told.update(map(key_of, varied))
-    rest = [each for key, each in typed.items() if key not in told and not _NOT_IN_NAMES.match(key)]
+    rest = [each for key, each in typed.items() if key not in told and belongs_in_name(each)]
     whole = ",".join([head, *kept, *rest])
     if len(whole) <= _LONG_NAME:
         return whole

@@ -7,7 +7,7 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 
 from sts.config.objects import Settings, as_list, build_features, build_learner
-from sts.config.overrides import CHOICE_GROUPS, key_of, run_name, true_choices
+from sts.config.overrides import CHOICE_GROUPS, belongs_in_name, key_of, run_name, true_choices
 from sts.config.search_path import CONFIG_DIR
 from sts.data.loading import load_sets
 from sts.data.sampling import sample_training_pairs
@@ -34,6 +34,7 @@ def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()
     """
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     settings: Any = OmegaConf.to_container(own, resolve=True)
+    inherited = settings.pop("choices", {})  # Only the config of an earlier run has them.
     _refuse_unknown_keys(settings)
     for key in _FLAGS:
         if (value := OmegaConf.select(config, key)) not in (None, 0, 1):
@@ -47,7 +48,10 @@ def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()
     used = dict.fromkeys([*features.layers.values(), *features.groups])
     settings["group"] = {name: settings["group"][name] for name in used}
     typed, groups = hydra.overrides.task, as_list(settings["features"]["groups"])
-    settings["choices"] = choices = true_choices(hydra.runtime.choices, typed, groups)
+    chosen = {**hydra.runtime.choices, **inherited}
+    settings["choices"] = choices = true_choices(chosen, typed, groups)
+    if inherited and "name" not in map(key_of, typed):
+        varied = list(filter(belongs_in_name, typed))
     if not settings["name"]:
         settings["name"] = run_name(choices, typed, varied)
         if "sweep" in settings:
@@ -56,6 +60,7 @@ def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()
         others = (each for each in varied if key_of(each) != "name")
         settings["name"] = ",".join([str(settings["name"]), *others])
     overrides = [without_passwords(each) for each in typed if key_of(each) not in _NOT_RECORDED]
+    overrides = as_list(inherited.get("file")) + overrides
     return replace(spec_from_settings(settings, features), cluster=cluster, overrides=overrides)
 
 

@@ -10,6 +10,7 @@ import hydra
 
 from sts.config.callbacks import hide_password
 from sts.config.compose import HYDRA_VERSION_BASE, config_errors
+from sts.config.run_config import use_run_config
 from sts.config.search_path import CONFIG_DIR, register_configs
 from sts.errors import ConfigError, StsError
 from sts.parallel.launch import Launch
@@ -20,7 +21,7 @@ def launch(task: Callable[..., None], arguments: Sequence[str], config_dir: Path
 
     Args:
         task: Takes the arguments of `sts.workflows.job.run_job`, and calls it.
-        arguments: Hydra's flags and the overrides, in any order.
+        arguments: Hydra's flags, the overrides and perhaps a run's config.yaml, in any order.
         config_dir: A folder of the user's own config files.
     """
     register_configs(config_dir)
@@ -28,6 +29,7 @@ def launch(task: Callable[..., None], arguments: Sequence[str], config_dir: Path
     # Hydra refuses flags between overrides. The values of its flags hold no `=`.
     overrides = [each for each in arguments if re.match(r"~|(?!-).*=", each)]
     flags = [each for each in arguments if each not in overrides]
+    flags = use_run_config(flags, overrides, config_dir)
     # Hydra skips a list of choices when it picks its sweeper, so `sweep=a,b` needs `sweep=a`.
     first_sweep = [each.partition(",")[0] for each in overrides if re.match(r"sweep=\w+,", each)]
     # Makes Hydra raise errors, instead of printing their traceback and exiting.

@@ -1,10 +1,10 @@
 """This section of a report says where the figures come from."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sts.analysis.ablation import Ablation
+from sts.analysis.formatting import short_version
 from sts.analysis.grid import flat_settings, shown_setting
 from sts.analysis.report.page import Block, Folded
 from sts.analysis.report.table import Table
@@ -23,7 +23,7 @@ def provenance(records: Sequence[RunRecord], ablations: Sequence[Ablation]) -> I
         [
             [
                 each.name,
-                _short_version(each.code_version),
+                short_version(each.code_version),
                 *map(each.config.get("choices", {}).get, ("data", "features", "learner")),
                 each.config.get("seed"),
             ]
@@ -57,10 +57,6 @@ def _sets(records: Sequence[RunRecord]) -> Table:
         "A test pair is also in training if its model learned from the same two texts, in either "
         "order and ignoring case and punctuation.",
     )
-
-
-def _short_version(version: str) -> str:
-    return re.sub(r"(?<=\+)([0-9a-f]{12})[0-9a-f]+", r"\1", version)
 
 
 def _flat(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
