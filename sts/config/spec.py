@@ -56,8 +56,11 @@ def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()
         settings["name"] = run_name(choices, typed, varied)
         if "sweep" in settings:
             settings["name"] += f",sweep={choices['sweep'] or 'inline'}"
-    elif not OmegaConf.is_interpolation(config, "name"):
-        others = (each for each in varied if key_of(each) != "name")
+    else:
+        # A name such as `C${learner.C}` tells jobs apart by itself.
+        template = str(OmegaConf.to_container(OmegaConf.masked_copy(config, "name")))
+        untold = (each for each in varied if f"${{{key_of(each)}" not in template)
+        others = (each for each in untold if key_of(each) != "name")
         settings["name"] = ",".join([str(settings["name"]), *others])
     overrides = [without_passwords(each) for each in typed if key_of(each) not in _NOT_RECORDED]
     overrides = as_list(inherited.get("file")) + overrides

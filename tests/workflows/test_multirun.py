@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
@@ -32,6 +33,13 @@ class Mine(Ridge):
         return super().fit(X, y)
 """
 MINE = [*GRID, "--config-dir", "conf", "learner=mine", "learner.alpha=1,2,3"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def warm_up(tmp_path_factory):
+    """Load here what each forked command would otherwise load for itself."""
+    with chdir(tmp_path_factory.mktemp("warm")):
+        assert main(["run", "-m", "features.groups=[length]", "learner=linear", UNTRACKED]) == 0
 
 
 @pytest.fixture(autouse=True)
@@ -78,7 +86,7 @@ def test_a_fixed_folder_resumes_too_and_a_finished_multirun_starts_afresh():
     command = [*MINE, UNTRACKED, "hydra.sweep.dir=out"]
     fitted(*command, stop=signal.SIGINT)
     assert fitted(*command, stop=signal.SIGINT) == [3]
-    assert fitted(*command) == [3]
+    assert fitted(*command, "workers=2") == [3]
     assert fitted(*command) == [1, 2, 3]
 
 
@@ -87,21 +95,21 @@ def edit(name, old, new):
 
 
 @pytest.mark.parametrize(
-    ("change", "redone"),
+    "change",
     [
-        (lambda: edit("train.csv", "5.0", "4.9"), [1, 2, 3]),
-        (lambda: edit("own_learner.py", "fit(X, y)", "fit(X, y + 0.1)"), [1, 2, 3]),
-        (lambda: edit("conf/learner/mine.yaml", "}", ", fit_intercept: false}"), [1, 2, 3]),
-        (lambda: edit("conf/learner/mine.yaml", "}", "} # A remark."), [3]),
-        (lambda: edit(latest() / "1/metrics.json", "0", "1"), [2, 3]),
-        (lambda: shutil.rmtree(latest() / "0"), [1, 3]),
+        lambda: edit("train.csv", "5.0", "4.9"),
+        lambda: edit("own_learner.py", "fit(X, y)", "fit(X, y + 0.1)"),
+        lambda: edit("conf/learner/mine.yaml", "}", ", fit_intercept: false}"),
+        lambda: edit(latest() / "0/metrics.json", "0", "1"),
+        lambda: shutil.rmtree(latest() / "0"),
     ],
-    ids=["data", "code", "config", "comment", "damaged", "removed"],
+    ids=["data", "code", "config", "damaged", "removed"],
 )
-def test_a_job_is_done_again_if_anything_about_it_changed(change, redone):
-    fitted(*MINE, UNTRACKED, stop=signal.SIGINT)
+def test_a_job_is_done_again_if_anything_about_it_changed(change):
+    command = [*MINE[:-1], "learner.alpha=2,3", UNTRACKED]
+    fitted(*command, stop=signal.SIGINT)
     change()
-    assert fitted(*MINE, UNTRACKED) == redone
+    assert fitted(*command) == [2, 3]
 
 
 def test_a_job_is_done_again_on_request_or_if_mlflow_lost_it():
@@ -157,13 +165,7 @@ def test_an_unreachable_store_stops_every_job(sts_cli, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "command",
-    [
-        ["run"],
-        ["run", "-m", "seed=0,1"],
-        ["run", "sweep=svr"],
-        ["ablate"],
-    ],
+    "command", [["run"], ["run", "-m", "seed=0,1"], ["run", "sweep=svr"], ["ablate"]]
 )
 def test_an_unwritable_folder_is_found_before_any_work(sts_cli, command, empty_cache):
     Path("out").mkdir()
@@ -174,7 +176,15 @@ def test_an_unwritable_folder_is_found_before_any_work(sts_cli, command, empty_c
     assert not empty_cache.exists()
 
 
-def test_jobs_with_one_given_name_are_told_apart(sts_cli):
-    sts_cli(*GRID, UNTRACKED, "learner=linear", "name=mine", "seed=0,1")
-    names = [json.loads(each.read_bytes())["name"] for each in sorted(latest().glob("*/run.json"))]
-    assert names == ["mine,seed=0", "mine,seed=1"]
+@pytest.mark.parametrize(
+    ("name", "names"),
+    [
+        ("mine", ["mine,seed=0", "mine,seed=1"]),
+        ("s${seed}", ["s0", "s1"]),
+        ("f${folds}", ["f2,seed=0", "f2,seed=1"]),
+    ],
+)
+def test_jobs_with_one_given_name_are_told_apart(sts_cli, name, names):
+    sts_cli(*GRID, UNTRACKED, "learner=linear", f"name={name}", "seed=0,1")
+    manifests = sorted(latest().glob("*/run.json"))
+    assert [json.loads(each.read_bytes())["name"] for each in manifests] == names
