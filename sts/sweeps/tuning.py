@@ -6,7 +6,7 @@ makes a new parent, since MLflow cannot change a run's settings to those of a ne
 
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -83,13 +83,12 @@ def tune(
     check_writable(folder)
     tuning = tuning_spec(spec, settings.max_pairs)
     fingerprints = fingerprint(tuning, space), fingerprint(tuning, space, format_version=1)
-    with (
-        open_study(settings.storage, settings.study, *fingerprints) as shared,
-        destination.start(spec.name, "sweep", _tags(shared))
-        if destination
-        else nullcontext() as parent,
-    ):
-        children = replace(destination, parent=parent.id) if destination and parent else None
+    with ExitStack() as stack:
+        shared = stack.enter_context(open_study(settings.storage, settings.study, *fingerprints))
+        parent = children = None
+        if destination:
+            parent = stack.enter_context(destination.start(spec.name, "sweep", _tags(shared)))
+            children = replace(destination, parent=parent.id)
         tuning = replace(tuning, features=extract_once(tuning))
         for trial, outcome in _run_trials(shared, space, tuning, settings, executor):
             if children:

@@ -93,7 +93,8 @@ class Multirun:
                 not fit each other gets a warning, since a grid cannot leave a combination out.
         """
         receipts = find_receipts(self._root)
-        plans, faults = [], {}
+        plans: list[JobPlan] = []
+        faults: dict[str, str] = {}  # Each once, with the first job that has it.
         for number, (config, varied) in enumerate(
             zip(self._configs, what_varies(self.grid), strict=True)
         ):
