@@ -3,6 +3,7 @@
 from optuna.distributions import distribution_to_json
 
 from sts.features.group import group_resources
+from sts.features.identity import code_digest
 from sts.kinds import stored_name
 from sts.renamed import first_name
 from sts.runner import RunSpec
@@ -36,7 +37,7 @@ def fingerprint(spec: RunSpec, space: Space, format_version: int = FORMAT_VERSIO
         for key, value in learner_settings(spec.learner).items()
     }
     ranges = {key: distribution_to_json(each) for key, each in space.distributions.items()}
-    parts = {
+    parts: dict[str, list[object]] = {
         "objective": [OBJECTIVE, spec.folds, spec.seed],
         "training data": [
             [[each.checksum, each.scale, each.groups] for each in train.values()],
@@ -47,6 +48,9 @@ def fingerprint(spec: RunSpec, space: Space, format_version: int = FORMAT_VERSIO
         "learner": [name_of(spec.learner), _without_implied(settings)],
         "search space": [ranges, space.fixed],
     }
+    if format_version > 1:  # Trials of a user's class say nothing of it once it is edited.
+        parts["features"] += filter(None, map(code_digest, spec.features.groups.values()))
+        parts["learner"] += filter(None, [code_digest(spec.learner)])
     return {name: json_sha256(part) for name, part in parts.items()}
 
 

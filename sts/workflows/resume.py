@@ -4,7 +4,6 @@ A job that finishes leaves a receipt in its multirun's folder, named by all that
 A multirun that finishes whole removes the receipts of its jobs, so the next one does them anew.
 """
 
-import inspect
 import json
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import sts
+from sts.features.identity import code_digest
 from sts.runner import RunRecord, RunSpec
 from sts.runner.folder import load_record
 from sts.storage.atomic import write_json
@@ -39,12 +39,7 @@ def job_key(spec: RunSpec) -> str:
         [each.checksum, each.scale, each.groups, each.rows.tolist()]
         for each in (*spec.train, *spec.test)
     ]
-    parts = [*spec.features.groups.values(), spec.learner, *spec.learner.get_params().values()]
-    code = [
-        file_sha256(Path(inspect.getfile(type(each))))
-        for each in parts
-        if hasattr(each, "get_params")
-    ]
+    code = [code_digest(each) for each in (*spec.features.groups.values(), spec.learner)]
     resources = spec.features.resources()
     return json_sha256([FORMAT_VERSION, settings, data, resources, code, _installation()])
 

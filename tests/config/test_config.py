@@ -70,6 +70,11 @@ def test_mistakes_are_named(override, message):
         load_spec([override])
 
 
+def test_a_groups_settings_are_checked_before_any_work():
+    with pytest.raises(ConfigError, match="stem"):
+        load_spec(["group.rouge.stem=perhaps"])
+
+
 def test_the_users_files_add_to_ours_and_win(tmp_path):
     for name, content in {
         "group/mine.yaml": "_target_: sts.features.surface.strings.LevenshteinSimilarity",

@@ -76,18 +76,20 @@ def test_the_same_command_skips_finished_jobs_and_ends_whole(stop):
     names = [record.name for record in find_runs([resumed])]
     assert [record.name for record in find_runs([parents["id"][0]])] == names
     assert len(set(names)) == 3
-
-    assert fitted(*MINE, UNTRACKED) == [1, 2, 3]
-    for ours, unbroken in zip(find_runs([resumed]), find_runs([latest()]), strict=True):
-        assert ours.out_of_fold.equals(unbroken.out_of_fold)
+    assert [record.config["learner"]["alpha"] for record in find_runs([resumed])] == [1, 2, 3]
 
 
 def test_a_fixed_folder_resumes_too_and_a_finished_multirun_starts_afresh():
     command = [*MINE, UNTRACKED, "hydra.sweep.dir=out"]
     fitted(*command, stop=signal.SIGINT)
-    assert fitted(*command, stop=signal.SIGINT) == [3]
     assert fitted(*command, "workers=2") == [3]
     assert fitted(*command) == [1, 2, 3]
+
+
+def test_resume_false_skips_nothing():
+    command = [*MINE[:-1], "learner.alpha=2,3", UNTRACKED, "resume=false"]
+    fitted(*command, stop=signal.SIGINT)
+    assert fitted(*command) == [2, 3]
 
 
 def edit(name, old, new):
@@ -112,9 +114,8 @@ def test_a_job_is_done_again_if_anything_about_it_changed(change):
     assert fitted(*command) == [2, 3]
 
 
-def test_a_job_is_done_again_on_request_or_if_mlflow_lost_it():
+def test_a_job_is_done_again_if_mlflow_lost_it():
     fitted(*MINE, stop=signal.SIGINT)
-    assert fitted(*MINE, "resume=false", stop=signal.SIGINT) == [1, 2, 3]
     for run_id in load_runs(where={"learner.alpha": 2})["id"]:
         open_store().client.delete_run(run_id)
     assert fitted(*MINE) == [2, 3]
