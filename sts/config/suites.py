@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -55,20 +56,29 @@ def experiment_spec(
     overrides: Sequence[str], name: str, task: Task, config_dir: Path | None = None
 ) -> RunSpec:
     """Return the spec that trains on a task's training sets, and tests on its test pairs."""
-    if fixed := {"data", "data.train", "data.test", "evaluate"} & set(map(key_of, overrides)):
+    typed = set(map(key_of, overrides))
+    if fixed := typed & {"data", "data.train", "data.test", "evaluate"}:
         raise ConfigError(f"The suite decides {min(fixed)}. To change it, write a suite.")
     config = compose_config([f"seed={task.seed}", *overrides], config_dir)
     if config.get("sweep") is not None:
         raise ConfigError("A benchmark does not sweep. Give it the overrides of a sweep's winner.")
     # The task decides only what it sets, so that an experiment keeps its `data.augment`.
-    own = {key: value for key, value in task.data.items() if value != _data_defaults()[key]}
+    own = {
+        key: value
+        for key, value in task.data.items()
+        if value != _data_defaults().get(key) and f"data.{key}" not in typed
+    }
     with config_errors():
         config.data.merge_with(own | {key: task.data[key] for key in ("train", "test")})
         config.merge_with({"name": name, "evaluate": "test", "allow_leak": True})
         spec = build_spec(config, config.hydra)
     choices = {**spec.config["choices"], "data": task.name}
-    sample = {"sample": task.sample} if task.sample else {}
-    return replace(spec, test=task.test, config={**spec.config, "choices": choices, **sample})
+    spec = replace(spec, config={**spec.config, "choices": choices})
+    if task.sample is None:
+        return spec
+    # A published figure is over whole test sets.
+    sampled = {**spec.config, "sample": task.sample}
+    return replace(spec, test=task.test, published=None, config=sampled)
 
 
 def _task(entry: dict[str, Any], config_dir: Path | None, sample: int | None, seed: int) -> Task:
@@ -76,11 +86,12 @@ def _task(entry: dict[str, Any], config_dir: Path | None, sample: int | None, se
     name = check_text("a task's name", entry.get("name"))
     measure, pooled = entry.pop("measure", None), check_flag("pooled", entry.pop("pooled", False))
     choices = config_files("data", config_dir)
-    choice = entry.pop("data", name if name in choices or "test" not in entry else "file")
-    check_choice("a task without `test`", choice, choices)
-    node = compose_config([f"data={choice}"], config_dir).data
-    data: Any = OmegaConf.to_container(node, resolve=True)
-    data |= entry | {"predict_unscored": False}
+    data: Any = _data_defaults()
+    if name in choices or "data" in entry or "test" not in entry:
+        choice = check_choice(f"the data of the task {name}", entry.pop("data", name), choices)
+        node = compose_config([f"data={choice}"], config_dir).data
+        data = OmegaConf.to_container(node, resolve=True)
+    data = data | entry | {"predict_unscored": False}
     data |= {part: as_list(data[part]) for part in ("train", "test")}
     if not (test := load_sets(data["test"], Layout.from_config(data))):
         raise ConfigError(f"the task {name} needs test sets, as in `test: [pairs.csv]`.")
@@ -90,6 +101,7 @@ def _task(entry: dict[str, Any], config_dir: Path | None, sample: int | None, se
     return Task(name, data, test, measure, pooled, sample, seed)
 
 
+@cache
 def _data_defaults() -> dict[str, Any]:
     return read_config_file(CONFIG_DIR / "config.yaml")["data"]
 

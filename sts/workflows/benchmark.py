@@ -172,7 +172,8 @@ class _Runs:
             return Result(record, folder, exposure, is_trained=learns)
 
         exposure = _completed(system.exposure, declared)
-        config = {"name": run_name, "system": name, "data": dict(task.data), "seed": task.seed}
+        data = {key: value for key, value in task.data.items() if value is not None}
+        config = {"name": run_name, "system": name, "data": data, "seed": task.seed}
         config |= {"sample": task.sample, "trained_on": str(exposure)}
         pairs = [each.checksum for each in (*task.test, *task.threshold_sets)]
         key = json_sha256([__version__, config, pairs, exposure.sets, system.identity(task)])

@@ -245,7 +245,7 @@ def test_pretrained_models_give_what_their_own_library_gives(workspace):
     ("tasks", "message"),
     [
         ([], "`tasks` must be a list"),
-        (["sampel"], "a task without `test`"),
+        (["sampel"], "the data of the task sampel"),
         (["sample", "sample"], "two columns would be named sample"),
         ([{"name": "sample", "mesure": "f1"}], "no key mesure"),
         ([{"name": "sample", "measure": "f1", "pooled": True}], "pool only a correlation"),
