@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import sts
 from experiments.pages import publish
-from experiments.runs import mean_r, tracked_run
 from sts.analysis.diagnostics.contrast import contrast
 from sts.analysis.report.table import Cell, Column, Table, percent
+from sts.cli.streams import log_to_stderr
 from sts.data.loading import load_sets
+from sts.errors import StsError
 from sts.evaluation.published import PUBLISHED
 from sts.runner.protocol import POOLED
 from sts.storage.atomic import write_json
 
-PAGE, STUDY = "findings/results.md", "presets"
+PAGE, SUITE = "findings/results.md", Path(__file__).with_suffix(".yaml")
 YEARS = [f"sts{year}" for year in range(2012, 2018)]
 MEASURED = Path("outputs", "presets.json")
 EARLIER_YEARS = "earlier years"
@@ -49,14 +51,17 @@ LATER_WINNERS = {"sts2016": 0.778, "sts2017": 0.855}
 
 
 def measure(system: System) -> dict[str, Any]:
-    records = {data: tracked_run(STUDY, *system.overrides, f"data={data}") for data in YEARS}
-    benchmark = tracked_run(STUDY, *system.overrides, "data=stsb")
+    found = sts.benchmark([" ".join(system.overrides)], SUITE)
+    if found.failures:
+        raise StsError("\n".join(found.problems()))
+    figures = found.table.iloc[0]
+    records = {task: result.record for (_, task), result in found.results.items()}
     diagnostic = contrast(records[YEARS[-1]].models[POOLED])
     shares = diagnostic.by_kind | {"all": diagnostic.overall}
     spearman = [records[data].metrics.values["spearman/pooled"] for data in YEARS[:-1]]
     return {
-        "years": [mean_r(record) for record in records.values()],
-        "stsb": mean_r(benchmark),
+        "years": figures[YEARS].tolist(),
+        "stsb": float(figures["stsb"]),
         "spearman": float(np.mean(spearman)),
         "contrast": {kind: share.value for kind, share in shares.items()},
     }
@@ -102,6 +107,7 @@ def main() -> None:
     names = parser.parse_args().names
     if unknown := set(names) - set(SYSTEMS):
         parser.error(f"there is no system {min(unknown)}")
+    log_to_stderr()
     for name in names or SYSTEMS:
         figures = measure(SYSTEMS[name])
         write_json(MEASURED, read_measured() | {name: figures})

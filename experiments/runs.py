@@ -20,7 +20,3 @@ def tracked_run(study: str, *overrides: str) -> RunRecord:
     log.info("Running %s", " ".join(overrides))
     folder = Path("outputs", f"{study}-{Launch.current().id}", "_".join(overrides))
     return run_and_save(spec, folder, Destination(open_store(), study))[0]
-
-
-def mean_r(record: RunRecord) -> float:
-    return record.metrics.values["pearson/weighted_mean"]

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 
@@ -54,13 +55,13 @@ def compare() -> list[Comparison]:
     return [comparison]
 
 
-def _ours(*flags: str) -> Timed[pd.Series]:
+def _ours(*flags: str) -> Timed[Any]:
     with TemporaryDirectory() as folder:
         seconds = _python(folder, "-m", "sts", "benchmark", MODEL, "--suite=mteb", "-o.", *flags)
         return Timed(seconds, pd.read_csv(Path(folder, "table.csv")).iloc[0])
 
 
-def _peer(texts: Sequence[str]) -> Timed[None]:
+def _peer(texts: Sequence[str]) -> Timed[Any]:
     with TemporaryDirectory() as folder:
         write_json(Path(folder, "texts.json"), texts)
         return Timed(_python(folder, "-c", PEER), None)

@@ -203,12 +203,18 @@ class Benchmark:
             seconds = sum(result.seconds or 0 for result in done.values())
             pairs = sum(len(each) for task in done for each in task.test)
             rows.append([*cells, pairs / seconds if seconds else None, _seen_data(done.values())])
-        header = ["system", "seen", "seen tasks", "unseen", "unseen tasks", Column("pairs/s", rate)]
+        means = ["seen", "seen tasks", "unseen", "unseen tasks"]
+        header: list[str | Column] = [
+            "system",
+            *means,
+            Column("pairs/s", rate),
+            "labelled data seen",
+        ]
         note = (
             "Seen and unseen are the means over the tasks whose corpus the system has and has not "
             "trained on. Two systems' means can be compared only if they cover the same tasks."
         )
-        return Table("Seen and unseen corpora", [*header, "labelled data seen"], rows, note)
+        return Table("Seen and unseen corpora", header, rows, note)
 
 
 def _entry(result: Result, task: Task, seed: int) -> _Entry:

@@ -18,19 +18,22 @@ class Exposure:
     """Holds the labelled data that a system has seen.
 
     Attributes:
-        sets: The checksum, if it is known, of each set or file that it has seen whole.
+        sets: The checksum of each set or file that it has seen whole.
         corpora: The corpora of which it has seen an unknown part.
         is_complete: Whether it is known to have seen nothing else.
+        loaded: Those of `sets` that have been read already.
     """
 
-    sets: Mapping[str, str | None] = field(default_factory=dict)
+    sets: Mapping[str, str] = field(default_factory=dict)
     corpora: frozenset[str] = frozenset()
     is_complete: bool = True
+    loaded: tuple[PairSet, ...] = ()
 
     @classmethod
     def of_sets(cls, references: Iterable[str]) -> Self:
         """Return the exposure to these named sets, collections and files."""
-        return cls({each.source: each.scored().checksum for each in load_sets(list(references))})
+        loaded = load_sets(list(references))
+        return cls({each.source: each.scored().checksum for each in loaded}, loaded=loaded)
 
     @classmethod
     def of_groups(cls, groups: Iterable[FeatureGroup]) -> "Exposure":
@@ -49,6 +52,7 @@ class Exposure:
             {**self.sets, **other.sets},
             self.corpora | other.corpora,
             self.is_complete and other.is_complete,
+            self.loaded + other.loaded,
         )
 
     def __str__(self) -> str:
@@ -58,8 +62,9 @@ class Exposure:
         return f"{', '.join(names)}; the rest is unknown" if names else "unknown"
 
     def pair_sets(self, task: Task) -> list[PairSet]:
-        """Return those of the sets that are at hand: the named ones, and the task's own files."""
-        return [*load_sets([name for name in self.sets if named_sets(name)]), *self._files(task)]
+        """Return the sets whose pairs are at hand. Of a model's files, only the task's own are."""
+        unread = self.sets.keys() - {each.source for each in self.loaded}
+        return [*self.loaded, *load_sets(sorted(filter(named_sets, unread))), *self._files(task)]
 
     def covers(self, task: Task) -> bool:
         """Tell whether the system has seen labelled pairs from the corpus of a test set."""

@@ -133,6 +133,10 @@ def test_seen_corpora_and_seen_pairs_are_marked():
     covered = [Exposure.of_sets(["moved.csv"]).covers(task) for task in found.suite.tasks]
     assert covered == [True, False, True]
 
+    write_pairs("part.csv", QUESTIONS.pairs[:20], QUESTIONS.gold[:20])
+    found = benchmark([overlap], genres("questions"), trained_on={"overlap": ["part.csv"]})
+    assert "20 of the 45 pairs" in found.results["overlap", "questions"].record.contamination
+
 
 def test_an_experiment_is_trained_anew_and_its_saved_model_is_not():
     experiment = "features.groups=[length,rouge] learner=linear"
