@@ -1,4 +1,5 @@
 # ruff: noqa: F401 (fixtures are imported by name)
+import re
 from functools import cache
 from pathlib import Path
 
@@ -132,3 +133,16 @@ def test_a_leak_is_found_through_a_translation():
         "trained on 1,379 of the 1,379"
         in run(load_spec([*overrides, "learner=linear"])).contamination
     )
+
+
+@pytest.mark.real
+@needs_mirror
+def test_a_yes_no_task_is_run_and_compared_by_its_usual_measure(sts_cli, tmp_path):
+    for learner in ("none", "linear"):
+        system = ("features.groups=[baseline]", f"learner={learner}", f"name={learner}")
+        settings = ("folds=2", "tracking.enabled=false", f"hydra.run.dir={tmp_path / learner}")
+        printed = sts_cli("run", "data=pit", *system, *settings).out
+    figures = re.search(r"F1 \(usual\) +pit +(0\.5\d+ +\[.*\])", printed)[1]
+    compared = sts_cli("compare", tmp_path / "linear", tmp_path / "none", "--measure", "f1").out
+    assert figures in compared
+    assert "Zou" not in compared
