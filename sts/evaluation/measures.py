@@ -202,7 +202,7 @@ class _Levels:
 
     def totals(self, weights: Floats) -> Floats:
         """Return the weight of each distinct value, from the lowest."""
-        return np.asarray(np.add.reduceat(weights[:, self.order], self.starts, axis=1), float)
+        return np.add.reduceat(weights[:, self.order], self.starts, axis=1)
 
     def ranks(self, weights: Floats) -> Floats:
         """Return each value's rank, less a half. Ties share the mean of theirs."""
@@ -213,7 +213,7 @@ class _Levels:
 def _sums(terms: Iterable[Floats | Mask], ids: Ints, counts: Counts, distinct: int = 0) -> Floats:
     """Return the sum of each term (rows) in each resample (columns)."""
     by_pair = np.column_stack([np.bincount(ids, term, distinct) for term in terms])
-    return np.concatenate([batch @ by_pair for batch in counts]).T
+    return np.concatenate([batch @ by_pair for batch in counts], dtype=float).T
 
 
 def _correlation(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Floats) -> Floats:
