@@ -53,6 +53,7 @@ nav:
       - guides/experiments.md
       - guides/sweeps.md
       - guides/comparing.md
+      - guides/papers.md
       - guides/benchmarking.md
       - guides/extending.md
       - guides/clusters.md

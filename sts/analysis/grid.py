@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 from sts.analysis.formatting import set_title
 from sts.analysis.results import metrics_of, references_of, short_names
+from sts.data.sets import corpora_of, usual_measure
 from sts.errors import ConfigError
 from sts.evaluation.metrics import AGGREGATES, WEIGHTED_MEAN
 from sts.runner.record import RunRecord
@@ -21,7 +22,7 @@ _TEST_KEYS = ("data", "data.test")
 _NOT_SETTINGS = ("name", "choices", "tracking", "workers", "cache", "published", "data.name")
 # Each choice, and the settings that come with it.
 _BRINGS = {
-    "experiment": ("",),
+    "experiment": ("features", "group.", "learner", "sweep", "data.augment"),
     "data": ("data.",),
     "features": ("features.", "group."),
     "learner": ("learner.",),
@@ -32,11 +33,15 @@ Values: TypeAlias = tuple[str, ...]
 
 
 class Figure(NamedTuple):
-    """A figure is what one run measured, with a checksum of each set that it is from."""
+    """A figure is what one run measured, with a checksum of each set that it is from.
+
+    It is `seen` if the run trained on pairs from the corpus of one of those test sets.
+    """
 
     record: RunRecord
     value: float
     checksums: tuple[str, ...]
+    seen: bool
     contaminated: bool
 
 
@@ -58,6 +63,10 @@ class Seeds:
         return statistics.stdev(each.value for each in self.figures)
 
     @property
+    def seen(self) -> bool:
+        return any(each.seen for each in self.figures)
+
+    @property
     def contaminated(self) -> bool:
         return any(each.contaminated for each in self.figures)
 
@@ -69,23 +78,24 @@ class Grid:
     Attributes:
         keys: The keys that vary, but for the seed. `run` is one if nothing else tells runs apart.
         runs: Each run with its values of those keys, and its seed.
+        measured: Each run's figures by name.
         metric: The name of the figure that the grid shows.
         omissions: A sentence about each run that is left out.
     """
 
     keys: Sequence[str]
     runs: Sequence[tuple[RunRecord, Mapping[str, str]]]
+    measured: Mapping[RunRecord, Mapping[str, float]]
     metric: str
     omissions: Sequence[str]
 
     @classmethod
     def of(cls, records: Sequence[RunRecord], metric: str | None = None) -> Self:
         """Find what varies among the runs. A `metric` such as `f1` stands for its weighted mean."""
-        metric = _checked_metric(records, metric)
-        omissions = [
-            f"{r.name} has no {metric}." for r in records if metric not in r.metrics.values
-        ]
-        records = [record for record in records if metric in record.metrics.values]
+        measured = {record: metrics_of(record) for record in records}
+        metric = _checked_metric(measured, metric)
+        omissions = [f"{r.name} has no {metric}." for r in records if metric not in measured[r]]
+        records = [record for record in records if metric in measured[record]]
         names = short_names(
             name
             for record in records
@@ -106,7 +116,7 @@ class Grid:
             first, _ = distinct.setdefault(tuple(own.values()), (record, own))
             if first is not record:
                 omissions.append(f"{record.name} repeats {first.name}, and is counted once.")
-        return cls(keys, list(distinct.values()), metric, omissions)
+        return cls(keys, list(distinct.values()), measured, metric, omissions)
 
     @property
     def has_sets(self) -> bool:
@@ -153,9 +163,10 @@ class Grid:
         self, record: RunRecord, names: Mapping[str, str], by_set: bool
     ) -> Iterator[tuple[str, Figure]]:
         measure, _, scope = self.metric.partition("/")
-        values = metrics_of(record)
+        values = self.measured[record]
         sets = record.train_sets if measure == "cv" else record.test_sets
-        seen = record.contaminated_sets("cv" if measure == "cv" else "test")
+        trained = corpora_of(each.source for each in record.train_sets if measure != "cv")
+        reasons = record.contaminated_sets("cv" if measure == "cv" else "test")
         parts = [(names[s.source], f"{measure}/{s.name}", [s]) for s in sets if by_set]
         if len(parts) != 1:
             parts.append(
@@ -164,23 +175,30 @@ class Grid:
         for title, metric, own in parts:
             if metric in values:
                 checksums = tuple(each.checksum for each in own)
-                contaminated = any(each.name in seen for each in own)
-                yield title, Figure(record, values[metric], checksums, contaminated)
+                seen = bool(trained & corpora_of(each.source for each in own))
+                contaminated = any(each.name in reasons for each in own)
+                yield title, Figure(record, values[metric], checksums, seen, contaminated)
 
 
-def _checked_metric(records: Sequence[RunRecord], metric: str | None) -> str:
+def _checked_metric(measured: Mapping[RunRecord, Mapping[str, float]], metric: str | None) -> str:
     if metric is None:
-        metric = "pearson" if any(record.test_sets for record in records) else _CROSS_VALIDATED
+        sources = [each.source for record in measured for each in record.test_sets]
+        usual = f"{usual_measure(sources)}/{WEIGHTED_MEAN}"
+        if all(usual in values for values in measured.values()):
+            return usual
+        metric = "pearson" if sources else _CROSS_VALIDATED
     metric = metric if "/" in metric else f"{metric}/{WEIGHTED_MEAN}"
-    if not any(metric in record.metrics.values for record in records):
-        known = [name for name in records[0].metrics.values if "/" in name and "_ci_" not in name]
+    if not any(metric in values for values in measured.values()):
+        known = [
+            name for name in next(iter(measured.values())) if "/" in name and "_ci_" not in name
+        ]
         raise ConfigError(f"No run has the metric {metric}. The first has {', '.join(known)}.")
     return metric
 
 
 def _settings(record: RunRecord, names: Mapping[str, str]) -> dict[str, str]:
     """Return a run's choices and then its settings, by the keys that override them."""
-    choices = record.config.get("choices", {})
+    choices = record.config.get("choices") or {"data": record.config.get("data", {}).get("name")}
     found = {key: choices.get(key) or "" for key in _BRINGS}
     for key, value in flat_settings(record.config):
         if key not in _NOT_SETTINGS and key.partition(".")[0] not in _NOT_SETTINGS:
@@ -211,6 +229,7 @@ def _varied(settings: Sequence[Mapping[str, str]]) -> list[str]:
     keys: list[str] = []
     for key in dict.fromkeys([*_BRINGS, *(key for own in settings for key in own)]):
         choices = [each for each in keys if key.startswith(_BRINGS.get(each, ()))]
+        choices = [] if key == TRAIN_SIZE else choices
         # With `learner=a,b` and C varied, the other settings of a and b still say nothing new.
         if key != SEED and not _follows(settings, key, choices):
             keys.append(key)

@@ -14,7 +14,7 @@ from sts.analysis.formatting import marked
 from sts.data.sets import DATA_SETS
 from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval
-from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, pair_counts, pooled_metrics
+from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, evaluable, pair_counts, pooled_metrics
 from sts.evaluation.paired import estimates
 from sts.evaluation.published import PUBLISHED
 from sts.evaluation.results import set_results
@@ -75,7 +75,12 @@ def metrics_of(record: RunRecord) -> dict[str, float]:
         return record.metrics.values
     # Release 0.1 pooled sets of different scales as they were, so its stored figures may be wrong.
     sets, scales = scored_sets(record.predictions), [each.scale for each in record.test_sets]
-    return record.metrics.values | pooled_metrics(sets, scales).values
+    values = record.metrics.values | pooled_metrics(sets, scales).values
+    if usable := evaluable(sets):
+        ranked = [values.get(f"spearman/{each.name}", np.nan) for each in usable]
+        mean = np.average(ranked, weights=list(map(len, usable)))
+        values.setdefault(f"spearman/{WEIGHTED_MEAN}", float(mean))
+    return values
 
 
 def short_names(references: Iterable[str]) -> dict[str, str]:

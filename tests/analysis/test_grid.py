@@ -70,21 +70,32 @@ def test_a_matrix_of_corpora_marks_what_was_trained_on():
     jobs = [job(f"data.train=[{a}]", f"data.test=[{b}]") for a in sets for b in sets]
     table = grid_table(Grid.of(jobs))
     assert table.header == ["data.train", *sets]
-    assert [["†" in cell.marks for cell in row[1:]] for row in table.rows] == [
-        [True, False],
-        [False, True],
+    assert [[cell.marks for cell in row[1:]] for row in table.rows] == [
+        ["‡", ""],
+        ["", "‡"],
     ]
     assert [[cell.best for cell in row[1:]] for row in table.rows] == [[False, True], [True, False]]
-    assert "† Contaminated" in table.note
+    assert "‡ Contaminated" in table.note
     assert not any(row[1].best for row in grid_table(Grid.of(jobs), ["data.train"]).rows)
+
+
+def test_a_corpus_that_was_trained_on_is_marked_where_others_were_not():
+    own = job("data.train=[sample-train/news]")
+    sets = tuple(replace(each, source="own.csv") for each in own.train_sets)
+    config = own.config | {"data": own.config["data"] | {"train": ["own.csv"]}}
+    table = grid_table(Grid.of([own, replace(own, train_sets=sets, config=config)]), [])
+    assert [(name, cell.marks) for name, cell in table.rows] == [
+        ("sample-train/news", "†"),
+        ("own.csv", ""),
+    ]
 
 
 def test_a_repeat_is_no_further_seed_and_a_missing_seed_is_marked():
     jobs = [sized(30, 0), sized(30, 1), sized("null", 0), replace(sized("null", 0), name="again")]
     table = grid_table(Grid.of(jobs), [])
-    assert [(row[1].deviation is None, row[1].marks) for row in table.rows] == [
-        (False, ""),
-        (True, "§"),
+    assert [(row[1].deviation is None, "§" in row[1].marks) for row in table.rows] == [
+        (False, False),
+        (True, True),
     ]
     assert "again repeats" in table.note
 
@@ -99,6 +110,10 @@ def test_the_metric_is_one_that_the_runs_have():
     ((score,),) = grid_table(Grid.of([folded])).rows
     assert score.value == folded.metrics.values["cv/pearson"]
     assert f"{folded.name} has no {MEAN}" in grid_table(Grid.of([job(), folded])).note
+    *by_set, mean = grid_table(Grid.of([job()], "spearman")).rows[0]
+    weights = [each.scored_pairs for each in job().test_sets]
+    assert mean.value == pytest.approx(np.average([each.value for each in by_set], weights=weights))
+    assert by_set[1].value == job().metrics.values["spearman/news"]
     with pytest.raises(ConfigError, match=r"No run has the metric bleu.*spearman/pooled"):
         Grid.of([job()], "bleu")
 
@@ -106,7 +121,7 @@ def test_the_metric_is_one_that_the_runs_have():
 def test_a_report_shows_the_grid_and_saves_every_figure(tmp_path):
     report = build_report([sized(30, 0), sized("null", 0)], triples=())
     report.write(tmp_path / "page.html", figures=tmp_path / "figures")
-    assert "pearson-s-r-by-data-train_size-and-set" in report.tables()
+    assert "pearson-r-by-data-train_size-and-set" in report.tables()
     files = list((tmp_path / "figures").iterdir())
     assert len(files) == 2 * report.html().count("<img") == 8
     assert not any(b"/Type3" in each.read_bytes() for each in files)

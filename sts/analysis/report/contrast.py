@@ -67,5 +67,7 @@ def _shares(results: Mapping[str, ContrastResult]) -> Iterator[Block]:
         for run, own in shares.items()
         for kind, share in own
     ]
-    table = Table("Contrast intervals", ["run", "kind", "triples", "passed", *columns], rows)
+    table = Table(
+        "Contrast intervals", ["run", "kind", "triples", "passed", *columns], rows, grouped=1
+    )
     yield Folded("Counts and intervals", [table])

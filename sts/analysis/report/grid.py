@@ -4,15 +4,22 @@ import statistics
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from sts.analysis.formatting import CONTAMINATED, METRIC_TITLES, SAMPLE_CAVEAT, marked
+from sts.analysis.formatting import METRIC_TITLES, SAMPLE_CAVEAT, marked
 from sts.analysis.grid import RUN, SEED, SET, TRAIN_SIZE, Grid, Seeds
 from sts.analysis.report.charts import CurvePoint, chart, curves
 from sts.analysis.report.page import Block, Chart
 from sts.analysis.report.table import Cell, Score, Table, with_best
+from sts.evaluation.measures import MEASURES
+from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.runner.record import RunRecord
 
-_CONTAMINATED_MARK, _FEWER_MARK = "†", "§"
-_TITLES = METRIC_TITLES | {"pearson/weighted_mean": "Pearson's r"}
+_SEEN, _CONTAMINATED, _FEWER = "†‡§"
+_MARKS = {
+    _SEEN: "The run's training sets hold other pairs of this corpus.",
+    _CONTAMINATED: "Contaminated: the run, or a pretrained model in it, trained on these pairs.",
+    _FEWER: "Fewer seeds.",
+}
+_TITLES = METRIC_TITLES | {f"{name}/{WEIGHTED_MEAN}": each.title for name, each in MEASURES.items()}
 
 
 def settings(records: Sequence[RunRecord]) -> Iterator[Block]:
@@ -35,11 +42,13 @@ def grid_table(grid: Grid, columns: Sequence[str] | None = None, bold: bool = Tr
     heads = list(dict.fromkeys(head for row in cells.values() for head in row))
     everything = [seeds for row in cells.values() for seeds in row.values()]
     most = max(len(seeds.figures) for seeds in everything)
+    all_seen = all(seeds.seen for seeds in everything)
 
     def score(seeds: Seeds, head: tuple[str, ...]) -> Score:
         rivals = [row[head] for row in cells.values() if head in row]
         same_pairs = len({each.checksums for rival in rivals for each in rival.figures}) == 1
-        marks = _CONTAMINATED_MARK * seeds.contaminated + _FEWER_MARK * (len(seeds.figures) < most)
+        marks = _CONTAMINATED if seeds.contaminated else _SEEN * (seeds.seen and not all_seen)
+        marks += _FEWER * (len(seeds.figures) < most)
         eligible = (
             bold and same_pairs and not seeds.contaminated and not metric.startswith("seconds/")
         )
@@ -56,15 +65,14 @@ def grid_table(grid: Grid, columns: Sequence[str] | None = None, bold: bool = Tr
     records = [record for record, _ in grid.runs]
     notes = {
         "A figure over several sets is their mean, weighted by pairs.": (
-            grid.metric.endswith("/weighted_mean") and any(len(r.test_sets) > 1 for r in records)
+            grid.metric.endswith(WEIGHTED_MEAN) and any(len(r.test_sets) > 1 for r in records)
         ),
         f"Mean ± sample standard deviation over {most} seeds.": most > 1,
+        "All runs trained on the corpora that they were tested on.": all_seen,
         "Bold is the highest in its column, which is no test of significance.": (
             any(each.best for each in scores)
         ),
-        f"{_CONTAMINATED_MARK} {CONTAMINATED.title()}: the run, or a pretrained model in it, was "
-        "trained on these pairs.": _CONTAMINATED_MARK in marks,
-        f"{_FEWER_MARK} Fewer seeds.": _FEWER_MARK in marks,
+        **{f"{mark} {meaning}": mark in marks for mark, meaning in _MARKS.items()},
         SAMPLE_CAVEAT: any(s.is_sample for r in records for s in r.test_sets or r.train_sets),
     }
     by = " and ".join(filter(None, (", ".join(keys), ", ".join(columns))))

@@ -14,11 +14,12 @@ from typing import NamedTuple
 # The narrowest line that the `article` class has in each size of type, and a column of two.
 _LINE = {r"\small": 35.0, r"\footnotesize": 38.5, r"\scriptsize": 42.0}
 _HALF_LINE = 21.0
-_LINES_ON_A_PAGE = 40
+_LINES_ON_A_PAGE = {r"\small": 39, r"\footnotesize": 44, r"\scriptsize": 55}
+_CAPTION_ON_A_PAGE = 1100  # How much text in a caption would fill the page.
 _GAP = 0.8
 _NARROWEST_TEXT = 7.0
 _HEADER_CHARACTERS = 11
-_LONGEST_CELL, _LONGEST_CAPTION = 300, 1500
+_LONGEST_CELL, _LONGEST_CAPTION = 300, 1300
 _FLOATS_IN_A_ROW = 10  # LaTeX stops with an error if too many wait for a page.
 
 # Computer Modern's widths, rounded up. Times is narrower.
@@ -120,10 +121,10 @@ def floats(
         for at in range(len(rows))
     ]
     caption = _cut(f"{title}. {note}".strip(), _LONGEST_CAPTION)
-    room = _LINES_ON_A_PAGE - math.ceil(_width(caption) / 28)
     blocks = _blocks(columns[grouped:])
     least = max(_total([column.least_width for column in block]) for block in blocks)
     size = next((size for size, line in _LINE.items() if least <= line), r"\scriptsize")
+    room = int(_LINES_ON_A_PAGE[size] * (1 - _width(caption) / _CAPTION_ON_A_PAGE)) - 1
 
     pages: list[list[str]] = [[]]
     used = 0
@@ -143,7 +144,7 @@ def floats(
             *([r"\clearpage"] if number and number % _FLOATS_IN_A_ROW == 0 else []),
             rf"\begin{{{environment}}}",
             rf"\centering\sloppy{size}\setlength{{\tabcolsep}}{{{_GAP / 2}em}}",
-            r"\tablename~\thetable, continued\par\smallskip" if number else first + r"\smallskip",
+            r"\tablename~\thetable, continued\par\smallskip" if number else first + r"\medskip",
             "\\par\\medskip\n".join(page) + rf"\end{{{environment}}}",
         ]
     return "\n".join(lines) + "\n"

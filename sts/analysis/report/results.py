@@ -161,7 +161,9 @@ def _intervals(group: RunGroup) -> Table:
         for name, row in own.items()
     ]
     width = None if any(row[-1] is not None for row in rows) else -1
-    return Table(f"Intervals on {group.title}", header[:width], [row[:width] for row in rows])
+    return Table(
+        f"Intervals on {group.title}", header[:width], [row[:width] for row in rows], grouped=1
+    )
 
 
 def _other_metrics(group: RunGroup) -> Iterator[Table]:

@@ -1,6 +1,7 @@
 """`sts table` shows a multirun as one table."""
 
 import argparse
+import textwrap
 from pathlib import Path
 
 
@@ -17,7 +18,7 @@ def main(arguments: list[str]) -> None:
         metavar="KEY,...",
         help="varied keys, `seed`, or `set` for the test sets; the other keys are the rows",
     )
-    add("--metric", help="such as spearman, f1 or cv/pearson; default: pearson")
+    add("--metric", help="such as spearman, f1 or cv/pearson; default: the data's usual measure")
     add(
         "-o",
         "--output",
@@ -34,4 +35,4 @@ def main(arguments: list[str]) -> None:
     header, *rows = table.cells()
     print_table(header, rows, table.title, text_columns=sum(k != "figure" for k in table.kinds()))
     if table.note:
-        print(table.note)
+        print(textwrap.fill(table.note, 100))
