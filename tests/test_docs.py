@@ -85,7 +85,7 @@ def test_each_run_in_the_manual_names_choices_and_keys_that_exist():
     assert ["data=sts2012", "features=thesis", "sweep=svr"] in runs
     for overrides in runs:
         # Of a multirun's list of choices, the last stands for all.
-        compose_config([re.sub(r"=[\w,]+,", "=", override) for override in overrides])
+        compose_config([re.sub(r"=([\w,]+|\[.*\]),", "=", override) for override in overrides])
 
 
 def test_the_manual_and_notebooks_import_from_present_paths():
