@@ -7,15 +7,13 @@ A multirun that finishes whole removes the receipts of its jobs, so the next one
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
-from importlib import metadata
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-import sts
-from sts.features.identity import code_digest
 from sts.runner import RunRecord, RunSpec
 from sts.runner.folder import load_record
+from sts.runner.provenance import environment_of
 from sts.storage.atomic import write_json
 from sts.storage.digests import file_sha256, json_sha256
 from sts.tracking.runs import Destination, save_run
@@ -39,9 +37,8 @@ def job_key(spec: RunSpec) -> str:
         [each.checksum, each.scale, each.groups, each.rows.tolist()]
         for each in (*spec.train, *spec.test)
     ]
-    code = [code_digest(each) for each in (*spec.features.groups.values(), spec.learner)]
-    resources = spec.features.resources()
-    return json_sha256([FORMAT_VERSION, settings, data, resources, code, _installation()])
+    environment = asdict(environment_of(spec))
+    return json_sha256([FORMAT_VERSION, settings, data, spec.features.resources(), environment])
 
 
 def write_receipt(root: Path, key: str, folder: Path, run_id: str | None) -> None:
@@ -99,11 +96,3 @@ def _checksum(folder: Path) -> str:
             if path.is_file() and name[0] != "."
         }
     )
-
-
-@cache
-def _installation() -> str:
-    """Return a checksum of our source, which a version does not pin, and of libraries' versions."""
-    source = sorted(Path(sts.__file__).parent.rglob("*.py"))
-    libraries = sorted({f"{each.name} {each.version}" for each in metadata.distributions()})
-    return json_sha256([list(map(file_sha256, source)), libraries])
