@@ -103,7 +103,7 @@ class Grid:
             for name in references_of(record, part)
         )
         settings = [_settings(record, names) for record in records]
-        keys = _varied(settings)
+        keys = varied_keys(settings)
         runs = [
             (record, {key: own.get(key, "") for key in (*keys, SEED)})
             for record, own in zip(records, settings, strict=True)
@@ -201,13 +201,18 @@ def _settings(record: RunRecord, names: Mapping[str, str]) -> dict[str, str]:
     choices = record.config.get("choices") or {"data": record.config.get("data", {}).get("name")}
     found = {key: choices.get(key) or "" for key in _BRINGS}
     for key, value in flat_settings(record.config):
-        if key not in _NOT_SETTINGS and key.partition(".")[0] not in _NOT_SETTINGS:
+        if is_setting(key):
             shown = [
                 shown_setting(each) for each in (value if isinstance(value, list) else [value])
             ]
             is_data = key in ("data.train", "data.test")
             found[key] = ", ".join(map(names.__getitem__, shown) if is_data else shown) or "none"
     return {TRAIN_SIZE: "all"} | found
+
+
+def is_setting(key: str) -> bool:
+    """Tell whether a key can change a run's figures."""
+    return key not in _NOT_SETTINGS and key.partition(".")[0] not in _NOT_SETTINGS
 
 
 def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -224,7 +229,7 @@ def shown_setting(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _varied(settings: Sequence[Mapping[str, str]]) -> list[str]:
+def varied_keys(settings: Sequence[Mapping[str, object]]) -> list[str]:
     """Return the keys whose values differ, but not those that only come with a varied choice."""
     keys: list[str] = []
     for key in dict.fromkeys([*_BRINGS, *(key for own in settings for key in own)]):
@@ -236,7 +241,7 @@ def _varied(settings: Sequence[Mapping[str, str]]) -> list[str]:
     return keys
 
 
-def _follows(settings: Sequence[Mapping[str, str]], key: str, others: Sequence[str]) -> bool:
+def _follows(settings: Sequence[Mapping[str, object]], key: str, others: Sequence[str]) -> bool:
     """Tell whether runs that agree in the `others` also agree in `key`."""
     without, with_key = (
         {tuple(own.get(each) for each in keys) for own in settings}

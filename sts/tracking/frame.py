@@ -52,7 +52,7 @@ def load_runs(
 
 def _row(run: Run) -> dict[str, Any]:
     return {
-        **{name: _typed(name, text) for name, text in run.data.params.items()},
+        **{name: typed_parameter(name, text) for name, text in run.data.params.items()},
         **run.data.metrics,
         "id": run.info.run_id,
         "name": run.info.run_name,
@@ -63,7 +63,7 @@ def _row(run: Run) -> dict[str, Any]:
     }
 
 
-def _typed(name: str, text: str) -> str | float:
+def typed_parameter(name: str, text: str) -> str | float:
     """Return a parameter, which MLflow keeps as text, as the value that Python printed so."""
     if name.endswith("._target_"):
         return dotted_name(text)

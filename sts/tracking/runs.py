@@ -20,6 +20,7 @@ import yaml
 
 from sts.analysis.plots import scatter_png
 from sts.data.pairs import PairSet
+from sts.data.sets import DATA_SETS
 from sts.errors import StsError
 from sts.kinds import with_kinds
 from sts.parallel.launch import Launch
@@ -176,13 +177,14 @@ class TrackedRun:
         from sts.tracking.models import log_model
 
         overlaps = {f"overlap/{each.name}": each.overlap or 0 for each in record.test_sets}
+        metrics = record.metrics.values | overlaps
         model = model_folder(folder)
         try:
             self.mark_contaminated(
                 test=record.contaminated_sets(), cv=record.contaminated_sets("cv")
             )
             model_id = log_model(self.store, self.id, model) if model in written else None
-            self.log_metrics(record.metrics.values | overlaps, model_id)
+            self.log_metrics(metrics | _by_source(record, metrics), model_id)
             self.log_files(written, folder)
         except StsError as error:
             raise StsError(f"{error}\nThe run itself is complete, and saved in {folder}") from error
@@ -261,6 +263,25 @@ def mark_abandoned_runs(store: "Store") -> None:
     for each in store.search(_running(tags.HOST, socket.gethostname())):
         if not psutil.pid_exists(int(each.data.tags[tags.PROCESS])):
             TrackedRun(store, each.info.run_id).end("KILLED")
+
+
+def _by_source(record: RunRecord, metrics: Mapping[str, float]) -> dict[str, float]:
+    """Return the test sets' metrics under names that mean the same pairs in every run.
+
+    `pearson/OnWN` may be of any year, and `pearson/sts2012/OnWN` of only one. A file, or a
+    benchmark's sample of a set, is known by its checksum.
+    """
+    sources = {}
+    for each in record.test_sets:
+        source = each.source if each.source in DATA_SETS else f"files/{each.name}"
+        is_whole = each.source in DATA_SETS and not record.config.get("sample")
+        sources[each.name] = source if is_whole else f"{source}.{each.checksum[:8]}"
+    parts = ((*name.partition("/")[::2], value) for name, value in metrics.items())
+    return {
+        f"{measure}/{sources[name]}": value
+        for measure, name, value in parts
+        if name in sources and measure not in ("cv", "seconds")
+    }
 
 
 def _running(tag: str, value: str) -> str:
