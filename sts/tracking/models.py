@@ -12,7 +12,7 @@ from mlflow.entities import LoggedModelOutput
 from mlflow.exceptions import MlflowException
 
 from sts.errors import StsError
-from sts.model.__init__ import MANIFEST
+from sts.model import MANIFEST
 from sts.model.model import Model, load_model
 from sts.storage.urls import failure_reason
 from sts.tracking import tags
