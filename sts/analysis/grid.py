@@ -103,7 +103,10 @@ class Grid:
             for name in references_of(record, part)
         )
         settings = [_settings(record, names) for record in records]
-        keys = varied_keys(settings)
+        # A key that an earlier release lacked is no difference between its runs and new ones.
+        declared = [{f"data.{key}" for key in r.config.get("data", {})} for r in records]
+        newer = set.union(*declared) - set.intersection(*declared) - {TRAIN_SIZE}
+        keys = [key for key in varied_keys(settings) if key not in newer]
         runs = [
             (record, {key: own.get(key, "") for key in (*keys, SEED)})
             for record, own in zip(records, settings, strict=True)

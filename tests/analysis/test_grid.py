@@ -65,6 +65,13 @@ def test_settings_that_only_come_with_a_choice_are_no_keys():
     assert grid_table(grid, ["learner"]).header == ["learner.C", "a", "b"]
 
 
+def test_a_key_that_an_earlier_release_lacked_does_not_vary():
+    newer = ("train_size", "too_long")
+    data = {key: value for key, value in job().config["data"].items() if key not in newer}
+    earlier = replace(job(), config=job().config | {"data": data})
+    assert Grid.of([earlier, sized(30, 0)]).keys == ["data.train_size"]
+
+
 def test_a_matrix_of_corpora_marks_what_was_trained_on():
     sets = ("sample/news", "sample/captions")
     jobs = [job(f"data.train=[{a}]", f"data.test=[{b}]") for a in sets for b in sets]

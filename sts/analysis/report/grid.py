@@ -68,7 +68,7 @@ def grid_table(grid: Grid, columns: Sequence[str] | None = None, bold: bool = Tr
             grid.metric.endswith(WEIGHTED_MEAN) and any(len(r.test_sets) > 1 for r in records)
         ),
         f"Mean ± sample standard deviation over {most} seeds.": most > 1,
-        "All runs trained on the corpora that they were tested on.": all_seen,
+        "Every figure includes a corpus that the run trained on.": all_seen,
         "Bold is the highest in its column, which is no test of significance.": (
             any(each.best for each in scores)
         ),
