@@ -23,7 +23,7 @@ from sts.runner.exposure import Exposure
 from sts.runner.record import RunRecord
 from sts.runner.suite import Suite, Task
 
-MEAN = "mean"
+MEAN, UNSEEN_BY_ALL = "mean", "unseen by all"
 _ALPHA = 0.05
 _TIED, _SEEN, _CONTAMINATED, _UNKNOWN = "*†‡§"
 _LEGEND = {
@@ -83,6 +83,7 @@ class Benchmark:
         values = {
             column: {system: entry.estimate.value for system, entry in entries.items()}
             for column, entries in self._grid.items()
+            if column != UNSEEN_BY_ALL
         }
         return pd.DataFrame(values, pd.Index(self.systems, name="system"), dtype=float)
 
@@ -146,16 +147,18 @@ class Benchmark:
         return self._estimate(self.suite.tasks)
 
     def _estimate(self, tasks: Sequence[Task]) -> _Grid:
-        """Estimate each cell, and the mean of each system that has all its cells."""
+        """Estimate each cell and the means."""
         grid: _Grid = {}
         # The systems share a task's resamples, and the tasks are resampled independently.
         seeds = np.random.SeedSequence(tasks[0].seed).generate_state(len(tasks)).tolist()
         for task, seed in zip(tasks, seeds, strict=True):
             done = {name: self.results.get((name, task.name)) for name in self.systems}
             grid[task.name] = {name: _entry(r, task, seed) for name, r in done.items() if r}
-        rows = {name: [column.get(name) for column in grid.values()] for name in self.systems}
-        whole = {name: list(filter(None, row)) for name, row in rows.items() if all(row)}
-        return grid | {MEAN: {name: _mean(row) for name, row in whole.items()}}
+        means = {MEAN: _means(list(grid.values()))}
+        unseen = [grid[name] for name in _unseen_by_all(grid)]
+        if 0 < len(unseen) < len(tasks):
+            means[UNSEEN_BY_ALL] = _means(unseen)
+        return grid | means
 
     def _wide(self, title: str, grid: _Grid, measures: str) -> Table:
         columns = [_scores(entries) for entries in grid.values()]
@@ -165,6 +168,8 @@ class Benchmark:
         ]
         marks = {mark for column in columns for score in column.values() for mark in score.marks}
         notes = [measures, *self._caveats()]
+        if UNSEEN_BY_ALL in grid:
+            notes.append(f"Unseen by all is the mean of {', '.join(_unseen_by_all(grid))}.")
         notes += ["The best is bold."] if len(self.systems) > 1 else []
         notes += [f"{mark} {meaning}." for mark, meaning in _LEGEND.items() if mark in marks]
         return Table(title, ["system", *grid], rows, " ".join(notes))
@@ -226,6 +231,22 @@ def _entry(result: Result, task: Task, seed: int) -> _Entry:
     if result.exposure.covers(task):
         return _Entry(estimate, _SEEN)
     return _Entry(estimate, "" if result.exposure.is_complete else _UNKNOWN)
+
+
+def _unseen_by_all(grid: _Grid) -> list[str]:
+    """Return the tasks on whose corpus no system is known to have trained."""
+    return [
+        name
+        for name, column in grid.items()
+        if name not in (MEAN, UNSEEN_BY_ALL)
+        and all(entry.mark in ("", _UNKNOWN) for entry in column.values())
+    ]
+
+
+def _means(columns: Sequence[Mapping[str, _Entry]]) -> dict[str, _Entry]:
+    """Return the mean of each system that has a cell in all these columns."""
+    whole = [name for name in columns[0] if all(name in column for column in columns)]
+    return {name: _mean([column[name] for column in columns]) for name in whole}
 
 
 def _mean(entries: Sequence[_Entry]) -> _Entry:

@@ -8,6 +8,7 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
+from sts.analysis.benchmark import MEAN, UNSEEN_BY_ALL
 from sts.config.compose import compose_config, config_errors
 from sts.config.objects import as_list
 from sts.config.overrides import key_of
@@ -23,7 +24,7 @@ from sts.runner.suite import Suite, Task
 from sts.validation import check_choice, check_flag, check_text
 
 _SHARED_KEYS = ("measure", "pooled")
-_TABLE_COLUMNS = ("system", "mean")
+_TABLE_COLUMNS = ("system", MEAN, UNSEEN_BY_ALL)
 
 
 def load_suite(

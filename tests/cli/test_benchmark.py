@@ -138,6 +138,18 @@ def test_seen_corpora_and_seen_pairs_are_marked():
     assert "20 of the 45 pairs" in found.results["overlap", "questions"].record.contamination
 
 
+def test_the_tasks_that_no_system_has_seen_get_a_mean_of_their_own():
+    write_pairs("train.csv", CAPTIONS.pairs, CAPTIONS.gold)
+    seen = {"name": "seen", "train": ["train.csv"], "test": ["sample/news"]}
+    tasks = suite(seen, {"name": "new", "test": ["sample/questions"]})
+    systems = {"a": overlap, "b": noisy(1, 0)}
+    found = benchmark(systems, tasks, trained_on={"a": ["train.csv"], "b": []})
+    assert [row["unseen by all"][:5] for row in shown(found).values()] == [
+        f"{each:.3f}" for each in found.table["new"]
+    ]
+    assert "Unseen by all is the mean of new." in found.tables()["table"].note
+
+
 def test_an_experiment_is_trained_anew_and_its_saved_model_is_not():
     experiment = "features.groups=[length,rouge] learner=linear"
     trained = benchmark([experiment], genres("news", "captions"))
