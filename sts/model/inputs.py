@@ -105,9 +105,10 @@ def _as_record(row: Any) -> Mapping[Any, Any] | None:
         return row
     if names := getattr(getattr(row, "dtype", None), "names", None):
         return dict(zip(names, row, strict=True))
-    names = row.keys() if hasattr(row, "keys") else getattr(row, "_fields", ())
     # Two values in order are a pair, whatever they are called.
-    return dict(zip(names, row, strict=True)) if len(names) > 2 else None
+    if len(getattr(row, "_fields", ())) > 2:
+        return dict(zip(row._fields, row, strict=True))
+    return dict(row) if hasattr(row, "keys") and len(row.keys()) > 2 else None
 
 
 def _text_columns(names: Sequence[Any], rows: Sequence[Sequence[Any]]) -> tuple[int, int]:

@@ -116,6 +116,7 @@ def test_a_record_that_lacks_a_key_lacks_a_text(model):
         ([(["a"], ["b"])], "Pair 1 has the list"),
         (pd.DataFrame({"x": FIRSTS, "y": [0.5, 1, 2]}), "Pair 1 has the float"),
         (pd.DataFrame({"text": FIRSTS, "label": ["pets", "sky", "money"]}), "Cannot tell"),
+        ([WIDE[:2], WIDE[2:]], "the Series|Cannot tell"),
         (WIDE[["id", "s1"]], "Cannot tell which two columns"),
         (PLAIN[["left"]], "Cannot tell which two columns"),
         (pd.DataFrame({"x": FIRSTS, "y": SECONDS, "z": FIRSTS}), "among 'x', 'y', 'z'"),
