@@ -48,7 +48,7 @@ def dedupe_file(
         raise ConfigError("--output and --pairs need a file each.")
     check_target("--output", output, source)
     check_target("--pairs", pairs, source)
-    with open_inputs(source, layout, 1, model, whole_output=output) as (table, loaded):
+    with open_inputs(source, layout, 1, model, (), output, pairs) as (table, loaded):
         from sts.retrieval.duplicates import find_duplicates
 
         found = find_duplicates(loaded, (row.texts[0] for row in table), **settings)

@@ -27,6 +27,7 @@ def open_inputs(
     model: str,
     texts: Sequence[str] = (),
     whole_output: str | None = None,
+    part_output: str | None = None,
 ) -> Iterator[tuple["Table", "sts.Model"]]:
     """Yield the table and the model, once nothing is left that could be found wrong beforehand.
 
@@ -37,6 +38,7 @@ def open_inputs(
         model: The model, as `sts.load` takes it.
         texts: The texts of the command line, which the rows will be compared with.
         whole_output: A file that will have to hold every row.
+        part_output: A file that may have to hold any row.
     """
     from sts.data.tables.table import open_table
     from sts.data.tables.writing import check_fits
@@ -45,6 +47,7 @@ def open_inputs(
     found = model if is_uri(model) else find_model(model)
     with open_table(source, layout, columns) as table:
         check_fits(whole_output, table)
+        check_fits(part_output, table, whole=False)
         yield table, sts.load(found, max_characters=layout.max_characters)
 
 

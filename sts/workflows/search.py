@@ -78,7 +78,7 @@ def search_file(
         **settings: The keyword arguments of `sts.retrieval.search.search`.
     """
     check_target("--output", output, source)
-    with open_inputs(source, layout, 1, model, [query]) as (table, loaded):
+    with open_inputs(source, layout, 1, model, [query], part_output=output) as (table, loaded):
         from sts.retrieval.search import search
 
         found = search(loaded, (row.texts[0] for row in table), query, **settings)

@@ -124,10 +124,11 @@ def check_target(flag: str, target: str | None, source: str) -> None:
         raise write_error(target, error) from error
 
 
-def check_fits(target: str | None, table: Table) -> None:
-    """Refuse, before the long work, a format that cannot hold all the table's rows and cells."""
+def check_fits(target: str | None, table: Table, whole: bool = True) -> None:
+    """Refuse, before the long work, a format too small for a cell, or for the `whole` table."""
     if (path := target_file(target)) and output_format(path) == "xlsx":
-        check_row_count(table.has_header + len(table))
+        if whole:
+            check_row_count(table.has_header + len(table))
         for row in table:
             check_cell_lengths(row.cells, f"{table.name}, line {row.line}")
 
