@@ -182,7 +182,8 @@ def _check_labels(pairs: PairSet, layout: Layout) -> None:
     if pairs.gold.min() == pairs.gold.max():
         raise DataError(
             f"Every score in {pairs.source} is {pairs.gold[0]:g}, which leaves nothing to learn. "
-            f"Is {layout.option('label')} the right column?"
+            f"Is {layout.option('label')} the right column? If a blank means no, give the label "
+            f"that means yes with {layout.option('positive')}."
         )
 
 

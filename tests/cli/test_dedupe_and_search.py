@@ -44,6 +44,20 @@ def test_dedupe_prints_clusters_by_line(command):
     assert "2 empty text(s) were left out" in outcome.err
 
 
+@pytest.mark.parametrize("job", [("dedupe", "--pairs"), ("search", QUERY, "--output")])
+def test_a_cell_too_long_for_xlsx_is_named_before_the_work(command, job):
+    Path("long.csv").write_text(f"text,log\n{QUERY},\n{QUERY},{'x' * 33_000}\n")
+    outcome = command(job[0], "long.csv", *job[1:], "out.xlsx", expect=2)
+    assert "long.csv, line 3: the cell in column 2 is too long" in outcome.err
+
+
+def test_one_column_of_answers_is_scored_as_advised(command):
+    Path("class.csv").write_text(f"student,answer\nKim Lee,{QUERY}\n")
+    assert "--reference TEXT" in command("score", "--input", "class.csv", expect=2).err
+    outcome = command("score", "--input", "class.csv", "--reference", QUERY)
+    assert records(outcome.out)[0]["similarity"] == "5.0"
+
+
 def test_dedupe_writes_the_rows_as_given_and_the_pairs(command):
     command("dedupe", "tickets.csv", "--output", "rows.csv", "--pairs", "pairs.csv")
     rows = records(Path("rows.csv").read_text())

@@ -21,6 +21,7 @@ from sts.data.tables.layout import Column, Layout
 from sts.errors import DataError
 
 _SIDES = {"1": 0, "a": 0, "2": 1, "b": 1}
+_MODEL_WORDS = frozenset({"model", "reference", "solution", "expected", "correct", "key"})
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,7 @@ class Profile:
     @property
     def is_wordy(self) -> bool:
         """Return whether most values have letters."""
-        with_letters = sum(any(map(str.isalpha, value)) for value in self.values)
-        return with_letters * 2 > len(self.values) and not self.is_numeric
+        return self._mostly(lambda value: any(map(str.isalpha, value))) and not self.is_numeric
 
     @property
     def is_prose(self) -> bool:
@@ -59,10 +59,18 @@ class Profile:
     @property
     def is_about_author(self) -> bool:
         """Return whether the column tells who wrote a text, or when, or where it is."""
-        if sum(map(is_address_or_date, self.values)) * 2 > len(self.values):
-            return True
         words = set(name_words(self.name)) - {"first", "last", "full", "your", "address"}
-        return bool(words) and words <= AUTHOR_WORDS and self._mean_words < 4
+        is_named = bool(words) and words <= AUTHOR_WORDS and self._mean_words < 4
+        # A `name` may be a product's, and a `user` may be what one has said.
+        has_phrases = words <= {"name", "user"} and self._mostly(_ends_in_lower_case)
+        return (is_named and not has_phrases) or self._mostly(is_address_or_date)
+
+    @property
+    def may_be_answered_by_numbers(self) -> bool:
+        """Return whether the values are like model answers: so named, repeated, or with figures."""
+        repeats = 2 * len(set(self.values)) <= len(self.values)
+        has_figures = self._mostly(lambda value: any(map(str.isdigit, value)))
+        return self.is_named_for(_MODEL_WORDS) or repeats or has_figures
 
     @property
     def is_surely_text(self) -> bool:
@@ -83,6 +91,9 @@ class Profile:
     def is_named_for(self, words: frozenset[str]) -> bool:
         """Return whether the name has one of `words` in it."""
         return not words.isdisjoint(name_words(self.name))
+
+    def _mostly(self, test: Callable[[str], bool]) -> bool:
+        return 2 * sum(map(test, self.values)) > len(self.values)
 
     @property
     def _mean_words(self) -> float:
@@ -132,28 +143,31 @@ def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -
         return found
     prose = [column for column in unscored if column.is_prose]
     wordy = [column for column in unscored if column.is_wordy]
-    # Beside sentences, single words may be people or topics, and the numbers may be the answers.
-    has_rival = prose and any(
-        column.name and not column.is_wordy for column in unscored if column.values
-    )
+    # Beside model answers, numbers may be the answers, and single words people or topics.
+    is_quiz = any(column.may_be_answered_by_numbers for column in prose)
+    has_rival = is_quiz and any(c.name and c.values and not c.is_wordy for c in unscored)
+    # No rule may pass over a column that is evidently one of text.
+    takes_numbers = is_quiz or len(prose) < count
+    named = [c for c in unscored if c.is_surely_text and (c.is_wordy or takes_numbers)]
+    evident = {column.position for column in (*prose, *named)}
     rules = (
         [] if has_rival else wordy,
         [c for c in unscored if c.is_prose or (c.is_named_for(TEXT_WORDS) and not c.is_numeric)],
-        [column for column in unscored if column.is_prose or column.is_surely_text],
+        [column for column in unscored if column.position in evident],
         prose,
         [column for column in unscored if column.is_named_for(TEXT_WORDS)],
         unscored if len(usable) == len(unscored) and not prose else [],
     )
-    # No rule may pass over a column that is evidently one of text.
-    evident = {c.position for c in unscored if c.is_prose or c.is_surely_text}
     for found in rules:
         if len(found) == count and evident <= {column.position for column in found}:
             return found
     wanted = "the column of text" if count == 1 else "two columns of text"
+    is_one_short = len(prose) == 1 < count and layout.naming == "flags"
     raise DataError(
         f"Cannot find {wanted} in {file}, among: {_choices(free)}. "
         f"Choose with {layout.option('columns')}"
         + (f", or set {layout.option('delimiter')}." if len(free) < count else ".")
+        + (" `sts score --reference TEXT` needs only one." if is_one_short else "")
     )
 
 
@@ -172,6 +186,10 @@ def _numbered_pair(columns: Sequence[Profile]) -> list[Profile]:
 
 def _called_text(columns: Sequence[Profile]) -> list[Profile]:
     return [column for column in columns if _plain(column.name) in ("text", "sentence")]
+
+
+def _ends_in_lower_case(value: str) -> bool:
+    return " " in value.strip() and value.split()[-1].islower()
 
 
 def _plain(name: str) -> str:

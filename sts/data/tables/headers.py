@@ -26,12 +26,13 @@ SCORE_WORDS = _words(
 )
 AUTHOR_WORDS = _words(
     "name surname student pupil learner participant respondent author user username email "
-    "timestamp date"
+    "timestamp date requester reporter assignee vorname nachname schüler nom prénom élève nombre "
+    "alumno estudiante nome aluno"
 )
 """Columns of these names tell who wrote a text and when."""
 
 _ID_WORDS = _words("id ids idx index uid uuid guid qid key row line nr no number unnamed")
-_OTHER_WORDS = _words("a b s q group genre year category comment notes")
+_OTHER_WORDS = _words("a b s q group genre year category comment comments notes feedback review")
 _KNOWN_WORDS = TEXT_WORDS | SCORE_WORDS | AUTHOR_WORDS | _ID_WORDS | _OTHER_WORDS
 _FILLERS = _words("is pair student model human item address correct expected given your")
 
@@ -44,8 +45,10 @@ _PROMPT = re.compile(
     r"(explain|describe|define|discuss|summari[sz]e|tell us|list|give|write|translate)\b.*",
     re.IGNORECASE | re.DOTALL,
 )
+# Qualtrics and SurveyMonkey describe the columns in one or two more rows.
+_SUBHEADING = re.compile(r'Response ID|\{"ImportId":.*|Open-Ended Response')
 _DIGIT = re.compile(r"\d")
-_READER = re.compile(r"\b([Yy]our?|we|us)\b")
+_READER = re.compile(r"\b([Yy]our|(?<![Tt]hank )you|us)\b")
 _WRITER = re.compile(r"\b(I|[Mm]y)\b")
 
 
@@ -116,6 +119,14 @@ def find_header(
             f"{layout.option('header', False)}."
         )
     return first if verdict else None
+
+
+def header_end(head: Sequence[tuple[int, list[str]]], start: int) -> int:
+    """Return the last line of the header that is at position `start` among the first rows."""
+    more = (
+        line for line, row in head[start + 1 : start + 3] if any(map(_SUBHEADING.fullmatch, row))
+    )
+    return max(more, default=head[start][0])
 
 
 def _names_asked_for(layout: Layout) -> list[list[str]]:
@@ -195,7 +206,7 @@ def _leaves_index_unnamed(row: list[str], below: list[str]) -> bool:
 def _is_header(row: list[str], below: Sequence[list[str]]) -> bool | None:
     """Return whether a row is a header, going by how it differs from those below. None is doubt."""
     filled = [cell for cell in row if cell]
-    if len(filled) > 1 and filled == list(map(str, range(len(filled)))):
+    if (len(filled) > 1 or row[-1]) and filled == list(map(str, range(len(filled)))):
         return True  # pandas numbers the columns that have no names.
     if any(is_score(cell) or is_address_or_date(cell) for cell in row):
         return False
@@ -212,7 +223,12 @@ def _is_header(row: list[str], below: Sequence[list[str]]) -> bool | None:
         # A word above numbers names them. Beside sentences, it may be a mistyped score.
         return True if not has_sentence or any(map(is_known_name, above_scores)) else None
     if has_sentence:
-        return None if any(_may_name(cell, column) for cell, column in columns) else False
+        # A row is also odd if it is the only one without full stops.
+        is_bare = len(below) > 1 and all(
+            not ends_a_sentence(cell) and all(map(ends_a_sentence, column))
+            for cell, column in columns
+        )
+        return None if is_bare or any(_may_name(*each) for each in columns) else False
     is_shorter = (median(len(t.split()) for t in c) >= len(cell.split()) + 3 for cell, c in columns)
     return True if any(is_shorter) else None
 

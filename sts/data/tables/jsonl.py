@@ -11,6 +11,7 @@ from sts.errors import DataError
 
 _PIECE = 1 << 16
 _SIGN = re.compile(r"\S")
+_SHAPES = "Give one object for each row, in lines or in an array (pandas: orient='records')."
 _decode = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
 
@@ -25,6 +26,8 @@ def read_json(file: TextFile) -> Grid:
     objects = _ArrayItems if _opening(file).startswith("[") else _line_items
     keys: dict[str, None] = {}
     for _, content in objects(file):
+        if not keys and content and all(isinstance(v, dict | list) for v in content.values()):
+            raise DataError(f"{file.name} has its texts nested within an object. {_SHAPES}")
         if not content.keys() <= keys.keys():
             # An object that lacks keys must not set their order.
             keys = dict.fromkeys(
@@ -81,7 +84,7 @@ def _line_items(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
         except (ValueError, RecursionError) as error:
             raise DataError(
                 f"{file.name}, line {number}: JSON Lines needs one whole JSON object on each line, "
-                f"not {line.strip()[:40]!r} ({getattr(error, 'msg', error)})."
+                f"not {line.strip()[:40]!r} ({getattr(error, 'msg', error)}). {_SHAPES}"
             ) from error
 
 

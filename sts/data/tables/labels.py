@@ -142,6 +142,7 @@ class _LabelReader:
             if len(others) > 1:
                 fault = f"{option('positive')} needs them to be {layout.positive!r} and one other"
                 raise self._names_error(fault)
+            # In a column of ticks, the other answer is a blank.
             classes = (others[0] if others else "", layout.positive)
         elif not 1 < len(classes) == len(set(map(_key_of, classes))):
             raise ConfigError(f"{option('classes')} needs two names or more, and none twice.")
@@ -153,9 +154,9 @@ class _LabelReader:
         scale = layout.scale or Scale(0.0, len(classes) - 1.0)
         levels = dict(zip(classes, np.linspace(*scale, len(classes)).tolist(), strict=True))
         values = np.full(len(self.texts), np.nan)
-        for name in filter(None, classes):
+        for name in classes:
             values[self._among([name]) & ~self.is_code] = levels[name]
-        meaning = ", ".join(f"{name} is {levels[name]:g}" for name in classes if name)
+        meaning = ", ".join(f"{name or 'a blank'} is {levels[name]:g}" for name in classes)
         return values.reshape(-1, self.raters), scale, meaning
 
     def _check_spelling(self) -> None:

@@ -28,8 +28,9 @@ _LABEL_NAMES = re.compile(
     r"(is )?(y|target|human|judge?ment|verdict|relevan(ce|t)|similar|related|match|same|equivalent)"
 )
 _OTHER_NUMBERS = frozenset(
-    "age year month day date time timestamp count counts num length len size".split()  # noqa: SIM905
+    "age year month day date time timestamp count counts length len size".split()  # noqa: SIM905
 )
+_FULL_MARKS = frozenset({"max", "maximum", "possible", "available"})
 
 
 def read_pairs(source: Input, layout: Layout = DEFAULT_LAYOUT) -> PairSet:
@@ -76,7 +77,7 @@ def _set_name(path: Path) -> str:
 def _find_label(table: Table, rows: Sequence[Row]) -> tuple[int, ...]:
     """Return the position of the one column that is sure to hold labels, if there is one."""
     layout, others = table.layout, [_refilled(column, rows) for column in table.other_columns]
-    usable = [each for each in others if not (each.is_id or each.is_named_for(_OTHER_NUMBERS))]
+    usable = [column for column in others if not _holds_other_numbers(column)]
     named = [column for column in usable if column.is_named_for(SCORE_WORDS)]
     numeric = [column for column in usable if column.is_numeric and not column.looks_like_ids]
     # A column that holds the labels which the user has spelt out is the one that was meant.
@@ -112,6 +113,11 @@ def _refilled(column: Profile, rows: Sequence[Row]) -> Profile:
     """Return a column with its first values, however far down: a second rater may start late."""
     texts = (as_text(row.cells[column.position]).strip() for row in rows)
     return replace(column, values=list(islice(filter(None, texts), HEAD_ROWS)))
+
+
+def _holds_other_numbers(column: Profile) -> bool:
+    is_full_marks = column.is_named_for(SCORE_WORDS) and column.is_named_for(_FULL_MARKS)
+    return column.is_id or column.is_named_for(_OTHER_NUMBERS) or is_full_marks
 
 
 def _has_label_name(column: Profile) -> bool:

@@ -49,15 +49,19 @@ def sure_scale(scores: Floats) -> Scale | None:
     if levels == set(range(1, 10)):
         return Scale(1.0, 9.0)
     # On a fine scale, the very top is seldom given.
-    nears_top = usual.high >= 10 and len(levels) > 11 and top > 0.8 * usual.high
+    is_fine = len(levels) > 11
+    nears_top = 60 < top < 100 or (is_fine and top == 9)
     if usual in _USUAL_SCALES and (top == usual.high or nears_top):
         return Scale(1.0, 10.0) if (lowest, usual.high) == (1, 10) else usual
     if lowest < 0:
         end = 100.0 if 80 < top < 100 else top
         is_usual = end in (*_OTHER_TOPS, *(scale.high for scale in _USUAL_SCALES))
-        return Scale(-end, end) if is_usual and -end <= lowest < -0.8 * end else None
+        if is_usual and -end <= lowest < -0.8 * end:
+            return Scale(-end, end)
+    if is_fine and usual not in _USUAL_SCALES:  # Such as standardised scores, which have no ends.
+        return Scale(min(lowest, 0.0), top)
     bottom = 1.0 if lowest >= 1 and top < 10 else 0.0
-    is_filled = scores.min() - bottom <= _MOST_UNUSED_AT_BOTTOM * (top - bottom)
+    is_filled = 0 <= scores.min() - bottom <= _MOST_UNUSED_AT_BOTTOM * (top - bottom)
     return Scale(bottom, top) if top in _OTHER_TOPS and is_filled else None
 
 
@@ -66,6 +70,11 @@ def stray_values(scores: Floats) -> list[float]:
     values, counts = np.unique(scores, return_counts=True)
     if len(scores) < ENOUGH_SCORES:
         return _usual_codes(values)
+    is_common = counts > _RARE_SHARE * len(scores)
+    if values.tolist() == [-1, 0, 1] and is_common[0]:
+        return []
+    if values[0] >= 0 and values[-1] == SEMEVAL_SCALE.high and is_common[-1]:
+        return []  # Marks such as 0, 1, 2 and 5 need not be evenly spaced.
     above = _strays_above(values[values >= 0], counts[values >= 0])
     return _strays_below(values[: len(values) - len(above)]) + above
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sts.data.tables.columns import Profile, find_texts, named_column, profile_columns
 from sts.data.tables.delimited import without_formula_guard
 from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, as_text, is_blank
-from sts.data.tables.headers import find_header
+from sts.data.tables.headers import find_header, header_end
 from sts.data.tables.layout import DEFAULT_LAYOUT, Layout, split_names
 from sts.data.tables.opening import Input, input_name, open_grid
 from sts.errors import ConfigError, DataError
@@ -23,8 +23,9 @@ log = logging.getLogger(__name__)
 _GAPLESS_FORMATS = ("aligned", "semeval", "jsonl", "parquet")
 # Their reader gives a blank for an error or an unsaved formula too, and in ods for a merged cell.
 _DOUBTFUL_BLANKS = ("xls", "ods")
+# A CSV file has them in the language of the spreadsheet: #REF!, #BEZUG!, #¡REF!, #ССЫЛКА!
 _SPREADSHEET_ERROR = re.compile(
-    r"#(N/A|NAME\?|GETTING_DATA|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR|FIELD|UNKNOWN)!)"
+    r"#(N/[ABD]|NV|Н/Д|GETTING_DATA|[¡¿]?[A-ZÀ-ÞА-Я/0]{3,}[!?])|Err:5\d\d"
 )
 _TOO_LONG = "text too long"
 _PROFILED_CHARACTERS = 500
@@ -121,10 +122,12 @@ class Table:
         self.has_header = at is not None or self.grid.names is not None
         self._header_line, self._header = 0, []
         if at is not None:
-            self._header_line = head[at][0]
-            self._header = next(c for line, c in self.grid.records() if line == self._header_line)
-        if at:
-            log.info("%s: skipped the title above the header on line %d.", self.name, head[at][0])
+            start, self._header_line = head[at][0], header_end(head, at)
+            self._header = next(cells for line, cells in self.grid.records() if line == start)
+            if at:
+                log.info("%s: skipped the title above the header on line %d.", self.name, start)
+            if self._header_line > start:
+                log.info("%s: the header goes on to line %d.", self.name, self._header_line)
         rows = [cells for line, cells in head if line > self._header_line]
         if not rows:
             raise DataError(f"{self.name} has no rows of data.")
@@ -218,7 +221,8 @@ class Table:
             is_split = self.grid.delimiter != "\t" and any(
                 c[:1] == " " and c.strip() for c in cells[1:]
             )
-            is_shifted |= is_wider or is_split
+            has_moved = not all(map(is_blank, cells[max(self.text_columns) + 1 :]))
+            is_shifted |= (is_wider and has_moved) or is_split
         if is_shifted or (self.grid.delimiter and count <= max(self.text_columns)):
             usual = self._usual_width if count <= self._width and is_shifted else self._width
             advice = " A text that holds the delimiter needs quotes."

@@ -37,6 +37,17 @@ def texts_of(path, count=2, **layout):
         (f"Sky facts, May\nold,new\n{SUN},{MOON}\n", [(SUN, MOON)]),
         (f"Sky facts, May\nBy Kim, 7b\n\nold,new\n{SUN},{MOON}\n", [(SUN, MOON)]),
         (f"1, {SUN}\n2, {MOON}\n", [SUN, MOON]),
+        (f"name,description\nPaper lamp,{SUN}\n", [("Paper lamp", SUN)]),
+        (f"keyword,title,clicks\nsun,{SUN},17\n", [("sun", SUN)]),
+        (f"premise,hypothesis,answer\n{SUN},{MOON},no\n", [(SUN, MOON)]),
+        (f"id,comment,response\n1,{SUN},3\n", [SUN]),
+        (f"Nom,Expliquez le ciel.\nKim Lee,{SUN}\n", [SUN]),
+        ("You are so kind\nThe sun is a star\n", ["You are so kind", "The sun is a star"]),
+        (f"0\n{SUN}\n", [SUN]),
+        (f",0\n0,{SUN}\n1,{MOON}\n", [SUN, MOON]),
+        (f"text_a,text_b,remark\n{SUN},{MOON},\n{SUN},{MOON},,\n", [(SUN, MOON)] * 2),
+        (f'ResponseId,Q1\nResponse ID,Why?\n{{"ImportId":1}},{{"ImportId":2}}\nR_1,{SUN}', [SUN]),
+        (f"Respondent ID,Why is it bright?\n,Open-Ended Response\n118,{SUN}\n", [SUN]),
         (f"{SUN}, {MOON}\n{MOON}, {SUN}\n", [(SUN, MOON), (MOON, SUN)]),
     ],
 )
@@ -52,6 +63,7 @@ def test_the_texts_are_found(saved, content, texts):
         "Your view before the lesson,Your view after the lesson",
         "Describe the sun.,Describe the moon.",
         "The answer of the pupil,The answer in the book",
+        "Opinion before the first lesson,Opinion after the last lesson",
     ],
 )
 def test_a_header_of_sentences_is_asked_about(saved, header):
@@ -67,6 +79,7 @@ def test_a_header_of_sentences_is_asked_about(saved, header):
     [
         f"question,reference,answer\nHow many legs has it?,{SUN},8\n",
         f"house,reference,attempt\nRed,{SUN},8\n",
+        f"wer,Vorlage,Versuch\nKim,{SUN},8\nMax,{SUN},6\n",
         f"student,answer\nKim Lee,{SUN}\n",
         f"who,what\nkim@example.org,{SUN}\n",
     ],
@@ -170,8 +183,16 @@ def test_an_array_is_read_whole_wherever_its_pieces_end(saved, monkeypatch, piec
     assert texts_of(path) == [(each["a"], SUN) for each in objects]
 
 
-def test_spreadsheet_errors_in_a_text_file_get_no_score(saved):
-    with open_table(saved(f"text_a,text_b\n#N/A,#N/A\n{SUN},#1\n")) as table:
+@pytest.mark.parametrize("indent", [None, 1])
+def test_json_of_another_shape_is_told_which_to_have(saved, indent):
+    path = saved(json.dumps({"a": {"0": SUN}, "b": {"0": MOON}}, indent=indent), "pairs.json")
+    with pytest.raises(DataError, match="one object for each row"):
+        texts_of(path)
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!", "#NV", "#¿NOMBRE?", "#ЗНАЧ!", "Err:502"])
+def test_spreadsheet_errors_in_a_text_file_get_no_score(saved, error):
+    with open_table(saved(f"text_a,text_b\n{error},{error}\n{SUN},#1\n")) as table:
         assert [row.skipped for row in table] == [True, False]
 
 

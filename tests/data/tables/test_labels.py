@@ -72,6 +72,11 @@ def once(code, others):
         (range(-100, 101, 10), (-100, 100)),
         (range(0, 101, 25), (0, 100)),
         (range(8, 90, 3), (0, 100)),
+        (range(50, 91, 10), (0, 100)),
+        (range(30, 79, 2), (0, 100)),
+        (range(-1, 2), (-1, 1)),
+        ([0, 1, 2, 5], (0, 5)),
+        (np.linspace(-1.8, 2.4, 30), (-2, 3)),
         (np.linspace(0.1, 4.8, 30), (0, 5)),
         (np.linspace(0.4, 8.7, 30), (0, 10)),
         (np.linspace(-0.2, 0.9, 30), (-1, 1)),
@@ -118,6 +123,7 @@ def test_a_code_for_no_label_is_refused_until_it_is_declared(labelled, code, oth
         ({"score": once(-7, range(6))}, "scale", (-7, 5), [0, 1, 2]),
         ({"score": range(2, 9)}, "scale", (2, 8), [2, 3, 4]),
         ({"verdict": ["bad", "good"]}, "positive", (0, 1), [0, 1, 0]),
+        ({"label": ["", "x"]}, "positive", (0, 1), [0, 1, 0]),
         ({"label": ["no match", "it's, like, équal"]}, "positive", (0, 1), [0, 1, 0]),
         ({"label": ["none", "some, not all", "full"]}, "classes", (0, 2), [0, 1, 2]),
         ({"kim": [0, 2, 5], "lee b": [1, "", 4]}, "label", (0, 5), [0.5, 2, 4.5]),
@@ -168,6 +174,8 @@ def test_raters_on_different_scales_are_not_averaged(labelled):
         ({"floor": [3, 1, 5, 2, 4, 4, 2, 5, 1, 3]}, False),
         ({"Bewertung": [1, 2, 3, 4, 5]}, True),
         ({"target": [1, 0, 0, 1]}, True),
+        ({"label_num": [1, 0, 0, 1]}, True),
+        ({"Points Possible": [5, 10]}, False),
     ],
 )
 def test_other_numbers_are_not_taken_for_labels(labelled, caplog, columns, is_label):
