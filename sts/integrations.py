@@ -11,7 +11,6 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-import sts
 from sts.analysis.adaptation import adaptation_spec
 from sts.arrays import Floats
 from sts.data.pairs import PairSet, Scale
@@ -23,6 +22,7 @@ from sts.model.model import Model
 from sts.runner import run
 from sts.runner.protocol import POOLED
 from sts.validation import invalid
+from sts.workflows.models import load
 from sts.workflows.train import fold_count
 
 log = logging.getLogger(__name__)
@@ -161,4 +161,4 @@ class _NoModelCard:
 
 
 def _loaded(model: str | Path | Model) -> Model:
-    return model if isinstance(model, Model) else sts.load(model)
+    return model if isinstance(model, Model) else load(model)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import sts
 from sts.config import load_spec
 from sts.config.search_path import config_files
 from sts.data.loading import load_sets
@@ -13,6 +12,7 @@ from sts.fetch.lookup import obtain
 from sts.model import READY_MODELS
 from sts.storage.cache_folders import verify_all
 from sts.storage.checksums import forget_checksums
+from sts.workflows.models import load
 
 # One pair reaches everything that a group loads, the parser included.
 _PAIRS = [("One sentence.", "Another sentence.")]
@@ -51,4 +51,4 @@ def _prepare_preset(name: str) -> None:
         if not group.learns:
             group.transform(_PAIRS)
     if name in READY_MODELS:  # It has groups that have learned, and may run a network in int8.
-        sts.load(name).predict(_PAIRS)
+        load(name).predict(_PAIRS)

@@ -4,19 +4,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import sts
 from sts.errors import DataError
 from sts.model.lookup import find_model, is_uri
+from sts.workflows.models import load
 
 if TYPE_CHECKING:
     from sts.data.tables.layout import Layout
     from sts.data.tables.table import Table
+    from sts.model.model import Model
 
 
-def load_for_texts(model: str, texts: Sequence[str], max_characters: int) -> "sts.Model":
+def load_for_texts(model: str, texts: Sequence[str], max_characters: int) -> "Model":
     """Load a model for the texts of a command line, unless one of them is too long."""
     _check_lengths(texts, max_characters)
-    return sts.load(model, max_characters=max_characters)
+    return load(model, max_characters=max_characters)
 
 
 @contextmanager
@@ -28,7 +29,7 @@ def open_inputs(
     texts: Sequence[str] = (),
     whole_output: str | None = None,
     part_output: str | None = None,
-) -> Iterator[tuple["Table", "sts.Model"]]:
+) -> Iterator[tuple["Table", "Model"]]:
     """Yield the table and the model, once nothing is left that could be found wrong beforehand.
 
     Args:
@@ -48,7 +49,7 @@ def open_inputs(
     with open_table(source, layout, columns) as table:
         check_fits(whole_output, table)
         check_fits(part_output, table, whole=False)
-        yield table, sts.load(found, max_characters=layout.max_characters)
+        yield table, load(found, max_characters=layout.max_characters)
 
 
 def _check_lengths(texts: Sequence[str], max_characters: int) -> None:

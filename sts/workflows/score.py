@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-import sts
 from sts.arrays import Floats
 from sts.data.tables.layout import Layout
 from sts.data.tables.table import Row
 from sts.data.tables.writing import check_target, print_json_array, target_file, write_table
 from sts.model.inputs import GivenPair
+from sts.model.model import Model
 from sts.parallel.executor import chunked
 from sts.progress import progress_in_lines
 from sts.workflows.inputs import load_for_texts, open_inputs
@@ -31,7 +31,7 @@ def score_texts(
     *,
     references: Sequence[str] = (),
     level: float | None = None,
-) -> tuple[dict[str, object], "sts.Model"]:
+) -> tuple[dict[str, object], Model]:
     """Return the result for two texts, by column as `score_file` gives it, and the model."""
     loaded = load_for_texts(model, [*texts, *references], max_characters)
     scores = loaded.predict(_pairs([texts], references))
@@ -106,7 +106,7 @@ def _pairs(rows: Iterable[Sequence[str | None]], references: Sequence[str]) -> I
 
 
 def _results(
-    model: "sts.Model", scores: Iterable[float], width: int, level: float | None
+    model: Model, scores: Iterable[float], width: int, level: float | None
 ) -> Iterator[tuple[object, ...]]:
     """Yield the new cells of each row, which has `width` scores."""
     for chunk in chunked(scores, max(1, _SCORES_AT_ONCE // width) * width):
@@ -115,7 +115,7 @@ def _results(
         )
 
 
-def _columns(model: "sts.Model", scores: Floats, level: float | None) -> dict[str, list[object]]:
+def _columns(model: Model, scores: Floats, level: float | None) -> dict[str, list[object]]:
     """Return the new columns by name, from each row's scores with each reference."""
     best = scores.max(axis=1)
     figures = {"similarity": best}

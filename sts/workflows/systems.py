@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-import sts
 from sts.arrays import Floats
 from sts.cache import BoundedCache
 from sts.data.pairs import UNIT_SCALE, Pair, PairSet, Scale
@@ -28,6 +27,7 @@ from sts.model.model import Model, model_checksum
 from sts.runner.exposure import Exposure
 from sts.runner.suite import Suite, Task
 from sts.storage.digests import file_sha256
+from sts.workflows.models import load
 
 _VECTOR_BYTES = 256 << 20
 _KINDS = (
@@ -66,7 +66,7 @@ def find_system(reference: Any, suite: Suite) -> FixedSystem | list[str]:
     text, folder = str(reference), Path(reference).expanduser()
     holds_model = any((each / MANIFEST).is_file() for each in (folder, folder / "model"))
     if reference in READY_MODELS or is_uri(reference) or holds_model:
-        return _Ours(sts.load(reference))
+        return _Ours(load(reference))
     if folder.is_dir():
         return _pretrained(text) if (folder / "config.json").is_file() else _Files(folder, suite)
     if "=" in text:
@@ -100,7 +100,7 @@ def _own_training(model: Model) -> Exposure:
     own = Exposure(model.training.get("sets", {}), is_complete="sets" in model.training)
     start = model.training.get("config", {}).get("start")
     if start in READY_MODELS:
-        return _own_training(sts.load(start)) | own
+        return _own_training(load(start)) | own
     # `sts train` notes only the name of the folder that it began from.
     return own | Exposure(is_complete=start is None)
 

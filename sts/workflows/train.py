@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import sts
 from sts.data.pairs import PairSet
 from sts.data.tables.layout import Layout
 from sts.data.tables.reading import read_pairs
 from sts.errors import ConfigError, DataError
 from sts.model.storage import check_destination
 from sts.parallel.launch import Launch
+from sts.workflows.models import load
 
 if TYPE_CHECKING:
     from sts.analysis.adaptation import Performance
     from sts.evaluation.paired import Estimate
+    from sts.model.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ class Training:
         run_id: The MLflow run, if one was kept.
     """
 
-    model: "sts.Model"
+    model: "Model"
     folder: Path
     start_name: str
     pairs: PairSet
@@ -140,7 +141,7 @@ def train_file(
     from sts.tracking.runs import TrackedRun, open_destination, run_and_save
 
     folds = fold_count(pairs, folds)
-    start = replace(sts.load(model), max_characters=layout.max_characters)
+    start = replace(load(model), max_characters=layout.max_characters)
     spec = adaptation_spec(start, pairs, start_name=model, folds=folds, seed=seed, workers=workers)
     Launch.begin()
     destination = open_destination() if tracking else None
