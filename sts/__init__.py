@@ -13,11 +13,11 @@ from sts.version import __version__
 from sts.workflows.models import load, similarity
 
 if TYPE_CHECKING:
-    from sts.integrations import CrossEncoderAdapter, SimilarityRegressor
     from sts.model.model import Model
     from sts.parallel.cluster import on_cluster
     from sts.tracking.frame import load_runs
     from sts.workflows.benchmark import benchmark
+    from sts.workflows.integrations import CrossEncoderAdapter, SimilarityRegressor
 
 __all__ = [
     "CrossEncoderAdapter",
@@ -34,9 +34,9 @@ __all__ = [
 
 # These are imported on first use, so that `import sts` and `sts --help` are instant.
 _MODULES = {
-    "CrossEncoderAdapter": "sts.integrations",
+    "CrossEncoderAdapter": "sts.workflows.integrations",
     "Model": "sts.model.model",
-    "SimilarityRegressor": "sts.integrations",
+    "SimilarityRegressor": "sts.workflows.integrations",
     "benchmark": "sts.workflows.benchmark",
     "load_runs": "sts.tracking.frame",
     "on_cluster": "sts.parallel.cluster",

@@ -21,7 +21,7 @@ _KEY = "sts"
 _HIDDEN_KINDS = ("multirun", *tags.METRICS_ONLY)
 _LISTED = " and ".join(f"tags.`{tags.KIND}` != '{kind}'" for kind in _HIDDEN_KINDS)
 _LATEST_RUNS = 100  # As many as MLflow's first page holds.
-_MOST_SETTINGS, _MOST_SETS = 5, 30
+_MOST_SETTINGS, _MOST_SETS = 8, 30
 _MEAN = ("contaminated", *(f"pearson{end}/{WEIGHTED_MEAN}" for end in ("", "_ci_low", "_ci_high")))
 _OTHER_MEANS = (
     "cv/pearson",
