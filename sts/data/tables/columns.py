@@ -130,7 +130,7 @@ def named_column(columns: Sequence[Profile], wanted: Column, file: str) -> Profi
             raise DataError(f"{file} has several columns {wanted!r}. Give a position instead.")
         if found:
             return found[0]
-    raise DataError(f"{file} has no column {wanted!r}. Its columns are: {_choices(columns)}.")
+    raise DataError(f"{file} has no column {wanted!r}. Its columns are: {list_columns(columns)}.")
 
 
 def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -> list[Profile]:
@@ -154,7 +154,6 @@ def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -
         [] if has_rival else wordy,
         [c for c in unscored if c.is_prose or (c.is_named_for(TEXT_WORDS) and not c.is_numeric)],
         [column for column in unscored if column.position in evident],
-        prose,
         [column for column in unscored if column.is_named_for(TEXT_WORDS)],
         unscored if len(usable) == len(unscored) and not prose else [],
     )
@@ -162,13 +161,14 @@ def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -
         if len(found) == count and evident <= {column.position for column in found}:
             return found
     wanted = "the column of text" if count == 1 else "two columns of text"
-    is_one_short = len(prose) == 1 < count and layout.naming == "flags"
-    raise DataError(
-        f"Cannot find {wanted} in {file}, among: {_choices(free)}. "
-        f"Choose with {layout.option('columns')}"
-        + (f", or set {layout.option('delimiter')}." if len(free) < count else ".")
-        + (" `sts score --reference TEXT` needs only one." if is_one_short else "")
-    )
+    advice = f"Choose with {layout.option('columns')}"
+    if len(free) < count:
+        advice += f", or set {layout.option('delimiter')}"
+    elif count == 1 and not any(column.name for column in free):
+        advice += f", or read each line whole with {layout.option('format', 'text')}"
+    if len(prose) == 1 < count and layout.naming == "flags":
+        advice += ". `sts score --reference TEXT` needs only one"
+    raise DataError(f"Cannot find {wanted} in {file}, among: {list_columns(free)}. {advice}.")
 
 
 def _numbered_pair(columns: Sequence[Profile]) -> list[Profile]:
@@ -196,7 +196,8 @@ def _plain(name: str) -> str:
     return "".join(name_words(name))
 
 
-def _choices(columns: Sequence[Profile]) -> str:
+def list_columns(columns: Sequence[Profile]) -> str:
+    """Return the columns as a user may choose them: by position, with a name or an example."""
     return ", ".join(
         f"{column.position + 1} {column.name!r}"
         if column.name or not column.values

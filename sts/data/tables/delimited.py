@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from statistics import fmean
 from types import SimpleNamespace
 from typing import Any
 
 from sts.data.tables.decoding import TextFile
 from sts.data.tables.grid import LONGEST_ROW, Cell, Grid, Record, as_text, is_number, row_too_long
-from sts.data.tables.headers import ends_a_sentence, is_column_name
+from sts.data.tables.headers import ends_a_sentence, is_column_name, is_sentence
 from sts.data.tables.lines import read_text, tab_records
 from sts.errors import DataError
 
@@ -22,9 +23,17 @@ _DELIMITERS = "\t;|,"  # In a tie the first wins, being the less likely to be pa
 _UNSPLIT = "\0"  # No text file may hold it, so as a delimiter it leaves every row whole.
 _DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's way to name the delimiter.
 _ID = re.compile(r"\S*\d")
+_GOING_ON = re.compile(r" ([a-z]|I\b)")
 _QUOTED = re.compile(r'(?:"[^"]*+")++')
 # An apostrophe before it makes a spreadsheet show such a text, where it would run it as a formula.
 _FORMULA_START = re.compile(r"\s*[=+\-@]")
+
+
+class _BackslashFile(TextFile):
+    """Doubles the quotes within cells, which R's `write.table` puts a backslash before."""
+
+    def lines(self) -> Iterator[str]:
+        return (line.replace('\\"', '""') for line in super().lines())
 
 
 def read_delimited(file: TextFile, format: str | None, texts: int) -> Grid:
@@ -39,6 +48,8 @@ def read_delimited(file: TextFile, format: str | None, texts: int) -> Grid:
     if delimiter is None:
         return read_text(file, bool(file.layout.header))
     is_tsv = delimiter == "\t"
+    if _is_quoted_by_r(file, delimiter):
+        file = _BackslashFile(**vars(file))
     return Grid(
         "tsv" if is_tsv else "csv",
         partial(tab_records, file)
@@ -110,11 +121,13 @@ def _is_punctuation(mark: str, file: TextFile, format: str | None, texts: int) -
     # A comma that groups digits divides nothing.
     rows = [re.sub(r"(?<=\d),(?=\d{3}\b)", "", line).split(mark) for line in lines]
     divided = [row for row in rows if len(row) > 1]
-    if not divided or not {str(each) for each in file.layout.columns if str(each).isdigit()} <= {
-        "1"
-    }:
+    if any(str(each).isdigit() and str(each) != "1" for each in file.layout.columns):
         return False
-    if any(is_column_name(cell, file.layout) for cell in divided[0]):
+    if not divided:
+        return texts == 1 and any(mark in line for line in lines)
+    # "No" and "First" are names of columns, unless a sentence goes on after them.
+    goes_on = any(_GOING_ON.match(cell) and is_sentence(cell) for cell in divided[0])
+    if not goes_on and any(is_column_name(cell, file.layout) for cell in divided[0]):
         return False
     if texts == 1 and not format:
         return True  # In a plain text file, only a header shows that there are columns.
@@ -122,11 +135,22 @@ def _is_punctuation(mark: str, file: TextFile, format: str | None, texts: int) -
     if all(_ID.fullmatch(start) or ends_a_sentence(start) or start[-1:] == '"' for start in starts):
         return False
     run_on = [cell.lstrip()[:1].islower() and ends_a_sentence(cell) for cell in later]
-    if all(cell.startswith(" ") for cell in later):
+    spaced = fmean(cell.startswith(" ") for cell in later)
+    if spaced == 1 or (texts == 1 and spaced > 0.5):
         # `a, b` is a sentence with a comma, or else a table that was typed by hand.
         return texts == 1 or not format or any(run_on)
     is_one_sentence = all(run_on) and all(s[:1].isupper() and " " in s for s in starts)
     return texts == 1 and (is_one_sentence or (len(rows[0]) == 1 and format != "csv"))
+
+
+def _is_quoted_by_r(file: TextFile, delimiter: str) -> bool:
+    """Return whether the header is in quotes, and those in the texts follow a backslash."""
+    lines = file.lines()
+    if not next(lines, "").startswith('"'):
+        return False
+    cell = rf'("(\\"|[^"])*+"|[^"{re.escape(delimiter)}]*+)'
+    row = re.compile(rf"{cell}({re.escape(delimiter)}{cell})*+\s*")
+    return {bool(row.fullmatch(line)) for line in lines if '\\"' in line} == {True}
 
 
 def _is_quoted(file: TextFile) -> bool:
@@ -171,7 +195,7 @@ def _quoted_records(file: TextFile, delimiter: str) -> Iterator[Record]:
         if "field limit" in str(error):
             raise row_too_long(file.name, start, ", or close its quotes") from error
         raise DataError(
-            f"{file.name}, line {start}: a quote is unclosed or misplaced ({error}). Put the whole "
+            f"{file.name}, line {start}: a quote is unclosed or misplaced. Put the whole "
             "cell in quotes and double the quotes inside it, or check "
             f"{file.layout.option('delimiter')}."
         ) from error

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, TypeAlias
@@ -57,6 +57,12 @@ def row_too_long(name: str, line: int, doubt: str = "") -> DataError:
         f"{name}, line {line}: this row is too long to read, with over {LONGEST_ROW - 1:,} "
         f"characters. Shorten or remove it{doubt}."
     )
+
+
+def list_lines(lines: Sequence[int], count: int) -> str:
+    """Return a message's words for `count` lines, of which the first are given."""
+    more = f" and {count - len(lines):,} more" if count > len(lines) else ""
+    return f"line{'s' if count > 1 else ''} {', '.join(map(str, lines))}{more}"
 
 
 def as_text(cell: Cell) -> str:

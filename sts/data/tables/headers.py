@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from statistics import median
+from typing import TypeAlias
 
 from sts.data.tables.grid import is_missing, is_number, is_score
 from sts.data.tables.layout import Layout
@@ -36,6 +37,7 @@ _OTHER_WORDS = _words("a b s q group genre year category comment comments notes 
 _KNOWN_WORDS = TEXT_WORDS | SCORE_WORDS | AUTHOR_WORDS | _ID_WORDS | _OTHER_WORDS
 _FILLERS = _words("is pair student model human item address correct expected given your")
 
+_Head: TypeAlias = Sequence[tuple[int, list[str]]]
 _MOST_TITLE_ROWS = 20
 _ADDRESS_OR_DATE = re.compile(r"\S+@\S+\.\w+|https?://\S+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b.{0,20}")
 # A form's export has its questions for a header. They speak to the reader, while those who answer
@@ -45,8 +47,8 @@ _PROMPT = re.compile(
     r"(explain|describe|define|discuss|summari[sz]e|tell us|list|give|write|translate)\b.*",
     re.IGNORECASE | re.DOTALL,
 )
-# Qualtrics and SurveyMonkey describe the columns in one or two more rows.
-_SUBHEADING = re.compile(r'Response ID|\{"ImportId":.*|Open-Ended Response')
+# Qualtrics, SurveyMonkey and Canvas describe the columns in one or two more rows.
+_SUBHEADING = re.compile(r'Response ID|\{"ImportId":.*|Open-Ended Response| +Points Possible')
 _DIGIT = re.compile(r"\d")
 _READER = re.compile(r"\b([Yy]our|(?<![Tt]hank )you|us)\b")
 _WRITER = re.compile(r"\b(I|[Mm]y)\b")
@@ -91,9 +93,7 @@ def ends_a_sentence(text: str) -> bool:
     return text.rstrip().endswith((".", "!", "?", "。", "！", "？"))
 
 
-def find_header(
-    head: Sequence[tuple[int, list[str]]], layout: Layout, texts: int, name: str
-) -> int | None:
+def find_header(head: _Head, layout: Layout, texts: int, name: str) -> int | None:
     """Return the header's position among the first rows that are not blank, if there is a header.
 
     What is above the header is a title.
@@ -104,10 +104,13 @@ def find_header(
     if layout.header is False:
         return None
     rows = [[cell.strip() for cell in cells] for _, cells in head]
+    below_title = _row_below_wide_title(head, layout)
+    if below_title and _row_of_names(rows[below_title:], layout, texts) == 0:
+        return below_title
     if (named := _row_of_names(rows, layout, texts)) is not None:
         return named
     first = _first_full_row(rows, layout, texts)
-    if not first and (below_title := _row_below_wide_title(head, layout)):
+    if not first and below_title:
         return below_title
     if layout.header or _names_asked_for(layout):
         return first
@@ -121,7 +124,7 @@ def find_header(
     return first if verdict else None
 
 
-def header_end(head: Sequence[tuple[int, list[str]]], start: int) -> int:
+def header_end(head: _Head, start: int) -> int:
     """Return the last line of the header that is at position `start` among the first rows."""
     more = (
         line for line, row in head[start + 1 : start + 3] if any(map(_SUBHEADING.fullmatch, row))
@@ -150,7 +153,7 @@ def _widening_rows(rows: Sequence[list[str]], texts: int) -> list[int]:
     ]
 
 
-def _row_below_wide_title(head: Sequence[tuple[int, list[str]]], layout: Layout) -> int | None:
+def _row_below_wide_title(head: _Head, layout: Layout) -> int | None:
     """Return the header's position below a title that its own commas make as wide as the table.
 
     Such a title is set off by a blank line, or alone has spaces after its commas.
@@ -223,23 +226,22 @@ def _is_header(row: list[str], below: Sequence[list[str]]) -> bool | None:
         # A word above numbers names them. Beside sentences, it may be a mistyped score.
         return True if not has_sentence or any(map(is_known_name, above_scores)) else None
     if has_sentence:
-        # A row is also odd if it is the only one without full stops.
-        is_bare = len(below) > 1 and all(
-            not ends_a_sentence(cell) and all(map(ends_a_sentence, column))
-            for cell, column in columns
-        )
-        return None if is_bare or any(_may_name(*each) for each in columns) else False
+        # Short phrases are also odd in the only row without full stops.
+        cells_below = [text for _, column in columns for text in column]
+        is_bare = all(len(cell.split()) < 7 and not ends_a_sentence(cell) for cell in row)
+        is_odd = is_bare and len(cells_below) > 3 and all(map(ends_a_sentence, cells_below))
+        may_name = not any(map(_WRITER.search, row)) and any(_may_name(*each) for each in columns)
+        return None if is_odd or may_name else False
     is_shorter = (median(len(t.split()) for t in c) >= len(cell.split()) + 3 for cell, c in columns)
     return True if any(is_shorter) else None
 
 
 def _may_name(cell: str, column: Sequence[str]) -> bool:
     """Return whether a cell in a row of sentences is unlike its column, in the way of a name."""
-    if not _WRITER.search(cell):
-        if _READER.search(cell) and not cell.endswith((".", "!")):
-            return not _mostly(lambda text: bool(_READER.search(text)), column)
-        if _PROMPT.fullmatch(cell):
-            return _mostly(lambda text: not _PROMPT.fullmatch(text), column)
+    if _READER.search(cell) and not cell.endswith((".", "!")):
+        return not _mostly(lambda text: bool(_READER.search(text)), column)
+    if _PROMPT.fullmatch(cell):
+        return _mostly(lambda text: not _PROMPT.fullmatch(text), column)
     if not is_sentence(cell) and not _DIGIT.search(cell) and all(map(_DIGIT.search, column)):
         return True  # Below it are dates or ids, in a form of their own.
     if is_known_name(cell):

@@ -14,7 +14,7 @@ import numpy as np
 
 from sts.arrays import Floats, Mask
 from sts.data.pairs import SEMEVAL_SCALE, UNIT_SCALE, Scale
-from sts.data.tables.grid import Cell, as_text, is_missing, is_number, narrow
+from sts.data.tables.grid import Cell, as_text, is_missing, is_number, list_lines, narrow
 from sts.data.tables.layout import Layout
 from sts.data.tables.scales import (
     ENOUGH_SCORES,
@@ -273,9 +273,7 @@ class _LabelReader:
     def _cells(self, chosen: Mask, noun: str = "score") -> str:
         """Return a message's opening: the lines of some cells, and what they hold."""
         lines, texts = np.unique(self.lines[chosen]).tolist(), self._distinct(chosen)
-        place = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:_MOST_LISTED]))}"
-        if len(lines) > _MOST_LISTED:
-            place += f" and {len(lines) - _MOST_LISTED:,} more"
+        place = list_lines(lines[:_MOST_LISTED], len(lines))
         first, *others = (
             repr(text[:40]) if math.isnan(parse_score(text, None)) else text for text in texts[:4]
         )

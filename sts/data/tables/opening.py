@@ -42,7 +42,8 @@ _SIGNATURES = {
     rb"PK\x03\x04": "xlsx",
     rb"\xd0\xcf\x11\xe0": "xls",
     rb"PAR1\x15": "parquet",
-    rb"%PDF-": "pdf",
+    rb"%PDF-": "PDF",
+    rb"(?i)\W*<(html|table|!doctype|\?xml)\b": "HTML or XML",
     rb"\x1f\x8b": "gz",
     rb"BZh[1-9]1AY&SY": "bz2",
     rb"\xfd7zXZ": "xz",
@@ -122,8 +123,8 @@ def _signature(path: Path) -> str:
 
 def _read(path: Path, name: str, layout: Layout, texts: int, resources: ExitStack) -> Grid:
     format = layout.format or _signature(path)
-    if format == "pdf":
-        raise DataError(f"{name} is a PDF file. Save its table as xlsx or CSV.")
+    if format in ("PDF", "HTML or XML"):
+        raise DataError(f"{name} is in {format}. Save its table as xlsx or CSV.")
     if format in ("xlsx", "xls", "ods"):
         book = open_workbook(path, name, _signature(path) or format, layout, texts)
         return resources.enter_context(book)

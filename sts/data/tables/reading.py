@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from sts.data.pairs import SEMEVAL_SCALE, PairSet
-from sts.data.tables.columns import Profile
+from sts.data.tables.columns import Profile, list_columns
 from sts.data.tables.grid import HEAD_ROWS, as_text
 from sts.data.tables.headers import SCORE_WORDS, name_words
 from sts.data.tables.labels import parse_score, read_labels, spell_option, word_overlap
@@ -94,7 +94,7 @@ def _find_label(table: Table, rows: Sequence[Row]) -> tuple[int, ...]:
     if len(found) > 1:
         names = [column.name or str(column.position + 1) for column in found]
         raise DataError(
-            f"The labels in {table.name} may be any of: {_listed(found)}. Choose one with "
+            f"The labels in {table.name} may be any of: {list_columns(found)}. Choose one with "
             f"{layout.option('label')}, or take the mean of several raters with "
             f"{spell_option(layout, 'label', names)}."
         )
@@ -104,7 +104,7 @@ def _find_label(table: Table, rows: Sequence[Row]) -> tuple[int, ...]:
         "%s: no column is sure to hold labels. If one does, name it with %s.%s",
         table.name,
         layout.option("label"),
-        f" Beside the texts there are: {_listed(others)}." if others else "",
+        f" Beside the texts there are: {list_columns(others)}." if others else "",
     )
     return ()
 
@@ -144,13 +144,6 @@ def _is_sure(column: Profile, table: Table, rows: Sequence[Row]) -> bool:
 
     # By rank, which a code such as 999 hardly moves.
     return bool(spearmanr(values, overlap).statistic > max(0.3, 3.5 / np.sqrt(len(values))))
-
-
-def _listed(columns: Sequence[Profile]) -> str:
-    return ", ".join(
-        f"{column.position + 1} {column.name!r}" if column.name else str(column)
-        for column in columns
-    )
 
 
 def _groups(table: Table, rows: Sequence[Row]) -> tuple[str, ...] | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sts.data.tables.columns import Profile, find_texts, named_column, profile_columns
 from sts.data.tables.delimited import without_formula_guard
-from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, as_text, is_blank
+from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, as_text, is_blank, list_lines
 from sts.data.tables.headers import find_header, header_end
 from sts.data.tables.layout import DEFAULT_LAYOUT, Layout, split_names
 from sts.data.tables.opening import Input, input_name, open_grid
@@ -259,7 +259,7 @@ class Table:
             if _TOO_LONG in oddity and self.layout.too_long == "refuse":
                 raise self._too_long(first, counts[oddity])
         for oddity, first in lines.items():
-            where = _listed(first[:_MOST_LINES_WARNED], counts[oddity])
+            where = list_lines(first[:_MOST_LINES_WARNED], counts[oddity])
             log.warning("%s: %s row(s) %s: %s.", self.name, f"{counts[oddity]:,}", oddity, where)
         return count, has_notes
 
@@ -270,7 +270,7 @@ class Table:
         )
         option = self.layout.option
         return DataError(
-            f"{self.name}, {_listed(lines, count)}: a text is too long. On line {lines[0]}, "
+            f"{self.name}, {list_lines(lines, count)}: a text is too long. On line {lines[0]}, "
             f"{self.columns[at]} has {length:,} characters. Raise {option('max_characters')} from "
             f"{self.layout.max_characters:,}, or go on with {option('too_long', 'skip')} or "
             f"{option('too_long', 'cut')}."
@@ -283,13 +283,9 @@ def _have_row_names(rows: Sequence[Sequence[str]], names: int) -> bool:
         len({row[0] for row in rows}) == len(rows)
         and all(
             len(row) == names + 1 > 1
-            and (row[0].isdecimal() or (names > 1 and not any(c[:1] == " " for c in row)))
+            and (row[0].isdecimal() or names > 1)
+            and not any(cell[:1] == " " for cell in row)
             for row in rows
         )
         and any(row[-1].strip() for row in rows)
     )
-
-
-def _listed(lines: Sequence[int], count: int) -> str:
-    more = f" and {count - len(lines):,} more" if count > len(lines) else ""
-    return f"line{'s' if count > 1 else ''} {', '.join(map(str, lines))}{more}"

@@ -44,6 +44,17 @@ def texts_of(path, count=2, **layout):
         (f"Nom,Expliquez le ciel.\nKim Lee,{SUN}\n", [SUN]),
         ("You are so kind\nThe sun is a star\n", ["You are so kind", "The sun is a star"]),
         (f"0\n{SUN}\n", [SUN]),
+        (f"text\n{SUN}\nIt is 6,000 degrees hot.\n", [SUN, "It is 6,000 degrees hot."]),
+        (
+            f"Is my lamp on?,Is it on?\n{SUN},{MOON}\n",
+            [("Is my lamp on?", "Is it on?"), (SUN, MOON)],
+        ),
+        (f"Answers, Year 9\ntext_a,text_b\n{SUN},{MOON}\n", [(SUN, MOON)]),
+        (f"Name, Group\ntext_a,text_b\n{SUN},{MOON}\n", [(SUN, MOON)]),
+        (f"Student,ID,Essay\n    Points Possible,,10\nKim,1,{SUN}\n", [SUN]),
+        (f'"a"\t"b"\n"1"\t"Say \\"sun\\""\t"{MOON}"\n', [('Say "sun"', MOON)]),
+        (f'"a","b"\n"C:\\","{MOON}"\n', [("C:\\", MOON)]),
+        (f'"a","b"\n"{MOON}","C:\\"\n', [(MOON, "C:\\")]),
         (f",0\n0,{SUN}\n1,{MOON}\n", [SUN, MOON]),
         (f"text_a,text_b,remark\n{SUN},{MOON},\n{SUN},{MOON},,\n", [(SUN, MOON)] * 2),
         (f'ResponseId,Q1\nResponse ID,Why?\n{{"ImportId":1}},{{"ImportId":2}}\nR_1,{SUN}', [SUN]),
@@ -121,6 +132,29 @@ def test_a_row_that_a_comma_has_shifted_is_named(saved, usual, shifted):
     path = saved(f"text_a,text_b,remark\n{usual}\n{shifted}\n{usual}\n")
     with pytest.raises(DataError, match=r"line 3: .*needs quotes"):
         texts_of(path)
+
+
+def test_a_comma_in_every_row_is_not_taken_for_row_names(saved):
+    with pytest.raises(DataError, match=r"line 2: .*needs quotes"):
+        texts_of(saved("id,text\n1,The fan is loud, very loud.\n2,It is off, at last.\n"), 1)
+
+
+def test_one_odd_comma_does_not_make_columns(saved):
+    lines = ["No, the fan is still loud", "Order no 5,sent twice", "It is broken, Model X"]
+    assert texts_of(saved("\n".join(lines)), 1) == lines
+
+
+def test_lines_that_may_be_whole_are_read_so_as_advised(saved):
+    lines = ["The fan is loud,please send help", "Order no 5,sent to us twice"]
+    path = saved("\n".join(lines))
+    with pytest.raises(DataError, match="each line whole with --format text"):
+        texts_of(path, 1)
+    assert texts_of(path, 1, format="text") == lines
+
+
+def test_a_web_page_that_is_called_a_workbook_is_refused(saved):
+    with pytest.raises(DataError, match="is in HTML or XML"):
+        texts_of(saved(f"<table>\n<tr><td>{SUN}</td></tr>\n</table>\n", "tickets.xls"), 1)
 
 
 def test_a_word_above_dates_of_any_form_may_be_a_header(saved):
