@@ -144,9 +144,7 @@ def test_the_tasks_that_no_system_has_seen_get_a_mean_of_their_own():
     tasks = suite(seen, {"name": "new", "test": ["sample/questions"]})
     systems = {"a": overlap, "b": noisy(1, 0)}
     found = benchmark(systems, tasks, trained_on={"a": ["train.csv"], "b": []})
-    assert [row["unseen by all"][:5] for row in shown(found).values()] == [
-        f"{each:.3f}" for each in found.table["new"]
-    ]
+    assert [row[-1].value for row in found.tables()["table"].rows] == list(found.table["new"])
     assert "Unseen by all is the mean of new." in found.tables()["table"].note
 
 
