@@ -6,7 +6,6 @@ the same command goes on after an interruption.
 """
 
 import argparse
-import logging
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -14,20 +13,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from experiments.pages import publish
+from experiments.runs import resumed_run
 from sts.analysis.comparison import LEVEL, Comparison, Contrast, compare
 from sts.analysis.formatting import figure, interval, p_value
 from sts.cli.streams import log_to_stderr
-from sts.config import load_spec
 from sts.errors import StsError
-from sts.runner import RunRecord
-from sts.runner.folder import RUN_MANIFEST, load_record
-from sts.storage.digests import json_sha256
-from sts.sweeps.settings import SweepSettings
-from sts.sweeps.tuning import tune
-from sts.tracking.runs import Destination, run_and_save
-from sts.tracking.store import open_store
-
-log = logging.getLogger("sts.two_phase_study")
 
 YEARS = [f"sts{year}" for year in range(2012, 2017)]
 THESIS = ["features=thesis"]
@@ -52,7 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for data in options.data:
         shared = [f"data={data}", *options.features, "data.predict_unscored=false"]
         records = [
-            _record(f"{data}-{name}", [*shared, *own, f"seed={SEED}"], options)
+            resumed_run(
+                EXPERIMENT, f"{data}-{name}", [*shared, *own, f"seed={SEED}"], options.output
+            )
             for name, own in _systems(options).items()
         ]
         named = [
@@ -99,21 +91,6 @@ def _systems(options: argparse.Namespace) -> dict[str, list[str]]:
         "out-of-fold two-phase": ["learner=two_phase", *out_of_fold],
         "tuned LightGBM": ["sweep=lightgbm", *budget],
     }
-
-
-def _record(name: str, overrides: list[str], options: argparse.Namespace) -> RunRecord:
-    name = name.replace(" ", "-")
-    spec = load_spec([*overrides, f"name={name}"])
-    folder = options.output / f"{name}-{json_sha256(spec.config)[:8]}"
-    if (folder / RUN_MANIFEST).is_file():
-        log.info("Using the finished run in %s", folder)
-        return load_record(folder)
-    log.info("Running %s", name)
-    destination = Destination(open_store(), EXPERIMENT)
-    if "sweep" not in spec.config:
-        return run_and_save(spec, folder, destination)[0]
-    settings = SweepSettings.from_config(spec.config["sweep"])
-    return tune(spec, settings, folder, destination, typed=overrides).record
 
 
 def table(comparisons: dict[str, Comparison]) -> str:
