@@ -145,7 +145,8 @@ def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -
     wordy = [column for column in unscored if column.is_wordy]
     # Beside model answers, numbers may be the answers, and single words people or topics.
     is_quiz = any(column.may_be_answered_by_numbers for column in prose)
-    has_rival = is_quiz and any(c.name and c.values and not c.is_wordy for c in unscored)
+    numbers = [column for column in unscored if column.values and not column.is_wordy]
+    has_rival = is_quiz and any(column.name or len(prose) < count for column in numbers)
     # No rule may pass over a column that is evidently one of text.
     takes_numbers = is_quiz or len(prose) < count
     named = [c for c in unscored if c.is_surely_text and (c.is_wordy or takes_numbers)]

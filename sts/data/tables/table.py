@@ -27,6 +27,7 @@ _DOUBTFUL_BLANKS = ("xls", "ods")
 _SPREADSHEET_ERROR = re.compile(
     r"#(N/[ABD]|NV|Н/Д|GETTING_DATA|[¡¿]?[A-ZÀ-ÞА-Я/0]{3,}[!?])|Err:5\d\d"
 )
+_MARKDOWN_RULE = re.compile(r"[ :]*-[-: ]{5,}")
 _TOO_LONG = "text too long"
 _PROFILED_CHARACTERS = 500
 _MOST_LINES_REFUSED = 1000
@@ -176,6 +177,8 @@ class Table:
     def _is_data(self, cells: list[Cell]) -> bool:
         if self.grid.format in _GAPLESS_FORMATS:
             return True
+        if self.grid.delimiter == "|" and _MARKDOWN_RULE.fullmatch("".join(cells)):
+            return False
         # Files that were joined end to end repeat their header.
         return cells != self._header and not all(map(is_blank, cells))
 

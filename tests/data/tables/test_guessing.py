@@ -250,3 +250,13 @@ def test_a_huge_cell_is_refused_as_too_long(saved, ending):
     content = json.dumps(objects) if ending == "json" else WRITERS[ending](rows)
     with pytest.raises(DataError, match=r"line [23]: .*too long"):
         texts_of(saved(content, f"pairs.{ending}"))
+
+
+def test_the_rule_of_a_markdown_table_is_no_row(saved):
+    assert texts_of(saved(f"|a|b|\n|---|:--:|\n|{SUN}|{MOON}|\n")) == [(SUN, MOON)]
+
+
+def test_unnamed_numbers_beside_names_and_a_model_answer_are_asked_about(saved):
+    rows = [f"{name},It boils at 100 degrees.,{n}" for name, n in (("Ida", 100), ("Oz", 90))]
+    with pytest.raises(DataError, match="Choose with --columns"):
+        texts_of(saved("\n".join(rows)))
