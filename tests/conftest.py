@@ -1,9 +1,15 @@
 import os
 import shutil
+import signal
 from contextlib import chdir
 from typing import NamedTuple
 
 import pytest
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
