@@ -71,6 +71,7 @@ nav:
       - reference/development.md
   - Findings:
       - findings/results.md
+      - findings/benchmark.md
       - findings/reproduction.md
       - findings/studies.md
       - findings/speed.md
