@@ -42,7 +42,7 @@ def compare() -> list[Comparison]:
     texts = list(dict.fromkeys(text for pair in pairs for text in pair))
     _peer(texts[:1])  # This downloads the model.
     _ours("--sample", "30")
-    ours, peer = in_turns(_ours, lambda: _peer(texts))
+    ours, peer = in_turns(_ours, lambda: _peer(texts), rounds=1)
     difference = max(abs(ours.result[task] - figure) for task, figure in PUBLISHED.items())
     comparison = Comparison(
         work=f"The mteb suite with MiniLM, {len(pairs):,} pairs",
