@@ -26,7 +26,7 @@ from sts.evaluation.scored_set import scored_sets
 from sts.learners.state import export_learner, restore_learner
 from sts.learners.svr.kernel import Expansion, rbf
 from sts.model import READY_MODELS
-from sts.model.lookup import READY_FOLDER
+from sts.model.lookup import find_model
 from sts.model.model import Model, load_model
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.protocol import POOLED
@@ -154,7 +154,7 @@ def main() -> None:
         parser.error(f"{min(unknown)} is not one of {', '.join(READY_MODELS)}")
     log_to_stderr()
     for name in options.names or READY_MODELS:
-        card = build(name, options.train, options.test, READY_FOLDER / name)
+        card = build(name, options.train, options.test, find_model(name))
         publish("reference/models.md", name, card)
 
 

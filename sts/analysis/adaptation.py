@@ -89,6 +89,7 @@ def adaptation_spec(
         config={
             "name": name,
             "start": start_name,
+            "start_edition": start.edition or start.start_edition,
             "evaluate": "both",
             "folds": folds,
             "seed": seed,

@@ -43,6 +43,8 @@ class Result(NamedTuple):
         exposure: The labelled data that the system had seen.
         seconds: How long it took to score the test pairs, if that was timed.
         is_trained: Whether the system was trained anew for the task.
+        edition: The edition of the ready model that the system is, or whose weights or recipe it
+            started from.
     """
 
     record: RunRecord
@@ -50,6 +52,7 @@ class Result(NamedTuple):
     exposure: Exposure
     seconds: float | None = None
     is_trained: bool = False
+    edition: str | None = None
 
 
 class _Entry(NamedTuple):
@@ -92,8 +95,9 @@ class Benchmark:
 
         Returns:
             `table` has systems by tasks, and `intervals` the same with 95% intervals. `systems` has
-            the means over seen and unseen corpora, the speed and the training data. If the tasks
-            have different measures, `pearson` is `table` by Pearson r. `runs` has the folders.
+            the means over seen and unseen corpora, the speed, the training data and a ready
+            model's edition. If the tasks have different measures, `pearson` is `table` by Pearson
+            r. `runs` has the folders.
         """
         tasks, title = self.suite.tasks, f"The {self.suite.name} suite"
         tables = {
@@ -180,6 +184,11 @@ class Benchmark:
             yield f"Each task is a sample of about {first.sample:,} pairs (seed {first.seed})."
         if any(each.is_sample for r in self.results.values() for each in r.record.test_sets):
             yield SAMPLE_CAVEAT
+        editions = {name: each.edition for (name, _), each in self.results.items()}
+        if untold := [
+            f"{own} for {name}" for name, own in editions.items() if own and own not in name
+        ]:
+            yield f"The editions are {', '.join(untold)}."
         if self.failures:
             yield "A blank is a run that failed."
 
@@ -207,12 +216,15 @@ class Benchmark:
                 cells += [float(np.mean(values)) if values else None, len(values)]
             seconds = sum(result.seconds or 0 for result in done.values())
             pairs = sum(len(each) for task in done for each in task.test)
-            rows.append([*cells, pairs / seconds if seconds else None, _seen_data(done.values())])
+            edition = next((result.edition for result in done.values()), None)
+            cells += [pairs / seconds if seconds else None, edition, _seen_data(done.values())]
+            rows.append(cells)
         means = ["seen", "seen tasks", "unseen", "unseen tasks"]
         header: list[str | Column] = [
             "system",
             *means,
             Column("pairs/s", rate),
+            "edition",
             "labelled data seen",
         ]
         note = (

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from sts.model import DEFAULT_MODEL
+from sts.model import DEFAULT_MODEL, READY_MODELS
 from sts.parallel.cluster import Cluster, on_cluster
 from sts.retrieval import METHODS
 
@@ -43,8 +43,9 @@ def add_model_option(parser: argparse.ArgumentParser, role: str = "the model") -
     parser.add_argument(
         "--model",
         default=DEFAULT_MODEL,
-        help=f"{role}: fast (the default), best, basic (needs no download), a folder from "
-        "`sts train` or `sts run`, or an MLflow URI",
+        help=f"{role}: {', '.join(READY_MODELS)} (default: {DEFAULT_MODEL}; basic needs no "
+        "download), an edition such as fast@1, a folder from `sts train` or `sts run`, or an "
+        "MLflow URI",
     )
 
 

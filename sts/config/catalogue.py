@@ -11,6 +11,7 @@ from sts.config.search_path import config_files, group_settings
 from sts.data.loading import list_sets
 from sts.features.group import stemmer_resources
 from sts.fetch.lookup import list_resources
+from sts.model import READY_MODELS, editions
 
 # Written by experiments/feature_groups.py.
 MEASUREMENTS_FILE = Path(__file__).with_name("group_measurements.json")
@@ -35,7 +36,13 @@ class GroupEntry:
 
 
 def list_topic(topic: str, user_dir: Path | None = None) -> list[dict[str, Any]]:
-    """Return the entries of `groups`, `sets`, `resources` or a config group such as `learner`."""
+    """Return the entries of `models`, `groups`, `sets`, `resources` or a config group."""
+    if topic == "models":
+        recipes = describe_choices("experiment")
+        return [
+            {"name": name, "editions": editions(name), "description": recipes.get(name, "")}
+            for name in READY_MODELS
+        ]
     if topic == "groups":
         return [asdict(entry) for entry in describe_groups(user_dir)]
     if topic in ("sets", "resources"):

@@ -56,6 +56,12 @@ def config_files(config_group: str, user_dir: Path | None = None) -> dict[str, P
     return {path.stem: path for path in paths}
 
 
+def is_users_choice(config_group: str, name: str) -> bool:
+    """Tell whether a choice comes from the user's folder, as last registered."""
+    folder = _UserFilesFirst.folder
+    return folder is not None and (folder / config_group / f"{name}.yaml").is_file()
+
+
 def _check_user_files(user_dir: Path) -> None:
     """Name the mistakes that Hydra would pass over, or report without their file."""
     for packaged in filter(Path.is_dir, CONFIG_DIR.iterdir()):

@@ -8,13 +8,14 @@ from omegaconf import DictConfig, OmegaConf
 
 from sts.config.objects import Settings, as_list, build_features, build_learner
 from sts.config.overrides import CHOICE_GROUPS, belongs_in_name, key_of, run_name, true_choices
-from sts.config.search_path import CONFIG_DIR
+from sts.config.search_path import CONFIG_DIR, is_users_choice
 from sts.data.loading import load_sets
 from sts.data.sampling import sample_training_pairs
 from sts.data.tables.layout import Layout
 from sts.errors import ConfigError
 from sts.evaluation.published import PUBLISHED
 from sts.features.feature_set import FeatureSet
+from sts.model import editions
 from sts.parallel.cluster import Cluster
 from sts.runner.spec import RunSpec
 from sts.storage.urls import without_passwords
@@ -50,6 +51,9 @@ def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()
     typed, groups = hydra.overrides.task, as_list(settings["features"]["groups"])
     chosen = {**hydra.runtime.choices, **inherited}
     settings["choices"] = choices = true_choices(chosen, typed, groups)
+    edition = inherited.get("edition") if "experiment" in inherited else _edition(choices)
+    if edition:
+        choices["edition"] = edition
     if inherited and "name" not in map(key_of, typed):
         varied = list(filter(belongs_in_name, typed))
     if not settings["name"]:
@@ -99,6 +103,13 @@ def spec_from_settings(settings: Settings, features: FeatureSet) -> RunSpec:
         published=_counterpart(settings["choices"]) if published == "auto" else published,
         config=settings,
     )
+
+
+def _edition(choices: Settings) -> str | None:
+    """Return the edition of the ready model whose recipe the chosen experiment is, if any."""
+    name = choices["experiment"] or ""
+    known = [] if is_users_choice("experiment", name) else editions(name.partition("@")[0])
+    return (name if "@" in name else known[-1]) if known else None
 
 
 def _counterpart(choices: Settings) -> str | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair, Scale
+from sts.model.lookup import edition_note
 
 Predict = Callable[[Floats], Floats]
 
@@ -122,6 +123,8 @@ class Explanation:
         alignment: The words of the two texts that match.
         differences: For each kind of detail, such as `numbers` or `negations`, those that only the
             first text has and those that only the second has.
+        edition: The edition of the ready model that gave the score, as `Model.edition`.
+        start_edition: That on which the model was trained, as `Model.start_edition`.
     """
 
     texts: Pair
@@ -133,6 +136,8 @@ class Explanation:
     adjustments: dict[str, float]
     alignment: Alignment
     differences: dict[str, tuple[list[str], list[str]]]
+    edition: str | None = None
+    start_edition: str | None = None
 
     def as_json(self) -> dict[str, Any]:
         """Return the attributes as nested dictionaries and lists, ready for `json.dumps`."""
@@ -152,7 +157,7 @@ class Explanation:
         terms = self.contributions | self.adjustments
         widest = max(map(abs, terms.values())) or 1.0
         page = templates.get_template("explanation.html").render(
-            explanation=self, terms=terms, widest=widest
+            explanation=self, terms=terms, widest=widest, note=edition_note(self)
         )
         # A command line in another encoding leaves surrogates, which no file can hold.
         return page.encode(errors="replace").decode()

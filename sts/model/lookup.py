@@ -3,13 +3,16 @@
 import logging
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sts.errors import ConfigError
-from sts.model import MANIFEST, READY_MODELS
+from sts.model import MANIFEST, READY_FOLDER, READY_MODELS, editions
+
+if TYPE_CHECKING:
+    from sts.model.explanation import Explanation
+    from sts.model.model import Model
 
 log = logging.getLogger(__name__)
-
-READY_FOLDER = Path(__file__).with_name("ready")
 
 
 def is_uri(reference: str | Path) -> bool:
@@ -17,13 +20,50 @@ def is_uri(reference: str | Path) -> bool:
     return isinstance(reference, str) and reference.startswith(("runs:/", "models:/"))
 
 
+def find_edition(reference: object) -> str | None:
+    """Return the edition that a ready model's name stands for, or None for any other reference.
+
+    Raises:
+        ConfigError: If the ready model has no such edition, and no folder has that name either.
+    """
+    if not isinstance(reference, str):
+        return None
+    name = reference.partition("@")[0]
+    if name not in READY_MODELS:
+        return None
+    known = editions(name)
+    if reference == name:
+        return known[-1]
+    if reference in known:
+        return reference
+    if Path(reference).exists():
+        return None
+    raise ConfigError(
+        f"There is no edition {reference}. {name} has {', '.join(known)}, and its plain name "
+        "means the newest."
+    )
+
+
+def edition_in(folder: Path) -> str | None:
+    """Return the edition of a ready model that a folder is, if it is one."""
+    folder = folder.resolve()
+    return folder.name if folder.parent == READY_FOLDER.resolve() else None
+
+
+def edition_note(source: "Model | Explanation") -> str:
+    """Return a sentence that says which ready model is behind the scores, or else nothing."""
+    if source.edition:
+        return f"The model is {source.edition}."
+    return f"The model was trained on {source.start_edition}." if source.start_edition else ""
+
+
 def find_model(reference: str | Path) -> Path:
     """Return a model's folder. A ready model's name wins, so that it means the same everywhere."""
     path = _as_path(reference)
-    if reference in READY_MODELS:
+    if edition := find_edition(reference):
         if _model_in(path):
-            log.warning("Using the ready model %s. For your folder, say ./%s", reference, reference)
-        return READY_FOLDER / reference
+            log.warning("Using the ready model %s. For your folder, say ./%s", edition, reference)
+        return READY_FOLDER / edition
     if str(reference).strip() and (folder := _model_in(path)):
         return folder
     problem = "holds no saved model" if path.is_dir() else "is not a folder"
@@ -36,7 +76,7 @@ def find_model(reference: str | Path) -> Path:
 def modification_stamp(reference: str | Path) -> tuple[Path, int] | None:
     """Return a value that changes when a folder's name comes to stand for another model."""
     path = _as_path(reference)
-    folder = None if reference in READY_MODELS else _model_in(path)
+    folder = None if find_edition(reference) else _model_in(path)
     return (folder.resolve(), (folder / MANIFEST).stat().st_mtime_ns) if folder else None
 
 

@@ -23,6 +23,7 @@ from sts.learners import PassThroughRegressor
 from sts.learners.state import export_learner, restore_learner
 from sts.model.explanation import Explanation, shapley_values
 from sts.model.inputs import GivenPair, checked_pairs, complete, pairs_from_arguments
+from sts.model.lookup import edition_in
 from sts.model.storage import (
     export_features,
     read_state,
@@ -38,6 +39,7 @@ from sts.validation import invalid
 log = logging.getLogger(__name__)
 
 IDENTICAL, EMPTY, MISSING = "identical texts", "empty text", "missing text"
+_FIRST_READY_MODELS = ("fast", "best", "basic")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,7 @@ class Model:
             explained.
         residuals: The absolute errors of cross-validation in rising order, from which intervals
             are made. It is None if the run did not cross-validate.
+        edition: The edition of a ready model, such as `fast@1`, or None for any other model.
     """
 
     features: FeatureSet
@@ -68,6 +71,16 @@ class Model:
     training: dict[str, Any] = field(default_factory=dict)
     background: Floats | None = None
     residuals: Floats | None = None
+    edition: str | None = None
+
+    @property
+    def start_edition(self) -> str | None:
+        """Return the edition of the ready model on which this one was trained, if there is one."""
+        config = self.training.get("config", {})
+        # Before there were editions, a model noted only the plain name.
+        first = f"{config['start']}@1" if config.get("start") in _FIRST_READY_MODELS else None
+        edition: str | None = config.get("start_edition", first)
+        return edition
 
     def predict(
         self, pairs: Iterable[Any], *, workers: int = -1, cluster: str | None = None
@@ -213,6 +226,8 @@ class Model:
             adjustments={self._rule(pair) or "clipping": beyond} if beyond else {},
             alignment=align_words(self.features, *sentences),
             differences=differences(*sentences),
+            edition=self.edition,
+            start_edition=self.start_edition,
         )
         if None not in given:
             return explanation
@@ -271,12 +286,18 @@ def load_model(folder: Path) -> Model:
         training=with_dotted_names(state["training"]),
         background=state["background"],
         residuals=state["residuals"],
+        edition=edition_in(folder) or state.get("edition"),
     )
 
 
 def staged_model(model: Model, folder: Path) -> AbstractContextManager[None]:
     """Write the model now, and put it in place if the block ends without an error."""
-    return staged_state(_export(model), folder)
+    return staged_state(_export(model) | {"edition": model.edition}, folder)
+
+
+def editions_of(model: Model) -> dict[str, str | None]:
+    """Return the keys by which a JSON output says which ready model is behind its scores."""
+    return {"edition": model.edition, "start_edition": model.start_edition}
 
 
 def model_checksum(model: Model) -> str:

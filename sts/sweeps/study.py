@@ -105,6 +105,8 @@ def _check_identity(study: optuna.Study, fingerprints: dict[int, Fingerprint]) -
     if changed := [
         part for part in fingerprint if stored["fingerprint"][part] != fingerprint[part]
     ]:
+        if {"features", "learner", "training data"} & set(changed):
+            advice += " If it began on an older ready model, name that, as in experiment=fast@1."
         raise ConfigError(
             f"The study {name} differs from this sweep in its {' and '.join(changed)}. {advice}"
         )

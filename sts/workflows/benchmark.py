@@ -169,7 +169,13 @@ class _Runs:
             exposure = _completed(exposure, declared)
             make = partial(run_and_save, spec, destination=self.destination)
             record, folder = self._run(name, task, job_key(spec), make)
-            return Result(record, folder, exposure, is_trained=learns)
+            return Result(
+                record,
+                folder,
+                exposure,
+                is_trained=learns,
+                edition=spec.config["choices"].get("edition"),
+            )
 
         exposure = _completed(system.exposure, declared)
         data = {key: value for key, value in task.data.items() if value is not None}
@@ -177,10 +183,13 @@ class _Runs:
         config |= {"sample": task.sample, "trained_on": str(exposure)}
         pairs = [each.checksum for each in (*task.test, *task.threshold_sets)]
         key = json_sha256([__version__, config, pairs, exposure.sets, system.identity(task)])
-        make = partial(self._score, system, task, config, exposure)
+        editions = {key: edition for key, edition in system.editions.items() if edition}
+        make = partial(self._score, system, task, config | editions, exposure)
         record, folder = self._run(name, task, key, make)
         seconds = record.metrics.values[SECONDS] if system.is_timed else None
-        return Result(record, folder, exposure, seconds)
+        return Result(
+            record, folder, exposure, seconds, edition=next(iter(editions.values()), None)
+        )
 
     def _run(
         self, name: str, task: Task, key: str, make: Callable[[Path], tuple[RunRecord, str | None]]

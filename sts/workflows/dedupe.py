@@ -49,10 +49,11 @@ def dedupe_file(
     check_target("--output", output, source)
     check_target("--pairs", pairs, source)
     with open_inputs(source, layout, 1, model, (), output, pairs) as (table, loaded):
+        from sts.model.model import editions_of
         from sts.retrieval.duplicates import find_duplicates
 
         found = find_duplicates(loaded, (row.texts[0] for row in table), **settings)
-        report = DuplicateReport(table, found, loaded.scale)
+        report = DuplicateReport(table, found, loaded.scale, editions_of(loaded))
         if output:
             report.write_rows(output, formula_guard)
         if pairs:
@@ -68,8 +69,10 @@ def dedupe_file(
 class DuplicateReport:
     """Lists a file's duplicates, with the clusters numbered from 1, the largest first."""
 
-    def __init__(self, table: Table, found: "Duplicates", scale: Scale) -> None:
-        self.found, self._table, self._scale = found, table, scale
+    def __init__(
+        self, table: Table, found: "Duplicates", scale: Scale, editions: dict[str, str | None]
+    ) -> None:
+        self.found, self._table, self._scale, self._editions = found, table, scale, editions
         self._cluster = {
             position: number
             for number, members in enumerate(found.clusters, start=1)
@@ -130,6 +133,7 @@ class DuplicateReport:
             ],
             "empty_lines": [self._rows[position].line for position in self._empty],
             **self._notes.as_json(),
+            **self._editions,
         }
 
     def overview(self, most: int) -> list[tuple[str, ...]]:

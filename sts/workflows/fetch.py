@@ -10,6 +10,7 @@ from sts.errors import ConfigError
 from sts.fetch.declarations import RESOURCES
 from sts.fetch.lookup import obtain
 from sts.model import READY_MODELS
+from sts.model.lookup import find_edition
 from sts.storage.cache_folders import verify_all
 from sts.storage.checksums import forget_checksums
 from sts.workflows.models import load
@@ -27,14 +28,18 @@ def fill_cache(names: Sequence[str] = ()) -> Iterator[str]:
     """
     collections = list(dict.fromkeys(data_set.collection for data_set in DATA_SETS.values()))
     presets = list(config_files("features"))
-    known = [*RESOURCES, *collections, *presets]
-    if unknown := set(names) - {*known, *DATA_SETS}:
+    ready = {name for name in names if find_edition(name)}
+    known = list(dict.fromkeys([*RESOURCES, *collections, *presets, *READY_MODELS]))
+    if unknown := set(names) - {*known, *DATA_SETS, *ready}:
         raise ConfigError(f"Nothing is called {min(unknown)}. Choose from: {', '.join(known)}.")
     for name in names or [*RESOURCES, *collections]:
         if name in RESOURCES:
             obtain(RESOURCES[name])
-        elif name in presets:
-            _prepare_preset(name)
+        elif name in presets or name in ready:
+            if name in presets:
+                _prepare_preset(name)
+            if name in ready:  # It has groups that have learned, and may run a network in int8.
+                load(name).predict(_PAIRS)
         else:
             load_sets([name])
         yield name
@@ -50,5 +55,3 @@ def _prepare_preset(name: str) -> None:
     for group in load_spec([f"features={name}"]).features.groups.values():
         if not group.learns:
             group.transform(_PAIRS)
-    if name in READY_MODELS:  # It has groups that have learned, and may run a network in int8.
-        load(name).predict(_PAIRS)

@@ -1,17 +1,20 @@
 """Opens the file and the model of a command, with the quick checks ahead of the slow ones."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from sts.errors import DataError
-from sts.model.lookup import find_model, is_uri
+from sts.model.lookup import edition_note, find_model, is_uri
 from sts.workflows.models import load
 
 if TYPE_CHECKING:
     from sts.data.tables.layout import Layout
     from sts.data.tables.table import Table
     from sts.model.model import Model
+
+log = logging.getLogger(__name__)
 
 
 def load_for_texts(model: str, texts: Sequence[str], max_characters: int) -> "Model":
@@ -49,7 +52,11 @@ def open_inputs(
     with open_table(source, layout, columns) as table:
         check_fits(whole_output, table)
         check_fits(part_output, table, whole=False)
-        yield table, load(found, max_characters=layout.max_characters)
+        loaded = load(found, max_characters=layout.max_characters)
+        yield table, loaded
+    # A file's rows have no place for it, as programs rely on their columns.
+    if note := edition_note(loaded):
+        log.info(note)
 
 
 def _check_lengths(texts: Sequence[str], max_characters: int) -> None:

@@ -22,8 +22,9 @@ def load(model: str | Path = DEFAULT_MODEL, *, max_characters: int | None = None
     encoder, is downloaded when it first scores.
 
     Args:
-        model: A ready model (`fast`, `best`, or `basic`, which needs no download), a folder from
-            `sts train` or `sts run`, or an MLflow URI such as `runs:/ID/model`.
+        model: A ready model, such as `fast`, or `basic`, which needs no download; one edition of
+            it, such as `fast@1`, whose scores never change; a folder from `sts train` or `sts run`;
+            or an MLflow URI such as `runs:/ID/model`.
         max_characters: The longest text to accept, in place of the model's own limit.
 
     Returns:

@@ -32,6 +32,7 @@ class SearchReport:
     hits: list[Hit]
     table: Table
     notes: Notes
+    editions: dict[str, str | None]
 
     def as_json(self) -> dict[str, Any]:
         """Return the matches as `sts search --json` prints them."""
@@ -41,7 +42,7 @@ class SearchReport:
             for rank, score, rows in self.hits
         ]
         about = {"query": self.query, "scale": self.scale, "candidates": self.method}
-        return about | {"matches": matches} | self.notes.as_json()
+        return about | {"matches": matches} | self.notes.as_json() | self.editions
 
     def overview(self) -> list[tuple[str, ...]]:
         """Return the rank, the score, the line and the text of each match."""
@@ -79,6 +80,7 @@ def search_file(
     """
     check_target("--output", output, source)
     with open_inputs(source, layout, 1, model, [query], part_output=output) as (table, loaded):
+        from sts.model.model import editions_of
         from sts.retrieval.search import search
 
         found = search(loaded, (row.texts[0] for row in table), query, **settings)
@@ -104,4 +106,4 @@ def search_file(
     )
     if empty := len(found.empty) - len(notes.skipped):
         log.warning(f"{empty:,} empty text(s) were left out of the search.")
-    return SearchReport(query, loaded.scale, found.method, hits, table, notes)
+    return SearchReport(query, loaded.scale, found.method, hits, table, notes, editions_of(loaded))

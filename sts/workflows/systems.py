@@ -3,7 +3,7 @@
 import shlex
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -21,9 +21,9 @@ from sts.features.identity import group_identity
 from sts.features.neural.cross_encoder import CrossEncoder
 from sts.features.neural.embedding import Embedding
 from sts.features.user_code import CodeReader
-from sts.model import MANIFEST, READY_MODELS
-from sts.model.lookup import is_uri
-from sts.model.model import Model, model_checksum
+from sts.model import MANIFEST, READY_MODELS, editions
+from sts.model.lookup import find_edition, is_uri
+from sts.model.model import Model, editions_of, model_checksum
 from sts.runner.exposure import Exposure
 from sts.runner.suite import Suite, Task
 from sts.storage.digests import file_sha256
@@ -41,6 +41,7 @@ class FixedSystem(ABC):
 
     exposure = Exposure(is_complete=False)
     is_timed = True
+    editions: Mapping[str, str | None] = {}
 
     @abstractmethod
     def identity(self, task: Task) -> object:
@@ -65,7 +66,7 @@ def find_system(reference: Any, suite: Suite) -> FixedSystem | list[str]:
         raise ConfigError(f"{reference!r} is no system. {_KINDS}")
     text, folder = str(reference), Path(reference).expanduser()
     holds_model = any((each / MANIFEST).is_file() for each in (folder, folder / "model"))
-    if reference in READY_MODELS or is_uri(reference) or holds_model:
+    if find_edition(reference) or is_uri(reference) or holds_model:
         return _Ours(load(reference))
     if folder.is_dir():
         return _pretrained(text) if (folder / "config.json").is_file() else _Files(folder, suite)
@@ -83,6 +84,7 @@ class _Ours(FixedSystem):
     def __init__(self, model: Model) -> None:
         self._model, self._groups = model, list(model.features.groups.values())
         self.exposure = _own_training(model) | Exposure.of_groups(self._groups)
+        self.editions = editions_of(model)
 
     def identity(self, task: Task) -> object:
         return [model_checksum(self._model), *map(group_identity, self._groups)]
@@ -99,10 +101,12 @@ class _Ours(FixedSystem):
 def _own_training(model: Model) -> Exposure:
     own = Exposure(model.training.get("sets", {}), is_complete="sets" in model.training)
     start = model.training.get("config", {}).get("start")
-    if start in READY_MODELS:
-        return _own_training(load(start)) | own
-    # `sts train` notes only the name of the folder that it began from.
-    return own | Exposure(is_complete=start is None)
+    edition = model.start_edition or ""
+    name = edition.partition("@")[0]
+    if edition not in editions(name):  # It may also come from a later release.
+        return own | Exposure(is_complete=start is None)
+    # Of a folder that it began from, `sts train` notes only the name.
+    return _own_training(load(edition)) | own | Exposure(is_complete=start in (name, edition))
 
 
 class _Pretrained(FixedSystem):

@@ -96,6 +96,7 @@ class Training:
             "threshold": self.model.threshold,
             "trained": self.trained.figures(),
             "start": {"model": self.start_name, **self.start.figures()},
+            "start_edition": self.model.start_edition,
             "gain": flattened(self.gains),
             "measure": self.measure,
             "verdict": self.verdict,

@@ -59,7 +59,8 @@ def test_every_learner_gives_the_scores_that_it_gave_and_can_be_saved_again(name
     ],
 )
 def test_a_ready_model_gives_the_scores_that_it_gave(name, tolerance):
-    assert sts.load(name).predict(PAIRS) == pytest.approx(EXPECTED["scores"][name], abs=tolerance)
+    scores = sts.load(f"{name}@1").predict(PAIRS)
+    assert scores == pytest.approx(EXPECTED["scores"][name], abs=tolerance)
 
 
 def test_a_model_with_a_users_group_and_learner_opens():

@@ -10,14 +10,13 @@ import sts
 from sts.data.loading import load_sets
 from sts.errors import ConfigError, FormatError, StsError
 from sts.learners.state import storable
-from sts.model import READY_MODELS
-from sts.model.lookup import READY_FOLDER
+from sts.model import READY_FOLDER, READY_MODELS, editions
 from sts.model.model import model_checksum
 from sts.model.storage import without_folders
 from tests.model.small_models import small_model
 
 PAIRS = [("A dog runs home.", "The dog is running."), ("It rains.", "Shares fell by 3%.")]
-SHIPPED = [name for name in READY_MODELS if (READY_FOLDER / name).is_dir()]
+SHIPPED = [edition for name in READY_MODELS for edition in editions(name)]
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from sts.cli.options import add_length_option, add_model_option
 from sts.errors import ConfigError
+from sts.model.lookup import edition_note
 from sts.workflows.inputs import load_for_texts
 
 if TYPE_CHECKING:
@@ -79,6 +80,8 @@ def _print(explanation: "Explanation") -> None:
         if position not in shown
     ]
     print_table(("first", "second", "match"), words, text_columns=3)
+    if note := edition_note(explanation):
+        print(f"\n{note}")
 
 
 def _partner(word: "AlignedWord", others: list["AlignedWord"]) -> str:

@@ -13,7 +13,7 @@ def main(arguments: list[str]) -> None:
         nargs="*",
         metavar="NAME",
         help="a resource (wordnet), data set (sts2012), feature preset (thesis) or ready model "
-        "(fast), whose indexes are built too; default: every lexical resource and data set",
+        "(fast, fast@1), whose indexes are built too; default: every lexical resource and data set",
     )
     parser.add_argument(
         "--verify",

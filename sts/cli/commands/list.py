@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 _CHOICES = ("data", "features", "learner", "experiment", "sweep")
-_TOPICS = (*_CHOICES, "suite", "groups", "sets", "resources")
+_TOPICS = (*_CHOICES, "suite", "groups", "sets", "resources", "models")
 
 
 def main(arguments: list[str]) -> None:
@@ -35,6 +35,10 @@ def _print(topic: str, entries: list[dict[str, Any]]) -> None:
     if topic in (*_CHOICES, "suite"):
         rows = [[entry["name"], entry["description"]] for entry in entries]
         print_table(["--suite" if topic == "suite" else f"{topic}=", ""], rows, text_columns=2)
+    elif topic == "models":
+        rows = [[e["name"], ", ".join(e["editions"]), e["description"]] for e in entries]
+        print_table(["--model", "editions", ""], rows, text_columns=3)
+        print("A plain name means the newest edition.")
     elif topic == "groups":
         rows = [
             [

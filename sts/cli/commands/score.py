@@ -111,6 +111,7 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _score_texts(options: argparse.Namespace) -> None:
+    from sts.model.model import editions_of
     from sts.workflows.score import score_texts
 
     result, model = score_texts(
@@ -121,7 +122,7 @@ def _score_texts(options: argparse.Namespace) -> None:
         level=options.interval,
     )
     if options.json:
-        print(json.dumps(result | {"scale": model.scale}))
+        print(json.dumps(result | {"scale": model.scale} | editions_of(model)))
         return
     # Standard output holds numbers alone, for scripts.
     figures = (f"{value:.4f}" for value in result.values() if isinstance(value, float))

@@ -24,6 +24,7 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
 
     from sts.cli.output import print_json
+    from sts.model.lookup import edition_note
     from sts.workflows.train import train_file
 
     with chosen_cluster(options):
@@ -43,6 +44,8 @@ def main(arguments: list[str]) -> None:
         _print_report(training)
     run = f" and as MLflow run {training.run_id}" if training.run_id else ""
     log.info("Saved in %s%s", training.folder, run)
+    if note := edition_note(training.model):
+        log.info(note)
 
 
 def _print_report(training: "Training") -> None:
