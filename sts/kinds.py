@@ -51,6 +51,7 @@ GROUPS = {
     "ter": "sts.features.surface.translation.Ter",
     "tfidf": "sts.features.corpus.tfidf.TfIdf",
     "tiling": "sts.features.surface.strings.GreedyStringTiling",
+    "tuned": "sts.features.neural.tuned.TunedTransformer",
     "weighted_overlap": "sts.features.alignment.weighted_overlap.WeightedOverlap",
     "word_ngrams": "sts.features.surface.overlap.WordNgrams",
     "word_vectors": "sts.features.corpus.distributional.WordVectors",

@@ -124,7 +124,8 @@ def compare_with_start(
     assert record.out_of_fold is not None
     (pairs,) = spec.train
     extracted = spec.features.extract(pairs.pairs, Extractor(spec.workers, cache=False))
-    training = TrainingRows(extracted, pairs.gold, pairs.scale, fold_groups(spec.train))
+    groups = fold_groups(spec.train)
+    training = TrainingRows(extracted, pairs.gold, pairs.scale, groups, np.zeros_like(groups))
     folds = training.folds(spec.folds, spec.seed)
     pair_ids = fold_groups([replace(pairs, groups=None)])
 

@@ -178,9 +178,7 @@ def _table(spec: RunSpec, sets: list[PairSet]) -> Floats:
         return spec.features.table(extracted)
     data = RunData.prepare(replace(spec, test=()))
     training = data.training_rows(data.assignments[-1])
-    fitted, held_out = spec.features.fit_table(
-        training.extracted, training.gold, training.fold_groups
-    )
+    fitted, held_out = training.fit_features(spec)
     table = fitted.table(extracted)
     table[np.flatnonzero(~np.isnan(np.concatenate([each.gold for each in spec.train])))] = held_out
     return table

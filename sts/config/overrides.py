@@ -114,7 +114,7 @@ def winning_overrides(
 
     `typed` are the sweep's own overrides, and `config` is what they gave.
     """
-    replaced = {"learner", "name", *(f"learner.{key}" for key in values)}
+    replaced = {"learner", "name", *map(swept_key, values)}
     overrides = [
         each
         for each in typed
@@ -124,9 +124,14 @@ def winning_overrides(
         overrides.append(f"learner={learner}")
     for key, value in values.items():
         # A learner's file need not list every setting that its class has.
-        listed = key.partition(".")[0] in config.get("learner", {})
-        overrides.append(f"{'' if listed else '++'}learner.{key}={_literal(value)}")
+        listed = key.partition(".")[0] in ("group", *config.get("learner", {}))
+        overrides.append(f"{'' if listed else '++'}{swept_key(key)}={_literal(value)}")
     return overrides
+
+
+def swept_key(key: str) -> str:
+    """Return the config key of a sweep's setting, which is the learner's unless it is a group's."""
+    return key if key.startswith("group.") else f"learner.{key}"
 
 
 def _literal(value: object) -> str:

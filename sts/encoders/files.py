@@ -87,6 +87,16 @@ class ModelFiles:
                 return hub.cached_file(self.model, commit, name)
         raise ResourceError(f"The model {self.model} has no file {name}.")
 
+    def weights(self) -> list[Path]:
+        """Return where the safetensors files lie, once they and their index are downloaded."""
+        names = [name for name in self.names() if ".safetensors" in name and "/" not in name]
+        if not names:
+            raise ResourceError(
+                f"The model {self.model} has no safetensors weights. Pickled ones are never "
+                "loaded, as they can run code: convert them, or choose a model with an ONNX export."
+            )
+        return [path for path in map(self.path, names) if path.suffix == ".safetensors"]
+
     def settings(self, name: str, required: bool = False) -> Any:
         """Return the content of a JSON file, which is empty if the model has no such file."""
         if not required and name not in self.names():

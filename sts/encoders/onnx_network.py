@@ -6,17 +6,18 @@ import os
 import posixpath
 import re
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sts.arrays import Ints
+from sts.encoders.adapter import Adapter
 from sts.encoders.files import ModelFiles, damaged
 from sts.encoders.hub import first_line
 from sts.encoders.network import Outputs, layer_numbers, missing_layers
 from sts.encoders.quantisation import quantise
+from sts.encoders.skeleton import fill_skeleton
 from sts.errors import ResourceError
 from sts.parallel.executor import threads
 from sts.storage.atomic import write_json
@@ -36,18 +37,16 @@ _ERRORS_ONLY = 3
 
 
 class OnnxNetwork:
-    """Runs the export called `name`, which is prepared once in the cache."""
+    """Runs the model's export of this name, or an adapter's graph. It is prepared in the cache."""
 
-    def __init__(self, files: ModelFiles, name: str, precision: str) -> None:
+    def __init__(self, files: ModelFiles, export: str | Adapter, precision: str) -> None:
         import onnxruntime
 
         # For builds that ignore the variable, and a runtime that the caller had already started.
         if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":
             onnxruntime.disable_telemetry_events()
-        identity = files.identity()
-        key = {"graph": _GRAPH_FORMAT, "identity": identity, "file": name, "precision": precision}
-        folder = cached_folder(files.model, key, partial(_prepare_graph, files, name, precision))
-        facts = json.loads((folder / "graph.json").read_bytes())
+        graph, facts = _prepared(files, export, precision)
+        name = export if isinstance(export, str) else "the tuned graph"
         self._name = f"{name} of {files.model}"
         self._outputs: dict[str, str] = facts["outputs"]
         self.tokens_per_batch = 1 if facts["depends_on_batch"] else _TOKENS_PER_BATCH
@@ -62,10 +61,12 @@ class OnnxNetwork:
         self.batches_at_once = threads()
         try:
             self._session = onnxruntime.InferenceSession(
-                folder / "model.onnx", options, providers=["CPUExecutionProvider"]
+                graph, options, providers=["CPUExecutionProvider"]
             )
         except Exception as error:  # Its errors share no narrower base.
-            raise damaged(files.path(name), error) from error
+            if isinstance(export, str):
+                raise damaged(files.path(export), error) from error
+            raise self._cannot_run(error) from error
         self._input_types = {
             node.name: np.int32 if node.type == "tensor(int32)" else np.int64
             for node in self._session.get_inputs()
@@ -86,23 +87,46 @@ class OnnxNetwork:
         try:
             results = self._session.run(list(self._outputs.values()), feed)
         except Exception as error:  # It wants other inputs, or inputs of one fixed shape.
-            raise ResourceError(
-                f"Cannot run {self._name}: {first_line(error)} Set the group's backend to torch."
-            ) from error
+            raise self._cannot_run(error) from error
         by_part = dict(zip(self._outputs, results, strict=True))
         return Outputs(*map(by_part.get, Outputs._fields))
 
+    def _cannot_run(self, error: Exception) -> ResourceError:
+        return ResourceError(
+            f"Cannot run {self._name}: {first_line(error)} Set the group's backend to torch."
+        )
 
-def _prepare_graph(files: ModelFiles, name: str, precision: str, target: Path) -> None:
-    """Copy the graph in the given precision, with the wanted layers among its outputs."""
-    import onnx
 
-    model = _load_graph(files, name)
+def _prepared(files: ModelFiles, export: str | Adapter, precision: str) -> tuple[Path | bytes, Any]:
+    """Return a graph that is ready to run, as a file or in memory, and the facts about it."""
+    if isinstance(export, Adapter) and not export.is_saved:
+        # Folds and trials make many adapters, and each graph is as large as the whole model.
+        model = fill_skeleton(files, export)
+        facts = _prepare_graph(model, files, precision)
+        return model.SerializeToString(), facts
+
+    def build(target: Path) -> None:
+        import onnx
+
+        model = (
+            _load_graph(files, export) if isinstance(export, str) else fill_skeleton(files, export)
+        )
+        megabytes = sum(len(tensor.raw_data) for tensor in model.graph.initializer) / 1e6
+        message = "Preparing %s (%.1f MB) to run in %s. This happens once."
+        log.info(message, files.model, megabytes, precision)
+        write_json(target / "graph.json", _prepare_graph(model, files, precision))
+        # Weights in a file of their own are memory-mapped, and so load sooner and are shared.
+        onnx.save(model, target / "model.onnx", save_as_external_data=True, location="weights.bin")
+
+    name = export if isinstance(export, str) else export.digest
+    key = {"graph": _GRAPH_FORMAT, "identity": files.identity(), "file": name}
+    folder = cached_folder(files.model, key | {"precision": precision}, build)
+    return folder / "model.onnx", json.loads((folder / "graph.json").read_bytes())
+
+
+def _prepare_graph(model: Any, files: ModelFiles, precision: str) -> dict[str, Any]:
+    """Set a graph's precision, add the wanted layers to its outputs, and return facts about it."""
     graph = model.graph
-    megabytes = sum(len(tensor.raw_data) for tensor in graph.initializer) / 1e6
-    log.info(
-        "Preparing %s (%.1f MB) to run in %s. This happens once.", files.model, megabytes, precision
-    )
     exported = {output.name for output in graph.output}
     outputs = {part: output for output, part in _USUAL_OUTPUTS.items() if output in exported}
     for part, number in layer_numbers(files.settings("config.json")).items():
@@ -115,9 +139,7 @@ def _prepare_graph(files: ModelFiles, name: str, precision: str, target: Path) -
     depends_on_batch = any(node.op_type.startswith(_DYNAMIC_QUANTISATION) for node in graph.node)
     if precision == "int8":
         quantise(model)
-    # Weights in a file of their own are memory-mapped, and so load sooner and are shared.
-    onnx.save(model, target / "model.onnx", save_as_external_data=True, location="weights.bin")
-    write_json(target / "graph.json", {"outputs": outputs, "depends_on_batch": depends_on_batch})
+    return {"outputs": outputs, "depends_on_batch": depends_on_batch}
 
 
 def _load_graph(files: ModelFiles, name: str) -> Any:

@@ -59,13 +59,13 @@ class SentenceEncoder:
     """Encodes texts as sentence-transformers does, and keeps the latest in memory."""
 
     def __init__(self, choice: ModelChoice) -> None:
-        modes, includes_prompt = _read_pooling(choice.files)
+        modes, includes_prompt = read_pooling(choice.files)
         self._poolings = [
             POOLINGS[mode] for mode in ([choice.pooling] if choice.pooling else modes)
         ]
         self._dimensions = choice.files.defaults().dimensions
         self._transformer = Transformer(choice, classifies=False)
-        self._unpooled = 0 if includes_prompt else self._transformer.count_prompt_tokens()
+        self._unpooled = 0 if includes_prompt else self._transformer.tokeniser.count_prompt_tokens()
         self._cache = BoundedCache(self._encode, lambda _, e: 2 * e.last.nbytes, _CACHE_BYTES)
         self._lock = threading.Lock()
 
@@ -99,7 +99,7 @@ class SentenceEncoder:
             if last is None:
                 raise missing_layers(self._transformer.name)
             spans = np.array(tokens.offsets)
-            if prompt := self._transformer.prompt:
+            if prompt := self._transformer.tokeniser.prompt:
                 spans = np.maximum(spans - len(prompt), 0)
             # Copies, so that one kept text does not hold on to its whole batch.
             layers = last.copy(), None if middle is None else middle.copy()
@@ -120,7 +120,7 @@ def sentence_encoder(choice: ModelChoice) -> SentenceEncoder:
     return SentenceEncoder(choice)
 
 
-def _read_pooling(files: ModelFiles) -> tuple[list[str], bool]:
+def read_pooling(files: ModelFiles) -> tuple[list[str], bool]:
     """Return the model's poolings, whose vectors are joined, and whether the prompt counts."""
     config = {}
     for module in files.settings("modules.json"):

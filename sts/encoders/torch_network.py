@@ -5,21 +5,23 @@ from importlib.util import find_spec
 from typing import Any
 
 from sts.arrays import Ints
+from sts.encoders.adapter import Adapter
+from sts.encoders.deberta import with_near_positions
 from sts.encoders.files import ModelFiles, damaged
 from sts.encoders.network import Outputs, layer_numbers
 from sts.errors import ResourceError
 from sts.parallel.executor import threads
 
-_TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16_384, "mps": 8192}
+TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16_384, "mps": 8192}
 
 
 class TorchNetwork:
-    """Runs the model with its head if it `classifies` pairs, and else without."""
+    """Runs the model with its head if it `classifies` pairs, and with an `adapter` if given one."""
 
     batches_at_once = 1
     may_pad = True
 
-    def __init__(self, files: ModelFiles, classifies: bool) -> None:
+    def __init__(self, files: ModelFiles, classifies: bool, adapter: Adapter | None = None) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
             raise ResourceError(
                 f"The model {files.model} needs the torch back end: install sts with its `torch` "
@@ -27,42 +29,49 @@ class TorchNetwork:
             )
         import torch
 
-        torch.set_num_threads(min(torch.get_num_threads(), threads()))
-        self._device = "cpu"
-        if torch.cuda.is_available():
-            self._device = "cuda"
-        elif torch.backends.mps.is_available():
-            self._device = "mps"
-        self.tokens_per_batch = _TOKENS_PER_BATCH[self._device]
-        self._model = _load(files, classifies).float().to(self._device).eval()
-        config = files.settings("config.json")
-        self._middle = layer_numbers(config)["middle"]
-        self._has_segments = config.get("type_vocab_size", 0) > 1
+        model = load_weights(files, classifies)
+        if adapter:
+            for name in adapter.updates:
+                model.get_parameter(name).data += torch.from_numpy(adapter.change(name))
+        self._model = model.to(choose_device())
+        self.tokens_per_batch = TOKENS_PER_BATCH[model.device.type]
+        self._middle = layer_numbers(files.settings("config.json"))["middle"]
 
     def run(self, inputs: Mapping[str, Ints]) -> Outputs:
         import torch
 
-        tensors = {
-            name: torch.from_numpy(values).to(self._device)
-            for name, values in inputs.items()
-            if name != "token_type_ids" or self._has_segments
-        }
         with torch.inference_mode():
-            result = self._model(**tensors, output_hidden_states=True)
+            result = self._model(**as_tensors(self._model, inputs), output_hidden_states=True)
         layers = result.get("hidden_states") or result["encoder_hidden_states"]
         parts = (result.get("logits"), layers[-1], layers[self._middle])
         return Outputs(*(None if part is None else part.cpu().numpy() for part in parts))
 
 
-def _load(files: ModelFiles, classifies: bool) -> Any:
-    weights = [name for name in files.names() if ".safetensors" in name and "/" not in name]
-    if not weights:
-        raise ResourceError(
-            f"The model {files.model} has no safetensors weights. Pickled ones are never loaded, "
-            "as they can run code: convert them, or choose a model with an ONNX export."
-        )
-    for name in weights:
-        files.path(name)
+def choose_device() -> str:
+    """Return the best device there is, and keep torch within this process's share of the cores."""
+    import torch
+
+    torch.set_num_threads(min(torch.get_num_threads(), threads()))
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def as_tensors(model: Any, inputs: Mapping[str, Ints]) -> dict[str, Any]:
+    """Return those of a batch's inputs that the model reads, on its device."""
+    import torch
+
+    has_segments = getattr(model.config, "type_vocab_size", 0) > 1
+    return {
+        name: torch.from_numpy(values).to(model.device)
+        for name, values in inputs.items()
+        if name != "token_type_ids" or has_segments
+    }
+
+
+def load_weights(files: ModelFiles, classifies: bool, attention: str | None = None) -> Any:
+    """Return the model in float32 and without dropout, with this kind of `attention` if given."""
+    files.weights()
     folder = files.path("config.json").parent
 
     from transformers import AutoModel, AutoModelForSequenceClassification
@@ -75,7 +84,11 @@ def _load(files: ModelFiles, classifies: bool) -> Any:
     try:
         kind = AutoModelForSequenceClassification if classifies else AutoModel
         model, report = kind.from_pretrained(
-            folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+            folder,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+            attn_implementation=attention,
         )
     except Exception as error:  # Those of transformers, safetensors and torch share no base.
         raise damaged(folder, error) from error
@@ -87,4 +100,4 @@ def _load(files: ModelFiles, classifies: bool) -> Any:
         raise ResourceError(
             f"The model {files.model} cannot {purpose}: it has no weights for {min(missing)}."
         )
-    return model
+    return with_near_positions(model).float().eval()

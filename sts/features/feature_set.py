@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from inspect import signature
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -122,13 +123,18 @@ class FeatureSet:
         return self.table(Extracted(pairs, compute_groups(self.groups, pairs)))
 
     def fit_table(
-        self, extracted: Extracted, gold: Floats, fold_groups: Ints
+        self, extracted: Extracted, gold: Floats, fold_groups: Ints, **offered: Any
     ) -> tuple[Self, Floats]:
-        """Return a copy whose groups have learned from these pairs, and the table to train on."""
+        """Return a copy whose groups have learned from these pairs, and the table to train on.
+
+        Each group gets those of the `offered` arguments that its `fit_held_out` names.
+        """
         groups, blocks = dict(self.groups), dict(extracted.blocks)
         for name in [name for name, group in groups.items() if group.learns]:
             groups[name] = clone(groups[name])
-            held_out = groups[name].fit_held_out(extracted.pairs, gold, fold_groups)
+            fit = groups[name].fit_held_out
+            accepted = {key: offered[key] for key in offered.keys() & signature(fit).parameters}
+            held_out = fit(extracted.pairs, gold, fold_groups, **accepted)
             if held_out is not None:
                 blocks[name] = check_values(name, groups[name], extracted.pairs, held_out)
         fitted = replace(self, groups=groups)

@@ -80,6 +80,10 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
     def precompute(self, pairs: Sequence[Pair]) -> None:
         """Cache the work on these pairs that needs no label, in a group that learns."""
 
+    def curves(self) -> dict[str, Floats]:
+        """Return, by name, the series that `fit` went through, such as a loss, for MLflow."""
+        return {}
+
     def export_state(self) -> State:
         """Return what `fit` learned, as JSON values and numeric arrays."""
         return {}
@@ -96,6 +100,9 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
 
     def fit_held_out(self, pairs: Sequence[Pair], gold: Floats, fold_groups: Ints) -> Floats | None:
         """Fit, and give the training pairs values that the learner can trust.
+
+        A group may name two further arguments. `cache` is the run's setting. `collections` numbers
+        each pair's collection or file from 0, and is -1 for a pair that was made by rule.
 
         Args:
             pairs: The training pairs.

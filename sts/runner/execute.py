@@ -105,9 +105,7 @@ def feature_tables(spec: RunSpec) -> tuple[FeatureTable, FeatureTable]:
     """Return the features of the scored training and test pairs, for work on learners alone."""
     data = RunData.prepare(replace(spec, test=tuple(each.scored() for each in spec.test)))
     training = data.training_rows(data.assignments[-1])
-    features, values = spec.features.fit_table(
-        training.extracted, training.gold, training.fold_groups
-    )
+    features, values = training.fit_features(spec)
     test_values = np.concatenate([features.table(data.test_features[name]) for name in data.test])
     test_gold = np.concatenate([pair_set.gold for pair_set in data.test.values()])
     return FeatureTable(values, training.gold), FeatureTable(test_values, test_gold)

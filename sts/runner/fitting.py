@@ -15,7 +15,7 @@ from sts.data.overlap import pair_key
 from sts.data.pairs import PairSet, Scale
 from sts.data.tables.scales import rare_rows
 from sts.evaluation.scored_set import numbered
-from sts.features.feature_set import Extracted
+from sts.features.feature_set import Extracted, FeatureSet
 from sts.learners import AdaptedRegressor
 from sts.learners.folds import fold_ids
 from sts.model.model import Model
@@ -30,12 +30,14 @@ class TrainingRows:
 
     Rows with the same number in `fold_groups` are never parted by a fold. `rewrites` are pairs made
     by rule, with the fold groups of their originals; they are learned from and never scored.
+    `collections` numbers the collection or file that each row comes from.
     """
 
     extracted: Extracted
     gold: Floats
     scale: Scale
     fold_groups: Ints
+    collections: Ints
     rewrites: "TrainingRows | None" = None
 
     def take(self, rows: Ints) -> "TrainingRows":
@@ -43,7 +45,12 @@ class TrainingRows:
         if rewrites is not None:
             rewrites = rewrites.take(np.flatnonzero(np.isin(rewrites.fold_groups, groups)))
         return TrainingRows(
-            self.extracted.take(rows), self.gold[rows], self.scale, groups, rewrites
+            self.extracted.take(rows),
+            self.gold[rows],
+            self.scale,
+            groups,
+            self.collections[rows],
+            rewrites,
         )
 
     def folds(self, count: int, seed: int) -> Ints:
@@ -59,6 +66,17 @@ class TrainingRows:
             np.concatenate([self.gold, self.rewrites.gold]),
             self.scale,
             np.concatenate([self.fold_groups, self.rewrites.fold_groups]),
+            np.concatenate([self.collections, self.rewrites.collections]),
+        )
+
+    def fit_features(self, spec: RunSpec) -> tuple[FeatureSet, Floats]:
+        """Return the spec's features once they have learned from these rows, and their table."""
+        return spec.features.fit_table(
+            self.extracted,
+            self.gold,
+            self.fold_groups,
+            collections=self.collections,
+            cache=spec.cache,
         )
 
 
@@ -80,7 +98,7 @@ def fit_model(spec: RunSpec, training: TrainingRows) -> Model:
     """Fit the groups that learn, and then a copy of the learner."""
     training = training.with_rewrites()
     gold = training.gold
-    features, table = spec.features.fit_table(training.extracted, gold, training.fold_groups)
+    features, table = training.fit_features(spec)
     learner = _seeded_learner(spec)
     offered = {"groups": training.fold_groups, "column_groups": features.column_groups}
     accepted = {name: value for name, value in offered.items() if has_fit_parameter(learner, name)}

@@ -9,7 +9,9 @@ import numpy as np
 
 from sts.arrays import Ints
 from sts.data.pairs import SEMEVAL_SCALE, PairSet, Scale
+from sts.data.sets import DATA_SETS
 from sts.errors import ConfigError, DataError
+from sts.evaluation.scored_set import numbered
 from sts.features.feature_set import Extracted
 from sts.learners import PassThroughRegressor
 from sts.learners.folds import fold_ids
@@ -89,6 +91,7 @@ class RunData:
             np.concatenate([[], *gold]),
             self.scale,
             groups,
+            numbered(name for each in sets for name in [_collection(each)] * len(each)),
             self._rewritten_rows(assignment, groups),
         )
 
@@ -102,7 +105,13 @@ class RunData:
             return None
         rows = np.concatenate([self.rewrite_rows[name] for name in assignment.train])
         gold = SEMEVAL_SCALE.convert(np.array(scores), to=self.scale)
-        return TrainingRows(self.extracted.take(rows), gold, self.scale, groups[origins])
+        by_rule = np.full(len(rows), -1)
+        return TrainingRows(self.extracted.take(rows), gold, self.scale, groups[origins], by_rule)
+
+
+def _collection(pair_set: PairSet) -> str:
+    declared = DATA_SETS.get(pair_set.source)
+    return declared.collection if declared else pair_set.source
 
 
 def _warn_of_scales(sets: Sequence[PairSet]) -> None:

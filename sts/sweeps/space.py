@@ -1,4 +1,4 @@
-"""Matches a search space to the settings that a learner has."""
+"""Matches a search space to the settings of a learner, and of the feature groups that learn."""
 
 import math
 from collections.abc import Mapping
@@ -14,10 +14,12 @@ from optuna.distributions import (
 )
 from sklearn.base import BaseEstimator, clone
 
+from sts.config.overrides import swept_key
 from sts.errors import ConfigError
+from sts.features.feature_set import FeatureSet
 from sts.runner import RunSpec
 
-# By a setting's key under `learner`, such as `C` or `svr.C`.
+# By a setting's key under `learner`, such as `C` or `svr.C`, or by a group's whole key.
 Values: TypeAlias = dict[str, Any]
 
 _SET_BY_THE_RUN = ("n_jobs", "random_state")
@@ -33,10 +35,12 @@ class Space:
     start: Values
 
     @classmethod
-    def parse(cls, entries: Mapping[str, Any], learner: BaseEstimator) -> Self:
-        own = learner_settings(learner)
+    def parse(
+        cls, entries: Mapping[str, Any], learner: BaseEstimator, features: FeatureSet | None = None
+    ) -> Self:
+        own = learner_settings(learner) | (_group_settings(features) if features else {})
         distributions, fixed = {}, {}
-        for name, entry in entries.items():
+        for name, entry in _with_whole_keys(entries).items():
             if entry is None:
                 continue
             key = _key_for(str(name), own, learner)
@@ -67,16 +71,24 @@ def learner_settings(learner: BaseEstimator) -> Values:
 
 
 def with_values(spec: RunSpec, values: Values) -> RunSpec:
-    """Return the spec with these settings in its learner, and in the config that records them."""
-    config = deepcopy(dict(spec.config))
+    """Return the spec with these settings, also in the config that records them."""
+    config, learner, groups = (
+        deepcopy(dict(spec.config)),
+        clone(spec.learner),
+        dict(spec.features.groups),
+    )
     for key, value in values.items():
-        *parents, last = ["learner", *key.split(".")]
+        *parents, last = swept_key(key).split(".")
         node = config
         for parent in parents:
             node = node.setdefault(parent, {})
         node[last] = value
-    parameters = {key.replace(".", "__"): value for key, value in values.items()}
-    return replace(spec, learner=clone(spec.learner).set_params(**parameters), config=config)
+        if parents[0] == "group":
+            groups[parents[1]] = clone(groups[parents[1]]).set_params(**{last: value})
+        else:
+            learner.set_params(**{key.replace(".", "__"): value})
+    features = replace(spec.features, groups=groups)
+    return replace(spec, learner=learner, features=features, config=config)
 
 
 def describe(values: Values) -> str:
@@ -87,15 +99,42 @@ def describe(values: Values) -> str:
     )
 
 
+def _group_settings(features: FeatureSet) -> Values:
+    """Return the settings of the groups that learn. The others are extracted only once."""
+    return {
+        f"group.{name}.{key}": value
+        for name, group in features.groups.items()
+        for key, value in group.get_params(deep=False).items()
+        if group.learns
+    }
+
+
+def _with_whole_keys(entries: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the entries with those that are nested under `group` as `group.NAME.SETTING`."""
+    flat = {name: entry for name, entry in entries.items() if name != "group"}
+    groups = entries.get("group") or {}
+    if not (isinstance(groups, Mapping) and all(isinstance(g, Mapping) for g in groups.values())):
+        raise ConfigError("sweep.space.group must hold groups' names, each with its settings.")
+    for group, own in groups.items():
+        flat |= {f"group.{group}.{name}": entry for name, entry in own.items()}
+    return flat
+
+
 def _key_for(name: str, own: Values, learner: BaseEstimator) -> str:
     """Find a setting. `C` also finds `svr.C`, so one space serves every learner with an SVR."""
-    matches = [name] if name in own else [key for key in own if key.endswith(f".{name}")]
+    of_learner = [key for key in own if not key.startswith("group.")]
+    matches = [name] if name in own else [key for key in of_learner if key.endswith(f".{name}")]
+    if not matches and name.startswith("group."):
+        known = ", ".join(key for key in own if key not in of_learner) or "this run has none"
+        raise ConfigError(
+            f"sweep.space.{name} is no setting of a chosen group that learns: {known}."
+        )
     if len(matches) > 1:
         raise ConfigError(f"sweep.space.{name} could mean {' or '.join(matches)}. Name one.")
     if not matches:
         raise ConfigError(
             f"sweep.space.{name} is no setting of {type(learner).__name__}, which has "
-            f"{', '.join(own) or 'none'}. Choose another learner or another sweep."
+            f"{', '.join(of_learner) or 'none'}. Choose another learner or another sweep."
         )
     return matches[0]
 

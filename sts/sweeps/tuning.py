@@ -64,7 +64,7 @@ def tune(
     """Bring a study up to `settings.trials`, then refit and test its winner.
 
     Args:
-        spec: The run whose learner is tuned, by cross-validation on its training pairs.
+        spec: The run whose settings are tuned, by cross-validation on its training pairs.
         settings: The search space, the number of trials and the study's storage.
         folder: Where the winner's run and the table of trials are written.
         destination: Where in MLflow the sweep is logged; by default it is not.
@@ -74,7 +74,7 @@ def tune(
     Returns:
         The winner's settings and its record.
     """
-    space = Space.parse(settings.space, spec.learner)
+    space = Space.parse(settings.space, spec.learner, spec.features)
     # Without the storage's URL, which may hold a password.
     recorded = {key: value for key, value in asdict(settings).items() if key != "storage"}
     spec = replace(spec, config={**spec.config, "sweep": recorded})

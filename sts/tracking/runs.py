@@ -19,6 +19,7 @@ import psutil
 import yaml
 
 from sts.analysis.plots import scatter_png
+from sts.arrays import Floats
 from sts.data.pairs import PairSet
 from sts.data.sets import DATA_SETS
 from sts.errors import StsError
@@ -27,6 +28,7 @@ from sts.parallel.launch import Launch
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.folder import SCATTER_PLOT, model_folder, save_record
 from sts.runner.leaks import describe_leaks, find_leaks
+from sts.runner.protocol import POOLED
 from sts.runner.provenance import code_version
 from sts.tracking import tags
 
@@ -136,6 +138,15 @@ class TrackedRun:
         entries = [Metric(name, float(value), now, 0, model_id) for name, value in values.items()]
         self.store.client.log_batch(self.id, metrics=entries)
 
+    def log_curves(self, curves: Mapping[str, Floats]) -> None:
+        """Log each series as a metric with a value for every step."""
+        from mlflow.entities import Metric
+
+        now = int(time.time() * 1000)
+        for name, values in curves.items():
+            entries = [Metric(name, value, now, step) for step, value in enumerate(values.tolist())]
+            self.store.client.log_batch(self.id, metrics=entries)
+
     def log_files(self, paths: Sequence[Path], root: Path) -> None:
         """Log files and folders as artifacts, each at the place that it has under `root`."""
         for path in paths:
@@ -185,6 +196,7 @@ class TrackedRun:
             )
             model_id = log_model(self.store, self.id, model) if model in written else None
             self.log_metrics(metrics | _by_source(record, metrics), model_id)
+            self.log_curves(_curves(record))
             self.log_files(written, folder)
         except StsError as error:
             raise StsError(f"{error}\nThe run itself is complete, and saved in {folder}") from error
@@ -281,6 +293,15 @@ def _by_source(record: RunRecord, metrics: Mapping[str, float]) -> dict[str, flo
         f"{measure}/{sources[name]}": value
         for measure, name, value in parts
         if name in sources and measure not in ("cv", "seconds")
+    }
+
+
+def _curves(record: RunRecord) -> dict[str, Floats]:
+    return {
+        f"fit/{name}" if model_name == POOLED else f"fit/{model_name}/{name}": values
+        for model_name, model in record.models.items()
+        for group in model.features.groups.values()
+        for name, values in group.curves().items()
     }
 
 

@@ -145,7 +145,7 @@ def _warn_of_misfit(label: str, spec: RunSpec) -> None:
         sweep = SweepSettings.from_config(spec.config["sweep"])
     try:
         if sweep:
-            Space.parse(sweep.space, spec.learner)
+            Space.parse(sweep.space, spec.learner, spec.features)
         else:
             check_run(spec)
     except (ConfigError, DataError) as error:

@@ -8,7 +8,8 @@ from sts.data.loading import load_sets
 from sts.encoders import onnx_network, torch_network
 from sts.encoders.files import ModelFiles
 from sts.encoders.published import MINILM, NLI_MINILM
-from sts.encoders.transformer import ModelChoice, Transformer, plan_batches
+from sts.encoders.tokeniser import plan_batches
+from sts.encoders.transformer import ModelChoice, Transformer
 from sts.errors import ResourceError
 from tests.encoders.models import PAIRS, needs_torch
 

@@ -28,6 +28,7 @@ SMALL_MODELS = {
     "embedding_mpnet": "sentence-transformers/all-MiniLM-L6-v2",
     "soft_alignment_mpnet": "sentence-transformers/all-MiniLM-L6-v2",
     "cross_encoder": "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "tuned": "cross-encoder/ms-marco-MiniLM-L6-v2",
 }
 NEEDS_TORCH = {*SMALL_MODELS, "entailment", "entailment_probe"}
 

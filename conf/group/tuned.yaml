@@ -1,0 +1,19 @@
+# A transformer that is tuned on the training pairs with adapters. Tuning needs the torch extra.
+_target_: sts.features.neural.tuned.TunedTransformer
+model: cross-encoder/nli-deberta-v3-xsmall
+name: tuned
+revision: null
+backend: auto
+onnx_file: null
+training_data: null
+architecture: auto
+rank: 8
+learning_rate: 6.0e-4
+batch_size: 16
+epochs: 2
+folds: 2
+chain: false
+replay: 0.5
+both_orders: false
+onnx_precision: float32
+seed: 0

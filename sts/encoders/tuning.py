@@ -1,0 +1,248 @@
+"""Tunes a pretrained transformer on scored pairs, with adapters and from checkpoints."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sts.arrays import Floats, Ints
+from sts.encoders.adapter import Adapter
+from sts.encoders.files import ModelFiles
+from sts.encoders.tokeniser import Tokeniser, plan_batches
+from sts.encoders.torch_network import TOKENS_PER_BATCH, as_tensors, choose_device, load_weights
+from sts.errors import ConfigError, ResourceError
+from sts.progress import progress
+from sts.storage.atomic import atomic_file
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_CHECKPOINTS = 30.0
+_WARM_UP_SHARE = 0.06
+_ADAPTER_SCALE = 2
+_LARGEST_GRADIENT = 1.0
+# Pairs are sorted by length within this many batches: more would pad less, and shuffle less.
+_BATCHES_SORTED_TOGETHER = 20
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Holds all that decides how a model is tuned. The `tuned` group describes each setting."""
+
+    files: ModelFiles
+    architecture: str
+    pooling: str
+    rank: int
+    learning_rate: float
+    batch_size: int
+    epochs: int
+    replay: float
+    seed: int
+
+
+class Examples(NamedTuple):
+    """Holds pairs of texts, and their scores on a scale of about 0 to 1."""
+
+    pairs: Sequence[tuple[str, str]] = ()
+    targets: Sequence[float] = ()
+
+
+class Tuned(NamedTuple):
+    """Holds an adapter, and the squared error of each step that led to it."""
+
+    adapter: Adapter
+    losses: Floats
+
+
+def check_libraries() -> None:
+    """Raise a `ResourceError` unless all that tuning needs is installed."""
+    if missing := [name for name in ("torch", "transformers", "peft") if not find_spec(name)]:
+        raise ResourceError(
+            f"Tuning needs {missing[0]}: install sts with its `torch` extra (in a clone: "
+            "pip install '.[torch]')."
+        )
+
+
+def tune(
+    recipe: Recipe, new: Examples, earlier: Examples, start: Adapter | None, checkpoint: Path
+) -> Tuned:
+    """Tune a model, going on from the checkpoint if an interrupted call has left one.
+
+    Args:
+        recipe: The model and the settings.
+        new: The pairs that every epoch learns from.
+        earlier: Pairs of which every epoch replays a sample, so that they are not forgotten.
+        start: The adapter to go on from; None starts from the pretrained model.
+        checkpoint: The file that holds the progress until the work is done.
+    """
+    trainer = Trainer(recipe, new, earlier, start)
+    if checkpoint.is_file():
+        trainer.restore(checkpoint)
+    saved = time.monotonic()
+    with progress("Tuning, in batches", len(trainer.batches)) as done:
+        done(len(trainer.losses))
+        while len(trainer.losses) < len(trainer.batches):
+            trainer.step()
+            done(1)
+            if time.monotonic() - saved >= _SECONDS_BETWEEN_CHECKPOINTS:
+                trainer.save(checkpoint)
+                saved = time.monotonic()
+    checkpoint.unlink(missing_ok=True)
+    return Tuned(trainer.adapter(), np.array(trainer.losses, dtype=np.float32))
+
+
+class Trainer:
+    """Takes the steps of one tuning. The seed decides them all beforehand, as none has dropout."""
+
+    def __init__(
+        self, recipe: Recipe, new: Examples, earlier: Examples, start: Adapter | None
+    ) -> None:
+        check_libraries()
+        import torch
+
+        self._recipe, self._tokeniser = recipe, Tokeniser(recipe.files)
+        self._pairs = [*new.pairs, *earlier.pairs]
+        self._targets = np.array([*new.targets, *earlier.targets], dtype=np.float32)
+        self.batches = list(self._plan(len(new.pairs)))
+        self.losses: list[float] = []
+
+        self._model = load_weights(recipe.files, classifies=False)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(recipe.seed)
+            self._matrices = _add_adapters(self._model, recipe, start)
+        self._model.to(choose_device())
+        head = start.head if start else self._first_head()
+        self._head = torch.tensor(head, dtype=torch.float32, device=self._model.device)
+        self._trained = [each for pair in self._matrices.values() for each in pair]
+        self._trained.append(self._head.requires_grad_())
+        self._optimiser = torch.optim.AdamW(self._trained, weight_decay=0.0)
+
+    def step(self) -> None:
+        """Learn from the next batch."""
+        import torch
+
+        number, total = len(self.losses), len(self.batches)
+        rows, swaps = self.batches[number]
+        share = min((number + 1) / math.ceil(total * _WARM_UP_SHARE), 1.0) * (1 - number / total)
+        self._optimiser.param_groups[0]["lr"] = self._recipe.learning_rate * share
+        self._optimiser.zero_grad()
+        inputs = [self._encode(row, swap) for row, swap in zip(rows, swaps, strict=True)]
+        lengths = [len(texts) * max(map(len, texts)) for texts in inputs]
+        loss = 0.0
+        # A batch of long texts goes in parts, which bounds the memory.
+        for part in plan_batches(lengths, 2 * TOKENS_PER_BATCH[self._model.device.type], 1.0):
+            targets = torch.from_numpy(self._targets[rows[part]]).to(self._model.device)
+            errors = self._scores([tokens for each in part for tokens in inputs[each]]) - targets
+            own = errors.square().sum() / len(rows)
+            own.backward()
+            loss += own.item()
+        if not math.isfinite(loss):
+            raise ConfigError(f"Tuning diverged at step {number + 1}. Lower the learning rate.")
+        torch.nn.utils.clip_grad_norm_(self._trained, _LARGEST_GRADIENT)
+        self._optimiser.step()
+        self.losses.append(loss)
+
+    def adapter(self) -> Adapter:
+        """Return what has been learned. Half precision halves a model's folder."""
+
+        def rounded(matrix: Any) -> Floats:
+            return matrix.detach().cpu().numpy().astype(np.float16)
+
+        updates = {
+            name: (rounded(up * _ADAPTER_SCALE), rounded(down))
+            for name, (up, down) in self._matrices.items()
+        }
+        return Adapter(updates, self._head.detach().cpu().numpy())
+
+    def save(self, checkpoint: Path) -> None:
+        import torch
+
+        with atomic_file(checkpoint) as staging:
+            torch.save([self._trained, self._optimiser.state_dict(), self.losses], staging)
+
+    def restore(self, checkpoint: Path) -> None:
+        import torch
+
+        try:
+            trained, optimiser, self.losses = torch.load(checkpoint, "cpu", weights_only=True)
+        except Exception:  # Those of torch, zip and pickle share no base.
+            log.warning("The checkpoint %s is damaged, so this tuning starts again.", checkpoint)
+            return
+        for own, stored in zip(self._trained, trained, strict=True):
+            own.data.copy_(stored.data)
+        self._optimiser.load_state_dict(optimiser)
+        log.info("Tuning goes on from step %d of %d.", len(self.losses), len(self.batches))
+
+    def _plan(self, new: int) -> Iterator[tuple[Ints, Ints]]:
+        """Yield each batch's rows, and for each row whether its two texts swap places."""
+        size, random = self._recipe.batch_size, np.random.default_rng(self._recipe.seed)
+        lengths = np.array([sum(map(len, self._encode(row))) for row in range(len(self._pairs))])
+        swaps = random.integers(2, size=len(self._pairs))
+        for epoch in range(self._recipe.epochs):
+            replayed = new + random.permutation(len(self._pairs) - new)
+            rows = np.append(np.arange(new), replayed[: round(new * self._recipe.replay)])
+            batches = []
+            for pool in _cut(random.permutation(rows), size * _BATCHES_SORTED_TOGETHER):
+                batches += _cut(pool[np.argsort(lengths[pool], kind="stable")], size)
+            for number in random.permutation(len(batches)):
+                yield batches[number], (swaps[batches[number]] + epoch) % 2
+
+    def _encode(self, row: int, swap: int = 0) -> list[Any]:
+        """Return the tokens of a pair as one input, or of its texts as two."""
+        first, second = self._pairs[row][::-1] if swap else self._pairs[row]
+        if self._recipe.architecture == "cross":
+            return [self._tokeniser.encode((first, second))]
+        return [self._tokeniser.encode(first), self._tokeniser.encode(second)]
+
+    def _scores(self, encodings: list[Any]) -> Any:
+        """Return each pair's score, as `TunedEncoder` computes it without torch."""
+        import torch
+
+        inputs = as_tensors(self._model, self._tokeniser.padded(encodings))
+        tokens, mask = self._model(**inputs).last_hidden_state, inputs["attention_mask"][..., None]
+        first, mean = tokens[:, 0], (tokens * mask).sum(1) / mask.sum(1).clamp(min=1)
+        if self._recipe.architecture == "cross":
+            reading = torch.cat([first, mean], 1) / math.sqrt(tokens.shape[2])
+        else:
+            vectors = first if self._recipe.pooling == "cls" else mean
+            reading = torch.cosine_similarity(vectors[0::2], vectors[1::2])[:, None]
+        return reading @ self._head[:-1] + self._head[-1]
+
+    def _first_head(self) -> Floats:
+        """Return a head that gives the cosine as it is, or else the mean score."""
+        if self._recipe.architecture == "bi":
+            return np.array([1.0, 0.0])
+        return np.append(np.zeros(2 * self._model.config.hidden_size), self._targets.mean())
+
+
+def _add_adapters(model: Any, recipe: Recipe, start: Adapter | None) -> dict[str, tuple[Any, Any]]:
+    """Give every dense layer an adapter, and return its two matrices by the weights' name."""
+    import torch
+    from peft import LoraConfig, inject_adapter_in_model
+
+    dense = [name for name, layer in model.named_modules() if isinstance(layer, torch.nn.Linear)]
+    if not (names := [name for name in dense if "pooler" not in name]):
+        raise ResourceError(f"The model {recipe.files.model} has no dense layer to tune.")
+    config = LoraConfig(
+        r=recipe.rank, lora_alpha=recipe.rank * _ADAPTER_SCALE, target_modules=names
+    )
+    inject_adapter_in_model(config, model)
+    matrices = {}
+    for name in names:
+        layer = model.get_submodule(name)
+        up, down = layer.lora_B["default"].weight, layer.lora_A["default"].weight
+        if start:
+            old_up, old_down = start.updates[f"{name}.weight"]
+            up.data.copy_(torch.tensor(old_up).float() / _ADAPTER_SCALE)
+            down.data.copy_(torch.tensor(old_down))
+        matrices[f"{name}.weight"] = up, down
+    return matrices
+
+
+def _cut(rows: Ints, size: int) -> list[Ints]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]

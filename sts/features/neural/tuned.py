@@ -1,0 +1,206 @@
+"""Tunes a pretrained transformer on the training pairs, and gives its score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from sts.arrays import Floats, Ints, State
+from sts.data.overlap import pair_key
+from sts.data.pairs import Pair
+from sts.encoders.adapter import Adapter
+from sts.encoders.onnx_network import PRECISIONS
+from sts.encoders.published import NLI_DEBERTA
+from sts.encoders.sentence_encoder import read_pooling
+from sts.encoders.skeleton import export_skeleton
+from sts.encoders.transformer import ModelChoice
+from sts.encoders.tuned_encoder import tuned_encoder
+from sts.encoders.tuning import Examples, Recipe, check_libraries
+from sts.errors import DataError
+from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
+from sts.features.neural.stages import UNLEARNED, Stages, plan_stages
+from sts.parallel.executor import chunked
+from sts.text.normalise import normalise
+from sts.text.sentence import SentencePair
+from sts.validation import check_choice, check_flag, check_integer, check_number, invalid
+
+_ARCHITECTURES = ("auto", "cross", "bi")
+_MOST_RANK = 256
+
+
+@dataclass(eq=False, repr=False)
+class TunedTransformer(NeuralGroup):
+    """Gives the score, from about 0 to 1, of a transformer that is tuned with adapters.
+
+    The learner above it gets each training pair's score from an adapter that did not learn from
+    that pair. Tuning needs torch, and scoring does not. The first arguments are those of
+    `NeuralGroup`.
+
+    Args:
+        architecture: `cross` reads both texts together, and `bi` compares their vectors. `auto`
+            is the first for a model that classifies pairs, and else the second.
+        rank: The rank of the change to each dense layer.
+        learning_rate: The highest rate, from which it falls linearly.
+        batch_size: The number of pairs in a step.
+        epochs: How often each pair is learned from.
+        folds: The number of folds that give the training pairs their scores.
+        chain: Whether to learn the training collections one after another. Each is then scored
+            before it is learned, so only the first needs folds.
+        replay: In a chain, how many earlier pairs an epoch repeats for each new one.
+        both_orders: Whether a cross-encoder's score is the mean of both orders, at twice the cost.
+            Otherwise it reads the longer text first.
+        onnx_precision: float32, or int8 for speed.
+        seed: The seed of the adapters, the batches and the folds.
+    """
+
+    source = "Hu et al. 2022"
+    learns = True
+
+    model: str = NLI_DEBERTA
+    name: str = "tuned"
+    architecture: str = "auto"
+    rank: int = 8
+    learning_rate: float = 6e-4
+    batch_size: int = 16
+    epochs: int = 2
+    folds: int = 2
+    chain: bool = False
+    replay: float = 0.5
+    both_orders: bool = False
+    onnx_precision: str = "float32"
+    seed: int = 0
+
+    def columns(self) -> Sequence[str]:
+        return [f"{self.name}_score"]
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        if self.onnx_file is not None:
+            raise invalid("TunedTransformer.onnx_file", self.onnx_file, "null, as it makes its own")
+        check_choice("TunedTransformer.architecture", self.architecture, _ARCHITECTURES)
+        check_integer("TunedTransformer.rank", self.rank, high=_MOST_RANK)
+        check_number("TunedTransformer.learning_rate", self.learning_rate, high=1, above=True)
+        check_integer("TunedTransformer.batch_size", self.batch_size)
+        check_integer("TunedTransformer.epochs", self.epochs)
+        check_integer("TunedTransformer.folds", self.folds, low=2)
+        check_flag("TunedTransformer.chain", self.chain)
+        check_number("TunedTransformer.replay", self.replay)
+        check_flag("TunedTransformer.both_orders", self.both_orders)
+        check_choice("TunedTransformer.onnx_precision", self.onnx_precision, PRECISIONS)
+        check_integer("TunedTransformer.seed", self.seed, low=0)
+
+    def prepare(self) -> None:
+        self.check_settings()
+        if self.__sklearn_is_fitted__():
+            tuned_encoder(self._with(self.adapter_), self.architecture_)
+
+    def precompute(self, pairs: Sequence[Pair]) -> None:
+        if not self.__sklearn_is_fitted__():
+            check_libraries()  # Now, and not after the other groups' work.
+
+    def recipe(self) -> Recipe:
+        """Return how the model is tuned, with what the settings leave to the model filled in."""
+        files, architecture = self.choice().files, self.architecture
+        if architecture == "auto":
+            kinds = files.settings("config.json").get("architectures") or [""]
+            architecture = "cross" if kinds[0].endswith("ForSequenceClassification") else "bi"
+        is_first_token = architecture == "bi" and read_pooling(files)[0] == ["cls"]
+        return Recipe(
+            files=files,
+            architecture=architecture,
+            pooling="cls" if is_first_token else "mean",
+            rank=self.rank,
+            learning_rate=self.learning_rate,
+            batch_size=self.batch_size,
+            epochs=self.epochs,
+            replay=self.replay,
+            seed=self.seed,
+        )
+
+    def fit(self, pairs: Sequence[Pair], gold: Floats | None = None) -> Self:
+        self._fit(pairs, gold, np.zeros(len(pairs), dtype=int), cache=True)
+        return self
+
+    def fit_transform(self, pairs: Sequence[Pair], gold: Floats | None = None) -> Floats:
+        numbers: dict[Pair, int] = {}
+        repeats = [numbers.setdefault(pair_key(pair), len(numbers)) for pair in pairs]
+        return self.fit_held_out(pairs, gold, np.array(repeats, dtype=int))
+
+    def fit_held_out(
+        self,
+        pairs: Sequence[Pair],
+        gold: Floats | None,
+        fold_groups: Ints,
+        collections: Ints | None = None,
+        cache: bool = True,
+    ) -> Floats:
+        stage_of = np.zeros(len(pairs), dtype=int) if collections is None else collections
+        stage_of = stage_of if self.chain else np.minimum(stage_of, 0)
+        plan = plan_stages(stage_of, fold_groups, self.folds, self.seed)
+        stages = self._fit(pairs, gold, stage_of, cache)
+        held_out = np.empty((len(pairs), 1))
+        for learned, scored in plan:
+            held_out[scored, 0] = stages.scores(learned, scored, self._scores)
+        return held_out
+
+    def compute(self, pairs: Sequence[SentencePair]) -> Floats:
+        return self._scores(self.adapter_, [(a.text, b.text) for a, b in pairs])[:, None]
+
+    def curves(self) -> dict[str, Floats]:
+        return {f"{self.name}_loss": self.losses_}
+
+    def export_state(self) -> State:
+        adapter = self.adapter_
+        return {
+            "architecture": self.architecture_,
+            "pooling": self.pooling_,
+            "updates": adapter.updates,
+            "head": adapter.head,
+            "skeleton": np.frombuffer(adapter.skeleton, np.uint8),
+            "losses": self.losses_,
+        }
+
+    def restore_state(self, state: State) -> None:
+        self.architecture_, self.pooling_ = state["architecture"], state["pooling"]
+        skeleton = state["skeleton"].tobytes()
+        self.adapter_ = Adapter(state["updates"], state["head"], skeleton, is_saved=True)
+        self.losses_ = state["losses"]
+
+    def _fit(
+        self, pairs: Sequence[Pair], gold: Floats | None, stage_of: Ints, cache: bool
+    ) -> Stages:
+        check_libraries()
+        learned = [np.flatnonzero(stage_of == each) for each in np.setdiff1d(stage_of, UNLEARNED)]
+        scores = np.asarray([] if gold is None else gold, dtype=float)
+        is_scored = len(scores) == len(pairs) > 0 and np.isfinite(scores).all()
+        if not is_scored or not np.ptp(scores[learned[0]]):
+            raise DataError("Tuning needs a score for each pair, and scores that differ.")
+        # By the first stage alone, so that a longer chain can go on from a shorter one.
+        targets = (scores - scores[learned[0]].min()) / np.ptp(scores[learned[0]])
+        texts = [(normalise(first), normalise(second)) for first, second in pairs]
+        recipe = self.recipe()
+        skeleton = b"" if self.backend == "torch" else export_skeleton(recipe.files)
+        scoring = [self.backend, self.onnx_precision, self.both_orders]
+        stages = Stages(recipe, Examples(texts, targets.tolist()), skeleton, scoring, cache)
+        self.adapter_, self.losses_ = stages.tuned(learned)
+        self.architecture_, self.pooling_ = recipe.architecture, recipe.pooling
+        return stages
+
+    def _scores(self, adapter: Adapter, pairs: Sequence[Pair]) -> Floats:
+        encoder = tuned_encoder(self._with(adapter), self.architecture_)
+        ordered = [(a, b) if (len(a), a) >= (len(b), b) else (b, a) for a, b in pairs]
+        orders = [ordered]
+        if self.both_orders and self.architecture_ == "cross":
+            orders.append([(b, a) for a, b in ordered])
+        scores = [
+            [score for chunk in chunked(order, PAIRS_AT_ONCE) for score in encoder.scores(chunk)]
+            for order in orders
+        ]
+        return np.mean(scores, axis=0)
+
+    def _with(self, adapter: Adapter) -> ModelChoice:
+        choice = self.choice()
+        return replace(
+            choice, adapter=adapter, onnx_precision=self.onnx_precision, pooling=self.pooling_
+        )
