@@ -1,73 +1,69 @@
-"""Rebuilds the ready models and their cards: `python -m experiments.ready_models [NAME...]`.
+"""Builds ready models and writes their cards: `python -m experiments.ready_models NAME...`.
 
-Each is `experiment=NAME`, trained on STS 2012-2015. Its figures are those of the saved head, on the
-pairs of 2016 and 2017 that neither it nor a pretrained model within it was trained on.
+A plain name builds `experiment=NAME` as the edition after the last released one, and freezes that
+recipe. An edition such as fast@1 is left as it is, and only its card is written again.
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from experiments.pages import publish
-from sts.analysis.diagnostics.contrast import contrast
-from sts.analysis.formatting import figure, interval
-from sts.arrays import Floats
+from experiments import cards
+from experiments.calibration import RecordingFeatures, calibrated
+from experiments.pages import DOCS
+from experiments.recipes import freeze
 from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
-from sts.data.loading import load_sets
-from sts.data.overlap import pair_key
-from sts.evaluation.metrics import WEIGHTED_MEAN, evaluate
-from sts.evaluation.scored_set import scored_sets
+from sts.config.search_path import CONFIG_DIR, config_files
 from sts.learners.state import export_learner, restore_learner
 from sts.learners.svr.kernel import Expansion, rbf
-from sts.model import READY_MODELS
-from sts.model.lookup import find_model
-from sts.model.model import Model, load_model
-from sts.runner import RunRecord, RunSpec, run
+from sts.model import READY_FOLDER
+from sts.model.model import load_model
+from sts.runner import run
 from sts.runner.protocol import POOLED
+from sts.storage.atomic import write_text
+
+log = logging.getLogger("sts.experiments")
 
 TRAIN = ("sts2012-train", "sts2012", "sts2013", "sts2014", "sts2015")
 TEST = ("sts2016", "sts2017")
-LEVELS = (0.8, 0.9, 0.95)
 MOST_SUPPORT_VECTORS = 2_000
+PAGE = DOCS / "reference/models.md"
 
 
-def build(name: str, train: Sequence[str], test: Sequence[str], folder: Path) -> str:
-    """Save the head in `folder`, and return the figures for its card."""
+def next_edition(name: str) -> str:
+    """Return the edition after the last one whose checksums a release has fixed."""
+    lines = (READY_FOLDER / "SHA256SUMS").read_text(encoding="utf-8").splitlines()
+    released = (line.split()[1].partition("/")[0].split("@") for line in lines)
+    return f"{name}@{max((int(number) for own, number in released if own == name), default=0) + 1}"
+
+
+def build(
+    edition: str, train: Sequence[str], test: Sequence[str], folder: Path, conf: Path
+) -> None:
+    """Train the newest recipe, save the model in `folder`, and freeze the recipe in `conf`."""
+    choices = [f"experiment={edition.partition('@')[0]}", f"name={edition}", "data=file"]
+    # Without test sets, a run would cross-validate, and fit its groups in every fold.
     data = [f"data.train=[{','.join(train)}]", f"data.test=[{','.join(test)}]"]
-    spec = load_spec([f"experiment={name}", f"name={name}", "data=file", *data])
-    unseen = _on_unseen_pairs(spec)
-    record = run(unseen)
-    model = replace(record.models[POOLED], residuals=_errors_on_unseen_corpora(spec))
-    replace(model, learner=restore_learner(_thinned(export_learner(model.learner)))).save(folder)
-    left_out = sum(len(each.scored()) for each in spec.test) - sum(map(len, unseen.test))
-    return "\n".join(_card(load_model(folder), record, train, left_out, folder))
-
-
-def _errors_on_unseen_corpora(spec: RunSpec) -> Floats:
-    """Return the errors on corpora that are held out whole, as users bring new kinds of text."""
-    train = tuple(replace(each, groups=(each.name,) * len(each)) for each in spec.train)
-    folds = min(spec.folds, len({each.name for each in train}))
-    held_out = run(replace(spec, train=train, test=(), evaluate="cv", folds=folds)).out_of_fold
-    assert held_out is not None
-    return np.sort((held_out["gold"] - held_out["prediction"]).abs().to_numpy())
-
-
-def _on_unseen_pairs(spec: RunSpec) -> RunSpec:
-    groups = spec.features.groups.values()
-    pretraining = load_sets(sorted({name for group in groups for name in group.trained_on()}))
-    seen = {pair_key(pair) for each in (*spec.train, *pretraining) for pair in each.pairs}
-    test = (
-        each.select(np.array([pair_key(pair) not in seen for pair in each.pairs])).scored()
-        for each in spec.test
-    )
-    # Only the cross-validation behind the intervals can still leak, and the card then says so.
-    return replace(spec, test=tuple(filter(len, test)), allow_leak=True)
+    spec = load_spec([*choices, *data, "evaluate=test", "data.predict_unscored=false"])
+    config = {**spec.config, "choices": spec.config["choices"] | {"edition": edition}}
+    own = spec.features
+    features = RecordingFeatures(own.groups, own.dropped_columns, own.layers)
+    # The pairs that an encoder has seen are left out of the card's figures.
+    spec = replace(spec, features=features, config=config, allow_leak=True)
+    full = run(spec).models[POOLED]
+    (table,) = features.tables
+    model = calibrated(full, [each.scored() for each in spec.train], table)
+    learner = restore_learner(_thinned(export_learner(full.learner)))
+    moved = np.abs(learner.predict(table.values) - full.learner.predict(table.values))
+    log.info("Thinning moved a score by %.3f on average, %.3f at most.", moved.mean(), moved.max())
+    replace(model, learner=learner).save(folder)
+    freeze(spec, edition, conf)
 
 
 def _thinned(state: Any) -> Any:
@@ -91,71 +87,43 @@ def thin(full: Expansion, most: int) -> Expansion:
     return replace(full, points=points, weights=weights)
 
 
-def _card(
-    model: Model, record: RunRecord, train: Sequence[str], left_out: int, folder: Path
-) -> Iterator[str]:
-    assert record.predictions is not None
-    assert record.test_features is not None
-    table = record.predictions
-    pairs = list(zip(table["text_a"], table["text_b"], strict=True))
-    scores = model.score_table(pairs, record.test_features.to_numpy())
-    moved = np.abs(scores - table["prediction"].to_numpy())
-    megabytes = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
-    yield f"- Feature groups: {_listed(list(model.features.groups))}."
-    yield f"- Trained on {model.training['pairs']:,} pairs of {_listed(train)}."
-    yield f"- Test pairs left out as seen in training: {left_out:,}."
-    if seen := sum(record.leaks.values()):
-        yield f"- An encoder had seen {seen:,} of the training pairs, which narrows the intervals."
-    yield (
-        f"- The head takes {megabytes:.1f} MB. Thinning it moved a test score by "
-        f"{moved.mean():.3f} on average, and {moved.max():.3f} at most."
-    )
-    yield from _correlations(table.assign(prediction=scores))
-    yield from _coverage(model, scores, table["gold"].to_numpy())
-    yield from _contrasts(model)
-
-
-def _correlations(table: pd.DataFrame) -> Iterator[str]:
-    sets = scored_sets(table)
-    metrics = evaluate(sets)
-    sizes = {each.name: len(each) for each in sets} | {WEIGHTED_MEAN: len(table)}
-    yield "\n| Test set | Pairs | Pearson r | 95% interval |\n| --- | ---: | ---: | ---: |"
-    for name, size in sizes.items():
-        r, bounds = figure(metrics.values[f"pearson/{name}"]), interval(metrics.interval(name))
-        yield f"| {name.replace(WEIGHTED_MEAN, 'weighted mean')} | {size:,} | {r} | {bounds} |"
-
-
-def _coverage(model: Model, scores: Floats, gold: Floats) -> Iterator[str]:
-    yield "\n| `--interval` | Test scores inside | Mean width |\n| --- | ---: | ---: |"
-    for level in LEVELS:
-        low, high = model.interval(scores, level)
-        inside = np.mean((low <= gold) & (gold <= high))
-        yield f"| {level:.0%} | {inside:.1%} | {np.mean(high - low):.2f} |"
-
-
-def _contrasts(model: Model) -> Iterator[str]:
-    result = contrast(model)
-    shares = result.by_kind | {"all": result.overall}
-    yield f"\n| Contrast | {' | '.join(shares)} |\n| --- |{' ---: |' * len(shares)}"
-    yield f"| passed | {' | '.join(f'{share.value:.0%}' for share in shares.values())} |"
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="default: all")
-    parser.add_argument("--train", nargs="+", default=TRAIN, metavar="SET")
-    parser.add_argument("--test", nargs="+", default=TEST, metavar="SET")
+    add = parser.add_argument
+    add("names", nargs="+", metavar="NAME")
+    add("--train", nargs="+", default=TRAIN, metavar="SET")
+    add("--test", nargs="+", default=TEST, metavar="SET")
+    add("--sample", type=int, default=500, help="pairs of each `domains` task; 0 leaves them out")
+    add("--replace", action="store_true", help="build an unreleased edition again")
+    add("--output", type=Path, metavar="DIR", help="write everything here, not in the project")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(READY_MODELS):
-        parser.error(f"{min(unknown)} is not one of {', '.join(READY_MODELS)}")
+    output = options.output
+    models, conf = (output, output / "conf") if output else (READY_FOLDER, CONFIG_DIR)
+    for name in options.names:
+        if "@" in name:
+            if not (models / name).is_dir() and not (READY_FOLDER / name).is_dir():
+                parser.error(f"there is no edition {name}. A plain name builds the next one")
+        elif name not in config_files("experiment"):
+            parser.error(f"there is no recipe conf/experiment/{name}.yaml")
+        elif (models / next_edition(name)).exists() and not options.replace:
+            parser.error(
+                f"{next_edition(name)} exists. Give --replace, or if it has been released, add its "
+                "checksums to sts/model/ready/SHA256SUMS"
+            )
     log_to_stderr()
-    for name in options.names or READY_MODELS:
-        card = build(name, options.train, options.test, find_model(name))
-        publish("reference/models.md", name, card)
+    for name in options.names:
+        edition = name if "@" in name else next_edition(name)
+        if edition != name:
+            build(edition, options.train, options.test, models / edition, conf)
+        model = load_model((models if (models / edition).is_dir() else READY_FOLDER) / edition)
+        lines = [*cards.sources(model), *cards.contrasts(model)]
+        lines += cards.on_test_sets(model, options.test)
+        if options.sample:
+            lines += cards.on_other_corpora(model, edition, options.sample)
+        print(edition, "", *lines, "", sep="\n", flush=True)
+        page = output / PAGE.name if output else PAGE
+        text = (page if page.is_file() else PAGE).read_text(encoding="utf-8")
+        write_text(page, cards.with_card(text, edition, "\n".join(lines)))
 
 
 if __name__ == "__main__":

@@ -123,6 +123,7 @@ class Explanation:
         alignment: The words of the two texts that match.
         differences: For each kind of detail, such as `numbers` or `negations`, those that only the
             first text has and those that only the second has.
+        interval: The bounds of the score's 90% interval, or None if the model has no intervals.
         edition: The edition of the ready model that gave the score, as `Model.edition`.
         start_edition: That on which the model was trained, as `Model.start_edition`.
     """
@@ -136,6 +137,7 @@ class Explanation:
     adjustments: dict[str, float]
     alignment: Alignment
     differences: dict[str, tuple[list[str], list[str]]]
+    interval: tuple[float, float] | None = None
     edition: str | None = None
     start_edition: str | None = None
 

@@ -21,6 +21,7 @@ from sts.features.identity import code_digest, group_identity
 from sts.kinds import with_dotted_names, with_kinds
 from sts.learners import PassThroughRegressor
 from sts.learners.state import export_learner, restore_learner
+from sts.model.calibration import Calibration, conformal_quantile
 from sts.model.explanation import Explanation, shapley_values
 from sts.model.inputs import GivenPair, checked_pairs, complete, pairs_from_arguments
 from sts.model.lookup import edition_in
@@ -58,9 +59,11 @@ class Model:
         training: The config of the run that made the model, and the checksums of its training sets.
         background: The features of a few typical training pairs, against which a score is
             explained.
-        residuals: The absolute errors of cross-validation in rising order, from which intervals
-            are made. It is None if the run did not cross-validate.
+        residuals: The absolute errors of cross-validation in rising order. It is None if the run
+            did not cross-validate, and the model then has no intervals.
         edition: The edition of a ready model, such as `fast@1`, or None for any other model.
+        calibration: How those errors vary with the score. Without it, or with other `residuals`
+            than its own, all intervals are equally wide.
     """
 
     features: FeatureSet
@@ -72,6 +75,12 @@ class Model:
     background: Floats | None = None
     residuals: Floats | None = None
     edition: str | None = None
+    calibration: Calibration | None = None
+
+    def __post_init__(self) -> None:
+        own, given = self.calibration, self.residuals
+        if own and (given is None or not np.array_equal(own.residuals, given)):
+            object.__setattr__(self, "calibration", None)
 
     @property
     def start_edition(self) -> str | None:
@@ -131,7 +140,9 @@ class Model:
     def interval(self, scores: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
         """Return bounds around scores that are likely to hold the scores that people would give.
 
-        The bounds are conformal: they keep their promise on pairs like the training pairs.
+        The bounds are conformal: they keep their promise on pairs like the training pairs, and are
+        narrower at the scores where the model has erred less. Models from before there were
+        editions, and so `fast@1` too, have one width.
 
         Args:
             scores: Scores from `predict`.
@@ -150,9 +161,12 @@ class Model:
                 "This model has no intervals, as it was not cross-validated. Train it with "
                 "`sts train`, or with `sts run evaluate=both`."
             )
-        rank = math.ceil((len(self.residuals) + 1) * level)
-        margin = float(self.residuals[rank - 1]) if rank <= len(self.residuals) else math.inf
         scores = np.asarray(scores, dtype=float)
+        margin = (
+            self.calibration.margins(scores, level)
+            if self.calibration
+            else conformal_quantile(self.residuals, level)
+        )
         return np.clip(scores - margin, *self.scale), np.clip(scores + margin, *self.scale)
 
     @overload
@@ -215,6 +229,7 @@ class Model:
             self._unclipped, table[0], background, self.features.column_groups
         )
         beyond = score - float(self._unclipped(table)[0])
+        bounds = None if self.residuals is None else self.interval(np.array([score]))
         sentences = Sentence(pair[0]), Sentence(pair[1])
         explanation = Explanation(
             texts=pair,
@@ -226,15 +241,15 @@ class Model:
             adjustments={self._rule(pair) or "clipping": beyond} if beyond else {},
             alignment=align_words(self.features, *sentences),
             differences=differences(*sentences),
+            interval=bounds and (bounds[0].item(), bounds[1].item()),
             edition=self.edition,
             start_edition=self.start_edition,
         )
         if None not in given:
             return explanation
         unknown = {MISSING: math.nan}
-        return replace(
-            explanation, score=math.nan, decision=None, contributions={}, adjustments=unknown
-        )
+        unscored = replace(explanation, score=math.nan, decision=None, interval=None)
+        return replace(unscored, contributions={}, adjustments=unknown)
 
     def _stream(self, pairs: Iterable[GivenPair], count: int, workers: int) -> Iterator[float]:
         groups = self.features.groups
@@ -277,6 +292,7 @@ class Model:
 def load_model(folder: Path) -> Model:
     """Return the model that `folder` holds, in this format or any earlier one."""
     state = read_state(folder)
+    calibration = state.get("calibration")
     return Model(
         features=restore_features(state, folder),
         learner=restore_learner(state["learner"]),
@@ -287,6 +303,7 @@ def load_model(folder: Path) -> Model:
         background=state["background"],
         residuals=state["residuals"],
         edition=edition_in(folder) or state.get("edition"),
+        calibration=Calibration.restore(calibration, state["residuals"]) if calibration else None,
     )
 
 
@@ -315,5 +332,6 @@ def _export(model: Model) -> State:
         "training": with_kinds(model.training),
         "background": model.background,
         "residuals": model.residuals,
+        **({"calibration": model.calibration.export()} if model.calibration else {}),
         "learner": export_learner(model.learner),
     }

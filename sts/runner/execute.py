@@ -14,6 +14,7 @@ from sts.data.sets import usual_measure
 from sts.evaluation.decisions import decision_threshold
 from sts.evaluation.metrics import Metrics, evaluate, weighted_mean
 from sts.evaluation.scored_set import prediction_table, scored_sets
+from sts.model.calibration import Calibration
 from sts.model.explanation import typical_rows
 from sts.model.model import Model
 from sts.model.storage import without_folders
@@ -134,12 +135,14 @@ def _final_model(
     if data.learns_yes_no:
         fair = threshold_scores(model, training, lambda: held_out[assignment])
         threshold = decision_threshold(training.gold == data.scale.high, fair)
+    calibration = None if scores is None else Calibration.fit(scores, training.gold, data.scale)
     return replace(
         model,
         threshold=threshold,
         training=without_folders(provenance),
         background=model.features.table(typical) if typical.pairs else None,
-        residuals=None if scores is None else np.sort(abs(training.gold - scores)),
+        residuals=calibration.residuals if calibration else None,
+        calibration=calibration,
     )
 
 

@@ -30,6 +30,9 @@ def log_model(store: Store, run_id: str, folder: Path) -> str:
         run.info.experiment_id, "model", run_id, origin, run.data.params
     )
     example = pd.DataFrame({"text_a": ["A man sings."], "text_b": ["A man is singing."]})
+    # A request can set `interval` to a level, and 0 asks for no bounds.
+    scores = pd.DataFrame({"similarity": [5.0]})
+    signature = models.infer_signature(example, scores, params={"interval": 0.0})
     status = "FAILED"
     try:
         client.log_outputs(run_id, [LoggedModelOutput(model.model_id, step=0)])
@@ -40,7 +43,7 @@ def log_model(store: Store, run_id: str, folder: Path) -> str:
                 loader_module="sts.tracking.pyfunc",
                 data_path=str(folder),
                 mlflow_model=models.Model(model.artifact_location, run_id, model_id=model.model_id),
-                signature=models.infer_signature(example, pd.DataFrame({"similarity": [5.0]})),
+                signature=signature,
                 input_example=example,
                 # Not `sts` itself: the package of that name on the public index is someone else's.
                 pip_requirements=[f"mlflow=={mlflow.__version__}"],

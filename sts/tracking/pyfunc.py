@@ -1,12 +1,14 @@
 """Loads a logged model for MLflow. Stored models name this module, so it cannot move."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from mlflow.exceptions import MlflowException
 
-from sts.errors import DataError
+from sts.errors import ConfigError, DataError
 from sts.model.model import Model, load_model
 
 
@@ -14,14 +16,20 @@ from sts.model.model import Model, load_model
 class _PairScorer:
     model: Model
 
-    def predict(self, model_input: pd.DataFrame, params: object = None) -> pd.DataFrame:
+    def predict(
+        self, model_input: pd.DataFrame, params: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
         try:
             pairs = zip(_texts(model_input, "text_a"), _texts(model_input, "text_b"), strict=True)
             scores = self.model.predict(pairs)
-        except DataError as error:
+            columns = {"similarity": scores}
+            if level := (params or {}).get("interval"):
+                low, high = self.model.interval(scores, level)
+                columns |= {"similarity_low": low, "similarity_high": high}
+        except (ConfigError, DataError) as error:
             # The server passes on the message of no other kind of error.
             raise MlflowException.invalid_parameter_value(str(error)) from error
-        return pd.DataFrame({"similarity": scores}, index=model_input.index)
+        return pd.DataFrame(columns, index=model_input.index)
 
 
 def _texts(frame: pd.DataFrame, column: str) -> list[str]:

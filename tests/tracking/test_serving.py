@@ -46,8 +46,9 @@ class Logged(NamedTuple):
 def logged(tmp_path_factory, empty_store):
     folder = tmp_path_factory.mktemp("serving")
     shutil.copytree(empty_store, folder / "mlruns")
+    overrides = ["data.train=[sample-train/news]", "evaluate=both", "hydra.run.dir=run"]
     with chdir(folder):
-        assert main(["run", "data.train=[sample-train/news]", "hydra.run.dir=run"]) == 0
+        assert main(["run", *overrides]) == 0
         store = open_store()
     (run,) = store.client.search_runs([store.experiment_id("sts")])
     model = sts.load(folder / "run")
@@ -126,6 +127,19 @@ def as_csv(pairs):
 @pytest.mark.parametrize("encode", [as_records, as_split])
 def test_the_server_gives_the_models_scores(port, logged, encode, pairs):
     assert served(port, encode(pairs)) == pytest.approx(logged.model.predict(pairs), abs=1e-9)
+
+
+def test_a_request_can_ask_for_intervals(port, logged):
+    def asked(level):
+        body = json.loads(as_records(PAIRS)) | {"params": {"interval": level}}
+        return request(port, "POST", "/invocations", json.dumps(body))
+
+    rows = json.loads(asked(0.8)[1])["predictions"]
+    low, high = logged.model.interval(logged.model.predict(PAIRS), 0.8)
+    assert [row["similarity_low"] for row in rows] == pytest.approx(low)
+    assert [row["similarity_high"] for row in rows] == pytest.approx(high)
+    status, answer = asked(1.5)
+    assert (status, "between 0 and 1" in answer) == (400, True)
 
 
 def test_numerals_in_csv_stay_text(port, logged):

@@ -80,8 +80,10 @@ def _print(explanation: "Explanation") -> None:
         if position not in shown
     ]
     print_table(("first", "second", "match"), words, text_columns=3)
-    if note := edition_note(explanation):
-        print(f"\n{note}")
+    bounds = explanation.interval
+    notes = [bounds and f"The 90% interval is {bounds[0]:.2f} to {bounds[1]:.2f}."]
+    if said := " ".join(filter(None, [*notes, edition_note(explanation)])):
+        print(f"\n{said}")
 
 
 def _partner(word: "AlignedWord", others: list["AlignedWord"]) -> str:
