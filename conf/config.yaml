@@ -29,6 +29,7 @@ data:
   protocol: pooled # Or per_set: a test set with a training set of its name uses only that.
   predict_unscored: true # false saves time on 2015 and 2016, but writes no SemEval output files.
   augment: 0.0 # The share of training pairs that are rewritten by rule into further ones.
+  augment_symbols: 0.0 # The share that give a further pair from which the symbols group learns.
   max_characters: 10000
   # How to read paths in data.train and data.test; null is found from the file.
   columns: null
@@ -48,6 +49,7 @@ data:
 
 features:
   drop: [] # Groups or columns to leave out.
+  respell: false # Give typos, variants and equal amounts one spelling in both texts of a pair.
 
 tracking:
   enabled: true

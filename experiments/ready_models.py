@@ -53,7 +53,7 @@ def build(
     spec = load_spec([*choices, *data, "evaluate=test", "data.predict_unscored=false"])
     config = {**spec.config, "choices": spec.config["choices"] | {"edition": edition}}
     own = spec.features
-    features = RecordingFeatures(own.groups, own.dropped_columns, own.layers)
+    features = RecordingFeatures(own.groups, own.dropped_columns, own.layers, respell=own.respell)
     # The pairs that an encoder has seen are left out of the card's figures.
     spec = replace(spec, features=features, config=config, allow_leak=True)
     full = run(spec).models[POOLED]

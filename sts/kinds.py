@@ -47,6 +47,7 @@ GROUPS = {
     "soc_pmi": "sts.features.corpus.distributional.SocPmi",
     "soft_alignment": "sts.features.neural.soft_alignment.SoftAlignment",
     "string": "sts.features.surface.strings.StringMeasures",
+    "symbols": "sts.features.alignment.symbols.Symbols",
     "syntactic_generalisation": "sts.features.structure.generalisation.SyntacticGeneralisation",
     "ter": "sts.features.surface.translation.Ter",
     "tfidf": "sts.features.corpus.tfidf.TfIdf",

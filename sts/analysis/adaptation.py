@@ -76,7 +76,12 @@ def adaptation_spec(
         name=name,
         train=(pairs.scored(),),
         test=(),
-        features=_CachedFeatures(groups, start.features.dropped_columns, start.features.layers),
+        features=_CachedFeatures(
+            groups,
+            start.features.dropped_columns,
+            start.features.layers,
+            respell=start.features.respell,
+        ),
         learner=learner,
         evaluate="both",
         folds=folds,
@@ -94,7 +99,11 @@ def adaptation_spec(
             "folds": folds,
             "seed": seed,
             "data": {"train": [pairs.source], "scale": list(pairs.scale)},
-            "features": {"groups": list(groups), "drop": sorted(start.features.dropped_columns)},
+            "features": {
+                "groups": list(groups),
+                "drop": sorted(start.features.dropped_columns),
+                "respell": start.features.respell,
+            },
             "learner": {"_target_": "sts.learners.AdaptedRegressor"},
         },
     )

@@ -45,7 +45,8 @@ def build_features(choice: Settings, group_settings: Settings) -> FeatureSet:
             groups[member] = build_group(member, _settings_of(member, group_settings))
             layers.setdefault(member, name)
             layer_drops |= set(_names(settings.get("drop"))) & set(groups[member].columns())
-    features = FeatureSet(groups, frozenset(layer_drops), layers)
+    respell = bool(choice.get("respell"))
+    features = FeatureSet(groups, frozenset(layer_drops), layers, respell=respell)
 
     # What belongs to a group that is not chosen is dropped already, so a preset's `drop` can stay
     # while `groups` is overridden. Only a name that nothing has is a mistake.

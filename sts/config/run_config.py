@@ -50,7 +50,8 @@ def _register(path: Path, typed: set[str], user_dir: Path | None) -> None:
     # A sweep's config holds its winner's settings, and a parent belongs to the first command.
     replaced = {"sweep"}.union(*(nodes for key, nodes in _REPLACED.items() if key in typed))
     kept = {key: value for key, value in stored.items() if key not in replaced}
-    kept["data"] = kept.get("data", {"augment": stored["data"]["augment"]})
+    augments = {key: share for key, share in stored["data"].items() if key.startswith("augment")}
+    kept["data"] = kept.get("data", augments)
     kept["tracking"] = {**stored["tracking"], "parent": None}
     kept["group"] = group_settings(user_dir) | kept.get("group", {})
     kept["choices"] = {key: name for key, name in stored["choices"].items() if key not in replaced}

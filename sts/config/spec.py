@@ -21,7 +21,7 @@ from sts.runner.spec import RunSpec
 from sts.storage.urls import without_passwords
 from sts.validation import check_flag, check_integer
 
-_FLAGS = ("cache", "resume", "data.predict_unscored", "tracking.enabled")
+_FLAGS = ("cache", "resume", "data.predict_unscored", "features.respell", "tracking.enabled")
 _NOT_RECORDED = ("resume", "cluster")
 
 
@@ -93,6 +93,7 @@ def spec_from_settings(settings: Settings, features: FeatureSet) -> RunSpec:
         learner=learner,
         protocol=data["protocol"],
         augment=data["augment"],
+        augment_symbols=data.get("augment_symbols", 0.0),
         allow_leak=settings["allow_leak"] is True,
         evaluate=settings["evaluate"],
         folds=settings["folds"],

@@ -56,7 +56,8 @@ def _features(record: RunRecord) -> FeatureSet:
         for column in group.columns()
         if (layer := record.column_groups.get(column, name)) != name
     }
-    features = FeatureSet(groups, layers=layers).only(record.column_groups)
+    respell = bool(record.config.get("features", {}).get("respell"))
+    features = FeatureSet(groups, layers=layers, respell=respell).only(record.column_groups)
     if features.columns != list(record.column_groups):
         raise ConfigError(f"The feature groups of {record.name} now give other columns.")
     return features

@@ -16,6 +16,7 @@ from sts.errors import ConfigError
 from sts.features.extraction import Extractor, compute_groups
 from sts.features.group import FeatureGroup, check_values, group_resources, stemmer_resources
 from sts.parallel.executor import InProcess
+from sts.text.respelling import respell, respelling_resources
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,13 @@ class FeatureSet:
         groups: The groups, by name.
         dropped_columns: The columns that are left out of the table.
         layers: For a group that was chosen as a member of a larger one, that one's name.
+        respell: Whether the groups read each pair with one spelling for what both texts say.
     """
 
     groups: Mapping[str, FeatureGroup]
     dropped_columns: frozenset[str] = frozenset()
     layers: Mapping[str, str] = field(default_factory=dict)
+    respell: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not self.columns:
@@ -79,7 +82,11 @@ class FeatureSet:
     def resources(self) -> dict[str, str]:
         """Return the checksum or version of every file and library that the values depend on."""
         own = [item for group in self.groups.values() for item in group_resources(group).items()]
-        return dict(own) | stemmer_resources()
+        return dict(own) | stemmer_resources() | (respelling_resources() if self.respell else {})
+
+    def read(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
+        """Return the pairs as the groups are to read them. `Extracted` keeps them as given."""
+        return list(map(respell, pairs)) if self.respell else pairs
 
     def without(self, names: Iterable[str]) -> Self:
         """Return a copy without the named groups and columns."""
@@ -110,17 +117,18 @@ class FeatureSet:
     def extract(self, pairs: Sequence[Pair], extractor: Extractor) -> Extracted:
         """Compute what needs no labels, and so is the same in every fold."""
         ready = {name: group for name, group in self.groups.items() if not group.learns}
+        read = self.read(pairs)
         for name, group in self.groups.items():
             if group.learns and extractor.cache:
-                group.precompute(pairs)
+                group.precompute(read)
             elif group.learns and group.uses_threads and group.__sklearn_is_fitted__():
                 # Chunk by chunk beside the others, with which it may share a forward pass.
                 ready[name] = group
-        return Extracted(pairs, extractor.extract(ready, pairs))
+        return Extracted(pairs, extractor.extract(ready, read))
 
     def compute(self, pairs: Sequence[Pair]) -> Floats:
         """Return the table of one chunk of pairs, from groups that are fitted and prepared."""
-        return self.table(Extracted(pairs, compute_groups(self.groups, pairs)))
+        return self.table(Extracted(pairs, compute_groups(self.groups, self.read(pairs))))
 
     def fit_table(
         self, extracted: Extracted, gold: Floats, fold_groups: Ints, **offered: Any
@@ -130,6 +138,8 @@ class FeatureSet:
         Each group gets those of the `offered` arguments that its `fit_held_out` names.
         """
         groups, blocks = dict(self.groups), dict(extracted.blocks)
+        given = extracted.pairs
+        extracted = replace(extracted, pairs=self.read(given) if self.learns else given)
         for name in [name for name, group in groups.items() if group.learns]:
             groups[name] = clone(groups[name])
             fit = groups[name].fit_held_out
@@ -138,12 +148,13 @@ class FeatureSet:
             if held_out is not None:
                 blocks[name] = check_values(name, groups[name], extracted.pairs, held_out)
         fitted = replace(self, groups=groups)
-        return fitted, fitted.table(Extracted(extracted.pairs, blocks))
+        return fitted, fitted.table(Extracted(given, blocks))
 
     def table(self, extracted: Extracted) -> Floats:
         """Return a row for each pair, with the values of `columns`."""
         blocks = dict(extracted.blocks)
         learned = {name: g for name, g in self.groups.items() if g.learns and name not in blocks}
         if learned:
-            blocks |= Extractor(cache=False, executor=InProcess()).extract(learned, extracted.pairs)
+            read = self.read(extracted.pairs)
+            blocks |= Extractor(cache=False, executor=InProcess()).extract(learned, read)
         return np.column_stack([blocks[name][:, position] for name, position, _ in self._layout])

@@ -218,7 +218,7 @@ class Model:
 
     def _explain(self, given: GivenPair) -> Explanation:
         from sts.model.alignment import align_words
-        from sts.text.details import differences
+        from sts.text.differences import differences
 
         pair = given[0] or "", given[1] or ""
         table = self.features.compute([pair])

@@ -20,6 +20,7 @@ from sts.model import MANIFEST
 from sts.storage.atomic import as_json, atomic_folder
 from sts.storage.digests import file_sha256, json_sha256
 from sts.storage.manifests import read_manifest
+from sts.text.respelling import RESPELLING
 from sts.text.sentence import ANALYSIS_VERSION
 from sts.version import __version__
 
@@ -114,7 +115,8 @@ def restore_features(state: State, folder: Path) -> FeatureSet:
     groups = {entry["name"]: _restore_group(entry, folder) for entry in state["groups"]}
     for group in groups.values():
         group.restore_resources(state["resources"])
-    features = FeatureSet(groups, frozenset(state["dropped_columns"]), state["layers"])
+    dropped, respell = frozenset(state["dropped_columns"]), RESPELLING in state["resources"]
+    features = FeatureSet(groups, dropped, state["layers"], respell=respell)
     current = features.resources()
     if changed := [name for name, old in state["resources"].items() if current.get(name) != old]:
         raise FormatError(

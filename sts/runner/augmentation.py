@@ -8,8 +8,9 @@ import random
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sts.data.pairs import Pair, PairSet
+from sts.data.pairs import SEMEVAL_SCALE, Pair, PairSet
 from sts.storage.digests import text_key
+from sts.text.insertions import INSERTIONS
 from sts.text.normalise import normalise
 from sts.text.rewriting import CHANGES, PARAPHRASES
 
@@ -27,8 +28,8 @@ class Rewrite(NamedTuple):
     score: float
 
 
-def rewrite_set(pair_set: PairSet, share: float) -> list[Rewrite]:
-    """Return the rewrites of about `share` of a set's pairs.
+def rewrite_set(pair_set: PairSet, share: float, symbols_share: float = 0.0) -> list[Rewrite]:
+    """Return the rewrites of about `share` of a set's pairs, and `symbols_share` more with marks.
 
     What becomes of a pair depends on its texts alone, so all runs share the cached features.
     """
@@ -36,6 +37,15 @@ def rewrite_set(pair_set: PairSet, share: float) -> list[Rewrite]:
     for origin, pair in enumerate(pair_set.pairs if share else ()):
         for new_pair, score in _rewrites(pair, share):
             made.setdefault(new_pair, Rewrite(origin, new_pair, score))
+    scores = pair_set.scale.convert(pair_set.gold, to=SEMEVAL_SCALE).tolist()
+    for origin, pair in enumerate(pair_set.pairs if symbols_share else ()):
+        chance = random.Random(text_key("symbols", *sorted(pair)))
+        if chance.random() < symbols_share:
+            (rule,) = chance.choices(list(INSERTIONS), list(INSERTIONS.values()))
+            first, second, score = rule(
+                normalise(min(pair)), normalise(max(pair)), scores[origin], chance
+            )
+            made.setdefault((first, second), Rewrite(origin, (first, second), score))
     return list(made.values())
 
 

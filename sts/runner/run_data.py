@@ -54,7 +54,8 @@ class RunData:
         """Check the spec's data, and extract the features of every pair that it needs."""
         train, test, assignments = arrange_sets(spec)
         _warn_of_scales((*spec.train, *spec.test))
-        rewrites = {name: rewrite_set(each, spec.augment) for name, each in train.items()}
+        shares = spec.augment, spec.augment_symbols
+        rewrites = {name: rewrite_set(each, *shares) for name, each in train.items()}
         sets = [*train.values(), *test.values()]
         parts = [each.pairs for each in sets]
         parts += [tuple(rewrite.pair for rewrite in made) for made in rewrites.values()]

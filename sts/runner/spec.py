@@ -33,6 +33,7 @@ class RunSpec:
         evaluate: `test`, `cv` or `both`. `cv` cross-validates on the training pairs; it fits no
             final model and reads no test pair.
         augment: The share of training pairs that are rewritten by rule into further pairs.
+        augment_symbols: The share that give a further pair with signs, units, emoji and the like.
         allow_leak: Whether to evaluate even on pairs that a pretrained model was trained on.
         folds: The number of folds in cross-validation.
         seed: The seed of the folds, the learner and the bootstrap.
@@ -53,6 +54,7 @@ class RunSpec:
     protocol: Protocol = "pooled"
     evaluate: Evaluation = "test"
     augment: float = 0.0
+    augment_symbols: float = 0.0
     allow_leak: bool = False
     folds: int = 5
     seed: int = 0
@@ -72,6 +74,7 @@ class RunSpec:
         check_integer("folds", self.folds, low=2)
         check_integer("seed", self.seed, low=0)
         check_number("data.augment", self.augment, 0, 1)
+        check_number("data.augment_symbols", self.augment_symbols, 0, 1)
         if self.workers != -1:
             check_integer("workers", self.workers, low=1)
         if not self.train and not self.test:

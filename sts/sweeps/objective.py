@@ -60,7 +60,11 @@ def extract_once(spec: RunSpec) -> FeatureSet:
     held = RunData.prepare(spec).extracted
     features = spec.features
     return _PrecomputedFeatures(
-        features.groups, features.dropped_columns, features.layers, held=held
+        features.groups,
+        features.dropped_columns,
+        features.layers,
+        respell=features.respell,
+        held=held,
     )
 
 

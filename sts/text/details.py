@@ -123,27 +123,6 @@ def _is_title(words: Sequence[str]) -> bool:
     return capitalised > 3
 
 
-def differences(first: Sentence, second: Sentence) -> dict[str, tuple[list[str], list[str]]]:
-    """Return, for each kind of detail that differs, what the first and the second alone have."""
-    sides = ((first, second), (second, first))
-    found: dict[str, list[Sequence[Mention | Quantity]]] = {
-        "numbers": [unmatched_numbers(numbers(a), numbers(b)) for a, b in sides],
-        "dates": [unmatched(dates(a), dates(b)) for a, b in sides],
-        "names": [unmatched_names(names(a), b) for a, b in sides],
-        "negations": [unmatched(negations(a), negations(b)) for a, b in sides],
-        "quotations": [unmatched(quotations(a), quotations(b)) for a, b in sides],
-    }
-    # A year is both a number and a date, and is shown once.
-    for side, in_dates in enumerate(found["dates"]):
-        years = {mention.text for mention in in_dates}
-        found["numbers"][side] = [each for each in found["numbers"][side] if each.text not in years]
-    return {
-        kind: ([each.text for each in mine], [each.text for each in theirs])
-        for kind, (mine, theirs) in found.items()
-        if mine or theirs
-    }
-
-
 def unmatched(mine: Sequence[Mention], theirs: Sequence[Mention]) -> list[Mention]:
     """Return those of mine that are left when each of theirs has answered for one."""
     if not mine or not theirs:

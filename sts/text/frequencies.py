@@ -19,6 +19,11 @@ def is_rare(word: str) -> bool:
     return information(word) >= _RARE_FROM
 
 
+def information_of_rare(word: str) -> float:
+    """Return `information` from a longer list, which loads on need, and 8 at most."""
+    return information(word) if word in _frequencies() else _rare_words().get(word, 8.0)
+
+
 def rarity_resources() -> dict[str, str]:
     """Return wordfreq's major and minor version, with which alone the frequencies change."""
     return {"wordfreq": ".".join(metadata.version("wordfreq").split(".")[:2])}
@@ -30,3 +35,17 @@ def _frequencies() -> dict[str, float]:
 
     # The small list ends at one in a million, and loads in a tenth of the large one's time.
     return get_frequency_dict("en", "small")
+
+
+@cache
+def _rare_words() -> dict[str, float]:
+    from wordfreq import available_languages, read_cBpack
+
+    # The list has a band for each hundredth. Beyond these, it is mostly typos and names.
+    bands = read_cBpack(available_languages("large")["en"])[:750]
+    return {
+        word: value
+        for band, words in enumerate(bands)
+        if (value := band / 100) >= 5.99
+        for word in words
+    }

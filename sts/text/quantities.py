@@ -17,7 +17,7 @@ _CARDINALS = _counting(
     "fifteen sixteen seventeen eighteen nineteen",
     start=0,
 ) | _counting("twenty thirty forty fifty sixty seventy eighty ninety", start=20, step=10)
-_ORDINALS = _counting(
+ORDINALS = _counting(
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
     start=1,
@@ -25,8 +25,8 @@ _ORDINALS = _counting(
 SPELLED_OUT = {int(value): word for word, value in _CARDINALS.items()}
 _OTHERS = {"dozens": 36, "hundreds": 300, "thousands": 3e3, "millions": 3e6, "billions": 3e9}
 _OTHERS |= {"half": 0.5, "twice": 2, "double": 2, "doubled": 2, "triple": 3, "tripled": 3}
-_MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
-_MULTIPLIERS |= {"trillion": 1e12, "mln": 1e6, "bn": 1e9}
+MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+MULTIPLIERS |= {"trillion": 1e12, "mln": 1e6, "bn": 1e9}
 
 _DAY = 86_400
 # For each dimension, the spellings of each unit and its size in the dimension's base unit.
@@ -62,7 +62,7 @@ _UNITS = {
     for plural in ("", "s")
 }
 _TOKEN = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|[^\W\d_]+|[^\s-]")
-_OPENING_WORDS = frozenset({*_CARDINALS, *_ORDINALS, *_OTHERS, *_MULTIPLIERS, "a", "an"})
+_OPENING_WORDS = frozenset({*_CARDINALS, *ORDINALS, *_OTHERS, *MULTIPLIERS, "a", "an"})
 _TELLING_WORDS = (_OPENING_WORDS | _UNITS.keys()) - {"a", "an"}
 _LONGEST_NUMERAL = 30
 _ROUNDING_IN_CONVERSIONS = 0.03
@@ -93,7 +93,7 @@ def number_word_value(word: str) -> float | None:
     """Return the value of one lower-cased word, such as `three` or `1,500`, if it has one."""
     if word[:1].isascii() and word[:1].isdigit() and _TOKEN.fullmatch(word):
         return float(word.replace(",", "")[:_LONGEST_NUMERAL])
-    return _CARDINALS.get(word, _ORDINALS.get(word))
+    return _CARDINALS.get(word, ORDINALS.get(word))
 
 
 def find_quantities(text: str) -> Iterator[Quantity]:
@@ -108,7 +108,7 @@ def find_quantities(text: str) -> Iterator[Quantity]:
     for position in openings:
         if position < end:
             continue
-        value, end = _read_number(words, position)
+        value, end = read_number(words, position)
         if value is None:
             continue
         unit: tuple[str, float] = ("", 1.0)
@@ -128,7 +128,7 @@ def _may_hold_a_quantity(text: str) -> bool:
     return not ("".join(runs).isalpha() and _TELLING_WORDS.isdisjoint(runs))
 
 
-def _read_number(words: list[str], start: int) -> tuple[float | None, int]:
+def read_number(words: list[str], start: int) -> tuple[float | None, int]:
     """Return the number that starts at this word, if one does, and the position after it."""
     word, following = words[start], words[start + 1]
     if word in ("a", "an") and following in _UNITS and following != "second":
@@ -136,17 +136,17 @@ def _read_number(words: list[str], start: int) -> tuple[float | None, int]:
         return (None, start) if words[start - 1] in ("once", "twice", "times") else (1, start + 1)
     if word in _OTHERS:
         return _OTHERS[word], start + 1
-    group = 1.0 if word in _MULTIPLIERS else number_word_value(word)
+    group = 1.0 if word in MULTIPLIERS else number_word_value(word)
     if group is None:
         return None, start
-    total, end = 0.0, start + (word not in _MULTIPLIERS)
-    while word not in _ORDINALS and end - start < _LONGEST_NUMERAL:
-        joined = words[end] == "and" and words[end - 1] in _MULTIPLIERS
+    total, end = 0.0, start + (word not in MULTIPLIERS)
+    while word not in ORDINALS and end - start < _LONGEST_NUMERAL:
+        joined = words[end] == "and" and words[end - 1] in MULTIPLIERS
         word = words[end + joined]
-        small = _CARDINALS.get(word, _ORDINALS.get(word))
-        if word in _MULTIPLIERS and not joined:
-            group *= _MULTIPLIERS[word]
-            if _MULTIPLIERS[word] >= 1e3:
+        small = _CARDINALS.get(word, ORDINALS.get(word))
+        if word in MULTIPLIERS and not joined:
+            group *= MULTIPLIERS[word]
+            if MULTIPLIERS[word] >= 1e3:
                 total, group = total + group, 0.0
         elif small and words[end - 1].isalpha() and _has_room(group, small, total):
             group += small

@@ -3,7 +3,8 @@ from random import Random
 import pytest
 
 from sts.text import parsing, rewriting
-from sts.text.details import differences, names, numbers
+from sts.text.details import names, numbers
+from sts.text.differences import differences
 from sts.text.normalise import normalise
 from sts.text.sentence import Sentence
 

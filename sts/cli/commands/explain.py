@@ -41,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sts explain",
         description="Show why two texts get their score: what each group of measures adds, which "
-        "words match, and which numbers, names and negations differ.",
+        "words match, and which numbers, units, names, symbols and negations differ.",
         epilog='example: sts explain "3 people were hurt." "30 people were injured."',
     )
     parser.add_argument("texts", nargs=2, metavar="TEXT")
@@ -69,7 +69,7 @@ def _print(explanation: "Explanation") -> None:
         details = ((kind, *map(", ".join, sides)) for kind, sides in differences.items())
         print_table(("differs", "only in the first", "only in the second"), details, text_columns=3)
     else:
-        print("No number, date, name, negation or quotation differs.")
+        print("No number, date, name, negation, quotation, unit or symbol differs.")
     print()
     first, second = explanation.alignment.first, explanation.alignment.second
     words = [(word.word, _partner(word, second), _match(word)) for word in first]
