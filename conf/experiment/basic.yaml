@@ -6,6 +6,9 @@ defaults:
 
 data:
   augment: 0.015
+  augment_symbols: 0.04
 
 features:
-  groups: [weighted_overlap, length, details, rouge]
+  groups: [weighted_overlap, length, details, rouge, symbols]
+  drop: [unreadable_share, unreadable_missing] # They make up for an encoder.
+  respell: true

@@ -2,10 +2,11 @@
 # The default model: a small encoder, and rules for what it misses.
 defaults:
   - override /learner: ensemble
-  - override /features: fast
+  - override /features: fast_symbols
 
 data:
-  augment: 0.015
+  augment: 0.02
+  augment_symbols: 0.04
 
 group:
   embedding: {onnx_precision: int8}

@@ -126,7 +126,8 @@ class _Reader:
         if value is None:
             return None, end
         money, first = self._currency_before(at, free_from)
-        if not in_digits and at > free_from and self.words[at - 1] == "a":
+        takes_article = self.words[at] in MULTIPLIERS or self.words[at] in _DENOMINATORS
+        if takes_article and at > free_from and self.words[at - 1] == "a":
             first = at - 1
         start = self.tokens[first].start()
         if self.text[start - 1 : start].isalnum() or self.words[end] in ("st", "nd", "rd", "th"):

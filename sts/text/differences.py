@@ -34,8 +34,20 @@ def differences(first: Sentence, second: Sentence) -> Differences:
     for kind, *sides in [*marks, *(("spellings", *each) for each in other_spellings(pair))]:
         for listed, text in zip(found.setdefault(kind, ([], [])), sides, strict=True):
             listed += [text] * (text not in listed)
+    _drop_units_from(found, ("names", "codes"))
     words = _unknown_words(first, second), _unknown_words(second, first)
     return found | ({"words": words} if all(words) and "emoji" not in found else {})
+
+
+def _drop_units_from(found: Differences, kinds: Sequence[str]) -> None:
+    """Show `GB` and `EUR` once, although their capitals make them look like names."""
+    units = [found[kind] for kind in ("units", "currencies") if kind in found]
+    shown = {word for sides in units for side in sides for text in side for word in text.split()}
+    for kind in filter(found.__contains__, kinds):
+        mine, theirs = ([text for text in side if text not in shown] for side in found[kind])
+        found[kind] = mine, theirs
+        if not mine and not theirs:
+            del found[kind]
 
 
 def _unknown_words(sentence: Sentence, other: Sentence) -> list[str]:

@@ -15,7 +15,7 @@ from sts.text.amounts import NUMBER_WORDS, amounts, may_hold_an_amount
 from sts.text.details import Mention
 from sts.text.emoji import emoji
 from sts.text.sentence import Sentence
-from sts.text.spelling import are_lookalikes, is_uncommon
+from sts.text.spelling import are_lookalikes, is_uncommon, may_be_typo
 from sts.text.units import LOWER_CASED_SPELLINGS, is_money, units_spelled
 
 _GREATER, _LESS = "(?:more|greater|higher|larger|bigger)", "(?:less|fewer|lower|smaller)"
@@ -198,7 +198,10 @@ def _of_operators(first: Sentence, second: Sentence) -> Iterator[Conflict]:
             ]
             for side in (first, second)
         )
-        yield from _opposed("operators", mine, theirs)
+        found = _opposed("operators", mine, theirs)
+        # Between numbers, either may join a date or a range.
+        is_prose = may_hold_an_amount(first.words)
+        yield from (each for each in found if not is_prose or {*each[1:]} != {"-", "/"})
 
 
 def _of_names(first: Sentence, second: Sentence) -> Iterator[Conflict]:
@@ -229,10 +232,12 @@ def _of_codes(first: Sentence, second: Sentence) -> Iterator[Conflict]:
     if not all(codes) or codes[0] | codes[1] <= {"a", "i"}:
         return
     mine, theirs = _codes(first, second), _codes(second, first)
-    for place, word in mine.items():
+    is_english = bool(mine) and _is_english(first) and _is_english(second)
+    for place, word in list(mine.items())[:_MOST_CODES]:
         if (other := theirs.get(place)) and {word, other} != {"a", "i"}:
             kind = "words" if is_foreign(word) else "codes" if word[1:] else "letters"
-            yield Conflict(kind, _as_written(word, first), _as_written(other, second))
+            if is_english or not (is_foreign(word) or is_foreign(other)):
+                yield Conflict(kind, _as_written(word, first), _as_written(other, second))
 
 
 def _of_abbreviations(first: Sentence, second: Sentence) -> Iterator[Conflict]:
@@ -245,8 +250,15 @@ def _of_abbreviations(first: Sentence, second: Sentence) -> Iterator[Conflict]:
 def _of_lookalikes(first: Sentence, second: Sentence) -> Iterator[Conflict]:
     """Compare such words as `nitrate` and `nitrite`. Names are left out, as their letters vary."""
     for a, b in _unshared(filter(is_uncommon, first.words), filter(is_uncommon, second.words)):
-        if are_lookalikes(a, b) and (a in first.text or b in second.text):
+        is_no_name = a in first.text or b in second.text
+        if is_no_name and are_lookalikes(a, b) and _is_english(first) and _is_english(second):
             yield Conflict("lookalikes", a, b)
+
+
+def _is_english(sentence: Sentence) -> bool:
+    """Tell whether a strange word would stand out, as it does not in a text full of them."""
+    strange = sum(is_foreign(word) or may_be_typo(word) for word in sentence.words)
+    return strange <= max(1, len(sentence.words) / 4)
 
 
 def _unshared(mine: Iterable[str], theirs: Iterable[str]) -> Iterable[tuple[str, str]]:
@@ -263,8 +275,7 @@ def _codes(sentence: Sentence, other: Sentence) -> dict[tuple[str, str], str]:
     return {
         place: word
         for place, word in _places(sentence.words)
-        # In a text of another script, every word would count.
-        if _is_code(word) and (place, word) not in others and not is_foreign("".join(place))
+        if _is_code(word) and (place, word) not in others
     }
 
 

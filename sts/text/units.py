@@ -46,7 +46,14 @@ _METRIC = (
 _DAY = 86_400
 # Spellings are written without their spaces, and one of over two letters may also take an s.
 _OTHERS: dict[str, dict[str, float]] = {
-    "": {"% percent pct": 0.01, "‰": 1e-3, "k K": 1e3, "m M mn": 1e6, "b B": 1e9},
+    "": {
+        "% percent pct": 0.01,
+        "‰": 1e-3,
+        "k K": 1e3,
+        "m M mn mil": 1e6,
+        "b B bil bln": 1e9,
+        "tn": 1e12,
+    },
     "time": {"m min minute": 60, "h hr hrs hour": 3600, "d day": _DAY, "wk week": 7 * _DAY},
     "calendar": {"month": 1, "yr yrs year": 12, "decade": 120, "century centuries": 1200},
     "morning": {"am a.m": 1},

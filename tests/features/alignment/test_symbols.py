@@ -49,6 +49,7 @@ def test_a_conflict_is_found_and_named(kind, frame, one, other):
     "pair",
     [
         ("Read pages 3-5.", "Read pages 3 to 5."),
+        ("The 2001-2002 season", "The 2001 / 2002 season"),
         ("It rose 5 to 10 percent.", "It rose 5% to 10%."),
         ("At least 30 died.", "More than 30 died."),
         ("It costs $8.", "It costs 8 USD."),
@@ -73,6 +74,11 @@ def test_unreadable_tokens_count_as_far_as_they_differ():
 def test_spellings_are_named_and_equal_amounts_are_not():
     found = differences(Sentence("Half of the grey cars"), Sentence("50% of the gray cars"))
     assert found == {"spellings": (["grey"], ["gray"])}
+
+
+def test_a_unit_is_not_also_a_name():
+    found = differences(Sentence("It holds 2 TB."), Sentence("It holds 2 GB."))
+    assert found == {"units": (["2 TB"], ["2 GB"])}
 
 
 def test_pairs_with_marks_come_only_on_request_and_leave_the_others_alone():

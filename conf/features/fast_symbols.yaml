@@ -1,0 +1,3 @@
+# The groups of fast, with signs, units and emoji, on respelled pairs. Set data.augment_symbols too.
+groups: [embedding, soft_alignment, weighted_overlap, length, details, symbols]
+respell: true
