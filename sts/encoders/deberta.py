@@ -20,19 +20,23 @@ def _position_scores(
     layer: Any, queries: Any, keys: Any, distances: Any, positions: Any, scale_factor: int
 ) -> Any:
     """Return what relative positions add to attention, by text and head, query and key."""
+    import torch
+
     heads, width, centre = layer.num_attention_heads, layer.attention_head_size, layer.pos_ebd_size
-    length = queries.size(1)
-    rows = (distances[0] + centre).clamp(0, 2 * centre - 1)
-    first = rows.min()
-    near = positions[first : rows.max() + 1]
-    scale = (width * scale_factor) ** -0.5
+    length, scale = queries.size(1), (width * scale_factor) ** -0.5
+    rows = (distances + centre).clamp(0, 2 * centre - 1)
+    first, end = rows.min(), rows.max() + 1
+
+    def projected(projection: Any, chosen: Any) -> Any:
+        return (projection(chosen[None]) * scale).view(-1, heads, width).permute(1, 2, 0)
 
     def against(content: Any, projection: Any, chosen: Any) -> Any:
-        projected = (projection(near) * scale).view(-1, heads, width).permute(1, 2, 0)
-        scores = (content.view(-1, heads, length, width) @ projected).flatten(2)
-        starts = chosen.new_ones(length).cumsum(0) - 1
-        places = starts[:, None] * near.size(0) + chosen - first
-        return scores.index_select(2, places.flatten()).view(-1, length, length)
+        if torch.jit.is_tracing():  # A graph's weights are fixed, so it projects only once.
+            near = projected(projection, positions)[..., first:end]
+        else:
+            near = projected(projection, positions[first:end])
+        scores = (content.view(-1, heads, length, width) @ near).flatten(0, 1)
+        return scores.gather(2, (chosen - first).expand(scores.size(0), -1, -1))
 
     of_queries = against(queries, layer.key_proj, rows)
-    return of_queries + against(keys, layer.query_proj, rows.T).transpose(1, 2)
+    return of_queries + against(keys, layer.query_proj, rows.transpose(1, 2)).transpose(1, 2)

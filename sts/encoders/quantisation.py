@@ -38,8 +38,12 @@ def quantise(model: Any) -> None:
         "int8/axes": np.array([-1], dtype=np.int64),
     }
     nodes, rounded = [], set()
+    varying = {each.name for each in graph.input} - {each.name for each in graph.initializer}
     for node in graph.node:
-        is_dense = node.op_type == "MatMul" and node.input[1] in matrices
+        if varying.intersection(node.input):
+            varying.update(node.output)
+        # ONNX Runtime works out a product of constants as it loads, unless that is quantised.
+        is_dense = node.op_type == "MatMul" and node.input[0] in varying and node.input[1] in matrices
         if not is_dense or any(part in node.name for part in _KEPT_IN_FLOATS):
             nodes.append(node)
             continue
