@@ -58,7 +58,7 @@ class _CachedFeatures(FeatureSet):
     def extract(self, pairs: Sequence[Pair], extractor: Extractor) -> Extracted:
         key = tuple(pairs)
         if key not in self.extracted:
-            self.extracted[key] = super().extract(pairs, extractor)
+            self.extracted[key] = super().extract(pairs, replace(extractor, cache=False))
         return self.extracted[key]
 
 
@@ -151,7 +151,8 @@ def compare_with_start(
                 measures[measure] = _of_answers("f1", ~is_yes, ~said_yes, pair_ids, spec.seed)
         return Performance(measures, float(np.abs(scores - pairs.gold).mean()))
 
-    unadapted = start.score_table(pairs.pairs, spec.features.table(extracted))
+    own = spec.features.only(start.features.columns)
+    unadapted = start.score_table(pairs.pairs, own.table(extracted))
     unadapted = start.scale.convert(unadapted, to=pairs.scale)
     adapted = record.out_of_fold["prediction"].to_numpy()
     return (
@@ -180,6 +181,9 @@ def _frozen(group: FeatureGroup) -> FeatureGroup:
 
 def _scores_within(spec: RunSpec, training: TrainingRows) -> Floats:
     """Return the scores on which a run with only these rows would choose its threshold."""
+    if spec.features.learns:  # Its table is held out already, and more folds would tune anew.
+        table = training.fit_features(spec)[1]
+        return fit_model(spec, training).score_table(training.extracted.pairs, table)
     folds = min(_MOST_INNER_FOLDS, len(np.unique(training.fold_groups)))
     return threshold_scores(
         fit_model(spec, training),

@@ -43,7 +43,9 @@ def quantise(model: Any) -> None:
         if varying.intersection(node.input):
             varying.update(node.output)
         # ONNX Runtime works out a product of constants as it loads, unless that is quantised.
-        is_dense = node.op_type == "MatMul" and node.input[0] in varying and node.input[1] in matrices
+        is_dense = (
+            node.op_type == "MatMul" and node.input[0] in varying and node.input[1] in matrices
+        )
         if not is_dense or any(part in node.name for part in _KEPT_IN_FLOATS):
             nodes.append(node)
             continue

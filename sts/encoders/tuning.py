@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,6 +28,7 @@ _ADAPTER_SCALE = 2
 _LARGEST_GRADIENT = 1.0
 # Pairs are sorted by length within this many batches: more would pad less, and shuffle less.
 _BATCHES_SORTED_TOGETHER = 20
+_TIMED_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,22 @@ def tune(
                 saved = time.monotonic()
     checkpoint.unlink(missing_ok=True)
     return Tuned(trainer.adapter(), np.array(trainer.losses, dtype=np.float32))
+
+
+def seconds_per_pair(recipe: Recipe, examples: Examples) -> float:
+    """Time steps on a sample of the pairs, and return what learning one pair once takes here."""
+    rows = np.random.default_rng(0).permutation(len(examples.pairs))[
+        : _TIMED_STEPS * recipe.batch_size
+    ]
+    sample = Examples(*([column[row] for row in rows] for column in examples))
+    trainer = Trainer(replace(recipe, epochs=2), sample, Examples(), None)
+    steps = len(trainer.batches) // 2
+    trainer.step()  # The first also sets up the optimiser and the device.
+    started = time.perf_counter()
+    for _ in range(steps):
+        trainer.step()
+    timed = sum(len(batch) for batch, _ in trainer.batches[1 : steps + 1])
+    return (time.perf_counter() - started) / timed
 
 
 class Trainer:

@@ -57,6 +57,11 @@ def edition_note(source: "Model | Explanation") -> str:
     return f"The model was trained on {source.start_edition}." if source.start_edition else ""
 
 
+def is_model(reference: str) -> bool:
+    """Return whether a name stands for a model of sts, and not for a pretrained one."""
+    return bool(is_uri(reference) or find_edition(reference) or _model_in(_as_path(reference)))
+
+
 def find_model(reference: str | Path) -> Path:
     """Return a model's folder. A ready model's name wins, so that it means the same everywhere."""
     path = _as_path(reference)

@@ -130,7 +130,8 @@ def threshold_scores(
     They are those `out_of_fold`, unless all that it has learned is a line. That reorders no pairs,
     and its own scores are free of the differences between the folds' lines, which swamp a rare yes.
     """
-    if isinstance(model.learner, AdaptedRegressor) and model.learner.penalty_ is None:
+    is_line = isinstance(model.learner, AdaptedRegressor) and model.learner.penalty_ is None
+    if is_line and not model.features.learns:
         return model.score_table(training.extracted.pairs, model.features.table(training.extracted))
     return out_of_fold()
 

@@ -28,7 +28,7 @@ MEASURE_TITLES = {
     "f1": "F1",
     "f1_no": "F1 of no",
 }
-_USUAL_FOLDS = 5
+_USUAL_FOLDS, _FOLDS_WITH_TUNING = 5, 3
 _FEWEST_PAIRS_PER_FOLD = 10
 
 
@@ -46,6 +46,7 @@ class Training:
         trained: The new model's performance, out of fold.
         start: The starting model's performance on the same pairs.
         run_id: The MLflow run, if one was kept.
+        plain: If a transformer was tuned, the performance of training without it in those folds.
     """
 
     model: "Model"
@@ -57,37 +58,53 @@ class Training:
     trained: "Performance"
     start: "Performance"
     run_id: str | None
+    plain: "Performance | None" = None
 
-    @property
-    def gains(self) -> dict[str, "Estimate"]:
-        """Return by how much the new model is ahead on each measure."""
-        return {
-            name: estimate - self.start.measures[name]
-            for name, estimate in self.trained.measures.items()
-        }
+    def gains(self, over: "Performance") -> dict[str, "Estimate"]:
+        """Return by how much the new model is ahead of another on each measure."""
+        return {name: own - over.measures[name] for name, own in self.trained.measures.items()}
 
     @property
     def verdict(self) -> str:
-        """Return a sentence that says which model is the better, by `measure`."""
-        from sts.analysis.formatting import figure, interval
-
-        gain, title = self.gains[self.measure], MEASURE_TITLES[self.measure]
+        """Return a sentence that says whether the new model beats its start, by `measure`."""
+        gain, title = self.gains(self.start)[self.measure], MEASURE_TITLES[self.measure]
         if gain.undefined:
             return f"{title} is undefined: {gain.undefined}."
-        if self.model.learner.penalty_ is None:
+        if self.model.learner.penalty_ is None and not self.plain:
             return f"This is {self.start_name} on your scale: no correction was sure to help."
-        change = f"{title} {figure(gain.value, signed=True)} {interval(gain.interval, signed=True)}"
+        change = self._change(gain)
         if gain.interval.low > 0:
             return f"The new model is better than {self.start_name} on your pairs: {change}."
         if gain.interval.high < 0:
             return f"The new model is worse than {self.start_name} on your pairs: {change}."
         return f"These pairs cannot tell the two models apart: {change}."
 
+    @property
+    def tuning_verdict(self) -> str | None:
+        """Return a sentence that says whether tuning beat the plain head, if there was any."""
+        if not self.plain:
+            return None
+        gain = self.gains(self.plain)[self.measure]
+        if gain.undefined:
+            return f"Tuning cannot be compared with the plain head: {gain.undefined}."
+        change, advice = self._change(gain), "Without --tune, you get a quicker model."
+        if gain.interval.low > 0:
+            return f"Tuning beat the plain head: {change}."
+        if gain.interval.high < 0:
+            return f"Tuning was worse than the plain head: {change}. {advice}"
+        return f"Tuning did not clearly beat the plain head: {change}. {advice}"
+
+    def _change(self, gain: "Estimate") -> str:
+        from sts.analysis.formatting import figure, interval
+
+        title = MEASURE_TITLES[self.measure]
+        return f"{title} {figure(gain.value, signed=True)} {interval(gain.interval, signed=True)}"
+
     def as_json(self) -> dict[str, Any]:
         """Return the report as JSON values."""
         from sts.analysis.adaptation import flattened
 
-        return {
+        report = {
             "model": str(self.folder),
             "run_id": self.run_id,
             "pairs": len(self.pairs),
@@ -97,10 +114,15 @@ class Training:
             "trained": self.trained.figures(),
             "start": {"model": self.start_name, **self.start.figures()},
             "start_edition": self.model.start_edition,
-            "gain": flattened(self.gains),
+            "gain": flattened(self.gains(self.start)),
             "measure": self.measure,
             "verdict": self.verdict,
         }
+        if self.plain:
+            report["plain"] = self.plain.figures()
+            report["tuning_gain"] = flattened(self.gains(self.plain))
+            report["tuning_verdict"] = self.tuning_verdict
+        return report
 
 
 def train_file(
@@ -113,6 +135,7 @@ def train_file(
     seed: int = 0,
     workers: int = -1,
     tracking: bool = True,
+    tune: str | None = None,
 ) -> Training:
     """Fit a model to the labelled pairs of a file, save it, and compare it with its start.
 
@@ -121,10 +144,11 @@ def train_file(
         model: The model to start from, as `sts.load` takes it.
         layout: How to read the file and its labels.
         output: The new model's folder.
-        folds: The number of folds; by default five, or as many as the pairs allow.
+        folds: The number of folds; by default five, or three with `tune`, as the pairs allow.
         seed: Decides the folds.
         workers: The number of processes; -1 is as many as pay off.
         tracking: Whether to keep the run, with a copy of the texts, in MLflow.
+        tune: A transformer to tune as well: a saved model that has one, or a pretrained model.
 
     Returns:
         The new model and the comparison.
@@ -138,12 +162,19 @@ def train_file(
 
     # These take seconds to import, which a mistake in the file should not wait for.
     from sts.analysis.adaptation import adaptation_spec, compare_with_start, deciding_measure
+    from sts.runner import run
     from sts.runner.protocol import POOLED
     from sts.tracking.runs import TrackedRun, open_destination, run_and_save
+    from sts.workflows.tune import announce_duration, group_to_tune, with_tuning
 
-    folds = fold_count(pairs, folds)
+    folds = fold_count(pairs, folds, _FOLDS_WITH_TUNING if tune else _USUAL_FOLDS)
     start = replace(load(model), max_characters=layout.max_characters)
     spec = adaptation_spec(start, pairs, start_name=model, folds=folds, seed=seed, workers=workers)
+    plain_spec = spec
+    if tune:
+        group = group_to_tune(tune)
+        spec = with_tuning(plain_spec, group)
+        announce_duration(group, pairs, folds)
     Launch.begin()
     destination = open_destination() if tracking else None
     with tempfile.TemporaryDirectory(prefix="sts-") as folder:  # MLflow keeps its own copy.
@@ -152,6 +183,7 @@ def train_file(
 
     measure = deciding_measure(pairs, are_ranks=bool(layout.classes))
     trained, ready = compare_with_start(start, spec, record, measure)
+    plain = compare_with_start(start, plain_spec, run(plain_spec), measure)[0] if tune else None
     if record.leaks:
         message = "%s was itself trained on %d of these pairs, which flatters both models' figures."
         log.warning(message, model, sum(record.leaks.values()))
@@ -166,11 +198,15 @@ def train_file(
             layout.option("label"),
         )
     if destination and run_id:
-        metrics = {f"cv_trained/{name}": value for name, value in trained.figures().items()}
-        metrics |= {f"cv_start/{name}": value for name, value in ready.figures().items()}
+        sides = {"trained": trained, "start": ready} | ({"plain": plain} if plain else {})
+        metrics = {
+            f"cv_{side}/{name}": value
+            for side, performance in sides.items()
+            for name, value in performance.figures().items()
+        }
         TrackedRun(destination.store, run_id).log_metrics(metrics)
     return Training(
-        record.models[POOLED], output, model, pairs, folds, measure, trained, ready, run_id
+        record.models[POOLED], output, model, pairs, folds, measure, trained, ready, run_id, plain
     )
 
 
@@ -189,8 +225,8 @@ def _check_labels(pairs: PairSet, layout: Layout) -> None:
         )
 
 
-def fold_count(pairs: PairSet, wanted: int | None = None) -> int:
-    """Return the number of folds: `wanted`, or else up to five, as the pairs allow."""
+def fold_count(pairs: PairSet, wanted: int | None = None, usual: int = _USUAL_FOLDS) -> int:
+    """Return the number of folds: `wanted`, or else up to `usual`, as the pairs allow."""
     from sts.runner.fitting import fold_groups
 
     groups = int(fold_groups([pairs]).max()) + 1
@@ -204,4 +240,4 @@ def fold_count(pairs: PairSet, wanted: int | None = None) -> int:
             f"--folds can be {most} at most: there are {parts}, and a fold needs about "
             f"{_FEWEST_PAIRS_PER_FOLD} pairs."
         )
-    return wanted or min(most, _USUAL_FOLDS)
+    return wanted or min(most, usual)

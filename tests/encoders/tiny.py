@@ -20,6 +20,14 @@ WORDS = [
 ]
 TEXTS = ["the cat sleeps on a sofa", "a dog barks", "rain", "the dog barks loudly"]
 INPUTS = ["input_ids", "attention_mask"]
+DEBERTA = {
+    "relative_attention": True,
+    "share_att_key": True,
+    "position_buckets": 8,
+    "pos_att_type": ["p2c", "c2p"],
+    "pooler_hidden_size": 16,
+    "position_biased_input": False,
+}
 
 
 def write(folder, name, content):
@@ -54,6 +62,18 @@ def save_model(folder, kind="bert", head="AutoModel", seed=0, **settings):
         torch.nn.init.normal_(weights, std=0.3)
     model.save_pretrained(folder)
     return model
+
+
+def save_tunable(folder, architecture):
+    """Saves a model that can learn a little: a BERT for `bi`, and a DeBERTa for `cross`."""
+    if architecture == "bi":
+        model = save_model(folder)
+    else:
+        model = save_model(folder, "deberta-v2", "AutoModelForSequenceClassification", **DEBERTA)
+    for name, weights in model.named_parameters():
+        # Small random ones would leave little of a text after three layers.
+        weights.data += name.endswith("LayerNorm.weight")
+    model.save_pretrained(folder)
 
 
 def add_modules(folder, pooling, **settings):

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_USUALLY_TUNED = "balanced"
+
 
 def main(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
@@ -37,6 +39,7 @@ def main(arguments: list[str]) -> None:
             seed=options.seed,
             workers=options.workers,
             tracking=options.tracking,
+            tune=options.tune_model or (_USUALLY_TUNED if options.tune else None),
         )
     if options.json:
         print_json(training.as_json())
@@ -56,7 +59,9 @@ def _print_report(training: "Training") -> None:
     model, others = training.model, list(training.trained.measures)[1:]
     header = ["model", "Pearson r", "95% interval", "mean error"]
     header += [MEASURE_TITLES[name] for name in others]
-    sides = (f"{training.folder} (new)", training.trained), (training.start_name, training.start)
+    sides = [(f"{training.folder} (new)", training.trained), (training.start_name, training.start)]
+    if training.plain:
+        sides.insert(1, ("the plain head", training.plain))
     rows = []
     for name, side in sides:
         r = side.measures["pearson"]
@@ -68,6 +73,8 @@ def _print_report(training: "Training") -> None:
     )
     print_table(header, rows, title)
     print(training.verdict)
+    if training.plain:
+        print(training.tuning_verdict)
     if model.threshold is not None:
         print(f"The new model answers yes from a score of {model.threshold:.4f}.")
 
@@ -86,7 +93,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--output", type=Path, required=True, metavar="DIR", help="the new model's folder")
     add_model_option(parser, "the model to start from")
-    add("--folds", type=at_least(2), metavar="N", help="default: up to 5")
+    add("--tune", action="store_true", help="also tune a transformer, which needs the torch extra")
+    add(
+        "--tune-model",
+        metavar="NAME",
+        help=f"tune this Hugging Face model, or a saved model's (default: {_USUALLY_TUNED})",
+    )
+    add("--folds", type=at_least(2), metavar="N", help="default: up to 5, or 3 with --tune")
     add("--seed", type=at_least(0), default=0, metavar="N", help="of the folds (default: 0)")
     add_worker_options(parser)
     add(

@@ -61,20 +61,28 @@ def plan_stages(stage_of: Ints, fold_groups: Ints, folds: int, seed: int) -> lis
 class Stages:
     """Tunes on rows of one table of examples, and keeps adapters and scores if it may `cache`.
 
-    `scoring` holds the settings that decide an adapter's scores, as JSON values.
+    The first stage goes on from `start`, if given. `scoring` holds the settings that decide an
+    adapter's scores, as JSON values.
     """
 
     def __init__(
-        self, recipe: Recipe, examples: Examples, skeleton: bytes, scoring: object, cache: bool
+        self,
+        recipe: Recipe,
+        examples: Examples,
+        start: Adapter | None,
+        skeleton: bytes,
+        scoring: object,
+        cache: bool,
     ) -> None:
         self._recipe, self._examples, self._skeleton = recipe, examples, skeleton
-        self._scoring, self._cache = scoring, cache
+        self._start, self._scoring, self._cache = start, scoring, cache
         self._done: dict[str, Tuned] = {}
 
     def tuned(self, stages: Sequence[Ints]) -> Tuned:
         """Return the adapter that has learned these stages in turn, and the losses of them all."""
         settings = vars(self._recipe) | {"files": self._recipe.files.identity()}
-        key, start = json_sha256([_TUNING_FORMAT, settings]), None
+        start = self._start
+        key = json_sha256([_TUNING_FORMAT, settings, *([start.digest] if start else [])])
         earlier: list[int] = []
         losses: list[float] = []
         for rows in stages:

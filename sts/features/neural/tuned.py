@@ -118,6 +118,20 @@ class TunedTransformer(NeuralGroup):
             seed=self.seed,
         )
 
+    def continued(self) -> Self:
+        """Return a copy that is not fitted, and whose tuning goes on from this one's adapter."""
+        copy = self.__sklearn_clone__()
+        copy._start = self.adapter_
+        return copy
+
+    def __sklearn_clone__(self) -> Self:
+        copy = super().__sklearn_clone__()
+        # An adapter fits only the version of the weights that it was tuned on.
+        vars(copy).update(
+            {key: vars(self)[key] for key in vars(self).keys() & {"_start", "_recorded"}}
+        )
+        return copy
+
     def fit(self, pairs: Sequence[Pair], gold: Floats | None = None) -> Self:
         self._fit(pairs, gold, np.zeros(len(pairs), dtype=int), cache=True)
         return self
@@ -179,10 +193,10 @@ class TunedTransformer(NeuralGroup):
         # By the first stage alone, so that a longer chain can go on from a shorter one.
         targets = (scores - scores[learned[0]].min()) / np.ptp(scores[learned[0]])
         texts = [(normalise(first), normalise(second)) for first, second in pairs]
-        recipe = self.recipe()
+        recipe, start = self.recipe(), getattr(self, "_start", None)
         skeleton = b"" if self.backend == "torch" else export_skeleton(recipe.files)
         scoring = [self.backend, self.onnx_precision, self.both_orders]
-        stages = Stages(recipe, Examples(texts, targets.tolist()), skeleton, scoring, cache)
+        stages = Stages(recipe, Examples(texts, targets.tolist()), start, skeleton, scoring, cache)
         self.adapter_, self.losses_ = stages.tuned(learned)
         self.architecture_, self.pooling_ = recipe.architecture, recipe.pooling
         return stages

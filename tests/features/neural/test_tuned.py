@@ -22,27 +22,13 @@ ANIMALS = ["the cat", "a cat", "the dog", "a dog"]
 TEXTS = [f"{who} {does}" for who in ANIMALS for does in ("sleeps", "barks", "falls")]
 PAIRS = list(itertools.combinations(TEXTS, 2))
 GOLD = np.array([5.0 * (("cat" in a) == ("cat" in b)) for a, b in PAIRS])
-DEBERTA = {
-    "relative_attention": True,
-    "share_att_key": True,
-    "position_buckets": 8,
-    "pos_att_type": ["p2c", "c2p"],
-    "pooler_hidden_size": 16,
-    "position_biased_input": False,
-}
 
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
-    classifier = "AutoModelForSequenceClassification"
-    kinds = {"bi": ("bert", "AutoModel", {}), "cross": ("deberta-v2", classifier, DEBERTA)}
-    for name, (kind, head, settings) in kinds.items():
-        model = tiny.save_model(folder / name, kind, head, **settings)
-        for key, weights in model.named_parameters():
-            # Small random ones would leave little of a text after three layers.
-            weights.data += key.endswith("LayerNorm.weight")
-        model.save_pretrained(folder / name)
+    for architecture in ("bi", "cross"):
+        tiny.save_tunable(folder / architecture, architecture)
     return folder
 
 
