@@ -1,6 +1,7 @@
 """Puts an experiment's figures in their place in the docs."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from sts.storage.atomic import write_text
@@ -15,6 +16,23 @@ def with_figures(page: str, name: str, figures: str) -> str:
     if count != 1:
         raise ValueError(f"The page needs one place that starts with {start.strip()}.")
     return page
+
+
+def published_rows(page: str, name: str) -> dict[str, str]:
+    """Return the lines of a table in `docs/<page>`, by their first cell."""
+    text = (DOCS / page).read_text(encoding="utf-8").partition(f"<!-- figures: {name} -->\n")[2]
+    return _rows(text.partition("<!--")[0])
+
+
+def publish_rows(page: str, name: str, table: str, order: Sequence[str]) -> None:
+    """Publish a Markdown table's rows in this order of first cells, keeping those it lacks."""
+    rows = published_rows(page, name) | _rows(table)
+    lines = [*table.strip().splitlines()[:2], *(rows[cell] for cell in order if cell in rows)]
+    publish(page, name, "\n".join(lines))
+
+
+def _rows(table: str) -> dict[str, str]:
+    return {line.split("|")[1].strip(): line for line in table.strip().splitlines()[2:]}
 
 
 def publish(page: str, name: str, figures: str) -> None:

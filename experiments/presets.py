@@ -1,17 +1,16 @@
 """Compares our systems with published ones and encoders: `python -m experiments.presets`.
 
-On an empty cache the encoders take most of an hour on two cores.
+On an empty cache all systems take about two hours on two cores. Each row is published as it comes.
 """
 
 import argparse
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import sts
-from experiments.pages import publish
+from experiments.pages import publish_rows, published_rows
 from sts.analysis.diagnostics.contrast import contrast
 from sts.analysis.report.table import Cell, Column, Table, percent
 from sts.cli.streams import log_to_stderr
@@ -19,11 +18,9 @@ from sts.data.loading import load_sets
 from sts.errors import StsError
 from sts.evaluation.published import PUBLISHED
 from sts.runner.protocol import POOLED
-from sts.storage.atomic import write_json
 
 PAGE, SUITE = "findings/results.md", Path(__file__).with_suffix(".yaml")
 YEARS = [f"sts{year}" for year in range(2012, 2018)]
-MEASURED = Path("outputs", "presets.json")
 EARLIER_YEARS = "earlier years"
 
 
@@ -43,7 +40,7 @@ SYSTEMS = {
     "mpnet": _cosine("all-mpnet-base-v2, cosine", "embedding_mpnet"),
     **{
         name: System(f"experiment={name}", EARLIER_YEARS, (f"experiment={name}",))
-        for name in ("basic", "lexical", "fast", "best")
+        for name in ("basic", "lexical", "fast", "balanced", "best")
     },
 }
 # From the organisers' overview papers, whose per-set figures are not among those of PUBLISHED.
@@ -70,7 +67,7 @@ def measure(system: System) -> dict[str, Any]:
 def results_table(measured: dict[str, Any]) -> Table:
     rows: list[list[Cell]] = []
     for name in ("thesis_two_phase", "multilayer", "winner"):
-        means = [_published_mean(name, data) for data in YEARS]
+        means = [_mean_in_paper(name, data) for data in YEARS]
         trained_on = "its own choice of data" if name == "winner" else EARLIER_YEARS
         mean = float(np.mean(means)) if None not in means else None  # type: ignore[arg-type]
         rows.append([f"{PUBLISHED[name].title}, published", trained_on, *means, mean, None, None])
@@ -91,14 +88,15 @@ def contrast_table(measured: dict[str, Any]) -> Table:
     return Table("", ["System", *kinds], [[title, *row.values()] for title, row in shares.items()])
 
 
-def _published_mean(system: str, data: str) -> float | None:
+def _mean_in_paper(system: str, data: str) -> float | None:
     sizes = {each.source: len(each.scored()) for each in load_sets([data])}
     later = LATER_WINNERS.get(data) if system == "winner" else None
     return PUBLISHED[system].weighted_mean(sizes) or later
 
 
-def read_measured() -> dict[str, Any]:
-    return json.loads(MEASURED.read_bytes()) if MEASURED.exists() else {}
+def published_mean(system: System) -> float:
+    """Return a system's mean r over the six years, as the table of results has it."""
+    return float(published_rows(PAGE, "results")[system.title].split("|")[3 + len(YEARS)])
 
 
 def main() -> None:
@@ -108,16 +106,12 @@ def main() -> None:
     if unknown := set(names) - set(SYSTEMS):
         parser.error(f"there is no system {min(unknown)}")
     log_to_stderr()
+    titles = [system.title for system in SYSTEMS.values()]
+    papers = [str(row[0]) for row in results_table({}).rows]
     for name in names or SYSTEMS:
-        figures = measure(SYSTEMS[name])
-        write_json(MEASURED, read_measured() | {name: figures})
-    measured = read_measured()
-    results, contrasts = results_table(measured).markdown(), contrast_table(measured).markdown()
-    if measured.keys() >= SYSTEMS.keys():
-        publish(PAGE, "results", results)
-        publish(PAGE, "contrast", contrasts)
-    else:
-        print(results, contrasts, "The docs are rewritten once every system is measured.", sep="\n")
+        measured = {name: measure(SYSTEMS[name])}
+        publish_rows(PAGE, "results", results_table(measured).markdown(), [*papers, *titles])
+        publish_rows(PAGE, "contrast", contrast_table(measured).markdown(), titles)
 
 
 if __name__ == "__main__":

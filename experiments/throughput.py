@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 import sts
 from experiments.pages import DOCS, publish
-from experiments.presets import EARLIER_YEARS, SYSTEMS, read_measured
+from experiments.presets import EARLIER_YEARS, SYSTEMS, published_mean
 from sts.analysis.formatting import rate
 from sts.analysis.report.table import Column, Table
 from sts.config import load_spec
@@ -98,14 +98,11 @@ def plot(points: dict[str, tuple[float, float]]) -> Figure:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.parse_args()
-    measured = read_measured()
-    if missing := SYSTEMS.keys() - measured.keys():
-        parser.error(f"first run: python -m experiments.presets {' '.join(sorted(missing))}")
     publish("findings/speed.md", "layers", layers_after_parsing())
     points = {
         system.title: (
             speed(trained(name), PAIRS.get(name, DEFAULT_PAIRS)),
-            float(np.mean(measured[name]["years"])),
+            published_mean(system),
         )
         for name, system in SYSTEMS.items()
         if name != "baseline"

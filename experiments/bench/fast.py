@@ -1,6 +1,6 @@
-"""Times the whole `fast` model beside the cosine of sentence-transformers' all-MiniLM-L6-v2.
+"""Times `fast` and `balanced` beside the cosine of sentence-transformers' all-MiniLM-L6-v2.
 
-Both use all cores, with their models loaded, on the pairs of 2016 and 2017 that `fast` was not
+All use all cores, with their models loaded, on the pairs of 2016 and 2017 that ours were not
 trained on. The peer runs with its defaults, and like us encodes each distinct text once.
 """
 
@@ -26,6 +26,10 @@ MOST_MEAN_DIFFERENCE = 1e-3
 
 
 def compare() -> list[Comparison]:
+    return [_compare(name) for name in ("fast", "balanced")]
+
+
+def _compare(name: str) -> Comparison:
     from sentence_transformers import SentenceTransformer
 
     seen = {pair_key(pair) for each in load_sets(TRAIN) for pair in each.pairs}
@@ -38,7 +42,7 @@ def compare() -> list[Comparison]:
     _cosines(encoder, WARM_UP)
     # A new process for each round, in which no word or text has been met.
     ours, peer = in_turns(
-        lambda: in_new_process(_fast, pairs), lambda: timed(lambda: _cosines(encoder, pairs))
+        lambda: in_new_process(_ours, name, pairs), lambda: timed(lambda: _cosines(encoder, pairs))
     )
 
     def mean_r(scores: Floats) -> float:
@@ -49,19 +53,18 @@ def compare() -> list[Comparison]:
 
     own_r, peer_r = mean_r(ours.result), mean_r(peer.result)
     difference = np.abs(Embedding().transform(pairs)[:, 0] - peer.result).mean()
-    comparison = Comparison(
-        work=f"The fast model, {len(pairs):,} unseen pairs",
+    return Comparison(
+        work=f"The {name} model, {len(pairs):,} unseen pairs",
         peer="sentence-transformers, MiniLM",
         seconds=ours.seconds,
         peer_seconds=peer.seconds,
         agreement=f"r {own_r:.3f} against {peer_r:.3f}; cosines {difference:.0e} apart on average",
         agrees=bool(own_r > peer_r and difference <= MOST_MEAN_DIFFERENCE),
     )
-    return [comparison]
 
 
-def _fast(pairs: Sequence[Pair]) -> Timed[Floats]:
-    model = sts.load("fast")
+def _ours(name: str, pairs: Sequence[Pair]) -> Timed[Floats]:
+    model = sts.load(name)
     model.predict(WARM_UP)
     return timed(lambda: model.predict(pairs))
 

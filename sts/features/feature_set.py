@@ -138,7 +138,7 @@ class FeatureSet:
         Each group gets those of the `offered` arguments that its `fit_held_out` names.
         """
         groups, blocks = dict(self.groups), dict(extracted.blocks)
-        given = extracted.pairs
+        given = offered["as_written"] = extracted.pairs
         extracted = replace(extracted, pairs=self.read(given) if self.learns else given)
         for name in [name for name, group in groups.items() if group.learns]:
             groups[name] = clone(groups[name])

@@ -101,8 +101,9 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
     def fit_held_out(self, pairs: Sequence[Pair], gold: Floats, fold_groups: Ints) -> Floats | None:
         """Fit, and give the training pairs values that the learner can trust.
 
-        A group may name two further arguments. `cache` is the run's setting. `collections` numbers
+        A group may name further arguments. `cache` is the run's setting. `collections` numbers
         each pair's collection or file from 0, and is -1 for a pair that was made by rule.
+        `as_written` holds the pairs before `features.respell` changed them.
 
         Args:
             pairs: The training pairs.

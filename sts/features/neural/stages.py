@@ -95,10 +95,13 @@ class Stages:
         return Tuned(replace(start, skeleton=self._skeleton), np.array(losses, dtype=np.float32))
 
     def scores(
-        self, stages: Sequence[Ints], rows: Ints, score: Callable[[Adapter, list[Pair]], Floats]
+        self,
+        stages: Sequence[Ints],
+        pairs: list[Pair],
+        score: Callable[[Adapter, list[Pair]], Floats],
     ) -> Floats:
-        """Return what `score` gives the rows with the adapter of these stages."""
-        adapter, pairs = self.tuned(stages).adapter, self._take(rows).pairs
+        """Return what `score` gives the pairs with the adapter of these stages."""
+        adapter = self.tuned(stages).adapter
         name = json_sha256([self._recipe.files.identity(), adapter.digest, self._scoring])
         store = BlobStore(cache_dir() / "encoders" / f"tuned-{name[:24]}.sqlite")
         keys = {pair: text_key(*pair) for pair in pairs}

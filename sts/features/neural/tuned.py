@@ -1,6 +1,6 @@
 """Tunes a pretrained transformer on the training pairs, and gives its score."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -147,15 +147,19 @@ class TunedTransformer(NeuralGroup):
         gold: Floats | None,
         fold_groups: Ints,
         collections: Ints | None = None,
+        as_written: Sequence[Pair] | None = None,
         cache: bool = True,
     ) -> Floats:
         stage_of = np.zeros(len(pairs), dtype=int) if collections is None else collections
         stage_of = stage_of if self.chain else np.minimum(stage_of, 0)
         plan = plan_stages(stage_of, fold_groups, self.folds, self.seed)
-        stages = self._fit(pairs, gold, stage_of, cache)
+        # Learning from the texts as written lets runs with and without respelling share adapters.
+        stages = self._fit(as_written or pairs, gold, stage_of, cache)
         held_out = np.empty((len(pairs), 1))
         for learned, scored in plan:
-            held_out[scored, 0] = stages.scores(learned, scored, self._scores)
+            held_out[scored, 0] = stages.scores(
+                learned, _normalised(pairs[row] for row in scored), self._scores
+            )
         return held_out
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
@@ -192,11 +196,12 @@ class TunedTransformer(NeuralGroup):
             raise DataError("Tuning needs a score for each pair, and scores that differ.")
         # By the first stage alone, so that a longer chain can go on from a shorter one.
         targets = (scores - scores[learned[0]].min()) / np.ptp(scores[learned[0]])
-        texts = [(normalise(first), normalise(second)) for first, second in pairs]
         recipe, start = self.recipe(), getattr(self, "_start", None)
         skeleton = b"" if self.backend == "torch" else export_skeleton(recipe.files)
         scoring = [self.backend, self.onnx_precision, self.both_orders]
-        stages = Stages(recipe, Examples(texts, targets.tolist()), start, skeleton, scoring, cache)
+        stages = Stages(
+            recipe, Examples(_normalised(pairs), targets.tolist()), start, skeleton, scoring, cache
+        )
         self.adapter_, self.losses_ = stages.tuned(learned)
         self.architecture_, self.pooling_ = recipe.architecture, recipe.pooling
         return stages
@@ -218,3 +223,7 @@ class TunedTransformer(NeuralGroup):
         return replace(
             choice, adapter=adapter, onnx_precision=self.onnx_precision, pooling=self.pooling_
         )
+
+
+def _normalised(pairs: Iterable[Pair]) -> list[Pair]:
+    return [(normalise(first), normalise(second)) for first, second in pairs]
