@@ -5,6 +5,7 @@ import pytest
 from huggingface_hub import constants
 
 from sts.cli.main import COMMANDS, main
+from sts.encoders.sentence_encoder import sentence_encoder
 
 POLISH = "Zażółć gęślą jaźń dziś"
 
@@ -34,6 +35,7 @@ def test_a_narrow_encoding_spells_out_what_it_lacks(arguments, expected, tmp_pat
 
 def test_a_failed_download_names_the_model_that_needs_none(sts_cli, empty_cache, monkeypatch):
     monkeypatch.delenv("STS_MIRROR", raising=False)
+    sentence_encoder.cache_clear()  # An earlier test may have loaded it.
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(empty_cache / "hub"))
     assert "`--model basic`, which needs no download" in sts_cli("score", "a", "b", expect=2).err

@@ -49,7 +49,12 @@ def json_lines(rows, ending="\n", ascii=False):
     return "".join(json.dumps(each, ensure_ascii=ascii) + ending for each in objects)
 
 
-_SMALL_PAGES = {"write_page_checksum": True, "use_dictionary": False, "max_rows_per_page": 20}
+_SMALL_PAGES = {
+    "write_page_checksum": True,
+    "use_dictionary": False,
+    "data_page_size": 1,
+    "write_batch_size": 20,
+}
 
 
 def parquet(rows):
