@@ -62,7 +62,7 @@ GROUPS = {
 }
 LEARNERS = {
     "adapted": "sts.learners.AdaptedRegressor",
-    "blended": "sts.learners.blended.BlendedRegressor",
+    "blended": "sts.learners.BlendedRegressor",
     "boosted": "sts.learners.BoostedRegressor",
     "ensemble": "sts.learners.EnsembleRegressor",
     "feature_selection": "sts.learners.FeatureSelectionRegressor",

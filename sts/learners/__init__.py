@@ -1,6 +1,7 @@
 """Learners turn a feature table into scores. Each is a scikit-learn regressor."""
 
 from sts.learners.adapted import AdaptedRegressor
+from sts.learners.blended import BlendedRegressor
 from sts.learners.boosted import BoostedRegressor
 from sts.learners.ensemble import EnsembleRegressor
 from sts.learners.linear import LinearRegressor
@@ -11,6 +12,7 @@ from sts.learners.two_phase import TwoPhaseRegressor
 
 __all__ = [
     "AdaptedRegressor",
+    "BlendedRegressor",
     "BoostedRegressor",
     "EnsembleRegressor",
     "FeatureSelectionRegressor",

@@ -8,8 +8,7 @@ from sts.data.pairs import PairSet
 from sts.encoders.tuning import Examples, check_libraries, seconds_per_pair
 from sts.errors import ConfigError
 from sts.features.neural.tuned import TunedTransformer
-from sts.learners import AdaptedRegressor
-from sts.learners.blended import BlendedRegressor
+from sts.learners import AdaptedRegressor, BlendedRegressor
 from sts.model.lookup import is_model
 from sts.runner import RunSpec
 from sts.workflows.models import load

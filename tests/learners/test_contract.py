@@ -27,6 +27,7 @@ from sts.learners.state import export_learner, restore_learner
 from tests.learners.tables import pearson, similarities
 
 CONFIGS = sorted((Path(__file__).parents[2] / "conf" / "learner").glob("*.yaml"))
+CONFIGS = [path for path in CONFIGS if "@" not in path.name]  # Frozen ones keep old defaults.
 TREES = BoostedRegressor(n_estimators=20, learning_rate=0.3)
 TRAINED = [
     SupportVectorRegressor(),

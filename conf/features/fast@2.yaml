@@ -1,0 +1,10 @@
+# The groups of fast@2. It never changes.
+drop: []
+respell: true
+groups:
+- embedding
+- soft_alignment
+- weighted_overlap
+- length
+- details
+- symbols
