@@ -56,6 +56,15 @@ def fill_skeleton(files: ModelFiles, adapter: Adapter) -> Any:
 
     model = onnx.load_from_string(adapter.skeleton)
     stored = dict(_stored_weights(files))
+    filled = {tensor.name for tensor in model.graph.initializer if tensor.doc_string}
+    # A layer that the network never runs is not in the graph, and has learned nothing.
+    if lost := [
+        name for name, (up, _) in adapter.updates.items() if up.any() and name not in filled
+    ]:
+        raise ResourceError(
+            f"The graph of {files.model} has no place for the tuned {lost[0]}. "
+            "Set the group's backend to torch."
+        )
     for tensor in model.graph.initializer:
         if tensor.data_location == tensor.EXTERNAL:
             raise FormatError(f"The tuned graph of {files.model} refers to a file, as none may.")

@@ -165,16 +165,12 @@ def train_file(
     from sts.runner import run
     from sts.runner.protocol import POOLED
     from sts.tracking.runs import TrackedRun, open_destination, run_and_save
-    from sts.workflows.tune import announce_duration, group_to_tune, with_tuning
+    from sts.workflows.tune import with_tuning
 
     folds = fold_count(pairs, folds, _FOLDS_WITH_TUNING if tune else _USUAL_FOLDS)
     start = replace(load(model), max_characters=layout.max_characters)
     spec = adaptation_spec(start, pairs, start_name=model, folds=folds, seed=seed, workers=workers)
-    plain_spec = spec
-    if tune:
-        group = group_to_tune(tune)
-        spec = with_tuning(plain_spec, group)
-        announce_duration(group, pairs, folds)
+    plain_spec, spec = spec, with_tuning(spec, tune) if tune else spec
     Launch.begin()
     destination = open_destination() if tracking else None
     with tempfile.TemporaryDirectory(prefix="sts-") as folder:  # MLflow keeps its own copy.

@@ -9,7 +9,7 @@ from sts.encoders.tuning import Examples, check_libraries, seconds_per_pair
 from sts.errors import ConfigError
 from sts.features.neural.tuned import TunedTransformer
 from sts.learners import AdaptedRegressor, BlendedRegressor
-from sts.model.lookup import is_model
+from sts.model.lookup import find_edition, is_model
 from sts.runner import RunSpec
 from sts.workflows.models import load
 
@@ -19,7 +19,32 @@ log = logging.getLogger(__name__)
 _SCORING_SHARE, _SECONDS_TO_LOAD = 0.2, 5
 
 
-def group_to_tune(reference: str) -> TunedTransformer:
+def with_tuning(plain: RunSpec, reference: str) -> RunSpec:
+    """Return the run that also tunes a transformer, and blends its score with the start's.
+
+    Args:
+        plain: The run that adapts the starting model without tuning.
+        reference: A model of sts that has a tuned transformer, or a pretrained model.
+    """
+    group = _group_to_tune(reference)
+    _announce_duration(group, plain.train[0], plain.folds)
+    name, groups = "tuned", plain.features.groups
+    while name in groups or f"{name}_score" in plain.features.columns:
+        name += "_again"
+    group.set_params(name=name, seed=plain.seed)
+    blend = BlendedRegressor(plain.learner.base, plain.learner.base_range)
+    features = plain.config["features"] | {"groups": [*groups, name]}
+    own = {"tuned_from": find_edition(reference) or reference, "group": {name: group.get_params()}}
+    return replace(
+        plain,
+        features=replace(plain.features, groups={**groups, name: group}),
+        learner=AdaptedRegressor(blend),
+        cache=True,  # For the checkpoints. The other groups still keep nothing.
+        config={**plain.config, "features": features, **own},
+    )
+
+
+def _group_to_tune(reference: str) -> TunedTransformer:
     """Return a group that goes on from a saved model's adapter, or starts from a pretrained one."""
     check_libraries()
     if not is_model(reference):
@@ -34,24 +59,7 @@ def group_to_tune(reference: str) -> TunedTransformer:
     return tuned[-1].continued()
 
 
-def with_tuning(plain: RunSpec, group: TunedTransformer) -> RunSpec:
-    """Return the run that also tunes `group`, and blends its score with the starting model's."""
-    name, groups = "tuned", plain.features.groups
-    while name in groups or f"{name}_score" in plain.features.columns:
-        name += "_again"
-    group.set_params(name=name, seed=plain.seed)
-    blend = BlendedRegressor(plain.learner.base, plain.learner.base_range)
-    features = plain.config["features"] | {"groups": [*groups, name]}
-    return replace(
-        plain,
-        features=replace(plain.features, groups={**groups, name: group}),
-        learner=AdaptedRegressor(blend),
-        cache=True,  # For the checkpoints. The other groups still keep nothing.
-        config={**plain.config, "features": features, "group": {name: group.get_params()}},
-    )
-
-
-def announce_duration(group: TunedTransformer, pairs: PairSet, folds: int) -> None:
+def _announce_duration(group: TunedTransformer, pairs: PairSet, folds: int) -> None:
     """Time a few steps, and log how long all the folds will take."""
     examples = Examples(pairs.pairs, [0.0] * len(pairs))
     # The folds together learn from all pairs `folds - 1` times, and the final model once more.

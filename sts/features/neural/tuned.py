@@ -102,8 +102,11 @@ class TunedTransformer(NeuralGroup):
     def recipe(self) -> Recipe:
         """Return how the model is tuned, with what the settings leave to the model filled in."""
         files, architecture = self.choice().files, self.architecture
+        config = files.settings("config.json")
+        if config.get("is_encoder_decoder"):
+            raise invalid("TunedTransformer.model", self.model, "an encoder without a decoder")
         if architecture == "auto":
-            kinds = files.settings("config.json").get("architectures") or [""]
+            kinds = config.get("architectures") or [""]
             architecture = "cross" if kinds[0].endswith("ForSequenceClassification") else "bi"
         is_first_token = architecture == "bi" and read_pooling(files)[0] == ["cls"]
         return Recipe(

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 import sts
 from sts.encoders import tuning
-from sts.errors import ConfigError, DataError, FormatError
+from sts.errors import ConfigError, DataError, FormatError, ResourceError
 from sts.features.neural.tuned import TunedTransformer
 from sts.tracking.store import open_store
 from tests.encoders import tiny
@@ -162,6 +162,20 @@ def test_a_stored_graph_may_not_read_files(group):
     graph.graph.initializer[0].data_location = onnx.TensorProto.EXTERNAL
     group.restore_state(state | {"skeleton": np.frombuffer(graph.SerializeToString(), np.uint8)})
     with pytest.raises(FormatError, match="refers to a file"):
+        group.transform(PAIRS)
+
+
+def test_a_model_with_a_decoder_is_refused(tmp_path):
+    tiny.write(tmp_path, "config.json", {"is_encoder_decoder": True})
+    with pytest.raises(ConfigError, match="an encoder without a decoder"):
+        TunedTransformer(str(tmp_path)).fit(PAIRS, GOLD)
+
+
+def test_an_update_that_the_graph_cannot_take_is_not_dropped(group):
+    state = group.fit(PAIRS, GOLD).export_state()
+    updates = {f"other.{name}": update for name, update in state["updates"].items()}
+    group.restore_state(state | {"updates": updates})
+    with pytest.raises(ResourceError, match="no place for the tuned other"):
         group.transform(PAIRS)
 
 
