@@ -50,6 +50,8 @@ def pairs_per_second(features: FeatureSet, pairs: Sequence[Pair], gold: PairSet)
     few = gold.select(np.arange(len(gold)) < 20)
     extractor = Extractor(workers=1, cache=False)
     fitted = features.fit_table(features.extract(few.pairs, extractor), few.gold, few.rows)[0]
+    for group in fitted.groups.values():
+        group.prepare()
     if any(group.uses_threads for group in features.groups.values()):
         # Encodings are kept between groups and runs, so these texts must be new to every store.
         mark = time.time_ns() % 10_000
