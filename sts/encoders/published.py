@@ -5,6 +5,7 @@ import re
 MINILM = "Xenova/all-MiniLM-L6-v2"
 NLI_MINILM = "cross-encoder/nli-MiniLM2-L6-H768"
 NLI_DEBERTA = "cross-encoder/nli-deberta-v3-xsmall"
+NLI_DEBERTA_BASE = "cross-encoder/nli-deberta-v3-base"
 STSB_DISTILROBERTA = "cross-encoder/stsb-distilroberta-base"
 
 # Kept here and not in the group files, where a commit would outlive an override of the model.
@@ -12,11 +13,12 @@ PINNED_COMMITS = {
     MINILM: "751bff37182d3f1213fa05d7196b954e230abad9",
     NLI_MINILM: "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     NLI_DEBERTA: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    NLI_DEBERTA_BASE: "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
     STSB_DISTILROBERTA: "6b71347df6e2b34246b53e06d6bce70ef67de368",
     "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
 # At their pinned commits these need none of the files that sentence-transformers adds to a model.
-WITHOUT_MODULES = (MINILM, NLI_MINILM, NLI_DEBERTA, STSB_DISTILROBERTA)
+WITHOUT_MODULES = (MINILM, NLI_MINILM, NLI_DEBERTA, NLI_DEBERTA_BASE, STSB_DISTILROBERTA)
 
 # This export lacks the file in which its original sets the window.
 WINDOWS = {MINILM: 256}
@@ -38,6 +40,7 @@ _CORPORA = {
     ),
     NLI_MINILM: ("snli", "mnli"),
     NLI_DEBERTA: ("snli", "mnli"),
+    NLI_DEBERTA_BASE: ("snli", "mnli"),
     STSB_DISTILROBERTA: (),
 }
 

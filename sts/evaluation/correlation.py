@@ -11,7 +11,9 @@ from sts.arrays import Floats
 
 CONFIDENCE = 0.95
 FEWEST_PAIRS = 4  # Fisher's standard error is 1 / sqrt(n - 3).
-_LARGEST = 1e100  # Past this, sums of squares can overflow and leave an r of 0.
+# Past this, sums of squares can overflow and leave an r of 0. A plain float would be cast to the
+# predictions' type, which may be too narrow for it.
+_LARGEST = np.float64(1e100)
 
 
 class Interval(NamedTuple):
