@@ -50,6 +50,7 @@ data:
 features:
   drop: [] # Groups or columns to leave out.
   respell: false # Give typos, variants and equal amounts one spelling in both texts of a pair.
+  passage_length: null # Compare texts of more tokens than this passage by passage.
 
 tracking:
   enabled: true

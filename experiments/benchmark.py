@@ -16,7 +16,7 @@ QUICK = {"token cosine": "features=baseline", "MiniLM": "sentence-transformers/a
 SYSTEMS = {
     **QUICK,
     "mpnet": "sentence-transformers/all-mpnet-base-v2",
-    **{name: name for name in ("basic", "fast", "balanced", "best")},
+    **{name: name for name in ("basic", "instant", "fast", "balanced", "best")},
 }
 SAMPLE = 100
 PARTS = {

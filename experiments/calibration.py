@@ -28,6 +28,7 @@ _GENRES = {
     **dict.fromkeys(("headlines", "tweet-news"), "headlines"),
     **dict.fromkeys(("deft-forum", "answers-forums", "belief"), "forums"),
 }
+_FOLDS = 5
 
 
 class TrainingTable(NamedTuple):
@@ -58,8 +59,9 @@ def calibrated(model: Model, train: Sequence[PairSet], table: TrainingTable) -> 
     # Labels on another scale are learned from, but a distance means something else there.
     corpora = np.array([s.name if s.scale == model.scale else "" for s in train for _ in s.pairs])
     genres = np.array([_GENRES.get(name, name) for name in corpora])
-    if len(names := sorted(set(genres) - {""})) < 2:
-        raise ValueError("Intervals for unseen genres need training sets of two genres or more.")
+    if len(set(genres)) == 1:  # One set has nothing to leave out but folds.
+        genres = np.char.add("fold ", (table.fold_groups[: len(pairs)] % _FOLDS).astype(str))
+    names = sorted(set(genres) - {""})
     scores = np.full(len(pairs), np.nan)
     for genre in track(names, "Leaving out each genre", len(names)):
         rows = np.flatnonzero(genres == genre)

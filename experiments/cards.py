@@ -15,6 +15,7 @@ from sts.analysis.formatting import figure, interval
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.data.sets import DATA_SETS
+from sts.encoders.published import TEACHER_DATA
 from sts.evaluation.metrics import WEIGHTED_MEAN, evaluate
 from sts.evaluation.scored_set import prediction_table, scored_sets
 from sts.features.neural.group import NeuralGroup
@@ -22,7 +23,6 @@ from sts.fetch.declarations import RESOURCES
 from sts.model.model import Model
 from sts.runner.protocol import name_sets
 
-BASELINE = "fast@1"
 # As each one's own card states. An encoder that is not here stops the card.
 ENCODER_LICENCES = dict.fromkeys(
     (
@@ -30,6 +30,8 @@ ENCODER_LICENCES = dict.fromkeys(
         "sentence-transformers/all-mpnet-base-v2",
         "cross-encoder/nli-MiniLM2-L6-H768",
         "cross-encoder/nli-deberta-v3-xsmall",
+        "cross-encoder/nli-deberta-v3-base",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     ),
     "Apache 2.0",
 )
@@ -53,6 +55,12 @@ def sources(model: Model) -> Iterator[str]:
         f"[Their terms](data.md#named-sets) vary{': ' if terms else ''}{'; '.join(terms)}."
     )
     yield f"- Feature groups: {_listed(model.features.groups)}."
+    if any(TEACHER_DATA in group.trained_on() for group in model.features.groups.values()):
+        yield (
+            "- It holds a [distilled](features.md#distilled-groups) part. That learned from "
+            "model-labelled pairs of texts under CC BY-SA, CC BY, Apache 2.0, WordNet's and Quora's "
+            "terms, and MRPC's for non-commercial use."
+        )
     encoders = [g.model for g in model.features.groups.values() if isinstance(g, NeuralGroup)]
     if unknown := set(encoders) - set(ENCODER_LICENCES):
         raise ValueError(f"Add the licence of {min(unknown)} to experiments/cards.py.")
@@ -103,7 +111,7 @@ def on_test_sets(model: Model, test: Sequence[str]) -> Iterator[str]:
 
 
 def on_other_corpora(
-    model: Model, edition: str, sample: int, suite: str | Path = "domains", baseline: str = BASELINE
+    model: Model, edition: str, sample: int, suite: str | Path, baseline: str
 ) -> Iterator[str]:
     """Give r on a sample of each task of a suite, beside the baseline's."""
     systems = {edition: model, baseline: baseline}

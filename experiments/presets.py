@@ -1,6 +1,6 @@
 """Compares our systems with published ones and encoders: `python -m experiments.presets`.
 
-On an empty cache all systems take about two hours on two cores. Each row is published as it comes.
+On an empty cache all systems take about six hours on two cores. Each row is published as it comes.
 """
 
 import argparse
@@ -40,7 +40,7 @@ SYSTEMS = {
     "mpnet": _cosine("all-mpnet-base-v2, cosine", "embedding_mpnet"),
     **{
         name: System(f"experiment={name}", EARLIER_YEARS, (f"experiment={name}",))
-        for name in ("basic", "lexical", "fast", "balanced", "best")
+        for name in ("basic", "instant", "lexical", "fast", "balanced", "best")
     },
 }
 # From the organisers' overview papers, whose per-set figures are not among those of PUBLISHED.

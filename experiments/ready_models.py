@@ -9,7 +9,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,9 +20,10 @@ from experiments.recipes import freeze
 from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
 from sts.config.search_path import CONFIG_DIR, config_files
+from sts.encoders.published import MULTILINGUAL_MINILM
 from sts.learners.state import export_learner, restore_learner
 from sts.learners.svr.kernel import Expansion, rbf
-from sts.model import READY_FOLDER
+from sts.model import MULTILINGUAL_MODEL, READY_FOLDER
 from sts.model.model import load_model
 from sts.runner import run
 from sts.runner.protocol import POOLED
@@ -34,6 +35,20 @@ TRAIN = ("sts2012-train", "sts2012", "sts2013", "sts2014", "sts2015")
 TEST = ("sts2016", "sts2017")
 MOST_SUPPORT_VECTORS = 2_000
 PAGE = DOCS / "reference/models.md"
+
+
+class Plan(NamedTuple):
+    """Names what a model learns from and is tested on, and what its card holds it against."""
+
+    train: Sequence[str] = TRAIN
+    test: Sequence[str] = TEST
+    suite: str = "domains"
+    baseline: str = "fast@1"
+
+
+PLANS = {
+    MULTILINGUAL_MODEL: Plan(["stsb-mixed"], ["sts2017-multi"], "multilingual", MULTILINGUAL_MINILM)
+}
 
 
 def next_edition(name: str) -> str:
@@ -52,8 +67,7 @@ def build(
     data = [f"data.train=[{','.join(train)}]", f"data.test=[{','.join(test)}]"]
     spec = load_spec([*choices, *data, "evaluate=test", "data.predict_unscored=false"])
     config = {**spec.config, "choices": spec.config["choices"] | {"edition": edition}}
-    own = spec.features
-    features = RecordingFeatures(own.groups, own.dropped_columns, own.layers, respell=own.respell)
+    features = RecordingFeatures.like(spec.features)
     # The pairs that an encoder has seen are left out of the card's figures.
     spec = replace(spec, features=features, config=config, allow_leak=True)
     full = run(spec).models[POOLED]
@@ -91,9 +105,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("names", nargs="+", metavar="NAME")
-    add("--train", nargs="+", default=TRAIN, metavar="SET")
-    add("--test", nargs="+", default=TEST, metavar="SET")
-    add("--sample", type=int, default=500, help="pairs of each `domains` task; 0 leaves them out")
+    add("--train", nargs="+", metavar="SET")
+    add("--test", nargs="+", metavar="SET")
+    add(
+        "--sample", type=int, default=500, help="pairs of each task of the suite; 0 leaves them out"
+    )
     add("--replace", action="store_true", help="build an unreleased edition again")
     add("--output", type=Path, metavar="DIR", help="write everything here, not in the project")
     options = parser.parse_args()
@@ -113,13 +129,17 @@ def main() -> None:
     log_to_stderr()
     for name in options.names:
         edition = name if "@" in name else next_edition(name)
+        plan = PLANS.get(name.partition("@")[0], Plan())
+        train, test = options.train or plan.train, options.test or plan.test
         if edition != name:
-            build(edition, options.train, options.test, models / edition, conf)
+            build(edition, train, test, models / edition, conf)
         model = load_model((models if (models / edition).is_dir() else READY_FOLDER) / edition)
         lines = [*cards.sources(model), *cards.contrasts(model)]
-        lines += cards.on_test_sets(model, options.test)
+        lines += cards.on_test_sets(model, test)
         if options.sample:
-            lines += cards.on_other_corpora(model, edition, options.sample)
+            lines += cards.on_other_corpora(
+                model, edition, options.sample, plan.suite, plan.baseline
+            )
         print(edition, "", *lines, "", sep="\n", flush=True)
         page = output / PAGE.name if output else PAGE
         text = (page if page.is_file() else PAGE).read_text(encoding="utf-8")

@@ -10,7 +10,7 @@ from sts.runner import RunSpec
 from sts.storage.atomic import write_text
 
 # The other keys of `data` choose and read a run's pairs, which is no part of a recipe.
-_DATA_IN_RECIPE = "augment"
+_DATA_IN_RECIPE = ("augment", "augment_symbols", "max_characters")
 
 
 def freeze(spec: RunSpec, edition: str, conf: Path = CONFIG_DIR) -> None:
@@ -24,7 +24,7 @@ def freeze(spec: RunSpec, edition: str, conf: Path = CONFIG_DIR) -> None:
     _write(conf / "features" / f"{edition}.yaml", f"The groups of {edition}.", config["features"])
     recipe = {
         "defaults": [{"override /learner": learner}, {"override /features": edition}],
-        "data": {key: own for key, own in config["data"].items() if _DATA_IN_RECIPE in key},
+        "data": {key: config["data"][key] for key in _DATA_IN_RECIPE},
         "group": config["group"],
     }
     heading = f"@package _global_\n# The recipe of the ready model {edition}."

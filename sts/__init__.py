@@ -1,7 +1,7 @@
 """Measures how alike two texts are in meaning, on the SemEval scale from 0 to 5.
 
-`similarity` scores texts in one call. `load` gives a `Model`, which also explains its scores and
-puts intervals around them.
+`similarity` scores texts in one call, and `coverage` tells how much of a reference an answer
+states. `load` gives a `Model`, which also explains its scores and puts intervals around them.
 """
 
 from importlib import import_module
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sts.errors import StsError
 from sts.renamed import serve_old_imports
 from sts.version import __version__
-from sts.workflows.models import load, similarity
+from sts.workflows.models import coverage, load, similarity
 
 if TYPE_CHECKING:
     from sts.model.model import Model
@@ -26,6 +26,7 @@ __all__ = [
     "StsError",
     "__version__",
     "benchmark",
+    "coverage",
     "load",
     "load_runs",
     "on_cluster",

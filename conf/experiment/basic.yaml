@@ -1,5 +1,5 @@
 # @package _global_
-# The best system that needs no download.
+# Shared words and rules, with no vectors and no download.
 defaults:
   - override /learner: ensemble
   - override /features: basic
@@ -7,8 +7,10 @@ defaults:
 data:
   augment: 0.015
   augment_symbols: 0.04
+  max_characters: 200000
 
 features:
   groups: [weighted_overlap, length, details, rouge, symbols]
   drop: [unreadable_share, unreadable_missing] # They make up for an encoder.
   respell: true
+  passage_length: 128

@@ -6,6 +6,7 @@ defaults:
 data:
   augment: 0.015
   augment_symbols: 0.04
+  max_characters: 200000
 group:
   weighted_overlap:
     _target_: sts.features.alignment.weighted_overlap.WeightedOverlap

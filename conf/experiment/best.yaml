@@ -2,14 +2,21 @@
 # The most accurate model.
 defaults:
   - override /learner: ensemble
-  - override /features: best
+  - override /features: best_tuned
 
 data:
-  augment: 0.005
+  augment: 0.02
+  augment_symbols: 0.04
+  max_characters: 200000
 
-# Through torch even where the Hub has an ONNX export, since the figures were measured that way.
 group:
-  embedding_mpnet: {backend: torch}
-  soft_alignment_mpnet: {backend: torch}
-  entailment: {backend: torch}
-  entailment_probe: {backend: torch, pooling: both}
+  embedding: {onnx_precision: int8}
+  soft_alignment: {onnx_precision: int8}
+  embedding_mpnet: {backend: onnx, onnx_precision: int8}
+  soft_alignment_mpnet: {backend: onnx, onnx_precision: int8}
+  tuned:
+    model: cross-encoder/nli-deberta-v3-base
+    epochs: 1
+    chain: true
+    mixed_precision: true
+    onnx_precision: int8

@@ -7,6 +7,7 @@ defaults:
 data:
   augment: 0.02
   augment_symbols: 0.04
+  max_characters: 200000
 
 group:
   embedding: {onnx_precision: int8}

@@ -6,6 +6,7 @@ defaults:
 data:
   augment: 0.02
   augment_symbols: 0.04
+  max_characters: 200000
 group:
   embedding:
     _target_: sts.features.neural.embedding.Embedding

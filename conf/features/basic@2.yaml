@@ -3,6 +3,7 @@ drop:
 - unreadable_share
 - unreadable_missing
 respell: true
+passage_length: 128
 groups:
 - weighted_overlap
 - length

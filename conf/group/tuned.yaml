@@ -14,6 +14,7 @@ epochs: 2
 folds: 2
 chain: false
 replay: 0.5
+mixed_precision: false
 both_orders: false
 onnx_precision: float32
 seed: 0

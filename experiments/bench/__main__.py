@@ -11,7 +11,7 @@ from experiments.machine import machine
 from experiments.pages import publish
 from sts.analysis.report.table import Column, Table
 
-BENCHMARKS = ("phase_one", "wordnet", "fast", "mteb")
+BENCHMARKS = ("phase_one", "wordnet", "instant", "fast", "multilingual", "mteb")
 
 
 def table(comparisons: list[Comparison]) -> str:

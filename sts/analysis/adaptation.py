@@ -76,12 +76,7 @@ def adaptation_spec(
         name=name,
         train=(pairs.scored(),),
         test=(),
-        features=_CachedFeatures(
-            groups,
-            start.features.dropped_columns,
-            start.features.layers,
-            respell=start.features.respell,
-        ),
+        features=_CachedFeatures.like(start.features, groups=groups),
         learner=learner,
         evaluate="both",
         folds=folds,
@@ -103,6 +98,7 @@ def adaptation_spec(
                 "groups": list(groups),
                 "drop": sorted(start.features.dropped_columns),
                 "respell": start.features.respell,
+                "passage_length": start.features.passage_length,
             },
             "learner": {"_target_": "sts.learners.AdaptedRegressor"},
         },
@@ -152,7 +148,7 @@ def compare_with_start(
         return Performance(measures, float(np.abs(scores - pairs.gold).mean()))
 
     own = spec.features.only(start.features.columns)
-    unadapted = start.score_table(pairs.pairs, own.table(extracted))
+    unadapted = start.score_extracted(extracted, own.passage_table(extracted))
     unadapted = start.scale.convert(unadapted, to=pairs.scale)
     adapted = record.out_of_fold["prediction"].to_numpy()
     return (

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from sts.model import DEFAULT_MODEL, READY_MODELS
+from sts.model.lookup import character_limit
 from sts.parallel.cluster import Cluster, on_cluster
 from sts.retrieval import METHODS
 
@@ -54,10 +55,15 @@ def add_length_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--max-characters",
         type=at_least(1),
-        default=10_000,
         metavar="N",
-        help="the longest text allowed (default: %(default)s)",
+        help="the longest text allowed (default: 200,000 for a model that reads in passages, as "
+        "the ready ones do, and else 10,000)",
     )
+
+
+def length_limit(options: argparse.Namespace) -> int:
+    """Return `--max-characters`, or else the limit of `--model`."""
+    return options.max_characters or character_limit(vars(options).get("model"))
 
 
 def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False) -> None:
@@ -103,6 +109,7 @@ def layout_from(options: argparse.Namespace) -> "Layout":
     from sts.data.tables.layout import SETTINGS, Layout, split_names
 
     given = {name: value for name in SETTINGS if (value := vars(options).get(name)) is not None}
+    given["max_characters"] = length_limit(options)
     if "columns" in given:
         given["columns"] = split_names(given["columns"])
     return Layout(**given, naming="flags")

@@ -45,8 +45,7 @@ def build_features(choice: Settings, group_settings: Settings) -> FeatureSet:
             groups[member] = build_group(member, _settings_of(member, group_settings))
             layers.setdefault(member, name)
             layer_drops |= set(_names(settings.get("drop"))) & set(groups[member].columns())
-    respell = bool(choice.get("respell"))
-    features = FeatureSet(groups, frozenset(layer_drops), layers, respell=respell)
+    features = FeatureSet(groups, frozenset(layer_drops), layers, **reading_settings(choice))
 
     # What belongs to a group that is not chosen is dropped already, so a preset's `drop` can stay
     # while `groups` is overridden. Only a name that nothing has is a mistake.
@@ -54,6 +53,11 @@ def build_features(choice: Settings, group_settings: Settings) -> FeatureSet:
     absent = set(drop) - {*groups, *layers.values(), *features.columns}
     harmless = absent & _every_name(group_settings) if absent else set()
     return features.without(name for name in drop if name not in harmless)
+
+
+def reading_settings(choice: Settings) -> dict[str, Any]:
+    """Return how a `features` node has pairs read. Those of release 0.1 lack these keys."""
+    return {"respell": bool(choice.get("respell")), "passage_length": choice.get("passage_length")}
 
 
 def as_list(value: object) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from sts.config.objects import build_group
+from sts.config.objects import build_group, reading_settings
 from sts.config.spec import spec_from_settings
 from sts.errors import ConfigError, DataError
 from sts.features.feature_set import FeatureSet
@@ -56,8 +56,8 @@ def _features(record: RunRecord) -> FeatureSet:
         for column in group.columns()
         if (layer := record.column_groups.get(column, name)) != name
     }
-    respell = bool(record.config.get("features", {}).get("respell"))
-    features = FeatureSet(groups, layers=layers, respell=respell).only(record.column_groups)
+    reading = reading_settings(record.config.get("features", {}))
+    features = FeatureSet(groups, layers=layers, **reading).only(record.column_groups)
     if features.columns != list(record.column_groups):
         raise ConfigError(f"The feature groups of {record.name} now give other columns.")
     return features

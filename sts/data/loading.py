@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle, product
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from sts.data.formats import READERS
 from sts.data.overlap import pair_key
-from sts.data.pairs import PairSet
+from sts.data.pairs import Pair, PairSet
 from sts.data.sets import DATA_SETS, WITHHELD, DataSet, named_sets
 from sts.data.tables.layout import DEFAULT_LAYOUT, SETTINGS, Layout
 from sts.data.tables.opening import input_paths
@@ -100,7 +101,26 @@ def _explain_unknown(reference: str) -> str:
     return f"{reference} is neither a file nor a named data set. {advice}"
 
 
+def _pair_keys(references: Sequence[str]) -> set[Pair]:
+    return {pair_key(pair) for each in load_sets(references) for pair in each.pairs}
+
+
+def _load_mixed(data_set: DataSet) -> PairSet:
+    """Return each pair of a set once, going through every two of its translations in turn."""
+    versions = load_sets(data_set.mixes)
+    (original,) = load_sets([str(data_set.translates)])
+    choices = cycle(product(versions, repeat=2))
+    pairs = tuple(
+        (first.pairs[row][0], second.pairs[row][1])
+        for row, (first, second) in zip(range(len(original)), choices, strict=False)
+    )
+    names = {"name": data_set.name, "source": data_set.reference}
+    return replace(original, **names, pairs=pairs, originals=original.pairs)
+
+
 def _load_declared(data_set: DataSet) -> PairSet:
+    if data_set.mixes:
+        return _load_mixed(data_set)
     if isinstance(data_set.files, str):
         paths = [_SAMPLE_FOLDER / data_set.files]
     else:
@@ -108,8 +128,10 @@ def _load_declared(data_set: DataSet) -> PairSet:
         paths = [folder / file.name for file in data_set.files.files]
     settings = dict(data_set.format)
     examples = list(READERS[settings.pop("kind", "delimited")](*paths, **settings))
-    if left_out := {pair_key(pair) for each in load_sets(data_set.without) for pair in each.pairs}:
+    if left_out := _pair_keys(data_set.without):
         examples = [each for each in examples if pair_key(each.pair) not in left_out]
+    if allowed := _pair_keys(data_set.within):
+        examples = [each for each in examples if pair_key(each.pair) in allowed]
     lines, pairs, gold, groups, numbers = zip(*examples, strict=True)
     originals = None
     if data_set.translates:

@@ -15,7 +15,7 @@ _ASCII_NOT_OF_A_WORD = bytes(code for code in range(128) if not chr(code).isalnu
 
 def pair_key(pair: Pair) -> Pair:
     """Return a key that pairs share if they differ only in order, case, spacing and punctuation."""
-    first, second = sorted(map(_text_key, pair))
+    first, second = sorted(map(sentence_key, pair))
     return first, second
 
 
@@ -42,7 +42,8 @@ def count_seen(test: PairSet, train: Iterable[PairSet], more: Iterable[Pair] = (
     return sum(not seen.isdisjoint(map(pair_key, each)) for each in versions)
 
 
-def _text_key(text: str) -> str:
+def sentence_key(text: str) -> str:
+    """Return a key that texts share if they differ only in case, spacing and punctuation."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     if folded.isascii():  # The same, ten times as fast.
         kept = folded.encode().translate(None, _ASCII_NOT_OF_A_WORD).decode()

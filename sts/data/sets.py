@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -33,7 +34,10 @@ class DataSet:
         corpora: Where its texts come from, which by default is its collection. A system that has
             learned from a set with one of these corpora has seen this kind of text.
         translates: The set whose pairs it translates.
+        mixes: Translations of one set. Its pairs then take their texts from these in turn, and it
+            has no files of its own.
         without: The sets whose pairs are left out of it.
+        within: If given, the sets among whose pairs all of its own must be.
         semeval_output: The file name under which the task expected a system's scores.
     """
 
@@ -49,7 +53,9 @@ class DataSet:
     measure: str = "pearson"
     corpora: frozenset[str]
     translates: str | None = None
+    mixes: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
     semeval_output: str | None = None
 
     @property
@@ -58,15 +64,20 @@ class DataSet:
         return self.reference.partition("/")[0]
 
 
-def _declared_sets() -> Iterator[DataSet]:
+@cache
+def pinned_files() -> dict[str, PinnedFile]:
+    """Return every data file by its path in the mirror, also those that hold no labelled pairs."""
     with (_HERE / "files.tsv").open(encoding="utf-8") as lines:
-        pinned = {row["path"]: _pinned(**row) for row in csv.DictReader(lines, delimiter="\t")}
+        return {row["path"]: _pinned(**row) for row in csv.DictReader(lines, delimiter="\t")}
+
+
+def _declared_sets() -> Iterator[DataSet]:
     for collection, shared in yaml.safe_load((_HERE / "sets.yaml").read_bytes()).items():
         for key, own in shared.pop("sets").items():
             keys = shared | own
             keys = _fill_in(keys, set=key, stem=keys.pop("stem", key))
             reference = f"{collection}/{key}"
-            files = tuple(pinned[path] for path in keys.pop("files", ()))
+            files = tuple(pinned_files()[path] for path in keys.pop("files", ()))
             yield DataSet(
                 reference=reference,
                 name=_NAMES_OF_SPLITS.get(key, key).format(collection),
@@ -74,7 +85,9 @@ def _declared_sets() -> Iterator[DataSet]:
                 or Resource(reference, keys["about"], keys["licence"], files),
                 scale=Scale(*map(float, keys.pop("scale", SEMEVAL_SCALE))),
                 corpora=frozenset(keys.pop("corpora", [collection])),
+                mixes=tuple(keys.pop("mixes", ())),
                 without=tuple(keys.pop("without", ())),
+                within=tuple(keys.pop("within", ())),
                 **keys,
             )
 

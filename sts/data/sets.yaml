@@ -99,6 +99,16 @@ sts2017: &sts2017
 
 # Other graded English sets.
 
+teacher:
+  <<: *semeval
+  about: the pairs that both 2012 and STS-B offer for training, which no test of either holds
+  semeval_output: null
+  within: [stsb/train]
+  without: [stsb/dev, stsb/test, sts2012]
+  sets:
+    MSRpar: {licence: *microsoft, corpora: [mrpc]}
+    MSRvid: {licence: Microsoft Research's terms for its Video Description Corpus}
+
 stsb:
   about: the STS Benchmark
   citation: Cer et al. 2017
@@ -329,6 +339,18 @@ korsts:
   measure: spearman
   translates: stsb/{set}
   sets: {train: {corpora: *stsb-train}, dev: {corpora: *stsb-dev}, test: {corpora: *stsb-test}}
+
+stsb-mixed:
+  about: the STS Benchmark's training pairs, each once, within and across six languages
+  citation: May 2021, Ham et al. 2020
+  licence: *stsb-licence
+  language: mul
+  corpora: *stsb-train
+  translates: stsb/train
+  sets:
+    train:
+      files: []
+      mixes: [stsb/train, stsb-multi-train, korsts/train]
 
 jsts:
   about: JSTS 1.3, Japanese image captions

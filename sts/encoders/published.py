@@ -1,8 +1,20 @@
 """Records what is known about published models beyond what their own files say."""
 
 import re
+from functools import cache
+from pathlib import Path
+
+from sts.errors import ResourceError
+from sts.storage.digests import file_sha256
+
+# It holds what this project has made of published models: their graphs, and what it distilled.
+SHIPPED = Path(__file__).with_name("shipped")
+# The labelled pairs from which the teacher of all that is distilled has learned.
+TEACHER_DATA = "teacher"
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
+MPNET = "sentence-transformers/all-mpnet-base-v2"
+MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NLI_MINILM = "cross-encoder/nli-MiniLM2-L6-H768"
 NLI_DEBERTA = "cross-encoder/nli-deberta-v3-xsmall"
 NLI_DEBERTA_BASE = "cross-encoder/nli-deberta-v3-base"
@@ -15,7 +27,8 @@ PINNED_COMMITS = {
     NLI_DEBERTA: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     NLI_DEBERTA_BASE: "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
     STSB_DISTILROBERTA: "6b71347df6e2b34246b53e06d6bce70ef67de368",
-    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    MULTILINGUAL_MINILM: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    MPNET: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
 # At their pinned commits these need none of the files that sentence-transformers adds to a model.
 WITHOUT_MODULES = (MINILM, NLI_MINILM, NLI_DEBERTA, NLI_DEBERTA_BASE, STSB_DISTILROBERTA)
@@ -31,11 +44,7 @@ _TRAINING_DATA = {"sts-?b": "stsb/train"}
 # saw only some of Quora's pairs, and the cards do not say which.
 _CORPORA = {
     **dict.fromkeys(
-        (
-            MINILM,
-            "sentence-transformers/all-MiniLM-L6-v2",
-            "sentence-transformers/all-mpnet-base-v2",
-        ),
+        (MINILM, "sentence-transformers/all-MiniLM-L6-v2", MPNET, MULTILINGUAL_MINILM),
         ("snli", "mnli", "quora"),
     ),
     NLI_MINILM: ("snli", "mnli"),
@@ -43,6 +52,19 @@ _CORPORA = {
     NLI_DEBERTA_BASE: ("snli", "mnli"),
     STSB_DISTILROBERTA: (),
 }
+
+
+def shipped_file(name: str) -> Path:
+    """Return the path of a file in `SHIPPED`."""
+    if name not in (names := sorted(path.name for path in SHIPPED.iterdir())):
+        raise ResourceError(f"This release of sts ships no {name}, only {', '.join(names)}.")
+    return SHIPPED / name
+
+
+@cache
+def shipped_checksum(name: str) -> str:
+    """Return the SHA-256 of a file in `SHIPPED`."""
+    return file_sha256(shipped_file(name))
 
 
 def known_corpora(model: str) -> tuple[str, ...] | None:

@@ -4,6 +4,7 @@ Such a skeleton is small enough to ship. Each matrix in it keeps its name in tor
 adapter finds it, and has a note of where the model's safetensors files hold it.
 """
 
+import gzip
 import hashlib
 import io
 import json
@@ -18,6 +19,7 @@ from sts.arrays import Floats
 from sts.encoders.adapter import Adapter
 from sts.encoders.files import ModelFiles, damaged
 from sts.encoders.hub import first_line
+from sts.encoders.published import SHIPPED
 from sts.encoders.tokeniser import Tokeniser
 from sts.encoders.torch_network import as_tensors, load_weights
 from sts.errors import FormatError, ResourceError
@@ -48,6 +50,14 @@ def export_skeleton(files: ModelFiles) -> bytes:
 
     key = {"skeleton": _SKELETON_FORMAT, "identity": files.identity()}
     return (cached_folder(files.model, key, build) / "skeleton.onnx").read_bytes()
+
+
+def shipped_skeleton(files: ModelFiles) -> Adapter | None:
+    """Return the model's graph as an adapter that changes nothing, if the package holds one."""
+    path = SHIPPED / f"{files.identity()}.onnx.gz"
+    if not path.is_file():
+        return None
+    return Adapter({}, np.empty(0), gzip.decompress(path.read_bytes()), is_saved=True)
 
 
 def fill_skeleton(files: ModelFiles, adapter: Adapter) -> Any:

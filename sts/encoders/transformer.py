@@ -9,6 +9,7 @@ from sts.encoders.adapter import Adapter
 from sts.encoders.files import ModelFiles
 from sts.encoders.network import Network, Outputs
 from sts.encoders.onnx_network import OnnxNetwork
+from sts.encoders.skeleton import shipped_skeleton
 from sts.encoders.tokeniser import Tokeniser, plan_batches
 from sts.encoders.torch_network import TorchNetwork
 from sts.errors import ResourceError
@@ -76,6 +77,9 @@ class Transformer:
 def _load_network(choice: ModelChoice, classifies: bool) -> Network:
     if choice.adapter and choice.backend != "torch":
         return OnnxNetwork(choice.files, choice.adapter, choice.onnx_precision)
+    wants_onnx = choice.backend == "onnx" and not choice.onnx_file
+    if wants_onnx and (skeleton := shipped_skeleton(choice.files)):
+        return OnnxNetwork(choice.files, skeleton, choice.onnx_precision)
     names = choice.files.names()
     exports = [name for name in _USUAL_EXPORTS if name in names]
     if choice.backend == "auto" and any(name.endswith(".safetensors") for name in names):

@@ -43,6 +43,7 @@ class Recipe:
     batch_size: int
     epochs: int
     replay: float
+    mixed_precision: bool
     seed: int
 
 
@@ -221,7 +222,9 @@ class Trainer:
         import torch
 
         inputs = as_tensors(self._model, self._tokeniser.padded(encodings))
-        tokens, mask = self._model(**inputs).last_hidden_state, inputs["attention_mask"][..., None]
+        with torch.autocast(self._model.device.type, torch.bfloat16, self._recipe.mixed_precision):
+            tokens = self._model(**inputs).last_hidden_state
+        tokens, mask = tokens.float(), inputs["attention_mask"][..., None]
         first, mean = tokens[:, 0], (tokens * mask).sum(1) / mask.sum(1).clamp(min=1)
         if self._recipe.architecture == "cross":
             reading = torch.cat([first, mean], 1) / math.sqrt(tokens.shape[2])
@@ -257,6 +260,8 @@ def _add_adapters(model: Any, recipe: Recipe, start: Adapter | None) -> dict[str
             old_up, old_down = start.updates[f"{name}.weight"]
             up.data.copy_(torch.tensor(old_up).float() / _ADAPTER_SCALE)
             down.data.copy_(torch.tensor(old_down))
+        if recipe.mixed_precision:
+            layer.base_layer.bfloat16()  # Once, as autocast would convert it in every step.
         matrices[f"{name}.weight"] = up, down
     return matrices
 

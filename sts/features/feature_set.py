@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from inspect import signature
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -13,26 +13,37 @@ from sklearn.base import clone
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
 from sts.errors import ConfigError
+from sts.features.chunks import CHUNK_SIZE
 from sts.features.extraction import Extractor, compute_groups
 from sts.features.group import FeatureGroup, check_values, group_resources, stemmer_resources
-from sts.parallel.executor import InProcess
+from sts.features.passages import Passage, Reading, passages_of, read_in_passages, trigram_vectors
+from sts.parallel.executor import InProcess, chunked
 from sts.text.respelling import respell, respelling_resources
+from sts.validation import check_integer
+
+_SHORTEST_PASSAGE = 16
 
 
 @dataclass(frozen=True)
 class Extracted:
-    """Holds pairs with the values of the groups that learn nothing, which every fold can share."""
+    """Holds pairs with the values of the groups that learn nothing, which every fold can share.
+
+    The `blocks` have a row for each pair of the `reading`, and so several for a long pair.
+    """
 
     pairs: Sequence[Pair]
     blocks: Mapping[str, Floats]
+    reading: Reading
 
     def take(self, rows: Ints) -> "Extracted":
-        blocks = {name: block[rows] for name, block in self.blocks.items()}
-        return Extracted([self.pairs[row] for row in rows], blocks)
+        reading, read_rows = self.reading.take(rows)
+        blocks = {name: block[read_rows] for name, block in self.blocks.items()}
+        return Extracted([self.pairs[row] for row in rows], blocks, reading)
 
     def followed_by(self, other: "Extracted") -> "Extracted":
         blocks = {name: np.vstack([own, other.blocks[name]]) for name, own in self.blocks.items()}
-        return Extracted([*self.pairs, *other.pairs], blocks)
+        reading = self.reading.followed_by(other.reading)
+        return Extracted([*self.pairs, *other.pairs], blocks, reading)
 
 
 @dataclass(frozen=True)
@@ -44,14 +55,26 @@ class FeatureSet:
         dropped_columns: The columns that are left out of the table.
         layers: For a group that was chosen as a member of a larger one, that one's name.
         respell: Whether the groups read each pair with one spelling for what both texts say.
+        passage_length: The most tokens of a text that the groups read at once. Longer texts are
+            compared passage by passage. With None, the groups get every text whole.
     """
 
     groups: Mapping[str, FeatureGroup]
     dropped_columns: frozenset[str] = frozenset()
     layers: Mapping[str, str] = field(default_factory=dict)
     respell: bool = field(default=False, kw_only=True)
+    passage_length: int | None = field(default=None, kw_only=True)
+
+    @classmethod
+    def like(cls, other: "FeatureSet", **changes: Any) -> Self:
+        """Return one of this class with the attributes of `other`, but for the `changes`."""
+        return cls(
+            **{each.name: getattr(other, each.name) for each in fields(FeatureSet)} | changes
+        )
 
     def __post_init__(self) -> None:
+        if self.passage_length is not None:
+            check_integer("features.passage_length", self.passage_length, low=_SHORTEST_PASSAGE)
         if not self.columns:
             raise ConfigError("No feature is left: check features.groups and features.drop.")
         if repeated := [name for name, count in Counter(self.columns).items() if count > 1]:
@@ -84,8 +107,24 @@ class FeatureSet:
         own = [item for group in self.groups.values() for item in group_resources(group).items()]
         return dict(own) | stemmer_resources() | (respelling_resources() if self.respell else {})
 
-    def read(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
-        """Return the pairs as the groups are to read them. `Extracted` keeps them as given."""
+    def passages(self, pair: Pair) -> list[Passage]:
+        """Return the passages in which a pair is compared, or none if it is read whole."""
+        most = self.passage_length
+        return passages_of(pair, most, self.sentence_vectors) if most else []
+
+    def sentence_vectors(self, texts: Sequence[str]) -> Any:
+        """Return a row for each text from the first group that has an encoder, or else trigrams."""
+        encoder = self.group_that("encodes_texts")
+        return encoder.sentence_vectors(texts) if encoder else trigram_vectors(texts)
+
+    def group_that(self, ability: Literal["encodes_texts", "aligns_words"]) -> Any:
+        """Return the first group that offers `sentence_vectors`, or `align`; None without one."""
+        return next((each for each in self.groups.values() if getattr(each, ability, False)), None)
+
+    def _split(self, pairs: Sequence[Pair]) -> Reading:
+        return read_in_passages(pairs, self.passage_length, self.sentence_vectors)
+
+    def _respelled(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
         return list(map(respell, pairs)) if self.respell else pairs
 
     def without(self, names: Iterable[str]) -> Self:
@@ -117,44 +156,60 @@ class FeatureSet:
     def extract(self, pairs: Sequence[Pair], extractor: Extractor) -> Extracted:
         """Compute what needs no labels, and so is the same in every fold."""
         ready = {name: group for name, group in self.groups.items() if not group.learns}
-        read = self.read(pairs)
+        reading = self._split(pairs)
+        read = self._respelled(reading.pairs)
         for name, group in self.groups.items():
             if group.learns and extractor.cache:
                 group.precompute(read)
             elif group.learns and group.uses_threads and group.__sklearn_is_fitted__():
                 # Chunk by chunk beside the others, with which it may share a forward pass.
                 ready[name] = group
-        return Extracted(pairs, extractor.extract(ready, read))
+        return Extracted(pairs, extractor.extract(ready, read), reading)
+
+    def extract_here(self, pairs: Sequence[Pair]) -> Extracted:
+        """Compute every fitted and prepared group for a chunk of pairs, without a cache."""
+        reading = self._split(pairs)
+        chunks = list(chunked(reading.pairs, CHUNK_SIZE)) or [[]]
+        values = [compute_groups(self.groups, self._respelled(chunk)) for chunk in chunks]
+        blocks = {name: np.vstack([each[name] for each in values]) for name in self.groups}
+        return Extracted(pairs, blocks, reading)
 
     def compute(self, pairs: Sequence[Pair]) -> Floats:
         """Return the table of one chunk of pairs, from groups that are fitted and prepared."""
-        return self.table(Extracted(pairs, compute_groups(self.groups, self.read(pairs))))
+        return self.table(self.extract_here(pairs))
 
     def fit_table(
         self, extracted: Extracted, gold: Floats, fold_groups: Ints, **offered: Any
     ) -> tuple[Self, Floats]:
         """Return a copy whose groups have learned from these pairs, and the table to train on.
 
-        Each group gets those of the `offered` arguments that its `fit_held_out` names.
+        Each group gets those of the `offered` arguments that its `fit_held_out` names. It learns
+        from the passages of a long pair, which all have that pair's label and fold group.
         """
         groups, blocks = dict(self.groups), dict(extracted.blocks)
-        given = offered["as_written"] = extracted.pairs
-        extracted = replace(extracted, pairs=self.read(given) if self.learns else given)
+        given = offered["as_written"] = extracted.reading.pairs
+        read, rows = self._respelled(given) if self.learns else given, extracted.reading.owners
+        if "collections" in offered:
+            offered["collections"] = offered["collections"][rows]
         for name in [name for name, group in groups.items() if group.learns]:
             groups[name] = clone(groups[name])
             fit = groups[name].fit_held_out
             accepted = {key: offered[key] for key in offered.keys() & signature(fit).parameters}
-            held_out = fit(extracted.pairs, gold, fold_groups, **accepted)
+            held_out = fit(read, gold[rows], fold_groups[rows], **accepted)
             if held_out is not None:
-                blocks[name] = check_values(name, groups[name], extracted.pairs, held_out)
+                blocks[name] = check_values(name, groups[name], read, held_out)
         fitted = replace(self, groups=groups)
-        return fitted, fitted.table(Extracted(given, blocks))
+        return fitted, fitted.table(replace(extracted, blocks=blocks))
 
     def table(self, extracted: Extracted) -> Floats:
-        """Return a row for each pair, with the values of `columns`."""
+        """Return a row for each pair, with the values of `columns`. A long pair's are means."""
+        return extracted.reading.merge(self.passage_table(extracted))
+
+    def passage_table(self, extracted: Extracted) -> Floats:
+        """Return a row for each short pair, and one for each passage of a long pair."""
         blocks = dict(extracted.blocks)
         learned = {name: g for name, g in self.groups.items() if g.learns and name not in blocks}
         if learned:
-            read = self.read(extracted.pairs)
+            read = self._respelled(extracted.reading.pairs)
             blocks |= Extractor(cache=False, executor=InProcess()).extract(learned, read)
         return np.column_stack([blocks[name][:, position] for name, position, _ in self._layout])

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 DEFAULT_MODEL = "fast"
+MULTILINGUAL_MODEL = "multilingual"
 MANIFEST = "manifest.json"
 # It holds a folder for each edition of each ready model, such as fast@1.
 READY_FOLDER = Path(__file__).with_name("ready")

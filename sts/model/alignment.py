@@ -1,19 +1,56 @@
-"""Matches the words of two texts, with no resource but those that the model uses anyway."""
+"""Matches the words or passages of two texts, with only the resources that the model uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
+from sts.arrays import Floats
+from sts.data.pairs import UNIT_SCALE, Pair, Scale
 from sts.features.feature_set import FeatureSet
-from sts.features.neural.soft_alignment import SoftAlignment
 from sts.features.surface.meteor import STAGE_RESOURCES, Meteor
-from sts.model.explanation import AlignedWord, Alignment
+from sts.model.explanation import AlignedWord, Alignment, MatchedPassage
+from sts.text.differences import Differences, differences
 from sts.text.sentence import Sentence
+
+# On SemEval's scale this is 2, below which two texts share no more than a topic.
+_LEAST_MATCH = 0.4
+
+
+def compare_parts(
+    features: FeatureSet, similarity: Callable[[list[Pair]], Floats], scale: Scale, pair: Pair
+) -> tuple[Alignment, list[MatchedPassage], Differences]:
+    """Return the matched words of short texts or passages of long ones, and what differs.
+
+    `similarity` gives the model's scores from 0 to 1, and `scale` is that on which to show them.
+    """
+    if not (passages := features.passages(pair)):
+        sentences = Sentence(pair[0]), Sentence(pair[1])
+        return align_words(features, *sentences), [], differences(*sentences)
+    shares = similarity([(each.text, each.counterpart) for each in passages])
+    scores = UNIT_SCALE.convert(shares, to=scale).tolist()
+    matched = [
+        MatchedPassage(side, text, other if is_match else None, share, score)
+        for (side, text, other, share), score, is_match in zip(
+            passages, scores, shares >= _LEAST_MATCH, strict=True
+        )
+    ]
+    return Alignment("passages", [], []), matched, _differences_within(matched)
+
+
+def _differences_within(passages: Iterable[MatchedPassage]) -> Differences:
+    merged: Differences = {}
+    for each in passages:
+        if each.counterpart and each.counterpart != each.text:
+            texts = (each.counterpart, each.text) if each.side else (each.text, each.counterpart)
+            for kind, sides in differences(*map(Sentence, texts)).items():
+                for listed, own in zip(merged.setdefault(kind, ([], [])), sides, strict=True):
+                    listed += [text for text in own if text not in listed]
+    return merged
 
 
 def align_words(features: FeatureSet, first: Sentence, second: Sentence) -> Alignment:
     """Align by the model's encoder if it has one for words, or else as METEOR does."""
-    for group in features.groups.values():
-        if isinstance(group, SoftAlignment) and first.text and second.text:
-            return _soft(group, first, second)
+    if (group := features.group_that("aligns_words")) and first.text and second.text:
+        return _soft(group, first, second)
     held = features.resources()
     stages = ["exact", "stem", *(stage for stage, name in STAGE_RESOURCES.items() if name in held)]
     matches = Meteor(stages).alignment(first, second) if first.words and second.words else []
@@ -24,7 +61,7 @@ def align_words(features: FeatureSet, first: Sentence, second: Sentence) -> Alig
     )
 
 
-def _soft(group: SoftAlignment, first: Sentence, second: Sentence) -> Alignment:
+def _soft(group: Any, first: Sentence, second: Sentence) -> Alignment:
     sides = (
         [AlignedWord(each.word, each.partner_position, "soft", each.similarity) for each in side]
         for side in group.align(first.raw, second.raw)

@@ -1,15 +1,18 @@
 """An explanation splits a score among the feature groups, and shows what the texts share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from math import comb
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair, Scale
 from sts.model.lookup import edition_note
+
+if TYPE_CHECKING:
+    from sts.model.coverage import Claim
 
 Predict = Callable[[Floats], Floats]
 
@@ -94,7 +97,8 @@ class Alignment:
     """Lists the words of both texts, each with its match.
 
     Attributes:
-        method: `soft` if the model's encoder found the matches, or else `meteor`.
+        method: `soft` if the model's encoder found the matches, or else `meteor`. For long texts
+            it is `passages`, and no words are listed.
         first: The words of the first text, in order.
         second: The words of the second text, in order.
     """
@@ -102,6 +106,25 @@ class Alignment:
     method: str
     first: list[AlignedWord]
     second: list[AlignedWord]
+
+
+@dataclass(frozen=True)
+class MatchedPassage:
+    """Tells which part of the other text a passage of a long text matches.
+
+    Attributes:
+        side: 0 for a passage of the first text, and 1 for one of the second.
+        text: The passage.
+        counterpart: The closest sentences of the other text, or None if they say something else.
+        share: The passage's share of both texts' length.
+        score: Its score with those sentences.
+    """
+
+    side: int
+    text: str
+    counterpart: str | None
+    share: float
+    score: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,13 +142,17 @@ class Explanation:
         contributions: The Shapley value of each feature group, the largest in size first. Groups
             that measure much the same share the credit.
         adjustments: What `clipping` to the scale, or the rule for `identical texts` or an
-            `empty text`, changed. A `missing text` makes the score NaN.
-        alignment: The words of the two texts that match.
+            `empty text`, changed. A `missing text` makes the score NaN. For long texts, the
+            contributions are those of the passages' mean features, and `passages` is the rest.
+        alignment: The words of the two texts that match. It is empty if there are `passages`.
         differences: For each kind of detail, such as `numbers` or `negations`, those that only the
             first text has and those that only the second has.
         interval: The bounds of the score's 90% interval, or None if the model has no intervals.
         edition: The edition of the ready model that gave the score, as `Model.edition`.
         start_edition: That on which the model was trained, as `Model.start_edition`.
+        passages: For long texts, the passages of both, each with its match.
+        coverage: If it was asked for, how much of the second text the first states, from 0 to 1.
+        claims: The clauses of the second text from which that comes, with what is missing.
     """
 
     texts: Pair
@@ -140,6 +167,9 @@ class Explanation:
     interval: tuple[float, float] | None = None
     edition: str | None = None
     start_edition: str | None = None
+    passages: list[MatchedPassage] = field(default_factory=list)
+    coverage: float | None = None
+    claims: list["Claim"] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         """Return the attributes as nested dictionaries and lists, ready for `json.dumps`."""

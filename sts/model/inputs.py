@@ -25,7 +25,7 @@ def checked_pairs(pairs: Any, max_characters: int) -> Iterator[GivenPair]:
     for number, row in enumerate(_rows(pairs), start=1):
         # Most pairs are plain, and millions of them should not wait for the full inspection.
         is_plain = type(row) in (tuple, list)
-        values = row if is_plain else tuple(islice(row, 3)) if _is_sequence(row) else ()
+        values = row if is_plain else tuple(islice(row, 3)) if is_sequence(row) else ()
         if len(values) != 2:
             raise DataError(
                 f"Pair {number} is not two texts: {reprlib.repr(row)}. "
@@ -48,9 +48,9 @@ def pairs_from_arguments(first: Any, second: Any) -> tuple[Any, bool]:
     if second is ...:
         is_pair = isinstance(first, tuple | list) and len(first) == 2 and all(map(_is_text, first))
         return ([first], True) if is_pair else (first, False)
-    if not _is_sequence(first) and not _is_sequence(second):
+    if not is_sequence(first) and not is_sequence(second):
         return [(first, second)], True
-    if not (_is_sequence(first) and _is_sequence(second)):
+    if not (is_sequence(first) and is_sequence(second)):
         raise DataError(
             "Give two texts, or two equally long sequences of texts, not "
             f"{_described(first)} and {_described(second)}."
@@ -72,7 +72,7 @@ def _rows(pairs: Any) -> Iterable[Any]:
         head = list(pairs.head(_ROWS_TO_INSPECT).itertuples(index=False, name=None))
         first, second = _text_columns(list(pairs.columns), head)
         return zip(pairs.iloc[:, first], pairs.iloc[:, second], strict=True)
-    if not _is_sequence(pairs):
+    if not is_sequence(pairs):
         raise DataError(
             "Give pairs of texts as a list, an array, a data frame or a list of records, not "
             f"{_described(pairs)}."
@@ -152,7 +152,8 @@ def _text(value: Any, number: int, max_characters: int) -> str | None:
     return value
 
 
-def _is_sequence(value: Any) -> bool:
+def is_sequence(value: Any) -> bool:
+    """Tell whether a value holds several items in order, as a text or a table does not."""
     is_table = hasattr(value, "columns")  # It would give its columns' names.
     is_scalar = getattr(value, "ndim", None) == 0
     is_iterable = isinstance(value, Iterable) and not isinstance(value, _NOT_SEQUENCES)

@@ -1,7 +1,9 @@
 """Finds the folder of the model that a user names."""
 
+import json
 import logging
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from sts.model.model import Model
 
 log = logging.getLogger(__name__)
+
+_LEAST_LIMIT = 10_000
 
 
 def is_uri(reference: str | Path) -> bool:
@@ -76,6 +80,17 @@ def find_model(reference: str | Path) -> Path:
         f"{str(reference)!r} {problem}. A model is one of {', '.join(READY_MODELS)}, a folder from "
         "`sts train` or `sts run`, or an MLflow URI such as runs:/ID/model."
     )
+
+
+def character_limit(reference: str | None) -> int:
+    """Return the longest text that a command accepts for a model, without loading that."""
+    # Whatever is wrong with the model is reported when it is loaded.
+    with suppress(ConfigError, OSError, ValueError, LookupError, TypeError):
+        edition = find_edition(reference)
+        if folder := READY_FOLDER / edition if edition else _model_in(_as_path(reference)):
+            own: int = json.loads((folder / MANIFEST).read_bytes())["max_characters"]
+            return max(own, _LEAST_LIMIT)
+    return _LEAST_LIMIT
 
 
 def modification_stamp(reference: str | Path) -> tuple[Path, int] | None:

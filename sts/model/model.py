@@ -2,9 +2,10 @@
 
 import logging
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, overload
 
@@ -16,7 +17,7 @@ from sts.data.pairs import UNIT_SCALE, Pair, Scale
 from sts.errors import ConfigError, StsError
 from sts.features.chunks import choose_executor, map_chunks
 from sts.features.extraction import distinct_pairs
-from sts.features.feature_set import FeatureSet
+from sts.features.feature_set import Extracted, FeatureSet
 from sts.features.identity import code_digest, group_identity
 from sts.kinds import with_dotted_names, with_kinds
 from sts.learners import PassThroughRegressor
@@ -24,6 +25,7 @@ from sts.learners.state import export_learner, restore_learner
 from sts.model.calibration import Calibration, conformal_quantile
 from sts.model.explanation import Explanation, shapley_values
 from sts.model.inputs import GivenPair, checked_pairs, complete, pairs_from_arguments
+from sts.model.languages import language_checked, with_language_check
 from sts.model.lookup import edition_in
 from sts.model.storage import (
     export_features,
@@ -34,13 +36,13 @@ from sts.model.storage import (
 )
 from sts.parallel.cluster import on_cluster
 from sts.text.normalise import normalise
-from sts.text.sentence import Sentence
 from sts.validation import invalid
 
 log = logging.getLogger(__name__)
 
 IDENTICAL, EMPTY, MISSING = "identical texts", "empty text", "missing text"
 _FIRST_READY_MODELS = ("fast", "best", "basic")
+_Measure = Callable[[list[Pair]], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,29 +115,57 @@ class Model:
             DataError: If a pair is not two texts, it is unclear which columns hold them, or a
                 text is longer than `max_characters`.
         """
-        given = list(checked_pairs(pairs, self.max_characters))
+        given = self._given(pairs)
         rows, whole = complete(given)
-        if missing := len(given) - len(rows):
-            log.warning("%d of %d pair(s) lack a text, and get NaN.", missing, len(given))
         distinct, positions = distinct_pairs(whole)
         scores = np.full(len(given), np.nan)
         with on_cluster(cluster):
-            found = np.fromiter(self._stream(distinct, len(distinct), workers), float)
-        scores[rows] = found[positions]
+            found = self._stream(self._similarities, distinct, len(distinct), workers)
+            scores[rows] = np.fromiter(found, float)[positions]
         return scores
 
-    def stream(self, pairs: Iterable[Any], count: int, workers: int = -1) -> Iterator[float]:
+    def coverage(
+        self, pairs: Iterable[Any], *, workers: int = -1, cluster: str | None = None
+    ) -> Floats:
+        """Measure how much of a reference an answer states. Unlike a score, it has a direction.
+
+        What an answer says beyond the reference costs little or nothing. What it leaves out or
+        contradicts lowers the figure.
+
+        Args:
+            pairs: Each answer with its reference, in that order, as `predict` takes pairs.
+            workers: The number of processes for many pairs; -1 is as many as pay off.
+            cluster: The address of a Dask scheduler, whose workers then do all the work.
+
+        Returns:
+            An array with a share from 0 to 1 for each pair. It is NaN if a text is missing.
+
+        Raises:
+            DataError: As for `predict`.
+        """
+        given = self._given(pairs)
+        with on_cluster(cluster):
+            return np.fromiter(self._stream(self._coverages, given, len(given), workers), float)
+
+    def stream(
+        self, pairs: Iterable[Any], count: int, workers: int = -1, *, coverage: bool = False
+    ) -> Iterator[float]:
         """Score pairs as they are read, so that they need not fit in memory.
 
         Args:
             pairs: The pairs, as `predict` takes them.
             count: How many there are, for the progress bar and the choice of workers.
             workers: The number of processes for many pairs; -1 is as many as pay off.
+            coverage: Whether to give what `coverage` would, in place of the scores.
 
         Returns:
             An iterator over the scores that `predict` would give.
         """
-        return self._stream(checked_pairs(pairs, self.max_characters), count, workers)
+        if coverage:
+            return self._stream(
+                self._coverages, checked_pairs(pairs, self.max_characters), count, workers
+            )
+        return self._stream(self._similarities, self._checked(pairs), count, workers)
 
     def interval(self, scores: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
         """Return bounds around scores that are likely to hold the scores that people would give.
@@ -170,17 +200,23 @@ class Model:
         return np.clip(scores - margin, *self.scale), np.clip(scores + margin, *self.scale)
 
     @overload
-    def explain(self, first: str, second: str) -> Explanation: ...
+    def explain(self, first: str, second: str, *, coverage: bool = ...) -> Explanation: ...
     @overload
-    def explain(self, first: Any, second: Any = ...) -> Explanation | list[Explanation]: ...
+    def explain(
+        self, first: Any, second: Any = ..., *, coverage: bool = ...
+    ) -> Explanation | list[Explanation]: ...
 
-    def explain(self, first: Any, second: Any = ...) -> Explanation | list[Explanation]:
+    def explain(
+        self, first: Any, second: Any = ..., *, coverage: bool = False
+    ) -> Explanation | list[Explanation]:
         """Show why two texts get their score.
 
         Args:
             first: One text, or a sequence of them. Without `second`, one pair, or pairs as
                 `predict` takes them.
             second: The other text, or an equally long sequence.
+            coverage: Whether to show also how much of the second text the first states, and what
+                is missing.
 
         Returns:
             The score, the terms that add up to it, the matched words and the details that differ.
@@ -190,10 +226,10 @@ class Model:
             DataError: If the arguments are not texts, or a text is longer than `max_characters`.
         """
         given, is_single = pairs_from_arguments(first, second)
-        pairs = list(checked_pairs(given, self.max_characters))
+        pairs = list(self._checked(given))
         for group in self.features.groups.values():
             group.prepare()
-        explanations = list(map(self._explain, pairs))
+        explanations = [self._explain(pair, coverage) for pair in pairs]
         return explanations[0] if is_single else explanations
 
     def save(self, folder: str | Path) -> None:
@@ -210,27 +246,58 @@ class Model:
 
     def score_table(self, pairs: Sequence[Pair], table: Floats) -> Floats:
         """Return the scores of `pairs`, given the `table` of their features."""
-        scores = np.clip(self._unclipped(table), *self.scale)
+        return self._with_rules(pairs, self._unclipped(table))
+
+    def score_extracted(self, extracted: Extracted, passage_table: Floats | None = None) -> Floats:
+        """Return the scores of extracted pairs, from their `passage_table` if that is at hand."""
+        if passage_table is None:
+            passage_table = self.features.passage_table(extracted)
+        reading = extracted.reading
+        scores = self.score_table(reading.pairs, passage_table)
+        return (
+            self._with_rules(extracted.pairs, reading.merge(scores)) if reading.is_split else scores
+        )
+
+    def _with_rules(self, pairs: Sequence[Pair], unclipped: Floats) -> Floats:
+        scores = np.clip(unclipped, *self.scale)
         for position, pair in enumerate(pairs):
             if rule := self._rule(pair):
                 scores[position] = self.scale.high if rule == IDENTICAL else self.scale.low
         return scores
 
-    def _explain(self, given: GivenPair) -> Explanation:
-        from sts.model.alignment import align_words
-        from sts.text.differences import differences
+    def checking_language(self, texts: Iterable[str]) -> AbstractContextManager[None]:
+        """Return a block in which `texts` are scored in batches, with one warning for them all."""
+        return language_checked(texts, self.edition or self.start_edition)
+
+    def _checked(self, pairs: Any) -> Iterable[GivenPair]:
+        given = checked_pairs(pairs, self.max_characters)
+        return with_language_check(given, self.edition or self.start_edition)
+
+    def _given(self, pairs: Any) -> list[GivenPair]:
+        given = list(self._checked(pairs))
+        if missing := sum(None in pair for pair in given):
+            log.warning("%d of %d pair(s) lack a text, and get NaN.", missing, len(given))
+        return given
+
+    def _explain(self, given: GivenPair, coverage: bool) -> Explanation:
+        from sts.model.alignment import compare_parts
+        from sts.model.coverage import claims_of, total_coverage
 
         pair = given[0] or "", given[1] or ""
-        table = self.features.compute([pair])
-        score = float(self.score_table([pair], table)[0])
+        extracted = self.features.extract_here([pair])
+        table, reading = self.features.table(extracted), extracted.reading
+        score = float(self.score_extracted(extracted)[0])
         # A measure that is used as it is has no training pairs, and starts from nothing shared.
         background = np.zeros_like(table) if self.background is None else self.background
         baseline, contributions = shapley_values(
             self._unclipped, table[0], background, self.features.column_groups
         )
         beyond = score - float(self._unclipped(table)[0])
+        cause = "passages" if reading.is_split else "clipping"
         bounds = None if self.residuals is None else self.interval(np.array([score]))
-        sentences = Sentence(pair[0]), Sentence(pair[1])
+        alignment, passages, differences = compare_parts(
+            self.features, self._shares, self.scale, pair
+        )
         explanation = Explanation(
             texts=pair,
             score=score,
@@ -238,24 +305,29 @@ class Model:
             decision=None if self.threshold is None else score >= self.threshold,
             baseline=baseline,
             contributions=dict(sorted(contributions.items(), key=lambda item: -abs(item[1]))),
-            adjustments={self._rule(pair) or "clipping": beyond} if beyond else {},
-            alignment=align_words(self.features, *sentences),
-            differences=differences(*sentences),
+            adjustments={self._rule(pair) or cause: beyond} if beyond else {},
+            alignment=alignment,
+            passages=passages,
+            differences=differences,
             interval=bounds and (bounds[0].item(), bounds[1].item()),
             edition=self.edition,
             start_edition=self.start_edition,
         )
-        if None not in given:
+        if None in given:
+            unscored = replace(explanation, score=math.nan, decision=None, interval=None)
+            return replace(unscored, contributions={}, adjustments={MISSING: math.nan})
+        if not coverage:
             return explanation
-        unknown = {MISSING: math.nan}
-        unscored = replace(explanation, score=math.nan, decision=None, interval=None)
-        return replace(unscored, contributions={}, adjustments=unknown)
+        (claims,) = claims_of(self.features, self._shares, [pair])
+        return replace(explanation, coverage=total_coverage(claims), claims=claims)
 
-    def _stream(self, pairs: Iterable[GivenPair], count: int, workers: int) -> Iterator[float]:
+    def _stream(
+        self, measure: _Measure, pairs: Iterable[GivenPair], count: int, workers: int
+    ) -> Iterator[float]:
         groups = self.features.groups
         executor = choose_executor(groups.values(), count, workers)
         chunks = map_chunks(
-            self._score_chunk,
+            partial(_measure_chunk, measure),
             pairs,
             count,
             groups=groups,
@@ -264,12 +336,16 @@ class Model:
         )
         return (score for scores in chunks for score in scores.tolist())
 
-    def _score_chunk(self, given: Sequence[GivenPair]) -> Floats:
-        scores = np.full(len(given), np.nan)
-        rows, pairs = complete(given)
-        if pairs:
-            scores[rows] = self.score_table(pairs, self.features.compute(pairs))
-        return scores
+    def _similarities(self, pairs: list[Pair]) -> Floats:
+        return self.score_extracted(self.features.extract_here(pairs)) if pairs else np.empty(0)
+
+    def _shares(self, pairs: list[Pair]) -> Floats:
+        return self.scale.convert(self._similarities(pairs), to=UNIT_SCALE)
+
+    def _coverages(self, pairs: list[Pair]) -> Floats:
+        from sts.model.coverage import claims_of, total_coverage
+
+        return np.array(list(map(total_coverage, claims_of(self.features, self._shares, pairs))))
 
     def _unclipped(self, table: Floats) -> Floats:
         scores = np.asarray(self.learner.predict(table), dtype=float)
@@ -287,6 +363,13 @@ class Model:
         if first == second:
             return IDENTICAL
         return None if first and second else EMPTY
+
+
+def _measure_chunk(measure: _Measure, given: Sequence[GivenPair]) -> Floats:
+    values = np.full(len(given), np.nan)
+    rows, pairs = complete(given)
+    values[rows] = measure(pairs)
+    return values
 
 
 def load_model(folder: Path) -> Model:

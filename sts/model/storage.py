@@ -103,6 +103,7 @@ def export_features(features: FeatureSet) -> State:
         ],
         "dropped_columns": sorted(features.dropped_columns),
         "layers": features.layers,
+        "passage_length": features.passage_length,
         "columns": features.columns,
         "resources": features.resources(),
     }
@@ -116,7 +117,8 @@ def restore_features(state: State, folder: Path) -> FeatureSet:
     for group in groups.values():
         group.restore_resources(state["resources"])
     dropped, respell = frozenset(state["dropped_columns"]), RESPELLING in state["resources"]
-    features = FeatureSet(groups, dropped, state["layers"], respell=respell)
+    most = state.get("passage_length")
+    features = FeatureSet(groups, dropped, state["layers"], respell=respell, passage_length=most)
     current = features.resources()
     if changed := [name for name, old in state["resources"].items() if current.get(name) != old]:
         raise FormatError(

@@ -77,13 +77,14 @@ def find_duplicates(
     count = len(distinct.texts)
     method = choose_method(model, method, few=count <= _MOST_TEXTS_IN_FULL)
     scorer, crowded = _LinkScorer(model, distinct.texts, threshold, workers), 0
-    if method == "all" or count < 2:
-        scorer.score(every_link(count), comb(count, 2))
-    else:
-        space = build_space(model, distinct.texts, method)
-        crowded = _score_candidates(
-            scorer, Neighbours(space, neighbours, space.floor(model, threshold))
-        )
+    with model.checking_language(distinct.texts):
+        if method == "all" or count < 2:
+            scorer.score(every_link(count), comb(count, 2))
+        else:
+            space = build_space(model, distinct.texts, method)
+            crowded = _score_candidates(
+                scorer, Neighbours(space, neighbours, space.floor(model, threshold))
+            )
     return Duplicates(
         threshold=threshold,
         method=method,

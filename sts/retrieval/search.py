@@ -66,17 +66,20 @@ def search(
 
     best: list[Match] = []
     scored = 0
-    for rows in chunked(order.tolist(), len(order) if method == "all" else _TEXTS_AT_ONCE):
-        scores = model.stream(((query, distinct.texts[row]) for row in rows), len(rows), workers)
-        found = [
-            Match(distinct.positions[row], score)
-            for row, score in zip(rows, scores, strict=True)
-            if score >= threshold
-        ]
-        before, best = best, sorted(best + found, key=_ranking)[:top]
-        scored += len(rows)
-        if best == before:
-            break
+    with model.checking_language([query, *distinct.texts]):
+        for rows in chunked(order.tolist(), len(order) if method == "all" else _TEXTS_AT_ONCE):
+            scores = model.stream(
+                ((query, distinct.texts[row]) for row in rows), len(rows), workers
+            )
+            found = [
+                Match(distinct.positions[row], score)
+                for row, score in zip(rows, scores, strict=True)
+                if score >= threshold
+            ]
+            before, best = best, sorted(best + found, key=_ranking)[:top]
+            scored += len(rows)
+            if best == before:
+                break
     return Matches(method=method, best=best, empty=distinct.empty, scored=scored)
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from sts.arrays import Floats, Ints
 from sts.errors import ConfigError
-from sts.features.neural.embedding import Embedding
 from sts.model.model import Model
 from sts.progress import progress
 from sts.retrieval import METHODS
@@ -64,24 +63,21 @@ class Space:
 def choose_method(model: Model, method: str, *, few: bool) -> str:
     """Return `method` with `auto` settled. `few` says that scoring everything is cheap."""
     check_choice("The method for candidates", method, METHODS)
-    if method == "embedding" and not _encoders(model):
+    has_encoder = model.features.group_that("encodes_texts") is not None
+    if method == "embedding" and not has_encoder:
         raise ConfigError("This model has no sentence encoder. Find candidates by tfidf instead.")
     if method != "auto":
         return method
     if few:
         return "all"
-    return "embedding" if _encoders(model) else "tfidf"
+    return "embedding" if has_encoder else "tfidf"
 
 
 def build_space(model: Model, texts: Sequence[str], method: str) -> Space:
     """Return the vectors of the texts, by `embedding` or by `tfidf`."""
     if method == "embedding":
-        return Space(method, _encoders(model)[0].sentence_vectors(texts))
+        return Space(method, model.features.sentence_vectors(texts))
     return Space(method, _tfidf(texts))
-
-
-def _encoders(model: Model) -> list[Embedding]:
-    return [group for group in model.features.groups.values() if isinstance(group, Embedding)]
 
 
 def _tfidf(texts: Sequence[str]) -> Any:

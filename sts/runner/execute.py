@@ -152,8 +152,10 @@ def _predict_test_sets(
     predictions, tables = [], []
     for name, pair_set in data.test.items():
         model = models[data.assignment_for(name).model]
-        table = model.features.table(data.test_features[name])
-        scores = model.scale.convert(model.score_table(pair_set.pairs, table), to=pair_set.scale)
+        extracted = data.test_features[name]
+        read = model.features.passage_table(extracted)
+        scores = model.scale.convert(model.score_extracted(extracted, read), to=pair_set.scale)
+        table = extracted.reading.merge(read)
         predictions.append(prediction_table(name, pair_set, scores))
         tables.append(pd.DataFrame(table, columns=model.features.columns))
     return pd.concat(predictions, ignore_index=True), pd.concat(tables, ignore_index=True)

@@ -41,6 +41,7 @@ class Exposure:
         found = Exposure()
         for group in groups:
             found |= cls.of_sets(group.trained_on())
+            found |= cls({}, frozenset(known_corpora(getattr(group, "distilled_from", "")) or ()))
             if isinstance(group, NeuralGroup):
                 corpora = known_corpora(group.model)
                 is_known = corpora is not None or group.training_data is not None

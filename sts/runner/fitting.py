@@ -81,8 +81,8 @@ class TrainingRows:
 
 
 def fold_groups(sets: Sequence[PairSet]) -> Ints:
-    """Return a number for each pair, shared by its repeats and by the rest of its `data.group`."""
-    pair_ids = numbered(pair_key(pair) for pair_set in sets for pair in pair_set.pairs)
+    """Return a number for each pair, shared by its repeats, translations and `data.group`."""
+    pair_ids = numbered(pair_key(pair) for each in sets for pair in each.originals or each.pairs)
     if all(pair_set.groups is None for pair_set in sets):
         return pair_ids
     group_ids = numbered(
@@ -117,8 +117,7 @@ def predict_out_of_fold(spec: RunSpec, training: TrainingRows) -> Floats:
     for fold in track(range(spec.folds), "Cross-validating", spec.folds):
         model = fit_model(spec, training.take(np.flatnonzero(folds != fold)))
         held_out = training.extracted.take(np.flatnonzero(folds == fold))
-        table = model.features.table(held_out)
-        predictions[folds == fold] = model.score_table(held_out.pairs, table)
+        predictions[folds == fold] = model.score_extracted(held_out)
     return predictions
 
 
@@ -132,7 +131,7 @@ def threshold_scores(
     """
     is_line = isinstance(model.learner, AdaptedRegressor) and model.learner.penalty_ is None
     if is_line and not model.features.learns:
-        return model.score_table(training.extracted.pairs, model.features.table(training.extracted))
+        return model.score_extracted(training.extracted)
     return out_of_fold()
 
 

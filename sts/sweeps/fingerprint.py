@@ -51,6 +51,7 @@ def fingerprint(spec: RunSpec, space: Space, format_version: int = FORMAT_VERSIO
     # These join only when set, so that studies from before them resume.
     parts["training data"] += filter(None, [spec.augment_symbols])
     parts["features"] += [spec.features.resources()] * spec.features.respell
+    parts["features"] += filter(None, [spec.features.passage_length])
     if format_version > 1:  # Trials of a user's class say nothing of it once it is edited.
         parts["features"] += filter(None, map(code_digest, spec.features.groups.values()))
         parts["learner"] += filter(None, [code_digest(spec.learner)])

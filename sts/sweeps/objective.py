@@ -57,15 +57,7 @@ def tuning_spec(spec: RunSpec, max_pairs: int | None) -> RunSpec:
 
 def extract_once(spec: RunSpec) -> FeatureSet:
     """Return the spec's features with the values of its pairs in memory, even without a cache."""
-    held = RunData.prepare(spec).extracted
-    features = spec.features
-    return _PrecomputedFeatures(
-        features.groups,
-        features.dropped_columns,
-        features.layers,
-        respell=features.respell,
-        held=held,
-    )
+    return _PrecomputedFeatures.like(spec.features, held=RunData.prepare(spec).extracted)
 
 
 @dataclass(frozen=True)
@@ -75,9 +67,7 @@ class _PrecomputedFeatures(FeatureSet):
     def extract(self, pairs: Sequence[Pair], extractor: Extractor) -> Extracted:
         have = self.held
         if new := sorted(set(pairs) - set(have.pairs)):
-            added = super().extract(new, extractor).blocks
-            blocks = {name: np.vstack([block, added[name]]) for name, block in have.blocks.items()}
-            have = Extracted([*have.pairs, *new], blocks)
+            have = have.followed_by(super().extract(new, extractor))
         row_of = {pair: row for row, pair in enumerate(have.pairs)}
         return have.take(np.array([row_of[pair] for pair in pairs], dtype=int))
 

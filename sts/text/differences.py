@@ -14,12 +14,15 @@ from sts.text.details import (
     unmatched_names,
     unmatched_numbers,
 )
+from sts.text.opposites import opposite_stems
 from sts.text.quantities import Quantity
 from sts.text.respelling import other_spellings, respell
 from sts.text.sentence import Sentence
 from sts.text.symbols import conflicts, is_foreign
 
 Differences: TypeAlias = dict[str, tuple[list[str], list[str]]]
+
+_AMOUNTS = ("numbers", "dates", "signs", "comparisons", "units", "currencies")
 
 
 def differences(first: Sentence, second: Sentence) -> Differences:
@@ -37,6 +40,25 @@ def differences(first: Sentence, second: Sentence) -> Differences:
     _drop_units_from(found, ("names", "codes"))
     words = _unknown_words(first, second), _unknown_words(second, first)
     return found | ({"words": words} if all(words) and "emoji" not in found else {})
+
+
+def contradictions(first: Sentence, second: Sentence) -> list[str]:
+    """Return the details by which two texts on one matter cannot both be true."""
+    if not {*first.content_stems} & {*second.content_stems}:
+        return []
+    found = differences(first, second)
+    denials = [word for side in found.get("negations", ()) for word in side]
+    opposites = [
+        f"{word} / {other}"
+        for word, own in dict(zip(first.words, first.stems, strict=True)).items()
+        for other, theirs in dict(zip(second.words, second.stems, strict=True)).items()
+        if own not in second.stems and theirs not in first.stems
+        if theirs in opposite_stems(word) or own in opposite_stems(other)
+    ]
+    # Two reversals cancel, as in "not open" and "closed".
+    reversals = [*denials, *opposites] if (len(denials) + bool(opposites)) % 2 else []
+    amounts = (sides for kind, sides in found.items() if kind in _AMOUNTS and all(sides))
+    return reversals + [" / ".join(map(", ".join, sides)) for sides in amounts]
 
 
 def _drop_units_from(found: Differences, kinds: Sequence[str]) -> None:

@@ -42,12 +42,19 @@ class Checkpoint:
         model: The model that scores.
         settings: Whatever else decides the result, as JSON values.
         texts: The texts of each row.
+        coverage: Whether the job measures coverage, and not similarity.
     """
 
     def __init__(
-        self, place: object, model: Model, settings: object, texts: Iterable[object]
+        self,
+        place: object,
+        model: Model,
+        settings: object,
+        texts: Iterable[object],
+        coverage: bool = False,
     ) -> None:
-        self._model = model
+        self._model, self._coverage = model, coverage
+        place = [place, "coverage"] if coverage else place
         self._folder, self._place = cache_dir() / "scoring", json_sha256(place)[:_DIGITS]
         content = hashlib.sha256()
         for rows in chunked(texts, chunks.CHUNK_SIZE):
@@ -87,7 +94,7 @@ class Checkpoint:
             for score, _ in zip(np.frombuffer(packed, _STORED_TYPE).tolist(), pairs, strict=False):
                 yield score
         # Whole chunks are kept, so the rest is cut into the chunks of an unbroken run.
-        new = self._model.stream(pairs, total - len(kept) * size, workers)
+        new = self._model.stream(pairs, total - len(kept) * size, workers, coverage=self._coverage)
         for number, scores in enumerate(chunked(new, size), start=len(kept)):
             if (number + 1) * size < total:
                 self._write(number, np.array(scores, _STORED_TYPE).tobytes())

@@ -79,13 +79,55 @@ def similarity(
         >>> sts.similarity(["It rains.", "It rains."], ["It rains.", None], model="basic")
         array([ 5., nan])
     """
+    return _measured(first, second, model, is_coverage=False)
+
+
+@overload
+def coverage(answer: str, reference: str, model: "str | Path | Model" = ...) -> float: ...
+@overload
+def coverage(answer: Any, reference: Any = ..., model: "str | Path | Model" = ...) -> Any: ...
+
+
+def coverage(
+    answer: Any, reference: Any = ..., model: "str | Path | Model" = DEFAULT_MODEL
+) -> "float | Floats":
+    """Measure how much of a reference an answer states.
+
+    Args:
+        answer: One answer, or a sequence of them. Without `reference`, pairs of an answer and its
+            reference, as `Model.predict` takes them.
+        reference: The reference for every answer, or a sequence with one for each.
+        model: A `Model`, or anything that `load` takes. That is loaded once and kept.
+
+    Returns:
+        A share from 0 to 1, or an array of them for sequences. What an answer leaves out or
+        contradicts lowers it, and what it adds hardly does. It is NaN where a text is None or NaN.
+
+    Raises:
+        StsError: If the arguments are not texts, a text is too long, or the model cannot be had.
+
+    Examples:
+        >>> sts.coverage(["It rains. The sky is grey.", ""], "It rains.", model="basic")
+        array([1., 0.])
+    """
+    from sts.model.inputs import is_sequence
+
+    if isinstance(reference, str) and is_sequence(answer):
+        answer = list(answer)
+        reference = [reference] * len(answer)
+    return _measured(answer, reference, model, is_coverage=True)
+
+
+def _measured(
+    first: Any, second: Any, model: "str | Path | Model", is_coverage: bool
+) -> "float | Floats":
     from sts.model.inputs import pairs_from_arguments
     from sts.model.model import Model
 
     pairs, is_single = pairs_from_arguments(first, second)
     loaded = model if isinstance(model, Model) else _cached(model, modification_stamp(model))
     try:
-        scores = loaded.predict(pairs)
+        scores = loaded.coverage(pairs) if is_coverage else loaded.predict(pairs)
     except DownloadError as error:
         error.add_note('Or use model="basic", which needs no download.')
         raise

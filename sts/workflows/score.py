@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from itertools import tee
 from pathlib import Path
 
@@ -31,11 +31,14 @@ def score_texts(
     *,
     references: Sequence[str] = (),
     level: float | None = None,
+    coverage: bool = False,
 ) -> tuple[dict[str, object], Model]:
     """Return the result for two texts, by column as `score_file` gives it, and the model."""
     loaded = load_for_texts(model, [*texts, *references], max_characters)
-    scores = loaded.predict(_pairs([texts], references))
-    columns = _columns(loaded, scores.reshape(1, -1), level)
+    pairs = list(_pairs([texts], references))
+    with loaded.checking_language([*texts, *references]):
+        values = [loaded.predict(pairs), *([loaded.coverage(pairs)] if coverage else [])]
+    columns = _columns(loaded, np.transpose(values)[None], level)
     return {name: value for name, (value,) in columns.items()}, loaded
 
 
@@ -48,6 +51,7 @@ def score_file(
     as_json: bool = False,
     references: Sequence[str] = (),
     level: float | None = None,
+    coverage: bool = False,
     workers: int = -1,
     formula_guard: bool = True,
 ) -> None:
@@ -63,6 +67,7 @@ def score_file(
         as_json: Whether to print one JSON array.
         references: If there are any, a row has one text, which gets its best score with them.
         level: The level of the intervals, if they are wanted.
+        coverage: Whether to add how much of a reference, or of the second text, the first states.
         workers: The number of processes; -1 is as many as pay off.
         formula_guard: Whether CSV and TSV get an apostrophe before a text like a formula.
     """
@@ -72,19 +77,28 @@ def score_file(
         from sts.workflows.checkpoint import Checkpoint
 
         # This also fails now if intervals are wanted and the model has none.
-        added = _columns(loaded, np.empty((0, width)), level)
+        added = _columns(loaded, np.empty((0, width, 1 + coverage)), level)
         notes = Notes(table)
         names = (*table.names, *added, *notes.names)
         file = target_file(output)
         place = [Path(source).expanduser().resolve(), file and file.resolve()]
         settings = [layout, references, level, as_json, formula_guard]
-        given, ahead = tee(table)
-        pairs = _pairs(map(_texts, ahead), references)
-        with (
-            Checkpoint(place, loaded, settings, map(_texts, table)) as checkpoint,
-            closing(checkpoint.scores(pairs, len(table) * width, workers)) as scores,
-            nullcontext() if file else progress_in_lines(),
-        ):
+        given, *ahead = tee(table, 2 + coverage)
+        if coverage and not references:
+            answer, reference = (table.columns[position] for position in table.text_columns)
+            log.info(
+                "Coverage takes the answers from %s, and the references from %s.", answer, reference
+            )
+        with ExitStack() as stack:
+            streams = []
+            for is_coverage, own in zip((False, True), ahead, strict=False):
+                job = Checkpoint(place, loaded, settings, map(_texts, table), is_coverage)
+                pairs = _pairs(map(_texts, own), references)
+                stream = stack.enter_context(job).scores(pairs, len(table) * width, workers)
+                streams.append(stack.enter_context(closing(stream)))
+            if not file:
+                stack.enter_context(progress_in_lines())
+            scores = zip(*streams, strict=True)
             rows = (
                 (*row.cells, *([None] * len(added) if row.skipped else result), *notes.cells(row))
                 for result, row in zip(_results(loaded, scores, width, level), given, strict=True)
@@ -106,23 +120,25 @@ def _pairs(rows: Iterable[Sequence[str | None]], references: Sequence[str]) -> I
 
 
 def _results(
-    model: Model, scores: Iterable[float], width: int, level: float | None
+    model: Model, scores: Iterable[tuple[float, ...]], width: int, level: float | None
 ) -> Iterator[tuple[object, ...]]:
-    """Yield the new cells of each row, which has `width` scores."""
+    """Yield the new cells of each row, which has the values of `width` pairs."""
     for chunk in chunked(scores, max(1, _SCORES_AT_ONCE // width) * width):
-        yield from zip(
-            *_columns(model, np.reshape(chunk, (-1, width)), level).values(), strict=True
-        )
+        values = np.reshape(chunk, (-1, width, len(chunk[0])))
+        yield from zip(*_columns(model, values, level).values(), strict=True)
 
 
-def _columns(model: Model, scores: Floats, level: float | None) -> dict[str, list[object]]:
-    """Return the new columns by name, from each row's scores with each reference."""
+def _columns(model: Model, values: Floats, level: float | None) -> dict[str, list[object]]:
+    """Return the new columns by name, from the score and any coverage, by row and reference."""
+    scores = values[..., 0]
     best = scores.max(axis=1)
     figures = {"similarity": best}
     if level is not None:
         figures["similarity_low"], figures["similarity_high"] = model.interval(best, level)
+    if values.shape[2] > 1:
+        figures["coverage"] = values[..., 1].max(axis=1)
     columns: dict[str, list[object]] = {
-        name: list(map(rounded, values.tolist())) for name, values in figures.items()
+        name: list(map(rounded, own.tolist())) for name, own in figures.items()
     }
     if model.threshold is not None:
         columns["decision"] = np.where(best >= model.threshold, "yes", "no").tolist()

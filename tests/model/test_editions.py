@@ -22,7 +22,7 @@ from tests.model.small_models import small_model, write_marked
 
 TEXTS = "A dog runs home.", "The dog is running."
 NEWEST = editions("basic")[-1]
-MARKS = {"basic": [], "best": [pytest.mark.real, needs_torch]}
+MARKS = {"basic": [], "instant": [], "best": [pytest.mark.real, needs_torch]}
 EDITIONS = [
     pytest.param(edition, marks=MARKS.get(name, [pytest.mark.real]))
     for name in READY_MODELS

@@ -116,7 +116,7 @@ def error_analyses(specs: Sequence[RunSpec], threshold: int | None = None) -> li
             [each.name for each in spec.test if spec.protocol == "per_set"],
             [(type(part), part.get_params()) for part in parts],
             (spec.features.columns, spec.folds, spec.seed, spec.augment),
-            (spec.features.respell, spec.augment_symbols),
+            (spec.features.respell, spec.features.passage_length, spec.augment_symbols),
         )
         alike.setdefault(repr(identity), []).append(spec)
     return [

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sts.cli.options import add_length_option, add_model_option
+from sts.cli.options import add_length_option, add_model_option, length_limit
 from sts.errors import ConfigError
 from sts.model.lookup import edition_note
 from sts.workflows.inputs import load_for_texts
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_WIDEST_CELL = 64
+
 
 def main(arguments: list[str]) -> None:
     """Run the command on the arguments that follow its name."""
@@ -22,8 +24,9 @@ def main(arguments: list[str]) -> None:
     page = options.html and options.html.expanduser()
     if page and (page.suffix.lower() not in (".html", ".htm") or page.is_dir()):
         raise ConfigError(f"--html must be a file that ends in .html, and {page} is not.")
-    model = load_for_texts(options.model, options.texts, options.max_characters)
-    explanation = model.explain(*options.texts)
+    model = load_for_texts(options.model, options.texts, length_limit(options))
+    first, second = options.texts
+    explanation = model.explain(first, second, coverage=options.coverage)
 
     from sts.cli.output import print_json
     from sts.storage.atomic import write_text
@@ -41,11 +44,17 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sts explain",
         description="Show why two texts get their score: what each group of measures adds, which "
-        "words match, and which numbers, units, names, symbols and negations differ.",
+        "words or passages match, and which numbers, units, names, symbols and negations "
+        "differ.",
         epilog='example: sts explain "3 people were hurt." "30 people were injured."',
     )
     parser.add_argument("texts", nargs=2, metavar="TEXT")
     add_model_option(parser)
+    parser.add_argument(
+        "--coverage",
+        action="store_true",
+        help="take the second text for a reference, and list what the first leaves out of it",
+    )
     parser.add_argument("--json", action="store_true", help="print the explanation as JSON")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write it as a web page")
     add_length_option(parser)
@@ -71,6 +80,49 @@ def _print(explanation: "Explanation") -> None:
     else:
         print("No number, date, name, negation, quotation, unit or symbol differs.")
     print()
+    (_print_passages if explanation.passages else _print_words)(explanation)
+    if explanation.coverage is not None:
+        _print_claims(explanation)
+    bounds = explanation.interval
+    notes = [bounds and f"The 90% interval is {bounds[0]:.2f} to {bounds[1]:.2f}."]
+    if said := " ".join(filter(None, [*notes, edition_note(explanation)])):
+        print(f"\n{said}")
+
+
+def _print_passages(explanation: "Explanation") -> None:
+    from sts.cli.output import print_table
+
+    rows = (
+        (
+            ("first", "second")[each.side],
+            _opening(each.text),
+            "(no counterpart)" if each.counterpart is None else _opening(each.counterpart),
+            f"{each.score:.2f}",
+        )
+        for each in explanation.passages
+    )
+    print_table(("text", "passage", "in the other text", "score"), rows, text_columns=3)
+
+
+def _print_claims(explanation: "Explanation") -> None:
+    from sts.cli.output import print_table
+
+    print(f"\nCoverage {explanation.coverage:.2f} of the second text by the first\n")
+    rows = (
+        (
+            _opening(each.text),
+            ", ".join(each.missing),
+            ", ".join(each.contradictions),
+            f"{each.coverage:.2f}",
+        )
+        for each in explanation.claims
+    )
+    print_table(("claim", "missing", "contradicted by", "covered"), rows, text_columns=3)
+
+
+def _print_words(explanation: "Explanation") -> None:
+    from sts.cli.output import print_table
+
     first, second = explanation.alignment.first, explanation.alignment.second
     words = [(word.word, _partner(word, second), _match(word)) for word in first]
     shown = {word.partner for word in first}
@@ -80,10 +132,11 @@ def _print(explanation: "Explanation") -> None:
         if position not in shown
     ]
     print_table(("first", "second", "match"), words, text_columns=3)
-    bounds = explanation.interval
-    notes = [bounds and f"The 90% interval is {bounds[0]:.2f} to {bounds[1]:.2f}."]
-    if said := " ".join(filter(None, [*notes, edition_note(explanation)])):
-        print(f"\n{said}")
+
+
+def _opening(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _WIDEST_CELL else f"{line[: _WIDEST_CELL - 3]}..."
 
 
 def _partner(word: "AlignedWord", others: list["AlignedWord"]) -> str:

@@ -13,6 +13,7 @@ from sts.cli.options import (
     chosen_cluster,
     command_parser,
     file_settings,
+    length_limit,
 )
 from sts.errors import ConfigError
 
@@ -66,6 +67,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="LEVEL",
         help=f"add bounds that hold this share of people's scores (default: {_USUAL_LEVEL})",
     )
+    add(
+        "--coverage",
+        action="store_true",
+        help="add how much of the reference, or of the second text, the first states, from 0 to 1",
+    )
     add("--json", action="store_true", help="print JSON")
     add_worker_options(parser)
     add_file_options(parser)
@@ -117,9 +123,10 @@ def _score_texts(options: argparse.Namespace) -> None:
     result, model = score_texts(
         options.texts,
         options.model,
-        options.max_characters,
+        length_limit(options),
         references=options.reference,
         level=options.interval,
+        coverage=options.coverage,
     )
     if options.json:
         print(json.dumps(result | {"scale": model.scale} | editions_of(model)))
@@ -141,5 +148,6 @@ def _score_file(options: argparse.Namespace) -> None:
         as_json=options.json,
         references=options.reference,
         level=options.interval,
+        coverage=options.coverage,
         **file_settings(options),
     )

@@ -8,7 +8,8 @@ import numpy as np
 from sts.arrays import Floats
 from sts.encoders.onnx_network import PRECISIONS
 from sts.encoders.published import MINILM
-from sts.encoders.sentence_encoder import POOLINGS, Encoded, sentence_encoder
+from sts.encoders.sentence_encoder import POOLINGS, Encoded, SentenceEncoder, sentence_encoder
+from sts.encoders.static import StaticEncoder
 from sts.encoders.transformer import ModelChoice
 from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
 from sts.parallel.executor import chunked
@@ -67,6 +68,7 @@ class Embedding(SentenceEncoderGroup):
     """Gives the cosine of two sentence vectors. It takes the arguments of its base class."""
 
     source = "Reimers and Gurevych 2019"
+    encodes_texts = True
 
     def columns(self) -> Sequence[str]:
         return [f"{self.name}_cosine"]
@@ -83,7 +85,12 @@ class Embedding(SentenceEncoderGroup):
         Returns:
             A float32 row for each, whose dot products are cosines. An empty text gets zeros.
         """
-        normalised = [normalise(text) for text in texts]
-        vectors = sentence_encoder(self.choice()).sentence_vectors(normalised)
-        vectors[[row for row, text in enumerate(normalised) if not text]] = 0.0
-        return vectors
+        return normalised_vectors(sentence_encoder(self.choice()), texts)
+
+
+def normalised_vectors(encoder: SentenceEncoder | StaticEncoder, texts: Sequence[str]) -> Floats:
+    """Return the encoder's vectors of the normalised texts, and zeros for an empty one."""
+    normalised = [normalise(text) for text in texts]
+    vectors = encoder.sentence_vectors(normalised)
+    vectors[[row for row, text in enumerate(normalised) if not text]] = 0.0
+    return vectors

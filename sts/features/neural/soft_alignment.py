@@ -1,29 +1,22 @@
 """Matches contextual word vectors, as BERTScore does, and looks for signs of a small change."""
 
-import math
 from collections.abc import Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
-import regex
 
-from sts.arrays import Floats, Ints, Mask
-from sts.cache import word_cache
+from sts.arrays import Floats, Mask
 from sts.encoders.network import missing_layers
 from sts.encoders.sentence_encoder import Encoded, sentence_encoder
 from sts.features.neural.embedding import SentenceEncoderGroup
+from sts.features.neural.word_matches import (
+    ContextualWords,
+    WordMatch,
+    best_matches,
+    contextual_words,
+)
 from sts.text.frequencies import rarity_resources
 from sts.text.normalise import normalise
-from sts.text.words import UNSPACED_SCRIPTS, split_words, stem, without_stop_words
-
-_UNSPACED = f"[{UNSPACED_SCRIPTS}]"
-_LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
-# Unlike `split_words`, this leaves the text as it is, so that words can be found among the tokens.
-_WORD = regex.compile(rf"\d+(?:[.,]\d+)+|{_UNSPACED}|{_LETTERS}(?:'{_LETTERS})*", regex.VERSION1)
-_SYMBOL = regex.compile(r"\S")
-# The small list loads sooner than the large one, and ends at this frequency.
-_RAREST = 1e-6
 
 _EACH_LAYER = ("align_low", "align_high", "align_worst", "new_words", "roles")
 _MEASURES = (
@@ -36,27 +29,6 @@ _MEASURES = (
 _MATCH_RANGE = (0.3, 0.7)
 # A vector that has barely moved has no direction worth the name.
 _LEAST_SQUARED_MOVE = 1e-3
-
-
-class WordMatch(NamedTuple):
-    """Names a word's closest partner in the other text, if that has any word."""
-
-    word: str
-    partner: str | None
-    partner_position: int | None
-    similarity: float
-    weight: float  # The word's share of its text's weight.
-
-
-class ContextualWords(NamedTuple):
-    """Holds a text's words, with a row of length 1 for each from two layers of the encoder."""
-
-    words: list[str]
-    stems: list[str]
-    shares: Floats  # Each word's share of the text's weight.
-    is_content: Mask  # In a text of stop words alone, all count as content.
-    last: Floats
-    middle: Floats
 
 
 class SoftAlignment(SentenceEncoderGroup):
@@ -76,6 +48,7 @@ class SoftAlignment(SentenceEncoderGroup):
     """
 
     source = "Zhang et al. 2020"
+    aligns_words = True
 
     def columns(self) -> Sequence[str]:
         return [f"{self.name}_{measure}" for measure in _MEASURES]
@@ -104,56 +77,6 @@ class SoftAlignment(SentenceEncoderGroup):
         if encoded.middle is None:
             raise missing_layers(self.model)
         return contextual_words(text, encoded.spans, encoded.last, encoded.middle)
-
-
-def contextual_words(text: str, token_spans: Ints, last: Floats, middle: Floats) -> ContextualWords:
-    """Return the words within the encoder's window, or the symbols if the text has no word."""
-    starts, ends = token_spans.T
-    seen = text[: ends.max()]
-    matches = list(_WORD.finditer(seen)) or list(_SYMBOL.finditer(seen))
-    spans = np.array([match.span() for match in matches], dtype=int).reshape(-1, 2)
-    tokens_of = (starts < spans[:, 1:]) & (ends > spans[:, :1])
-    has_tokens = tokens_of.any(axis=1)
-    words = [match[0] for match, kept in zip(matches, has_tokens, strict=True) if kept]
-    membership = tokens_of[has_tokens].astype(np.float32)
-    facts = [_describe(word) for word in words]
-    weights = np.array([weight for _, weight, _ in facts])
-    is_content = np.array([content for _, _, content in facts], dtype=bool)
-    return ContextualWords(
-        words,
-        [word_stem for word_stem, _, _ in facts],
-        weights / weights.sum(),
-        is_content if is_content.any() else ~is_content,
-        _unit_rows(membership @ last),
-        _unit_rows(membership @ middle),
-    )
-
-
-@word_cache
-def _describe(word: str) -> tuple[str, float, bool]:
-    """Return a word's stem, its log inverse frequency, and whether it is a content word."""
-    from wordfreq import word_frequency
-
-    parts = split_words(word)
-    frequency = word_frequency(word, "en", wordlist="small", minimum=_RAREST)
-    return " ".join(map(stem, parts)), -math.log(frequency), bool(without_stop_words(parts))
-
-
-def _unit_rows(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]
-
-
-def best_matches(own: ContextualWords, other: ContextualWords) -> list[WordMatch]:
-    """Match by the last layer. The weighted mean is one direction of the alignment score."""
-    shares = own.shares.tolist()
-    matches = []
-    for word, share, cosines in zip(own.words, shares, own.last @ other.last.T, strict=True):
-        if other.words:
-            best = int(cosines.argmax())
-            matches.append(WordMatch(word, other.words[best], best, float(cosines[best]), share))
-        else:
-            matches.append(WordMatch(word, None, None, 0.0, share))
-    return matches
 
 
 def _measure(a: ContextualWords, b: ContextualWords) -> list[float]:

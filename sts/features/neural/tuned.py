@@ -12,14 +12,16 @@ from sts.data.pairs import Pair
 from sts.encoders.adapter import Adapter
 from sts.encoders.onnx_network import PRECISIONS
 from sts.encoders.published import NLI_DEBERTA
-from sts.encoders.sentence_encoder import read_pooling
+from sts.encoders.sentence_encoder import read_pooling, sentence_encoder
 from sts.encoders.skeleton import export_skeleton
 from sts.encoders.transformer import ModelChoice
 from sts.encoders.tuned_encoder import tuned_encoder
 from sts.encoders.tuning import Examples, Recipe, check_libraries
 from sts.errors import DataError
+from sts.features.neural.embedding import normalised_vectors
 from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
 from sts.features.neural.stages import UNLEARNED, Stages, plan_stages
+from sts.features.neural.word_matches import WordMatch, best_matches, token_words
 from sts.parallel.executor import chunked
 from sts.text.normalise import normalise
 from sts.text.sentence import SentencePair
@@ -48,6 +50,8 @@ class TunedTransformer(NeuralGroup):
         chain: Whether to learn the training collections one after another. Each is then scored
             before it is learned, so only the first needs folds.
         replay: In a chain, how many earlier pairs an epoch repeats for each new one.
+        mixed_precision: Whether to tune in bfloat16, which is quicker on hardware that has it,
+            and far slower on any other.
         both_orders: Whether a cross-encoder's score is the mean of both orders, at twice the cost.
             Otherwise it reads the longer text first.
         onnx_precision: float32, or int8 for speed.
@@ -67,6 +71,7 @@ class TunedTransformer(NeuralGroup):
     folds: int = 2
     chain: bool = False
     replay: float = 0.5
+    mixed_precision: bool = False
     both_orders: bool = False
     onnx_precision: str = "float32"
     seed: int = 0
@@ -86,6 +91,7 @@ class TunedTransformer(NeuralGroup):
         check_integer("TunedTransformer.folds", self.folds, low=2)
         check_flag("TunedTransformer.chain", self.chain)
         check_number("TunedTransformer.replay", self.replay)
+        check_flag("TunedTransformer.mixed_precision", self.mixed_precision)
         check_flag("TunedTransformer.both_orders", self.both_orders)
         check_choice("TunedTransformer.onnx_precision", self.onnx_precision, PRECISIONS)
         check_integer("TunedTransformer.seed", self.seed, low=0)
@@ -118,6 +124,7 @@ class TunedTransformer(NeuralGroup):
             batch_size=self.batch_size,
             epochs=self.epochs,
             replay=self.replay,
+            mixed_precision=self.mixed_precision,
             seed=self.seed,
         )
 
@@ -167,6 +174,24 @@ class TunedTransformer(NeuralGroup):
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
         return self._scores(self.adapter_, [(a.text, b.text) for a, b in pairs])[:, None]
+
+    @property
+    def encodes_texts(self) -> bool:
+        """Tell whether it has been tuned as a bi-encoder, which has vectors for texts and words."""
+        return getattr(self, "architecture_", None) == "bi"
+
+    aligns_words = encodes_texts
+
+    def sentence_vectors(self, texts: Sequence[str]) -> Floats:
+        """Encode texts with a tuned bi-encoder, as `Embedding.sentence_vectors` does."""
+        return normalised_vectors(sentence_encoder(self._with(self.adapter_)), texts)
+
+    def align(self, first: str, second: str) -> tuple[list[WordMatch], list[WordMatch]]:
+        """Match the words of two texts by a tuned bi-encoder, as `SoftAlignment.align` does."""
+        texts = [normalise(first), normalise(second)]
+        encoded = sentence_encoder(self._with(self.adapter_)).encode(texts)
+        a, b = (token_words(t, e.spans, e.last) for t, e in zip(texts, encoded, strict=True))
+        return best_matches(a, b), best_matches(b, a)
 
     def curves(self) -> dict[str, Floats]:
         return {f"{self.name}_loss": self.losses_}

@@ -1,0 +1,3 @@
+# Static token vectors in compiled kernels, which need no download.
+groups: [static]
+passage_length: 128

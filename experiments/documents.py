@@ -1,0 +1,142 @@
+"""Measures the ready models on long texts: `python -m experiments.documents [MODEL...]`."""
+
+import argparse
+import csv
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+import sts
+from experiments.auc import auc, shown
+from experiments.pages import publish_rows
+from sts.analysis.report.table import Table
+from sts.arrays import Floats
+from sts.cli.streams import log_to_stderr
+from sts.corpora.readers import read_documents
+from sts.data.loading import load_sets
+from sts.data.pairs import Pair
+from sts.data.sets import pinned_files
+from sts.evaluation.paired import Estimate, estimates
+from sts.evaluation.scored_set import ScoredSet
+from sts.fetch.lookup import obtain
+from sts.fetch.resource import Resource
+from sts.model import READY_MODELS
+from sts.text.passages import is_longer
+
+BASELINE = "fast@1"
+PASSAGE_LENGTH = 128
+_ARTICLES = 6_000
+# The lengths in characters, which keep the slowest model within minutes.
+_PART, _LONGEST_DESCRIPTION = range(800, 1_600), 2_500
+_PROJECTS = ("hadoop", "SeaMonkey")
+_BUG_REPORTS = Resource(
+    "gitbugs",
+    "bug reports with their duplicates (Patil 2025)",
+    "CC BY 4.0",
+    tuple(file for path, file in pinned_files().items() if path.startswith("gitbugs/")),
+)
+
+
+class Task(NamedTuple):
+    """Holds pairs with graded labels, or else each yes followed by a no on the same first text."""
+
+    pairs: Sequence[Pair]
+    gold: Floats | None = None
+
+    def estimate(self, scores: Floats) -> Estimate:
+        rows = np.arange(len(scores))
+        if self.gold is None:
+            return auc(1.0 - rows % 2, scores, rows // 2)
+        return estimates([ScoredSet("all", self.gold, scores, rows)])["all"]
+
+
+def paragraphs(count: int, collection: str = "clss") -> Task:
+    """Return the longest of SemEval's paragraphs, each with its sentence."""
+    (own,) = load_sets([f"{collection}/paragraph2sentence"])
+    rows = np.argsort([-len(text) for text, _ in own.pairs], kind="stable")[:count]
+    return Task([own.pairs[row] for row in rows], own.gold[rows])
+
+
+def bug_reports(count: int) -> Task:
+    """Return descriptions with that of a duplicate, and of the report whose title is closest."""
+    triples = [triple for project in _PROJECTS for triple in _duplicates(project)]
+    long = [each for each in triples if any(is_longer(t, PASSAGE_LENGTH) for t in each[:2])]
+    return _yes_and_no(Random(0).sample(long, min(count // 2, len(long))))
+
+
+def articles(count: int, skip: int = 0) -> Task:
+    """Return articles' openings with their own next part, and with that of the closest article."""
+    documents = islice(read_documents("wikipedia"), skip, skip + _ARTICLES)
+    parts = [own for own in (list(islice(_parts(each), 2)) for each in documents) if len(own) == 2]
+    vectors = TfidfVectorizer(stop_words="english").fit_transform(map(" ".join, parts))
+    triples = []
+    for row in Random(0).sample(range(len(parts)), count // 2):
+        closest = np.argsort(-(vectors @ vectors[row].T).toarray()[:, 0], kind="stable")
+        other = closest[closest != row][0]
+        triples.append([*parts[row], parts[other][1]])
+    return _yes_and_no(triples)
+
+
+def _yes_and_no(triples: Sequence[Sequence[str]]) -> Task:
+    return Task([(first, other) for first, *others in triples for other in others])
+
+
+def _parts(article: str) -> Iterator[str]:
+    """Yield runs of whole paragraphs, without the title, until one would be too long."""
+    part = ""
+    for paragraph in article.split("\n")[1:]:
+        part = f"{part}\n\n{paragraph}".strip()
+        if len(part) >= _PART.stop:
+            return
+        if len(part) in _PART:
+            yield part
+            part = ""
+
+
+def _duplicates(project: str) -> Iterator[list[str]]:
+    def rows(name: str) -> list[dict[str, str]]:
+        with (obtain(_BUG_REPORTS) / name).open(encoding="utf-8", newline="") as lines:
+            return list(csv.DictReader(lines))
+
+    every = rows(f"{project}_bugs.csv")
+    reports = [each for each in every if 0 < len(each["Description"]) <= _LONGEST_DESCRIPTION]
+    row_of = {each["Issue id"]: row for row, each in enumerate(reports)}
+    links = {
+        tuple(sorted((row_of[each["Issue id"]], row_of[other.strip()])))
+        for each in rows(f"{project}_bugs-combined.csv")
+        for other in each["Duplicate id"].split(",")
+        if each["Issue id"] in row_of and other.strip() in row_of
+    }
+    titles = TfidfVectorizer().fit_transform(each["Summary"] for each in reports)
+    linked = {row for link in links for row in link}
+    for first, second in sorted(links):
+        closest = np.argsort(-(titles @ titles[first].T).toarray()[:, 0], kind="stable")
+        other = next(row for row in closest if row not in linked)
+        yield [reports[row]["Description"] for row in (first, second, other)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", metavar="MODEL", default=[BASELINE, *READY_MODELS])
+    parser.add_argument("--sample", type=int, default=100, help="the most pairs of each task")
+    options = parser.parse_args()
+    log_to_stderr()
+    tasks = {
+        "Paragraphs, r": paragraphs(options.sample),
+        "Bug reports, AUC": bug_reports(options.sample),
+        "Articles, AUC": articles(options.sample),
+    }
+    header = ["Model", *(f"{title} ({len(task.pairs)} pairs)" for title, task in tasks.items())]
+    for name in options.models:
+        model = sts.load(name)
+        row = [f"`{name}`", *(shown(t.estimate(model.predict(t.pairs))) for t in tasks.values())]
+        order = [f"`{each}`" for each in (BASELINE, *READY_MODELS)]
+        publish_rows("findings/studies.md", "documents", Table("", header, [row]).markdown(), order)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""Tells whether a text is plainly in another language than English. In doubt, it says no."""
+
+import re
+from functools import cache
+from typing import Any
+
+import regex
+
+from sts.cache import bounded_cache
+from sts.text.frequencies import information
+from sts.text.words import UNSPACED_SCRIPTS
+
+# These are common in English and in no other language, and so settle most texts at once.
+_PLAINLY_ENGLISH = re.compile(r"\b(?:[Tt]he|and|with|that|this|you|have|from|which|were|[Ww]hat)\b")
+_WORD = regex.compile(
+    rf"[{UNSPACED_SCRIPTS}]{{1,2}}|(?<![\w./@;-])[\p{{L}}\p{{M}}']+(?![\w/@&]|\.\w)"
+)
+_OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
+_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
+_PARTS_OF_NAMES = {"al", "bin", "da", "de", "del", "der", "di", "du", "la", "le", "van", "von"}
+_NO_LANGUAGE = "zxx"  # The identifier's class for code, numbers and the like.
+_CHARACTERS_READ = 300
+_FEWEST_WORDS, _FEWEST_RARE_WORDS = 3, 2
+# A word with less information than this is common enough to count as English.
+_COMMON = 5.5
+# The identifier's lead over English, as a log ratio.
+_LEAST_LEAD = 15.0
+
+
+def is_other_language(text: str) -> bool:
+    """Tell whether a text has a few words that are no names or codes, and are not English."""
+    start = text[:_CHARACTERS_READ]
+    return not _PLAINLY_ENGLISH.search(start) and _is_other_language(start)
+
+
+@bounded_cache(10_000)
+def _is_other_language(text: str) -> bool:
+    words = [word for word in _WORD.findall(text) if len(word) > 1 or _UNSPACED.match(word)]
+    plain = {word for word in words if word == word.lower()} - _PARTS_OF_NAMES
+    capitals = sum(word != word.lower() for word in words[1:])
+    if len(words) < _FEWEST_WORDS or not plain or capitals > len(words) / 2:
+        return False
+    if sum(map(bool, map(_OTHER_SCRIPT.match, words))) > len(words) / 2:
+        return True
+    long = {word.lower() for word in words if len(word) > 2}
+    rare = sum(information(word) >= _COMMON for word in long)
+    is_accented = not all(map(str.isascii, words))
+    if rare < _FEWEST_RARE_WORDS or 2 * rare + is_accented <= len(long):
+        return False
+    scores = dict(_identifier().rank(" ".join(words)))
+    return max(scores.values()) - max(scores["en"], scores[_NO_LANGUAGE]) > _LEAST_LEAD
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
