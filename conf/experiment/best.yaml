@@ -18,5 +18,4 @@ group:
     model: cross-encoder/nli-deberta-v3-base
     epochs: 1
     chain: true
-    mixed_precision: true
     onnx_precision: int8
