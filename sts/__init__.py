@@ -1,7 +1,8 @@
 """Measures how alike two texts are in meaning, on the SemEval scale from 0 to 5.
 
 `similarity` scores texts in one call, and `coverage` tells how much of a reference an answer
-states. `load` gives a `Model`, which also explains its scores and puts intervals around them.
+states. `load` gives a `Model`, which also explains its scores and puts intervals around them, and
+`train` fits one to your own pairs. `dedupe`, `match` and `search` work on lists and data frames.
 """
 
 from importlib import import_module
@@ -17,7 +18,12 @@ if TYPE_CHECKING:
     from sts.parallel.cluster import on_cluster
     from sts.tracking.frame import load_runs
     from sts.workflows.benchmark import benchmark
+    from sts.workflows.frames.dedupe import dedupe
+    from sts.workflows.frames.index import index
+    from sts.workflows.frames.match import match
+    from sts.workflows.frames.search import search
     from sts.workflows.integrations import CrossEncoderAdapter, SimilarityRegressor
+    from sts.workflows.train import train
 
 __all__ = [
     "CrossEncoderAdapter",
@@ -27,10 +33,15 @@ __all__ = [
     "__version__",
     "benchmark",
     "coverage",
+    "dedupe",
+    "index",
     "load",
     "load_runs",
+    "match",
     "on_cluster",
+    "search",
     "similarity",
+    "train",
 ]
 
 # These are imported on first use, so that `import sts` and `sts --help` are instant.
@@ -39,8 +50,13 @@ _MODULES = {
     "Model": "sts.model.model",
     "SimilarityRegressor": "sts.workflows.integrations",
     "benchmark": "sts.workflows.benchmark",
+    "dedupe": "sts.workflows.frames.dedupe",
+    "index": "sts.workflows.frames.index",
     "load_runs": "sts.tracking.frame",
+    "match": "sts.workflows.frames.match",
     "on_cluster": "sts.parallel.cluster",
+    "search": "sts.workflows.frames.search",
+    "train": "sts.workflows.train",
 }
 
 serve_old_imports()

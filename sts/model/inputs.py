@@ -34,6 +34,13 @@ def checked_pairs(pairs: Any, max_characters: int) -> Iterator[GivenPair]:
         yield _text(values[0], number, max_characters), _text(values[1], number, max_characters)
 
 
+def checked_texts(texts: Any, max_characters: int) -> list[str | None]:
+    """Return the items of a list, array or series of texts, with None for a missing one."""
+    if not is_sequence(texts):
+        raise DataError(f"Give texts as a list, an array or a series, not {described(texts)}.")
+    return [_text(text, number, max_characters, "Row") for number, text in enumerate(texts, 1)]
+
+
 def complete(pairs: Sequence[GivenPair]) -> tuple[list[int], list[Pair]]:
     """Return the positions of the pairs that have both their texts, and those pairs."""
     positions = [position for position, pair in enumerate(pairs) if None not in pair]
@@ -53,7 +60,7 @@ def pairs_from_arguments(first: Any, second: Any) -> tuple[Any, bool]:
     if not (is_sequence(first) and is_sequence(second)):
         raise DataError(
             "Give two texts, or two equally long sequences of texts, not "
-            f"{_described(first)} and {_described(second)}."
+            f"{described(first)} and {described(second)}."
         )
     firsts, seconds = list(first), list(second)
     if len(firsts) != len(seconds):
@@ -75,7 +82,7 @@ def _rows(pairs: Any) -> Iterable[Any]:
     if not is_sequence(pairs):
         raise DataError(
             "Give pairs of texts as a list, an array, a data frame or a list of records, not "
-            f"{_described(pairs)}."
+            f"{described(pairs)}."
         )
     rows = iter(pairs)
     head = list(islice(rows, 1))
@@ -118,7 +125,7 @@ def _text_columns(names: Sequence[Any], rows: Sequence[Sequence[Any]]) -> tuple[
     from sts.data.tables.layout import DEFAULT_LAYOUT
 
     columns = [
-        Profile(at, str(name), [str(row[at])[:1_000] for row in rows if not _is_missing(row[at])])
+        Profile(at, str(name), [str(row[at])[:1_000] for row in rows if not is_missing(row[at])])
         for at, name in enumerate(names)
     ]
     labels = [each for each in columns if each.is_named_for(SCORE_WORDS) and not each.is_prose]
@@ -139,14 +146,14 @@ def _text_columns(names: Sequence[Any], rows: Sequence[Sequence[Any]]) -> tuple[
     return first.position, second.position
 
 
-def _text(value: Any, number: int, max_characters: int) -> str | None:
+def _text(value: Any, number: int, max_characters: int, item: str = "Pair") -> str | None:
     if not isinstance(value, str):
-        if _is_missing(value):
+        if is_missing(value):
             return None
-        raise DataError(f"Pair {number} has {_described(value)} where a text is due.")
+        raise DataError(f"{item} {number} has {described(value)} where a text is due.")
     if len(value) > max_characters:
         raise DataError(
-            f"Pair {number} has a text of {len(value):,} characters; "
+            f"{item} {number} has a text of {len(value):,} characters; "
             f"the limit (max_characters) is {max_characters:,}."
         )
     return value
@@ -161,14 +168,16 @@ def is_sequence(value: Any) -> bool:
 
 
 def _is_text(value: Any) -> bool:
-    return isinstance(value, str) or _is_missing(value)
+    return isinstance(value, str) or is_missing(value)
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
+    """Tell whether a value is None, NaN or one of the missing values of pandas."""
     is_nan = isinstance(value, Real) and value != value
     return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
-def _described(value: Any) -> str:
+def described(value: Any) -> str:
+    """Return what a message calls a value of the wrong kind."""
     kind = type(value).__name__
     return f"the {kind}" if getattr(value, "ndim", 0) else f"the {kind} {reprlib.repr(value)}"

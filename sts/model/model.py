@@ -124,6 +124,29 @@ class Model:
             scores[rows] = np.fromiter(found, float)[positions]
         return scores
 
+    def matrix(
+        self, first: Any, second: Any = None, *, workers: int = -1, cluster: str | None = None
+    ) -> Any:
+        """Score every text of one list with every text of another.
+
+        Args:
+            first: A list, array or series of texts. None and NaN are missing texts.
+            second: Another. Without it, `first` is scored with itself, each pair once.
+            workers: The number of processes for many pairs; -1 is as many as pay off.
+            cluster: The address of a Dask scheduler, whose workers then do all the work.
+
+        Returns:
+            An array with a row for each text of `first` and a column for each of `second`, and NaN
+            where one is missing. If either is a series, it is a data frame that keeps their index.
+
+        Raises:
+            DataError: If they are not lists of texts, or a text is longer than `max_characters`.
+        """
+        from sts.model.matrix import score_matrix
+
+        with on_cluster(cluster):
+            return score_matrix(self, first, second, workers)
+
     def coverage(
         self, pairs: Iterable[Any], *, workers: int = -1, cluster: str | None = None
     ) -> Floats:

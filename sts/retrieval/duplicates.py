@@ -1,99 +1,30 @@
-"""Finds the pairs of texts that reach a threshold, and the clusters that they form."""
+"""Finds the pairs among one list's texts that reach a threshold."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import tee
-from math import comb
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
+from sts.arrays import Ints, Mask
 from sts.model.model import Model
-from sts.retrieval import NEIGHBOURS
-from sts.retrieval.candidates import Link, Neighbours, components, every_link, neighbours_together
-from sts.retrieval.distinct import Distinct, collapse_repeats
-from sts.retrieval.space import build_space, choose_method
-from sts.validation import check_number
+from sts.retrieval.job import Job, score_promising
+from sts.retrieval.links import (
+    Links,
+    components,
+    every_link,
+    joined,
+    keys,
+    make_links,
+    ranks,
+    undirected,
+    without,
+)
+from sts.retrieval.neighbours import NeighbourSearch, is_exact
+from sts.retrieval.space import Space, build_spaces
 
 _MOST_TEXTS_IN_FULL = 100
 # On SemEval's scale this is 4: the same but for unimportant details.
 _SHARE_OF_SCALE = 0.8
-
-
-class Duplicate(NamedTuple):
-    """Holds the positions of two texts, and their score."""
-
-    first: int
-    second: int
-    score: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Duplicates:
-    """Names duplicates by their positions among the texts given.
-
-    Attributes:
-        threshold: The least score of a duplicate.
-        method: How the candidates were found.
-        pairs: The pairs, highest first. An exact repeat is paired with its first occurrence alone.
-        clusters: The texts that chains of pairs join, the largest cluster first.
-        empty: The empty texts, which match nothing.
-        scored: How many pairs the model saw.
-        crowded: How many texts had so many duplicates that `pairs` may lack some.
-    """
-
-    threshold: float
-    method: str
-    pairs: list[Duplicate]
-    clusters: list[list[int]]
-    empty: list[int]
-    scored: int
-    crowded: int
-
-
-def find_duplicates(
-    model: Model,
-    texts: Iterable[str],
-    *,
-    threshold: float | None = None,
-    method: str = "auto",
-    neighbours: int = NEIGHBOURS,
-    workers: int = -1,
-) -> Duplicates:
-    """Find the texts that say the same.
-
-    Args:
-        model: The model that scores.
-        texts: The texts.
-        threshold: The least score of a duplicate. The default is `default_threshold(model)`.
-        method: How to find the pairs that the model scores: one of `METHODS`.
-        neighbours: How many candidates each text proposes.
-        workers: The number of processes; -1 is as many as pay off.
-    """
-    threshold = default_threshold(model) if threshold is None else threshold
-    check_number("The threshold", threshold, *model.scale)
-    distinct = collapse_repeats(texts)
-    count = len(distinct.texts)
-    method = choose_method(model, method, few=count <= _MOST_TEXTS_IN_FULL)
-    scorer, crowded = _LinkScorer(model, distinct.texts, threshold, workers), 0
-    with model.checking_language(distinct.texts):
-        if method == "all" or count < 2:
-            scorer.score(every_link(count), comb(count, 2))
-        else:
-            space = build_space(model, distinct.texts, method)
-            crowded = _score_candidates(
-                scorer, Neighbours(space, neighbours, space.floor(model, threshold))
-            )
-    return Duplicates(
-        threshold=threshold,
-        method=method,
-        pairs=_pairs(scorer, distinct),
-        clusters=_clusters(scorer, distinct),
-        empty=distinct.empty,
-        scored=scorer.scored,
-        crowded=crowded,
-    )
+_BRIDGES_BETWEEN_CLUSTERS = 3
 
 
 def default_threshold(model: Model) -> float:
@@ -104,60 +35,102 @@ def default_threshold(model: Model) -> float:
     return round(low + _SHARE_OF_SCALE * (high - low), 10)
 
 
-@dataclass
-class _LinkScorer:
-    """Scores links, and keeps those that reach the threshold."""
+class DuplicateGraph:
+    """Links each of some distinct texts to its neighbours, and has the model score the links.
 
-    model: Model
-    texts: Sequence[str]
-    threshold: float
-    workers: int
-    kept: dict[Link, float] = field(default_factory=dict)
-    scored: int = 0
+    Args:
+        job: The job.
+        texts: The texts.
+        threshold: The least score of a duplicate.
+        lowest: The least score of a link that should be found. It is at most `threshold`.
+        method: How to find the pairs that the model scores: one of `METHODS`.
+        neighbours: How many candidates each text proposes.
 
-    def score(self, links: Iterable[Link], total: int) -> None:
-        links, ahead = tee(links)
-        pairs = ((self.texts[first], self.texts[second]) for first, second in ahead)
-        for score, link in zip(self.model.stream(pairs, total, self.workers), links, strict=True):
-            if score >= self.threshold:
-                self.kept[link] = score
-            self.scored += 1
-
-
-def _score_candidates(scorer: _LinkScorer, neighbours: Neighbours) -> int:
-    """Score each text with its neighbours, and return the number of crowded texts.
-
-    Near-copies fill each other's lists, which would split a big cluster into its tightest knots.
-    So crowded texts look again, beyond their cluster, for as long as it grows (Borůvka 1926).
+    Attributes:
+        method: The way in which candidates were found.
+        spaces: The texts' vectors, unless every pair was scored.
+        crowded: For each text, whether it has so many duplicates that some are not linked to it.
     """
-    count = len(scorer.texts)
-    tried, full = neighbours.links(count)
-    scorer.score(neighbours_together(tried), len(tried))
-    clusters = components(list(scorer.kept), count)
-    crowded = [
-        row for row, close in full.items() if np.mean(clusters[close] == clusters[row]) > 0.5
-    ]
-    looking = everyone = np.array(crowded, dtype=int)
-    while links := neighbours.bridges(looking, clusters, tried):
-        tried |= links
-        scorer.score(neighbours_together(links), len(links))
-        clusters = components(list(scorer.kept), count)
-        grown = clusters[[link[0] for link in links if link in scorer.kept]]
-        looking = everyone[np.isin(clusters[everyone], grown)]
-    return len(crowded)
 
+    def __init__(
+        self,
+        job: Job,
+        texts: Sequence[str],
+        threshold: float,
+        lowest: float,
+        method: str,
+        neighbours: int,
+    ) -> None:
+        self.job, self.texts, self.threshold, self._most = job, texts, threshold, neighbours
+        self.method = job.method(method, few=len(texts) <= _MOST_TEXTS_IN_FULL)
+        self.spaces = build_spaces(job, texts, self.method) if len(texts) > 1 else []
+        self.crowded: Mask = np.zeros(len(texts), bool)
+        self._scored: list[Links] = []
+        if not self.spaces:
+            every = every_link(len(texts), len(texts))
+            self.score(every[every["first"] < every["second"]])
+            return
+        lists = [self._lists(space, lowest) for space in self.spaces]
+        for own in lists:
+            score_promising(without(undirected(own), self.links()), self.score, lowest)
+        chains = self.chains()
+        for own in lists:
+            is_inside = chains[own["first"]] == chains[own["second"]]
+            is_full = np.bincount(own["first"], minlength=len(texts)) == neighbours
+            inside = np.bincount(own["first"][is_inside], minlength=len(texts))
+            self.crowded |= is_full & (2 * inside > neighbours)
+        self._bridge(chains)
 
-def _pairs(scorer: _LinkScorer, distinct: Distinct) -> list[Duplicate]:
-    at, top = distinct.positions, scorer.model.scale.high
-    pairs = [Duplicate(first, repeat, top) for first, *repeats in at for repeat in repeats]
-    pairs += [Duplicate(at[a][0], at[b][0], score) for (a, b), score in scorer.kept.items()]
-    return sorted(pairs, key=lambda pair: (-pair.score, pair.first, pair.second))
+    def score(self, links: Links) -> Links:
+        """Score new links, which have the lower number first, and add them to the graph."""
+        self._scored.append(self.job.scored(self.texts, self.texts, links))
+        return self._scored[-1]
 
+    def links(self, lowest: float = -np.inf) -> Links:
+        """Return the links that have scored at least `lowest`."""
+        self._scored = [every := joined(self._scored)]
+        return every[every["value"] >= lowest]
 
-def _clusters(scorer: _LinkScorer, distinct: Distinct) -> list[list[int]]:
-    members = defaultdict[int, list[int]](list)
-    labels = components(list(scorer.kept), len(distinct.texts))
-    for label, positions in zip(labels.tolist(), distinct.positions, strict=True):
-        members[label] += positions
-    clusters = [sorted(positions) for positions in members.values() if len(positions) > 1]
-    return sorted(clusters, key=lambda cluster: (-len(cluster), cluster[0]))
+    def chains(self) -> Ints:
+        """Return a label for each text, which it shares with all that duplicates chain it to."""
+        return components(self.links(self.threshold), len(self.texts))
+
+    def _lists(self, space: Space, lowest: float) -> Links:
+        everyone, floor = np.arange(len(self.texts)), space.floor(self.job.model, lowest)
+        vectors, groups = space.vectors, (everyone, everyone)
+        search = NeighbourSearch(vectors, vectors, self._most, floor, groups)
+        return self.job.neighbours(search, space.method)
+
+    def _bridge(self, chains: Ints) -> None:
+        """Have crowded texts look beyond their chain, for as long as it grows (Borůvka 1926).
+
+        Near-copies fill each other's lists, which would split a big cluster into its tightest knots.
+        """
+        looking = crowded = np.flatnonzero(self.crowded)
+        while len(looking) and len(links := self._bridges(looking, chains)):
+            scored = self.score(links)
+            chains = self.chains()
+            grown = chains[scored["first"][scored["value"] >= self.threshold]]
+            looking = crowded[np.isin(chains[crowded], grown)]
+
+    def _bridges(self, rows: Ints, chains: Ints) -> Links:
+        """Return the closest few new links from the chains of `rows` to each chain nearby."""
+        others = np.arange(len(chains))
+        if not is_exact(len(rows), len(others)):  # One text stands for each chain.
+            rows, others = (
+                own[np.unique(chains[own], return_index=True)[1]] for own in (rows, others)
+            )
+        found = []
+        for space in self.spaces:
+            floor = space.floor(self.job.model, self.threshold)
+            vectors = space.vectors if len(others) == len(chains) else space.vectors[others]
+            groups = chains[rows], chains[others]
+            near = self.job.neighbours(
+                NeighbourSearch(space.vectors[rows], vectors, self._most, floor, groups)
+            )
+            found.append(make_links(rows[near["first"]], others[near["second"]], near["value"]))
+        links = without(undirected(joined(found)), self.links())
+        ends = chains[links["first"]], chains[links["second"]]
+        between = keys(make_links(np.minimum(*ends), np.maximum(*ends)))
+        order = np.lexsort((-links["value"], between))
+        return links[order[ranks(between[order]) < _BRIDGES_BETWEEN_CLUSTERS]]

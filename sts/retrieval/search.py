@@ -1,87 +1,72 @@
-"""Finds the texts that a model scores highest with a query."""
+"""Finds the texts that a model scores highest with each of some queries."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from sts.errors import DataError
-from sts.model.model import Model
-from sts.parallel.executor import chunked
-from sts.retrieval.distinct import collapse_repeats
-from sts.retrieval.space import build_space, choose_method
-from sts.text.normalise import normalise
-from sts.validation import check_number
+from sts.retrieval.job import Job
+from sts.retrieval.links import (
+    Links,
+    best,
+    distinct,
+    every_link,
+    joined,
+    keys,
+    make_links,
+    ranks,
+    without,
+)
+from sts.retrieval.neighbours import NeighbourSearch
+from sts.retrieval.space import Space
 
-_TEXTS_AT_ONCE = 1_000
-
-
-class Match(NamedTuple):
-    """Holds the positions of one text and its exact repeats, and its score with the query."""
-
-    positions: list[int]
-    score: float
-
-
-class Matches(NamedTuple):
-    """Holds the matches, highest first, the empty texts' positions, and how many were scored."""
-
-    method: str
-    best: list[Match]
-    empty: list[int]
-    scored: int
+_LEAST_DEPTH = 50
+_DEPTH_FOR_EACH_HIT = 5
 
 
-def search(
-    model: Model,
-    texts: Iterable[str],
-    query: str,
+def search_texts(
+    job: Job,
+    texts: Sequence[str],
+    spaces: Sequence[Space],
+    queries: Sequence[str],
     *,
-    top: int | None = None,
-    threshold: float | None = None,
-    method: str = "auto",
-    workers: int = -1,
-) -> Matches:
-    """Score texts with the query in batches, the closest first, until a batch adds no match.
+    top: int | None,
+    threshold: float,
+    depth: int = 0,
+) -> tuple[Links, int]:
+    """Score each query with its closest texts, and with twice as many while the far half has a hit.
 
     Args:
-        model: The model that scores.
-        texts: The texts to search.
-        query: The text to match.
-        top: The most distinct texts to give.
-        threshold: The least score of a match.
-        method: How to find the closest texts: one of `METHODS`.
-        workers: The number of processes; -1 is as many as pay off.
+        job: The job.
+        texts: The distinct texts to search.
+        spaces: Their vectors. Without any, every pair is scored.
+        queries: The distinct queries.
+        top: The most hits of a query.
+        threshold: The least score of a hit.
+        depth: The least number of texts to score with a query.
+
+    Returns:
+        The links from each query to its hits, the best first, and how many pairs were scored.
     """
-    if not normalise(query):
-        raise DataError("The query is empty.")
-    threshold = model.scale.low if threshold is None else threshold
-    check_number("The threshold", threshold, *model.scale)
-    distinct = collapse_repeats(texts)
-    method = choose_method(model, method, few=len(distinct.texts) <= _TEXTS_AT_ONCE)
-    order = np.arange(len(distinct.texts))
-    if method != "all":
-        space = build_space(model, [query, *distinct.texts], method)
-        order = np.argsort(-space.cosines(np.array([0]))[0, 1:], kind="stable")
 
-    best: list[Match] = []
-    scored = 0
-    with model.checking_language([query, *distinct.texts]):
-        for rows in chunked(order.tolist(), len(order) if method == "all" else _TEXTS_AT_ONCE):
-            scores = model.stream(
-                ((query, distinct.texts[row]) for row in rows), len(rows), workers
-            )
-            found = [
-                Match(distinct.positions[row], score)
-                for row, score in zip(rows, scores, strict=True)
-                if score >= threshold
-            ]
-            before, best = best, sorted(best + found, key=_ranking)[:top]
-            scored += len(rows)
-            if best == before:
-                break
-    return Matches(method=method, best=best, empty=distinct.empty, scored=scored)
+    def hits(links: Links) -> Links:
+        return best(links[links["value"] >= threshold], top)
 
-
-def _ranking(match: Match) -> tuple[float, int]:
-    return -match.score, match.positions[0]
+    if not spaces or not queries:
+        scored = job.scored(queries, texts, every_link(len(queries), len(texts)))
+        return hits(scored), len(scored)
+    vectors = [space.encode(queries) for space in spaces]
+    scored, asking = joined([]), np.arange(len(queries))
+    depth = max(depth, _LEAST_DEPTH, _DEPTH_FOR_EACH_HIT * (top or 0))
+    while len(asking):
+        lists = []
+        for space, own in zip(spaces, vectors, strict=True):
+            name = space.method if len(asking) == len(queries) else None
+            near = job.neighbours(NeighbourSearch(own[asking], space.vectors, depth), name)
+            lists.append(make_links(asking[near["first"]], near["second"]))
+        new = without(distinct(joined(lists)), scored)
+        scored = joined([scored, job.scored(queries, texts, new)])
+        far = joined(own[ranks(own["first"]) >= depth // 2] for own in lists)
+        far = far[np.isin(keys(far), keys(hits(scored)))]
+        asking = np.unique(far["first"]) if depth < len(texts) else asking[:0]
+        depth *= 2
+    return hits(scored), len(scored)

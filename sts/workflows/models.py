@@ -122,16 +122,22 @@ def _measured(
     first: Any, second: Any, model: "str | Path | Model", is_coverage: bool
 ) -> "float | Floats":
     from sts.model.inputs import pairs_from_arguments
-    from sts.model.model import Model
 
     pairs, is_single = pairs_from_arguments(first, second)
-    loaded = model if isinstance(model, Model) else _cached(model, modification_stamp(model))
+    loaded = as_model(model)
     try:
         scores = loaded.coverage(pairs) if is_coverage else loaded.predict(pairs)
     except DownloadError as error:
         error.add_note('Or use model="basic", which needs no download.')
         raise
     return float(scores[0]) if is_single else scores
+
+
+def as_model(model: "str | Path | Model") -> "Model":
+    """Return a model as it is, or else load it once and keep it."""
+    from sts.model.model import Model
+
+    return model if isinstance(model, Model) else _cached(model, modification_stamp(model))
 
 
 @lru_cache(maxsize=4)

@@ -11,7 +11,8 @@ import numpy as np
 from sts.arrays import Floats
 from sts.data.tables.layout import Layout
 from sts.data.tables.table import Row
-from sts.data.tables.writing import check_target, print_json_array, target_file, write_table
+from sts.data.tables.writing import check_targets, print_json_array, target_file, write_table
+from sts.model.checkpoint import Checkpoint
 from sts.model.inputs import GivenPair
 from sts.model.model import Model
 from sts.parallel.executor import chunked
@@ -71,11 +72,9 @@ def score_file(
         workers: The number of processes; -1 is as many as pay off.
         formula_guard: Whether CSV and TSV get an apostrophe before a text like a formula.
     """
-    check_target("--output", output, source)
+    check_targets({"--output": output}, source)
     texts, width = (1, len(references)) if references else (2, 1)
     with open_inputs(source, layout, texts, model, references, output) as (table, loaded):
-        from sts.workflows.checkpoint import Checkpoint
-
         # This also fails now if intervals are wanted and the model has none.
         added = _columns(loaded, np.empty((0, width, 1 + coverage)), level)
         notes = Notes(table)
@@ -90,11 +89,11 @@ def score_file(
                 "Coverage takes the answers from %s, and the references from %s.", answer, reference
             )
         with ExitStack() as stack:
+            job = stack.enter_context(Checkpoint(place, loaded, settings, map(_texts, table)))
             streams = []
             for is_coverage, own in zip((False, True), ahead, strict=False):
-                job = Checkpoint(place, loaded, settings, map(_texts, table), is_coverage)
                 pairs = _pairs(map(_texts, own), references)
-                stream = stack.enter_context(job).scores(pairs, len(table) * width, workers)
+                stream = job.scores(pairs, len(table) * width, workers, is_coverage)
                 streams.append(stack.enter_context(closing(stream)))
             if not file:
                 stack.enter_context(progress_in_lines())

@@ -24,6 +24,10 @@ _SIDES = {"1": 0, "a": 0, "2": 1, "b": 1}
 _MODEL_WORDS = frozenset({"model", "reference", "solution", "expected", "correct", "key"})
 
 
+class NoColumnError(DataError):
+    """Says that a table lacks a column that was named."""
+
+
 @dataclass(frozen=True)
 class Profile:
     """Describes a column by its name, if any, and the cells that it fills in the first rows."""
@@ -130,7 +134,9 @@ def named_column(columns: Sequence[Profile], wanted: Column, file: str) -> Profi
             raise DataError(f"{file} has several columns {wanted!r}. Give a position instead.")
         if found:
             return found[0]
-    raise DataError(f"{file} has no column {wanted!r}. Its columns are: {list_columns(columns)}.")
+    raise NoColumnError(
+        f"{file} has no column {wanted!r}. Its columns are: {list_columns(columns)}."
+    )
 
 
 def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -> list[Profile]:

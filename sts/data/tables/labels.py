@@ -63,7 +63,7 @@ def read_labels(table: Table, rows: Sequence[Row], columns: Sequence[int]) -> tu
 
 def spell_option(layout: Layout, name: str, values: Sequence[str]) -> str:
     """Return a setting that takes a list, quoted so that it can be pasted as it is."""
-    if layout.naming == "fields":
+    if layout.naming in ("fields", "arguments"):
         return layout.option(name, values[0] if name == "positive" else list(values))
     plain = r"[\w.+-]+" if layout.naming == "keys" else r"[^,]+"
     is_single = name == "positive"

@@ -15,7 +15,11 @@ from sts.validation import check_choice, check_flag, check_number, invalid
 Column: TypeAlias = str | int
 """A column is given by its name in the header, or by its position from 1."""
 
+_Naming: TypeAlias = Literal["fields", "arguments", "flags", "keys"]
+
 FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "xls", "ods", "parquet", "semeval", "text")
+# A second file has flags of its own for these, and shares the others.
+OWN_SETTINGS = ("columns", "format", "delimiter", "encoding", "header", "sheet")
 TOO_LONG = ("refuse", "skip", "cut")
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 _DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -42,7 +46,9 @@ class Layout:
         classes: The names of ordered classes, from low to high.
         too_long: Whether to `refuse` the file, `skip` the row or `cut` the text when a text has
             more than `max_characters`.
-        naming: Whether messages name these settings as fields, as flags or as a run's keys.
+        naming: Whether messages name these settings as fields, as a function's arguments, as flags
+            or as a run's keys.
+        prefix: What comes before the names of a second file's flags, as in `--right-columns`.
 
     Raises:
         ConfigError: If a setting is invalid.
@@ -63,7 +69,8 @@ class Layout:
     missing: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     too_long: str = "refuse"
-    naming: Literal["fields", "flags", "keys"] = field(default="fields", compare=False, repr=False)
+    naming: _Naming = field(default="fields", compare=False, repr=False)
+    prefix: str = field(default="", compare=False, repr=False)
 
     def __post_init__(self) -> None:
         # Values come from flags and from YAML, so lists and spelt-out forms are welcome.
@@ -95,8 +102,10 @@ class Layout:
         For example, `option("header", False)` is `--no-header`, `data.header=false` or
         `Layout(header=False)`.
         """
-        if self.naming == "fields":
-            return f"Layout({name}={'...' if value is None else repr(value)})"
+        name = f"{self.prefix}_{name}" if self.prefix and name in OWN_SETTINGS else name
+        if self.naming in ("fields", "arguments"):
+            argument = f"{name}={'...' if value is None else repr(value)}"
+            return f"Layout({argument})" if self.naming == "fields" else argument
         if self.naming == "keys":
             spelt = str(value).lower() if isinstance(value, bool) else value
             return f"data.{name}" + ("" if value is None else f"={spelt}")
@@ -140,7 +149,7 @@ class Layout:
             raise invalid(self.option("encoding"), self.encoding, "a text encoding") from None
 
 
-SETTINGS = tuple(each.name for each in fields(Layout) if each.name != "naming")
+SETTINGS = tuple(each.name for each in fields(Layout) if each.compare)
 """These are the fields that a flag or a run's key can set."""
 
 

@@ -3,16 +3,17 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from sts.data.tables.columns import Profile, find_texts, named_column, profile_columns
+from sts.data.tables.columns import NoColumnError, Profile, find_texts, named_column, profile_columns
 from sts.data.tables.delimited import without_formula_guard
 from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, as_text, is_blank, list_lines
 from sts.data.tables.headers import find_header, header_end
-from sts.data.tables.layout import DEFAULT_LAYOUT, Layout, split_names
+from sts.data.tables.layout import DEFAULT_LAYOUT, Column, Layout, split_names
 from sts.data.tables.opening import Input, input_name, open_grid
 from sts.errors import ConfigError, DataError
 from sts.progress import track
@@ -20,7 +21,7 @@ from sts.progress import track
 log = logging.getLogger(__name__)
 
 # A blank row in these is there on purpose, or keeps lines aligned with another file.
-_GAPLESS_FORMATS = ("aligned", "semeval", "jsonl", "parquet")
+_GAPLESS_FORMATS = ("aligned", "semeval", "jsonl", "parquet", "frame")
 # Their reader gives a blank for an error or an unsaved formula too, and in ods for a merged cell.
 _DOUBTFUL_BLANKS = ("xls", "ods")
 # A CSV file has them in the language of the spreadsheet: #REF!, #BEZUG!, #¡REF!, #ССЫЛКА!
@@ -76,6 +77,38 @@ def open_table(source: Input, layout: Layout = DEFAULT_LAYOUT, texts: int = 2) -
         yield Table(grid, input_name(source), layout, texts)
 
 
+@contextmanager
+def open_records(source: Input, layout: Layout, usual: Sequence[Column] = ()) -> Iterator["Table"]:
+    """Open a file as a table with one text in each row, which several columns may make up.
+
+    Args:
+        source: A path, or `-` for standard input.
+        layout: How to read it.
+        usual: The columns of the file that this one goes with. Unless the layout names others,
+            they are taken here too. In place of a single one that is lacking, one is detected.
+    """
+    with open_grid(source, layout, len(layout.columns or usual) or 1) as grid:
+
+        def table(columns: Sequence[Column]) -> Table:
+            own = replace(layout, columns=tuple(columns))
+            return Table(grid, input_name(source), own, len(columns) or 1, joined=True)
+
+        try:
+            found = table(layout.columns or usual)
+        except NoColumnError as error:
+            if layout.columns:
+                raise
+            if len(usual) > 1:
+                raise DataError(f"{error} Choose with {layout.option('columns')}.") from None
+            found = table(())
+        yield found
+
+
+def join_cells(texts: Iterable[str]) -> str:
+    """Return the text of a record that several cells make up."""
+    return " ".join(filter(str.strip, texts))
+
+
 class Table:
     """Gives the rows of a file, and knows its columns.
 
@@ -88,8 +121,9 @@ class Table:
         has_notes: Whether any row has a note.
     """
 
-    def __init__(self, grid: Grid, name: str, layout: Layout, texts: int) -> None:
+    def __init__(self, grid: Grid, name: str, layout: Layout, texts: int, joined: bool = False) -> None:
         self.grid, self.name, self.layout = grid, name, layout
+        self._is_joined = joined and texts > 1
         self.columns = self._read_head(texts)
         self.names = tuple(each.name or f"column_{each.position + 1}" for each in self.columns)
         self.label_columns = self._named_labels()
@@ -187,20 +221,23 @@ class Table:
         if not len(cells) == width == self._usual_width:
             self._check_width(line, cells)
             cells = [*cells[:width], *[None] * (width - len(cells))]
-        texts, note = [], ""
+        texts, faults, note = [], [], ""
         for position in self.text_columns:
             cell = cells[position]
             if isinstance(cell, list | dict | bytes):
                 raise DataError(f"{self.name}, line {line}: no text in {self.columns[position]}.")
             text = without_formula_guard(as_text(cell)) if self.grid.delimiter else as_text(cell)
-            fault = self._fault(cell, text)
+            texts.append(text)
+            faults.append(self._fault(cell, text))
+        if self._is_joined:
+            texts, faults = [join_cells(texts)], [max(faults)]
+        for at, (text, fault) in enumerate(zip(texts, faults, strict=True)):
             if len(text) > limit and self.layout.too_long == "cut":
-                text, note = text[:limit], f"text cut to {limit:,} characters"
+                texts[at], note = text[:limit], f"text cut to {limit:,} characters"
             elif len(text) > limit:
                 fault = f"{_TOO_LONG}, with over {limit:,} characters"
             if fault:
-                return Row(line, tuple(cells), ("",) * len(self.text_columns), fault, skipped=True)
-            texts.append(text)
+                return Row(line, tuple(cells), ("",) * len(texts), fault, skipped=True)
         return Row(line, tuple(cells), tuple(texts), note)
 
     def _fault(self, cell: Cell, text: str) -> str:
@@ -209,7 +246,7 @@ class Table:
             return "spreadsheet error in place of a text"
         if isinstance(cell, Formula):
             return "formula without a saved value"
-        if cell is None and self.grid.format in _DOUBTFUL_BLANKS:
+        if cell is None and self.grid.format in _DOUBTFUL_BLANKS and not self._is_joined:
             return "empty, merged or error cell in place of a text"
         return ""
 
@@ -271,10 +308,13 @@ class Table:
         length, at = max(
             (len(as_text(cells[at])), at) for at in self.text_columns if at < len(cells)
         )
-        option = self.layout.option
+        option, place = self.layout.option, str(self.columns[at])
+        if self._is_joined:
+            place = "the record"
+            length = len(join_cells(as_text(cells[each]) for each in self.text_columns))
         return DataError(
             f"{self.name}, {list_lines(lines, count)}: a text is too long. On line {lines[0]}, "
-            f"{self.columns[at]} has {length:,} characters. Raise {option('max_characters')} from "
+            f"{place} has {length:,} characters. Raise {option('max_characters')} from "
             f"{self.layout.max_characters:,}, or go on with {option('too_long', 'skip')} or "
             f"{option('too_long', 'cut')}."
         )

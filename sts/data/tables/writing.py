@@ -8,7 +8,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -32,6 +32,7 @@ from sts.storage.atomic import atomic_file
 log = logging.getLogger(__name__)
 
 _OUTPUT_ENDINGS = ENDINGS | {".json": "json", ".txt": "tsv"}
+_PAGE_ENDINGS = (".html", ".htm")
 _TYPED_FORMATS = ("jsonl", "parquet", "xlsx", "xls", "ods")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?", re.ASCII)
 
@@ -56,7 +57,7 @@ def write_table(
         formula_guard: Whether CSV and TSV get an apostrophe before a leading `=`, `+`, `-` or `@`,
             so that a spreadsheet does not run the text as a formula.
     """
-    names, cells = _distinct(names, like), _native_rows(rows)
+    names, cells = distinct_names(names, like), _native_rows(rows)
     if (path := target_file(target)) is None:
         format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
         _print(_lines(format, names, cells, like, formula_guard))
@@ -79,12 +80,12 @@ def write_table(
 
 def print_json_array(names: Sequence[str], rows: Iterable[Sequence[Cell]], like: Table) -> None:
     """Print rows as they come, as one JSON array with an object for each."""
-    _print(_lines("json", _distinct(names, like), _native_rows(rows), like, False))
+    _print(_lines("json", distinct_names(names, like), _native_rows(rows), like, False))
 
 
-def json_rows(table: Table, rows: Sequence[Row]) -> list[dict[str, Cell]]:
+def json_rows(names: Sequence[str], rows: Iterable[Row]) -> list[dict[str, Cell]]:
     """Return the line, the text and the cells by name of each row, as JSON can hold them."""
-    names = _distinct(table.names)
+    names = distinct_names(names)
     return [
         {
             "line": row.line,
@@ -108,20 +109,31 @@ def output_format(path: Path) -> str:
     return _OUTPUT_ENDINGS[path.suffix.lower()]
 
 
-def check_target(flag: str, target: str | None, source: str) -> None:
-    """Refuse, before the long work, a file that cannot or must not be written."""
-    if (path := target_file(target)) is None:
-        return
-    output_format(path)
-    if path.exists() and any(each.exists() and each.samefile(path) for each in input_paths(source)):
-        raise ConfigError(f"{flag} would replace the input, {target}. Choose another name.")
+def check_targets(targets: Mapping[str, str | None], *sources: str | None) -> None:
+    """Refuse, before the long work, files that cannot or must not be written. Flags name them."""
+    flags: dict[Path, str] = {}
+    inputs = [path for source in sources if source for path in input_paths(source)]
+    for flag, target in targets.items():
+        if path := target_file(target):
+            if (other := flags.setdefault(path.resolve(), flag)) != flag:
+                raise ConfigError(f"{other} and {flag} need a file each.")
+            _check_target(flag, path, inputs)
+        if target and flag == "--html" and (not path or path.suffix.lower() not in _PAGE_ENDINGS):
+            raise ConfigError(f"{flag} needs a file that ends in .html, not {target}.")
+
+
+def _check_target(flag: str, path: Path, inputs: Sequence[Path]) -> None:
+    if flag != "--html":
+        output_format(path)
+    if path.exists() and any(each.exists() and each.samefile(path) for each in inputs):
+        raise ConfigError(f"{flag} would replace the input, {path}. Choose another name.")
     above = next(parent for parent in path.resolve().parents if parent.exists())
     try:
         if path.exists() and not os.access(path, os.W_OK):
             raise PermissionError(errno.EACCES, "")
         tempfile.TemporaryFile(dir=above).close()
     except OSError as error:
-        raise write_error(target, error) from error
+        raise write_error(path, error) from error
 
 
 def check_fits(target: str | None, table: Table, whole: bool = True) -> None:
@@ -167,7 +179,8 @@ def _header(names: list[str], like: Table | None) -> list[list[str]]:
     return [[*own, *names[len(own) :]]] if not like or like.has_header else []
 
 
-def _distinct(names: Sequence[str], like: Table | None = None) -> list[str]:
+def distinct_names(names: Sequence[str], like: Table | None = None) -> list[str]:
+    """Return the names with a number after each repeat, and warn if a new one is one of `like`."""
     if like and (clashes := [name for name in names[len(like.names) :] if name in like.names]):
         message = "%s has its own %s. The new column of that name gets a number after it."
         log.warning(message, like.name, " and ".join(clashes))

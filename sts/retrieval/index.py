@@ -1,0 +1,170 @@
+"""Saves rows with their vectors and their model as a folder, and reads them back.
+
+    index.json      the format's version, the model's identity, and the other files' checksums
+    model/          the model, as `Model.save` writes it
+    rows.parquet    the rows as they were given, with their labels
+    texts.json      each distinct text once
+    numbers.npy     each row's place among those
+    vectors.npy     a vector for each distinct text, if the model has an encoder
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sts.arrays import Floats
+from sts.data.tables.grid import as_text
+from sts.errors import FormatError, StsError
+from sts.model.inputs import is_missing
+from sts.model.model import Model, editions_of, load_model, model_checksum
+from sts.retrieval import INDEX_MANIFEST
+from sts.retrieval.distinct import Distinct, collapse_repeats
+from sts.retrieval.job import Job
+from sts.retrieval.space import Space, build_spaces
+from sts.storage.atomic import as_json, atomic_folder, check_writable
+from sts.storage.digests import file_sha256, json_sha256
+from sts.storage.manifests import read_manifest
+from sts.version import __version__
+
+FORMAT_VERSION = 1
+_MODEL, _ROWS, _TEXTS = "model", "rows.parquet", "texts.json"
+_NUMBERS, _VECTORS = "numbers.npy", "vectors.npy"
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Holds rows that are ready to be searched.
+
+    Attributes:
+        model: The model that made the vectors, and scores.
+        rows: The rows.
+        columns: The names of the columns that make up a row's text.
+        distinct: The rows' texts.
+        vectors: The vector of each distinct text, or None if there are none or no encoder.
+    """
+
+    model: Model
+    rows: pd.DataFrame
+    columns: Sequence[str]
+    distinct: Distinct
+    vectors: Floats | None = None
+
+    def extended(self, job: Job, rows: pd.DataFrame, texts: Sequence[str]) -> "Index":
+        """Return the index of `rows`, which are its own and then more with these `texts`."""
+        known = self.distinct
+        merged = collapse_repeats([*known.texts, *texts])
+        numbers = np.append(known.numbers, merged.numbers[len(known.texts) :])
+        vectors, new = self.vectors, merged.texts[len(known.texts) :]
+        if job.encoder and new:
+            added = job.vectors(new)
+            vectors = added if vectors is None else np.vstack([vectors, added])
+        return replace(self, rows=rows, distinct=Distinct(merged.texts, numbers), vectors=vectors)
+
+    def spaces(self, job: Job, method: str) -> list[Space]:
+        """Return the spaces that a settled `method` names."""
+        stored = [] if self.vectors is None else [Space("embedding", self.vectors, job.vectors)]
+        return [
+            *(stored if method in ("embedding", "both") else ()),
+            *(self._trigrams if method in ("tfidf", "both") else ()),
+        ]
+
+    def has_model(self, other: Model) -> bool:
+        """Tell whether a model gives the scores that this one's does."""
+        return _identity(other) == _identity(self.model)
+
+    def save(self, folder: Path) -> None:
+        """Write the index in place of any earlier one, whole or not at all."""
+        check_destination(folder)
+        with atomic_folder(folder.resolve()) as staging:
+            self.model.save(staging / _MODEL)
+            _storable(self.rows).to_parquet(staging / _ROWS)
+            (staging / _TEXTS).write_text(json.dumps(self.distinct.texts), encoding="ascii")
+            np.save(staging / _NUMBERS, self.distinct.numbers)
+            if self.vectors is not None:
+                np.save(staging / _VECTORS, self.vectors)
+            files = sorted(path for path in staging.rglob("*") if path.is_file())
+            manifest = {
+                "format_version": FORMAT_VERSION,
+                "sts_version": __version__,
+                "model": editions_of(self.model) | {"sha256": _identity(self.model)},
+                "rows": len(self.rows),
+                "columns": list(self.columns),
+                "files": {each.relative_to(staging).as_posix(): file_sha256(each) for each in files},
+            }
+            (staging / INDEX_MANIFEST).write_bytes(
+                as_json(manifest | {"sha256": json_sha256(manifest)})
+            )
+
+    @cached_property
+    def _trigrams(self) -> list[Space]:
+        texts = self.distinct.texts
+        return build_spaces(Job(self.model), texts, "tfidf") if texts else []
+
+
+def load_index(folder: Path) -> Index:
+    """Return the index that a folder holds, once every file is known to be as it was written."""
+    import pyarrow.parquet as pq
+
+    manifest = read_manifest(folder / INDEX_MANIFEST, "search index", FORMAT_VERSION)
+    if manifest.pop("sha256", None) != json_sha256(manifest):
+        raise _damaged(folder, f"{INDEX_MANIFEST} has changed")
+    for name, checksum in manifest["files"].items():
+        if not (folder / name).is_file():
+            raise _damaged(folder, f"{name} is missing")
+        if file_sha256(folder / name) != checksum:
+            raise _damaged(folder, f"{name} has changed")
+    return Index(
+        load_model(folder / _MODEL),
+        pq.read_table(folder / _ROWS).to_pandas(integer_object_nulls=True),
+        manifest["columns"],
+        Distinct(json.loads((folder / _TEXTS).read_bytes()), np.load(folder / _NUMBERS)),
+        np.load(folder / _VECTORS) if _VECTORS in manifest["files"] else None,
+    )
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse a folder that holds anything but an earlier index, since saving replaces it."""
+    if folder.exists() and not folder.is_dir():
+        raise StsError(f"Cannot save an index as {folder}: it is a file.")
+    names = {path.name for path in folder.glob("*")}
+    own = {INDEX_MANIFEST, _MODEL, _ROWS, _TEXTS, _NUMBERS, _VECTORS}
+    if others := sorted(names - own if len(names & {INDEX_MANIFEST, _NUMBERS, _TEXTS}) > 1 else names):
+        raise StsError(
+            f"Cannot save an index in {folder}: it holds other files, such as {others[0]}."
+        )
+    if folder.resolve() == Path.cwd():
+        raise StsError("Cannot save an index as the working directory. Name a folder within it.")
+    check_writable(folder.resolve().parent)
+
+
+def _identity(model: Model) -> str:
+    return model_checksum(replace(model, max_characters=1))
+
+
+def _damaged(folder: Path, fault: str) -> FormatError:
+    return FormatError(f"The index {folder} is damaged: {fault}. Build it again with `sts index`.")
+
+
+def _storable(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows with text in each column whose cells no one type of Parquet holds."""
+    import pyarrow as pa
+
+    def stored(values: Any) -> Any:
+        try:
+            if values.dtype != object or not pa.types.is_nested(pa.array(values, from_pandas=True).type):
+                return values
+        except (pa.ArrowException, OverflowError, UnicodeError):
+            pass
+        texts = (None if is_missing(each) else as_text(each) for each in values)
+        return [text and text.encode(errors="replace").decode() for text in texts]
+
+    levels = [stored(rows.index.get_level_values(at)) for at in range(rows.index.nlevels)]
+    storable = pd.DataFrame({name: pd.Series(stored(own)).array for name, own in rows.items()})
+    labels = pd.MultiIndex.from_arrays(levels, names=rows.index.names)
+    return storable.set_axis(labels if len(levels) > 1 else labels.get_level_values(0))

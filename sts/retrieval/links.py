@@ -1,0 +1,83 @@
+"""Holds links between texts in arrays, as a large job has millions of them."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sts.arrays import Floats, Ints
+
+# A link has the numbers of two texts, and their cosine or their score.
+LINK = np.dtype([("first", "<i4"), ("second", "<i4"), ("value", "<f8")])
+Links: TypeAlias = NDArray[np.void]
+
+
+def make_links(first: ArrayLike, second: ArrayLike, value: ArrayLike = 0.0) -> Links:
+    """Return the links with these ends and values, which are broadcast together."""
+    columns = np.broadcast_arrays(first, second, value)
+    links = np.empty(columns[0].size, LINK)
+    links["first"], links["second"], links["value"] = (column.ravel() for column in columns)
+    return links
+
+
+def joined(parts: Iterable[Links]) -> Links:
+    """Return the parts end to end."""
+    return np.concatenate([np.empty(0, LINK), *parts])
+
+
+def every_link(firsts: int, seconds: int) -> Links:
+    """Return a link from each of so many texts to each of so many others."""
+    return make_links(np.arange(firsts)[:, None], np.arange(seconds))
+
+
+def undirected(links: Links) -> Links:
+    """Return the links within one list of texts once each, with the lower number first."""
+    ends = links["first"], links["second"]
+    return distinct(make_links(np.minimum(*ends), np.maximum(*ends), links["value"]))
+
+
+def both_ways(links: Links) -> Links:
+    """Return the links, and each of them turned round."""
+    return joined([links, make_links(links["second"], links["first"], links["value"])])
+
+
+def distinct(links: Links) -> Links:
+    """Return the first of the links between each two texts, in the order of the texts."""
+    return links[np.unique(keys(links), return_index=True)[1]]
+
+
+def without(links: Links, others: Links) -> Links:
+    """Return the links that are not among `others`."""
+    return links[~np.isin(keys(links), keys(others))]
+
+
+def keys(links: Links) -> Ints:
+    """Return one number for each link, which only a link with the same ends shares."""
+    return links["first"].astype(np.int64) << 32 | links["second"]
+
+
+def best(links: Links, most: int | None = None) -> Links:
+    """Return the `most` highest links of each first text, in order. The earlier second wins ties."""
+    ordered = links[np.lexsort((links["second"], -links["value"], links["first"]))]
+    return ordered if most is None else ordered[ranks(ordered["first"]) < most]
+
+
+def ranks(groups: Ints) -> Ints:
+    """Return each item's position within its group, from 0. The groups are in rising order."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)
+
+
+def highest_first(links: Links) -> Links:
+    """Return the links from the highest value down, and then in the order of the texts."""
+    return links[np.lexsort((links["second"], links["first"], -links["value"]))]
+
+
+def components(links: Links, count: int) -> Ints:
+    """Return a label for each text, which it shares with all that a chain of links leads to."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    weights: Floats = np.ones(len(links), np.float32)
+    graph = coo_array((weights, (links["first"], links["second"])), (count, count))
+    return connected_components(graph, directed=False)[1]

@@ -1,0 +1,156 @@
+"""Finds each vector's nearest neighbours: exactly while that is quickest, and else nearly so."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sts.arrays import Floats, Ints
+from sts.parallel.executor import threads
+from sts.progress import progress
+from sts.retrieval.links import Links, best, make_links
+
+BLOCK = 2_000
+
+_COSINES_AT_ONCE = 16_000_000
+_NUMBERS_AT_ONCE = 2_000_000
+# Adding a vector to the graph, or looking one up, takes as long as so many exact cosines.
+_COSINES_A_VECTOR = 15_000
+_CONNECTIVITY, _EFFORT_TO_ADD, _EFFORT_TO_SEARCH = 16, 128, 64
+# A sparse query follows its rarest columns for as long as they lead to no more rows than this.
+_ROWS_FOLLOWED = 3_000
+_SHORTLIST = 5
+
+
+@dataclass(frozen=True)
+class NeighbourSearch:
+    """Searches dense or sparse vectors of length 1 for the `most` closest to each query.
+
+    Attributes:
+        queries: A row for each query.
+        vectors: A row for each text that may be found.
+        most: The most neighbours of a query.
+        floor: The least cosine of a neighbour.
+        groups: A label for each query, and one for each vector. A query finds none of its own
+            group. Unless the search is exact, a group must have one vector at most.
+    """
+
+    queries: Any
+    vectors: Any
+    most: int
+    floor: float = -1.0
+    groups: tuple[Ints, Ints] | None = None
+
+    def blocks(self, start: int = 0) -> Iterator[Links]:
+        """Yield the links of each `BLOCK` of queries from `start` on, with their exact cosines."""
+        count = self.queries.shape[0]
+        if is_exact(count, self.vectors.shape[0]):
+            find = self._exact
+        elif isinstance(self.vectors, np.ndarray):
+            find, _ = self._by_graph, self._graph  # Built first, with a progress bar of its own.
+        else:
+            find = self._by_rare_columns
+        with progress("Finding candidates", count - start) as advance:
+            for first in range(start, count, BLOCK):
+                rows = np.arange(first, min(first + BLOCK, count))
+                links = find(rows)
+                if self.groups:
+                    links = links[self.groups[0][links["first"]] != self.groups[1][links["second"]]]
+                yield best(links[links["value"] >= self.floor], self.most)
+                advance(len(rows))
+
+    def _exact(self, rows: Ints) -> Links:
+        count = self.vectors.shape[0]
+        most, parts = min(self.most, count), []
+        for part in np.array_split(rows, min(len(rows), 1 + len(rows) * count // _COSINES_AT_ONCE)):
+            block = self.queries[part] @ self._transposed
+            block = block if isinstance(block, np.ndarray) else block.toarray()
+            if self.groups:
+                block[self.groups[0][part, None] == self.groups[1]] = -np.inf
+            for row, own in zip(part, block, strict=True):
+                close = np.flatnonzero(own >= self.floor)
+                if len(close) > most:
+                    close = close[np.argpartition(own[close], -most)[-most:]]
+                parts.append(make_links(row, close, own[close]))
+        return np.concatenate(parts)
+
+    def _by_graph(self, rows: Ints) -> Links:
+        # A few more than wanted, as the graph's vectors are rounded, and one may be the query's.
+        most = self.most + 1 + self.most // 4
+        found = self._graph.search(self.queries[rows], most, threads=threads())
+        keys, distances = np.atleast_2d(found.keys, found.distances)
+        counts = found.counts if len(rows) > 1 else np.array([len(found)])
+        is_found = np.arange(keys.shape[1]) < counts[:, None]
+        at, rank = np.nonzero(is_found & (1 - distances > self.floor - 0.05))
+        return self._with_cosines(make_links(rows[at], keys[at, rank]))
+
+    def _by_rare_columns(self, rows: Ints) -> Links:
+        rare = self.queries[rows]
+        costs = np.diff(self._transposed.indptr)[rare.indices]
+        owners = np.repeat(np.arange(len(rows)), np.diff(rare.indptr))
+        order = np.lexsort((costs, owners))
+        before = np.concatenate([[0], np.cumsum(costs[order].clip(max=_ROWS_FOLLOWED))])
+        rare.data[order[before[:-1] - before[rare.indptr[owners]] >= _ROWS_FOLLOWED]] = 0
+        rare.eliminate_zeros()
+        shared, most, parts = rare @ self._short_columns, _SHORTLIST * (self.most + 1), []
+        for row, start, end in zip(rows, shared.indptr, shared.indptr[1:], strict=False):
+            close = np.arange(start, end)
+            if len(close) > most:
+                close = close[np.argpartition(shared.data[start:end], -most)[-most:]]
+            parts.append(make_links(row, shared.indices[close]))
+        return self._with_cosines(np.concatenate(parts))
+
+    def _with_cosines(self, links: Links) -> Links:
+        links["value"] = cosines(self.queries, self.vectors, links)
+        return links
+
+    @cached_property
+    def _transposed(self) -> Any:
+        return self.vectors.T if isinstance(self.vectors, np.ndarray) else self.vectors.T.tocsr()
+
+    @cached_property
+    def _short_columns(self) -> Any:
+        """Return each column's first rows alone, so that near-copies cost no more than others."""
+        columns = self._transposed
+        for start, end in zip(columns.indptr, columns.indptr[1:], strict=False):
+            columns.data[start + _ROWS_FOLLOWED : end] = 0
+        columns.eliminate_zeros()
+        return columns
+
+    @cached_property
+    def _graph(self) -> Any:
+        """Return a hierarchical navigable small world (Malkov and Yashunin 2020) of the vectors."""
+        from usearch.index import Index
+
+        count, width = self.vectors.shape
+        graph = Index(
+            ndim=width,
+            metric="cos",
+            dtype="i8",
+            connectivity=_CONNECTIVITY,
+            expansion_add=_EFFORT_TO_ADD,
+            expansion_search=max(_EFFORT_TO_SEARCH, 2 * self.most),
+        )
+        with progress("Linking vectors", count) as advance:
+            for rows in np.array_split(np.arange(count), 1 + count // (10 * BLOCK)):
+                graph.add(rows, self.vectors[rows], threads=threads())
+                advance(len(rows))
+        return graph
+
+
+def is_exact(queries: int, vectors: int) -> bool:
+    """Tell whether so many queries are compared with every one of so many vectors."""
+    return queries * vectors <= _COSINES_A_VECTOR * (queries + vectors)
+
+
+def cosines(firsts: Any, seconds: Any, links: Links) -> Floats:
+    """Return the cosine of each link, from the dense or sparse vectors of its two ends."""
+    width = 1 + firsts.size // max(firsts.shape[0], 1)
+    values = []
+    for part in np.array_split(links, 1 + len(links) * width // _NUMBERS_AT_ONCE):
+        first, second = firsts[part["first"]], seconds[part["second"]]
+        is_dense = isinstance(first, np.ndarray)
+        values.append(np.vecdot(first, second) if is_dense else first.multiply(second).sum(axis=1))
+    return np.concatenate([np.asarray(each).ravel() for each in values])

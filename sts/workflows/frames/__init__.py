@@ -1,0 +1,1 @@
+"""Deduplicates, matches and searches lists and data frames. The commands call these too."""
