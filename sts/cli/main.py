@@ -16,7 +16,10 @@ COMMANDS = {
     "explain": "show why two texts get their score",
     "train": "fit a model to your own labelled pairs",
     "dedupe": "find the texts of a file that say the same",
-    "search": "find the texts of a file that best match a query",
+    "match": "give each row of one file its best rows in another",
+    "search": "find the texts of a file or an index that best match a query",
+    "index": "save a file's rows, ready to be searched",
+    "threshold": "choose the score from which two texts count as the same",
     "run": "train and evaluate a system, with Hydra overrides",
     "benchmark": "evaluate any systems on a suite of tasks, for a paper's tables",
     "rerun": "repeat a run, and say what differs",
@@ -30,7 +33,7 @@ COMMANDS = {
     "fetch": "download data and resources ahead of use",
     "list": "show the data sets, feature groups, learners and resources",
 }
-_COMMANDS_WITH_MODEL = ("score", "explain", "train", "dedupe", "search")
+_COMMANDS_WITH_MODEL = ("score", "explain", "train", "dedupe", "match", "search", "index", "threshold")
 _USER_ERROR = 2
 _INTERRUPTED = 128 + signal.SIGINT
 

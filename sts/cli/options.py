@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from sts.errors import ConfigError
 from sts.model import DEFAULT_MODEL, READY_MODELS
 from sts.model.lookup import character_limit
 from sts.parallel.cluster import Cluster, on_cluster
-from sts.retrieval import METHODS
+from sts.retrieval import METHODS, NEIGHBOURS
 
 if TYPE_CHECKING:
     from sts.data.tables.layout import Layout
+    from sts.workflows.inputs import Source
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
@@ -39,13 +41,13 @@ def command_parser(
     )
 
 
-def add_model_option(parser: argparse.ArgumentParser, role: str = "the model") -> None:
-    """Add `--model`, whose help opens with `role`."""
+def add_model_option(parser: argparse.ArgumentParser, role: str = "the model", usual: str = "") -> None:
+    """Add `--model`, whose help opens with `role`. With a `usual` one, it has no fixed default."""
     parser.add_argument(
         "--model",
-        default=DEFAULT_MODEL,
-        help=f"{role}: {', '.join(READY_MODELS)} (default: {DEFAULT_MODEL}; basic needs no "
-        "download), an edition such as fast@1, a folder from `sts train` or `sts run`, or an "
+        default=None if usual else DEFAULT_MODEL,
+        help=f"{role}: {', '.join(READY_MODELS)} (default: {usual}{DEFAULT_MODEL}; instant and basic "
+        "need no download), an edition such as fast@1, a folder from `sts train` or `sts run`, or an "
         "MLflow URI",
     )
 
@@ -63,14 +65,15 @@ def add_length_option(parser: argparse.ArgumentParser) -> None:
 
 def length_limit(options: argparse.Namespace) -> int:
     """Return `--max-characters`, or else the limit of `--model`."""
-    return options.max_characters or character_limit(vars(options).get("model"))
+    model = (options.model or DEFAULT_MODEL) if "model" in options else None
+    return options.max_characters or character_limit(model)
 
 
-def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False) -> None:
+def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False, written: bool = True) -> None:
     """Add the flags that describe an input file.
 
-    A `labelled` file is learned from, and gets the flags for its labels. The rows of any other are
-    written out again, so it gets the flag for that.
+    A `labelled` file is learned from, and gets the flags for its labels. If the rows of any other
+    are `written` out again, it gets the flag for that.
     """
     add = parser.add_argument_group("reading the file (each is detected unless given)").add_argument
     add("--columns", metavar="A,B", help="the column(s) of text, by name or position from 1")
@@ -95,7 +98,7 @@ def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False)
         choices=("refuse", "skip", "cut"),
         help="for a longer text: refuse the file (the default), skip the row or cut the text",
     )
-    if not labelled:
+    if written and not labelled:
         parser.add_argument(
             "--no-formula-guard",
             dest="formula_guard",
@@ -104,32 +107,79 @@ def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False)
         )
 
 
-def layout_from(options: argparse.Namespace) -> "Layout":
-    """Return the layout that the flags of `add_file_options` describe."""
-    from sts.data.tables.layout import SETTINGS, Layout, split_names
+def add_second_file_options(parser: argparse.ArgumentParser, prefix: str, title: str, usual: str = "the same, if it has them") -> None:
+    """Add the flags that describe a second file, such as `--right-columns`."""
+    add = parser.add_argument_group(f"reading {title}").add_argument
+    add(f"--{prefix}-columns", metavar="A,B", help=f"as --columns (default: {usual})")
+    for name in ("format", "delimiter", "encoding", "sheet"):
+        add(f"--{prefix}-{name}", metavar=name.upper(), help=f"as --{name}")
+    add(f"--{prefix}-header", action=argparse.BooleanOptionalAction, help="as --header")
 
-    given = {name: value for name in SETTINGS if (value := vars(options).get(name)) is not None}
+
+def layout_from(options: argparse.Namespace, prefix: str = "") -> "Layout":
+    """Return the layout that the flags describe: the file's, or a second one's by its `prefix`."""
+    from sts.data.tables.layout import OWN_SETTINGS, SETTINGS, Layout, split_names
+
+    flags = vars(options)
+    flags = flags | {name: flags[f"{prefix}_{name}"] for name in OWN_SETTINGS if prefix}
+    given = {name: value for name in SETTINGS if (value := flags.get(name)) is not None}
     given["max_characters"] = length_limit(options)
     if "columns" in given:
         given["columns"] = split_names(given["columns"])
-    return Layout(**given, naming="flags")
+    return Layout(**given, naming="flags", prefix=prefix)
+
+
+def source_from(options: argparse.Namespace, prefix: str = "") -> "Source":
+    """Return `file` with its layout, or else the second file, which `prefix` names."""
+    from sts.workflows.inputs import Source
+
+    return Source(getattr(options, prefix or "file"), layout_from(options, prefix))
+
+
+def second_source(options: argparse.Namespace, prefix: str) -> "Source | None":
+    """Return the second file, which `prefix` names, if it is given."""
+    return None if getattr(options, prefix) is None else source_from(options, prefix)
+
+
+def check_one_prints(options: argparse.Namespace, *flags: str) -> bool:
+    """Refuse flags of which several would print, and return whether one does."""
+    given = {flag: getattr(options, flag) for flag in flags}
+    printing = [f"--{flag}" + " -" * (own == "-") for flag, own in given.items() if own in (True, "-")]
+    if len(printing) > 1:
+        raise ConfigError(f"Only one of {' and '.join(f'`{each}`' for each in printing)} can print.")
+    return bool(printing)
 
 
 def file_settings(options: argparse.Namespace) -> dict[str, Any]:
-    """Return the arguments that the workflows of `score`, `dedupe` and `search` share."""
-    shared = ("model", "output", "workers", "formula_guard")
-    return {"layout": layout_from(options), **{name: getattr(options, name) for name in shared}}
+    """Return the arguments that the workflows which write a file's rows out again share."""
+    return {name: getattr(options, name) for name in ("output", "workers", "formula_guard")}
 
 
-def add_candidates_option(parser: argparse.ArgumentParser, what: str) -> None:
+def add_candidates_option(
+    parser: argparse.ArgumentParser, what: str, usual: str = "embedding"
+) -> None:
     """Add `--candidates`, which chooses `what` the model scores."""
     parser.add_argument(
         "--candidates",
         choices=METHODS,
         default="auto",
         help=f"how to find the {what} that the model scores (default: all in a small file, "
-        "else embedding if the model has an encoder, else tfidf)",
+        f"else {usual} if the model has an encoder, else tfidf)",
     )
+
+
+def add_review_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--neighbours`, and the flags that help to choose a threshold."""
+    add = parser.add_argument
+    add(
+        "--neighbours",
+        type=at_least(1),
+        default=NEIGHBOURS,
+        metavar="N",
+        help="candidates for each text (default: %(default)s)",
+    )
+    add("--html", metavar="FILE", help="write a page on which to accept and reject pairs")
+    add("--thresholds", action="store_true", help="print what other thresholds would give")
 
 
 def add_worker_options(parser: argparse.ArgumentParser) -> None:

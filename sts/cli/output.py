@@ -4,14 +4,17 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sts.text.display import printable
+from sts.text.display import one_line, printable
+
+if TYPE_CHECKING:
+    from sts.evaluation.thresholds import Count, Cut
 
 
 def print_table(
@@ -34,6 +37,28 @@ def print_table(
         console.print(table)
     # It is printed in one piece, so that the tables of parallel jobs do not mix.
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def print_counts(counts: Iterable["Count"]) -> None:
+    """Print how many pairs each threshold gives, with those that only just reach it."""
+    rows = []
+    for threshold, pairs, examples in counts:
+        shown = [(f"{score:.2f}", *map(one_line, texts)) for score, texts in examples]
+        rows.append((f"{threshold:g}", f"{pairs:,}", *(shown[0] if shown else ())))
+        rows += [("", "", *example) for example in shown[1:]]
+    print_table(("threshold", "pairs", "just above", "text", "other text"), rows, text_columns=5)
+
+
+def print_cuts(cuts: Iterable["Cut"]) -> None:
+    """Print the precision and the recall at each threshold."""
+    from sts.analysis.formatting import figure, interval
+
+    rows = []
+    for cut in cuts:
+        shares = (text for each in cut[1:] for text in (figure(each.value), interval(each.interval)))
+        rows.append((f"{cut.threshold:.10g}", f"{cut.precision.total:,}", *shares, figure(cut.f1)))
+    header = ("threshold", "pairs", "precision", "95% interval", "recall", "95% interval", "F1")
+    print_table(header, rows)
 
 
 def print_json(content: object) -> None:

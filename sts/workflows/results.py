@@ -1,5 +1,6 @@
-"""Shows scores and rows alike in the results of `score`, `dedupe` and `search`."""
+"""Shows scores and rows alike in the results of the commands that read a user's file."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sts.data.tables.table import Row, Table
@@ -18,6 +19,18 @@ def shown_text(row: Row) -> str:
     return one_line(row.texts[0]) + (f" [{row.note}]" if row.note else "")
 
 
+def rows_at(table: Table, positions: Iterable[int]) -> dict[int, Row]:
+    """Return some rows by their positions, from one pass through the table."""
+    wanted = set(positions)
+    rows = zip(range(max(wanted, default=-1) + 1), table, strict=False)
+    return {position: row for position, row in rows if position in wanted}
+
+
+def listed(values: Any) -> list[Any]:
+    """Return a column of a data frame as a list, with None where a value is missing."""
+    return values.astype(object).where(values.notna(), None).tolist()
+
+
 class Notes:
     """Marks and counts the rows that the reader skipped or cut. Without any, it adds nothing.
 
@@ -26,11 +39,12 @@ class Notes:
         skipped: The positions of the rows that get no score.
     """
 
-    def __init__(self, table: Table) -> None:
-        self.names = ("note",) if table.has_notes else ()
+    def __init__(self, table: Table | None = None) -> None:
+        noted = table if table and table.has_notes else ()
+        self.names = ("note",) if noted else ()
         self.skipped: set[int] = set()
         self._by_line: dict[int, tuple[str, bool]] = {}
-        for position, row in enumerate(table if table.has_notes else ()):
+        for position, row in enumerate(noted):
             if row.note:
                 self._by_line[row.line] = row.note, row.skipped
             if row.skipped:

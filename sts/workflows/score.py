@@ -10,14 +10,14 @@ import numpy as np
 
 from sts.arrays import Floats
 from sts.data.tables.layout import Layout
-from sts.data.tables.table import Row
-from sts.data.tables.writing import check_targets, print_json_array, target_file, write_table
+from sts.data.tables.table import Row, open_table
+from sts.data.tables.writing import check_fits, check_targets, print_json_array, target_file, write_table
 from sts.model.checkpoint import Checkpoint
 from sts.model.inputs import GivenPair
 from sts.model.model import Model
 from sts.parallel.executor import chunked
 from sts.progress import progress_in_lines
-from sts.workflows.inputs import load_for_texts, open_inputs
+from sts.workflows.inputs import check_lengths, load_for_texts, loading
 from sts.workflows.results import Notes, rounded
 
 log = logging.getLogger(__name__)
@@ -74,7 +74,10 @@ def score_file(
     """
     check_targets({"--output": output}, source)
     texts, width = (1, len(references)) if references else (2, 1)
-    with open_inputs(source, layout, texts, model, references, output) as (table, loaded):
+    check_lengths(references, layout.max_characters)
+    with loading(model, layout.max_characters) as load, open_table(source, layout, texts) as table:
+        check_fits(output, table)
+        loaded = load()
         # This also fails now if intervals are wanted and the model has none.
         added = _columns(loaded, np.empty((0, width, 1 + coverage)), level)
         notes = Notes(table)

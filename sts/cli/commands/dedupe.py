@@ -7,65 +7,68 @@ from sts.cli.options import (
     add_candidates_option,
     add_file_options,
     add_model_option,
+    add_review_options,
+    add_second_file_options,
     add_worker_options,
     at_least,
+    check_one_prints,
     chosen_cluster,
     command_parser,
     file_settings,
+    second_source,
+    source_from,
 )
-from sts.errors import ConfigError
-from sts.retrieval import NEIGHBOURS
 
 log = logging.getLogger(__name__)
 
 _CLUSTERS_SHOWN = 20
 _EXAMPLES = """examples:
   sts dedupe tickets.csv
-  sts dedupe tickets.xlsx --columns subject --output clustered.xlsx --pairs pairs.xlsx
+  sts dedupe tickets.xlsx --columns subject,body --keep longest --kept clean.xlsx --html review.html
+  sts dedupe train.jsonl --against test.jsonl --kept unleaked.jsonl
 """
 
 
 def main(arguments: list[str]) -> None:
     """Run the command on the arguments that follow its name."""
     options = _parser().parse_intermixed_args(arguments)
-    printed = [options.output, options.pairs].count("-")
-    if options.json + printed > 1:
-        raise ConfigError("Only one of --json, `--output -` and `--pairs -` can print.")
+    prints = check_one_prints(options, "json", "thresholds", "output", "kept", "pairs")
 
-    from sts.cli.output import print_json, print_table
+    from sts.cli.output import print_counts, print_json, print_table
     from sts.workflows.dedupe import dedupe_file
 
-    with chosen_cluster(options):
-        report = dedupe_file(
-            options.file,
-            pairs=options.pairs,
-            top=options.top,
-            threshold=options.threshold,
-            method=options.candidates,
-            neighbours=options.neighbours,
-            **file_settings(options),
-        )
+    own = ("threshold", "keep", "chains", "kept", "pairs", "html", "top", "candidates", "neighbours")
+    job = dedupe_file(
+        source_from(options),
+        options.model,
+        against=second_source(options, "against"),
+        with_lower_pairs=options.thresholds,
+        **{name: getattr(options, name) for name in own},
+        **file_settings(options),
+    )
     shown = options.top or _CLUSTERS_SHOWN
-    if options.json:
-        print_json(report.as_json(options.top))
-        if options.top and len(report.found.pairs) > options.top:
-            log.warning(f"The JSON lists only {options.top:,} pairs, and as many clusters at most.")
-    elif not printed and (lines := report.overview(shown)):
-        print_table(("cluster", "line", "closest", "similarity", "text"), lines, text_columns=5)
-        if (more := len(report.found.clusters) - shown) > 0:
-            log.info(f"{more:,} more cluster(s) not shown: raise --top, or use --output.")
-    report.log_summary()
+    with chosen_cluster(options), job as report:
+        if options.json:
+            print_json(report.as_json(options.top))
+            if options.top and report.pair_count > options.top:
+                log.warning(f"The JSON lists only {shown:,} pairs, and as many clusters at most.")
+        elif options.thresholds:
+            print_counts(report.pairs.counts())
+        elif not prints and (lines := report.overview(shown)):
+            print_table(("cluster", "line", "closest", "similarity", "text"), lines, text_columns=5)
+            if (more := len(report.clusters) - shown) > 0:
+                log.info(f"{more:,} more cluster(s) not shown: raise --top, or use --output.")
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = command_parser(
         "dedupe",
         "sts dedupe [OPTIONS] FILE",
-        "Find the texts of a file that say the same, as pairs and as clusters.",
+        "Find the rows of a file that say the same as a row that is kept.",
         _EXAMPLES,
     )
     add = parser.add_argument
-    add("file", metavar="FILE", help="with one column of text; - is standard input")
+    add("file", metavar="FILE", help="with a text in each row; - is standard input")
     add_model_option(parser)
     add(
         "--threshold",
@@ -74,6 +77,14 @@ def _parser() -> argparse.ArgumentParser:
         help="the least score of a duplicate (default: 4 of 5, the same share of another scale, "
         "or a yes/no model's own)",
     )
+    add(
+        "--keep",
+        default="first",
+        metavar="RULE",
+        help="the row to prefer: first (the default), last, longest, max:COLUMN or min:COLUMN",
+    )
+    add("--chains", action="store_true", help="keep one of all that a chain of duplicates joins")
+    add("--against", metavar="FILE", help="mark only the rows that are in this file too")
     add(
         "--top",
         type=at_least(1),
@@ -86,16 +97,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="write every row, with its cluster, as csv, tsv, xlsx, jsonl or parquet; - prints",
     )
+    add("--kept", metavar="FILE", help="write only the kept rows, as they came; - prints")
     add("--pairs", metavar="FILE", help="write the pairs, with their scores; - prints")
     add("--json", action="store_true", help="print clusters and pairs as JSON")
     add_candidates_option(parser, "pairs")
-    add(
-        "--neighbours",
-        type=at_least(1),
-        default=NEIGHBOURS,
-        metavar="N",
-        help="candidates for each text (default: %(default)s)",
-    )
+    add_review_options(parser)
     add_worker_options(parser)
     add_file_options(parser)
+    add_second_file_options(parser, "against", "the file of --against")
     return parser

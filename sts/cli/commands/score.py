@@ -13,6 +13,7 @@ from sts.cli.options import (
     chosen_cluster,
     command_parser,
     file_settings,
+    layout_from,
     length_limit,
 )
 from sts.errors import ConfigError
@@ -149,5 +150,7 @@ def _score_file(options: argparse.Namespace) -> None:
         references=options.reference,
         level=options.interval,
         coverage=options.coverage,
-        **file_settings(options),
+        model=options.model,
+ layout=layout_from(options),
+ **file_settings(options),
     )

@@ -1,4 +1,4 @@
-"""`sts search` finds the texts of a file that best match a query."""
+"""`sts search` finds the texts of a file or an index that best match a query."""
 
 import argparse
 
@@ -6,62 +6,69 @@ from sts.cli.options import (
     add_candidates_option,
     add_file_options,
     add_model_option,
+    add_second_file_options,
     add_worker_options,
     at_least,
+    check_one_prints,
     chosen_cluster,
     command_parser,
     file_settings,
+    second_source,
+    source_from,
 )
-from sts.errors import ConfigError
+from sts.retrieval import TOP
 
-_USUAL_TOP = 10
 _EXAMPLES = """examples:
   sts search tickets.csv "I cannot log in."
   sts search tickets.xlsx "I cannot log in." --threshold 3 --output matches.xlsx
+  sts search faq-index --queries tickets.csv --top 3 --output answers.csv
 """
 
 
 def main(arguments: list[str]) -> None:
     """Run the command on the arguments that follow its name."""
-    options = _parser().parse_intermixed_args(arguments)
-    if options.json and options.output == "-":
-        raise ConfigError("Only one of --json and `--output -` can print.")
+    parser = _parser()
+    options = parser.parse_intermixed_args(arguments)
+    if (options.query is None) == (options.queries is None):
+        parser.error("give either a QUERY or --queries FILE")
+    check_one_prints(options, "json", "output")
 
     from sts.cli.output import print_json, print_table
     from sts.workflows.search import search_file
 
-    with chosen_cluster(options):
-        report = search_file(
-            options.file,
-            options.query,
-            top=options.top or (_USUAL_TOP if options.threshold is None else None),
-            threshold=options.threshold,
-            method=options.candidates,
-            **file_settings(options),
-        )
-    if options.json:
-        print_json(report.as_json())
-    elif report.hits and not options.output:
-        print_table(("rank", "similarity", "line", "text"), report.overview(), text_columns=4)
+    job = search_file(
+        source_from(options),
+        second_source(options, "queries") or options.query,
+        options.model,
+        **{name: getattr(options, name) for name in ("top", "threshold", "candidates")},
+        **file_settings(options),
+    )
+    with chosen_cluster(options), job as report:
+        if options.json:
+            print_json(report.as_json())
+        for title, lines in () if options.json or options.output else report.overview():
+            if lines or title:
+                print_table(("rank", "similarity", "line", "text"), lines, title, text_columns=4)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = command_parser(
         "search",
-        "sts search [OPTIONS] FILE QUERY",
-        "Find the texts of a file that are closest in meaning to a query.",
+        "sts search [OPTIONS] FILE_OR_INDEX (QUERY | --queries FILE)",
+        "Find the texts of a file or an index that are closest in meaning to a query.",
         _EXAMPLES,
     )
     add = parser.add_argument
-    add("file", metavar="FILE", help="with one column of text; - is standard input")
-    add("query", metavar="QUERY", help="in quotes; a whole sentence works best")
-    add_model_option(parser)
+    add("file", metavar="FILE_OR_INDEX", help="a file with a text in each row, or a folder from `sts index`")
+    add("query", nargs="?", metavar="QUERY", help="in quotes; a whole sentence works best")
+    add("--queries", metavar="FILE", help="a file with a query in each row")
+    add_model_option(parser, usual="the index's own, or else ")
     add("--threshold", type=float, metavar="SCORE", help="the least score of a match")
     add(
         "--top",
         type=at_least(1),
         metavar="N",
-        help=f"how many distinct texts (default: {_USUAL_TOP}, or all that reach --threshold)",
+        help=f"how many distinct texts (default: {TOP}, or all that reach --threshold)",
     )
     add(
         "--output",
@@ -72,4 +79,5 @@ def _parser() -> argparse.ArgumentParser:
     add_candidates_option(parser, "texts")
     add_worker_options(parser)
     add_file_options(parser)
+    add_second_file_options(parser, "queries", "the file of --queries", usual="detected")
     return parser

@@ -48,24 +48,34 @@ def read_pairs(source: Input, layout: Layout = DEFAULT_LAYOUT) -> PairSet:
     """
     paths = input_paths(source)
     with open_table(source, layout) as table:
-        rows = [row for row in table if not row.skipped]
-        if not rows:
-            raise DataError(f"{table.name} has no row that can be used.")
-        if columns := table.label_columns or _find_label(table, rows):
-            gold, scale = read_labels(table, rows, columns)
-        else:
-            gold, scale = np.full(len(rows), np.nan), layout.scale or SEMEVAL_SCALE
-        return PairSet(
+        pairs = pairs_in(table)
+        return replace(
+            pairs,
             name=_set_name(paths[0]),
             source="+".join(map(str, paths)),
-            pairs=tuple((row.texts[0], row.texts[1]) for row in rows),
-            gold=gold,
-            rows=np.array([row.line for row in rows]),
-            scale=scale,
             # A SemEval output file needs a line for every line of the input.
-            semeval_output=semeval_name(paths[0], "output") if len(rows) == len(table) else None,
-            groups=_groups(table, rows),
+            semeval_output=semeval_name(paths[0], "output") if len(pairs) == len(table) else None,
         )
+
+
+def pairs_in(table: Table, beside: int | None = None) -> PairSet:
+    """Return an open table's pairs, with labels from any column but the one they are `beside`."""
+    rows = [row for row in table if not row.skipped]
+    if not rows:
+        raise DataError(f"{table.name} has no row that can be used.")
+    if columns := table.label_columns or _find_label(table, rows, beside):
+        gold, scale = read_labels(table, rows, columns)
+    else:
+        gold, scale = np.full(len(rows), np.nan), table.layout.scale or SEMEVAL_SCALE
+    return PairSet(
+        name=table.name,
+        source=table.name,
+        pairs=tuple((row.texts[0], row.texts[1]) for row in rows),
+        gold=gold,
+        rows=np.array([row.line for row in rows]),
+        scale=scale,
+        groups=_groups(table, rows),
+    )
 
 
 def _set_name(path: Path) -> str:
@@ -74,9 +84,10 @@ def _set_name(path: Path) -> str:
     return "stdin" if str(path) == "-" else path.stem
 
 
-def _find_label(table: Table, rows: Sequence[Row]) -> tuple[int, ...]:
+def _find_label(table: Table, rows: Sequence[Row], beside: int | None) -> tuple[int, ...]:
     """Return the position of the one column that is sure to hold labels, if there is one."""
-    layout, others = table.layout, [_refilled(column, rows) for column in table.other_columns]
+    layout = table.layout
+    others = [_refilled(each, rows) for each in table.other_columns if each.position != beside]
     usable = [column for column in others if not _holds_other_numbers(column)]
     named = [column for column in usable if column.is_named_for(SCORE_WORDS)]
     numeric = [column for column in usable if column.is_numeric and not column.looks_like_ids]
