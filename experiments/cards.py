@@ -58,8 +58,8 @@ def sources(model: Model) -> Iterator[str]:
     if any(TEACHER_DATA in group.trained_on() for group in model.features.groups.values()):
         yield (
             "- It holds a [distilled](features.md#distilled-groups) part. That learned from "
-            "model-labelled pairs of texts under CC BY-SA, CC BY, Apache 2.0, WordNet's and Quora's "
-            "terms, and MRPC's for non-commercial use."
+            "model-labelled pairs of texts under CC BY-SA, CC BY, Apache 2.0, WordNet's and "
+            "Quora's terms, and MRPC's for non-commercial use."
         )
     encoders = [g.model for g in model.features.groups.values() if isinstance(g, NeuralGroup)]
     if unknown := set(encoders) - set(ENCODER_LICENCES):

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from sts.workflows.frames.index import index
     from sts.workflows.frames.match import match
     from sts.workflows.frames.search import search
+    from sts.workflows.frames.train import train
     from sts.workflows.integrations import CrossEncoderAdapter, SimilarityRegressor
-    from sts.workflows.train import train
 
 __all__ = [
     "CrossEncoderAdapter",
@@ -56,7 +56,7 @@ _MODULES = {
     "match": "sts.workflows.frames.match",
     "on_cluster": "sts.parallel.cluster",
     "search": "sts.workflows.frames.search",
-    "train": "sts.workflows.train",
+    "train": "sts.workflows.frames.train",
 }
 
 serve_old_imports()

@@ -33,7 +33,16 @@ COMMANDS = {
     "fetch": "download data and resources ahead of use",
     "list": "show the data sets, feature groups, learners and resources",
 }
-_COMMANDS_WITH_MODEL = ("score", "explain", "train", "dedupe", "match", "search", "index", "threshold")
+_COMMANDS_WITH_MODEL = (
+    "score",
+    "explain",
+    "train",
+    "dedupe",
+    "match",
+    "search",
+    "index",
+    "threshold",
+)
 _USER_ERROR = 2
 _INTERRUPTED = 128 + signal.SIGINT
 

@@ -41,14 +41,16 @@ def command_parser(
     )
 
 
-def add_model_option(parser: argparse.ArgumentParser, role: str = "the model", usual: str = "") -> None:
+def add_model_option(
+    parser: argparse.ArgumentParser, role: str = "the model", usual: str = ""
+) -> None:
     """Add `--model`, whose help opens with `role`. With a `usual` one, it has no fixed default."""
     parser.add_argument(
         "--model",
         default=None if usual else DEFAULT_MODEL,
-        help=f"{role}: {', '.join(READY_MODELS)} (default: {usual}{DEFAULT_MODEL}; instant and basic "
-        "need no download), an edition such as fast@1, a folder from `sts train` or `sts run`, or an "
-        "MLflow URI",
+        help=f"{role}: {', '.join(READY_MODELS)} (default: {usual}{DEFAULT_MODEL}; instant and "
+        "basic need no download), an edition such as fast@1, a folder from `sts train` or "
+        "`sts run`, or an MLflow URI",
     )
 
 
@@ -69,7 +71,9 @@ def length_limit(options: argparse.Namespace) -> int:
     return options.max_characters or character_limit(model)
 
 
-def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False, written: bool = True) -> None:
+def add_file_options(
+    parser: argparse.ArgumentParser, *, labelled: bool = False, written: bool = True
+) -> None:
     """Add the flags that describe an input file.
 
     A `labelled` file is learned from, and gets the flags for its labels. If the rows of any other
@@ -107,7 +111,12 @@ def add_file_options(parser: argparse.ArgumentParser, *, labelled: bool = False,
         )
 
 
-def add_second_file_options(parser: argparse.ArgumentParser, prefix: str, title: str, usual: str = "the same, if it has them") -> None:
+def add_second_file_options(
+    parser: argparse.ArgumentParser,
+    prefix: str,
+    title: str,
+    usual: str = "the same, if it has them",
+) -> None:
     """Add the flags that describe a second file, such as `--right-columns`."""
     add = parser.add_argument_group(f"reading {title}").add_argument
     add(f"--{prefix}-columns", metavar="A,B", help=f"as --columns (default: {usual})")
@@ -144,9 +153,13 @@ def second_source(options: argparse.Namespace, prefix: str) -> "Source | None":
 def check_one_prints(options: argparse.Namespace, *flags: str) -> bool:
     """Refuse flags of which several would print, and return whether one does."""
     given = {flag: getattr(options, flag) for flag in flags}
-    printing = [f"--{flag}" + " -" * (own == "-") for flag, own in given.items() if own in (True, "-")]
+    printing = [
+        f"--{flag}" + " -" * (own == "-") for flag, own in given.items() if own in (True, "-")
+    ]
     if len(printing) > 1:
-        raise ConfigError(f"Only one of {' and '.join(f'`{each}`' for each in printing)} can print.")
+        raise ConfigError(
+            f"Only one of {' and '.join(f'`{each}`' for each in printing)} can print."
+        )
     return bool(printing)
 
 

@@ -55,7 +55,9 @@ def print_cuts(cuts: Iterable["Cut"]) -> None:
 
     rows = []
     for cut in cuts:
-        shares = (text for each in cut[1:] for text in (figure(each.value), interval(each.interval)))
+        shares = (
+            text for each in cut[1:] for text in (figure(each.value), interval(each.interval))
+        )
         rows.append((f"{cut.threshold:.10g}", f"{cut.precision.total:,}", *shares, figure(cut.f1)))
     header = ("threshold", "pairs", "precision", "95% interval", "recall", "95% interval", "F1")
     print_table(header, rows)

@@ -114,8 +114,13 @@ def _load_mixed(data_set: DataSet) -> PairSet:
         (first.pairs[row][0], second.pairs[row][1])
         for row, (first, second) in zip(range(len(original)), choices, strict=False)
     )
-    names = {"name": data_set.name, "source": data_set.reference}
-    return replace(original, **names, pairs=pairs, originals=original.pairs)
+    return replace(
+        original,
+        name=data_set.name,
+        source=data_set.reference,
+        pairs=pairs,
+        originals=original.pairs,
+    )
 
 
 def _load_declared(data_set: DataSet) -> PairSet:

@@ -1,12 +1,33 @@
 """This module turns scores into yes/no answers."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from sts.arrays import Floats, Ints, Mask
 from sts.data.tables.scales import rare_rows
+from sts.evaluation.correlation import CONFIDENCE, Interval
 from sts.progress import track
+
+
+class Proportion(NamedTuple):
+    """Counts the `hits` among a `total` of cases."""
+
+    hits: int
+    total: int
+
+    @property
+    def value(self) -> float:
+        """Return the proportion as a number from 0 to 1."""
+        return self.hits / self.total
+
+    @property
+    def interval(self) -> Interval:
+        """Return Wilson's 95% interval, which is valid near 0 and 1 too."""
+        from scipy.stats import binomtest
+
+        return Interval(*binomtest(self.hits, self.total).proportion_ci(CONFIDENCE, "wilson"))
 
 
 def decision_threshold(is_yes: Mask, scores: Floats) -> float:

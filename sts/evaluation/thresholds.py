@@ -8,7 +8,7 @@ import numpy as np
 from sts.arrays import Floats, Ints, Mask
 from sts.data.pairs import Pair, Scale
 from sts.evaluation.correlation import Interval
-from sts.evaluation.decisions import Share
+from sts.evaluation.decisions import Proportion
 
 _STEPS = 20
 _EXAMPLES = 2
@@ -19,13 +19,13 @@ class Cut(NamedTuple):
     """Holds what comes of taking the pairs from one threshold up for yes."""
 
     threshold: float
-    precision: Share
-    recall: Share
+    precision: Proportion
+    recall: Proportion
 
     @property
     def f1(self) -> float:
         """Return the harmonic mean of precision and recall."""
-        return 2 * self.precision.count / (self.precision.total + self.recall.total)
+        return 2 * self.precision.hits / (self.precision.total + self.recall.total)
 
 
 class Count(NamedTuple):
@@ -40,7 +40,9 @@ def cut_at(threshold: float, is_yes: Mask, scores: Floats) -> Cut:
     """Return the precision and the recall at a threshold."""
     is_taken = scores >= threshold
     found = int((is_yes & is_taken).sum())
-    return Cut(threshold, Share(found, int(is_taken.sum())), Share(found, int(is_yes.sum())))
+    return Cut(
+        threshold, Proportion(found, int(is_taken.sum())), Proportion(found, int(is_yes.sum()))
+    )
 
 
 def usual_thresholds(scale: Scale, scores: Floats) -> list[float]:
@@ -76,11 +78,14 @@ def counts_by_threshold(
     texts: Callable[[Ints], Sequence[Pair]],
     lowest: float = -np.inf,
 ) -> list[Count]:
-    """Count the pairs at each threshold from `lowest`. `texts` gives the pairs at some positions."""
+    """Count the pairs at each threshold from `lowest`. `texts` gives some pairs by position."""
     order = np.argsort(-scores, kind="stable")
     thresholds = [each for each in usual_thresholds(scale, scores) if each >= lowest]
     counts = [int((scores >= each).sum()) for each in thresholds]
-    shown = [order[max(start, end - _EXAMPLES) : end] for start, end in zip([0, *counts], counts, strict=False)]
+    shown = [
+        order[max(start, end - _EXAMPLES) : end]
+        for start, end in zip([0, *counts], counts, strict=False)
+    ]
     pairs = iter(texts(np.concatenate([order[:0], *shown])))
     return [
         Count(threshold, count, [(score, next(pairs)) for score in scores[own].tolist()])
@@ -89,7 +94,7 @@ def counts_by_threshold(
 
 
 def _interval(found: float, taken: float) -> Interval:
-    return Share(int(found), int(taken)).interval
+    return Proportion(int(found), int(taken)).interval
 
 
 def _round_between(below: float, lowest: float) -> float:

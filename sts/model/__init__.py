@@ -4,6 +4,8 @@ from pathlib import Path
 
 DEFAULT_MODEL = "fast"
 MULTILINGUAL_MODEL = "multilingual"
+# Training with a transformer tunes that of this model, unless another is named.
+USUALLY_TUNED = "balanced"
 MANIFEST = "manifest.json"
 # It holds a folder for each edition of each ready model, such as fast@1.
 READY_FOLDER = Path(__file__).with_name("ready")

@@ -110,7 +110,7 @@ def _evidence(features: FeatureSet, answer: list[str], claims: list[str]) -> Ite
         matches = np.interp(
             [[each.similarity for each in side] for side in sides], _MATCH_RANGE, (0, 1)
         )
-        best, used = np.zeros(len(words)), []
+        best, used = np.zeros(len(words)), list[int]()
         for row in np.argsort(-(matches @ weights), kind="stable").tolist():
             if not used or (matches[row] - best).clip(0) @ weights >= _LEAST_GAIN * weights.sum():
                 best, used = np.maximum(best, matches[row]), [*used, row]

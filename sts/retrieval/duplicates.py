@@ -104,7 +104,7 @@ class DuplicateGraph:
     def _bridge(self, chains: Ints) -> None:
         """Have crowded texts look beyond their chain, for as long as it grows (Borůvka 1926).
 
-        Near-copies fill each other's lists, which would split a big cluster into its tightest knots.
+        Near-copies fill each other's lists, which would split a big cluster into tight knots.
         """
         looking = crowded = np.flatnonzero(self.crowded)
         while len(looking) and len(links := self._bridges(looking, chains)):
@@ -115,7 +115,7 @@ class DuplicateGraph:
 
     def _bridges(self, rows: Ints, chains: Ints) -> Links:
         """Return the closest few new links from the chains of `rows` to each chain nearby."""
-        others = np.arange(len(chains))
+        others: Ints = np.arange(len(chains))
         if not is_exact(len(rows), len(others)):  # One text stands for each chain.
             rows, others = (
                 own[np.unique(chains[own], return_index=True)[1]] for own in (rows, others)

@@ -1,11 +1,11 @@
 """Saves rows with their vectors and their model as a folder, and reads them back.
 
-    index.json      the format's version, the model's identity, and the other files' checksums
-    model/          the model, as `Model.save` writes it
-    rows.parquet    the rows as they were given, with their labels
-    texts.json      each distinct text once
-    numbers.npy     each row's place among those
-    vectors.npy     a vector for each distinct text, if the model has an encoder
+index.json      the format's version, the model's identity, and the other files' checksums
+model/          the model, as `Model.save` writes it
+rows.parquet    the rows as they were given, with their labels
+texts.json      each distinct text once
+numbers.npy     each row's place among those
+vectors.npy     a vector for each distinct text, if the model has an encoder
 """
 
 import json
@@ -95,7 +95,9 @@ class Index:
                 "model": editions_of(self.model) | {"sha256": _identity(self.model)},
                 "rows": len(self.rows),
                 "columns": list(self.columns),
-                "files": {each.relative_to(staging).as_posix(): file_sha256(each) for each in files},
+                "files": {
+                    each.relative_to(staging).as_posix(): file_sha256(each) for each in files
+                },
             }
             (staging / INDEX_MANIFEST).write_bytes(
                 as_json(manifest | {"sha256": json_sha256(manifest)})
@@ -134,7 +136,9 @@ def check_destination(folder: Path) -> None:
         raise StsError(f"Cannot save an index as {folder}: it is a file.")
     names = {path.name for path in folder.glob("*")}
     own = {INDEX_MANIFEST, _MODEL, _ROWS, _TEXTS, _NUMBERS, _VECTORS}
-    if others := sorted(names - own if len(names & {INDEX_MANIFEST, _NUMBERS, _TEXTS}) > 1 else names):
+    if others := sorted(
+        names - own if len(names & {INDEX_MANIFEST, _NUMBERS, _TEXTS}) > 1 else names
+    ):
         raise StsError(
             f"Cannot save an index in {folder}: it holds other files, such as {others[0]}."
         )
@@ -157,7 +161,9 @@ def _storable(rows: pd.DataFrame) -> pd.DataFrame:
 
     def stored(values: Any) -> Any:
         try:
-            if values.dtype != object or not pa.types.is_nested(pa.array(values, from_pandas=True).type):
+            if values.dtype != object or not pa.types.is_nested(
+                pa.array(values, from_pandas=True).type
+            ):
                 return values
         except (pa.ArrowException, OverflowError, UnicodeError):
             pass

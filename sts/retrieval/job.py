@@ -85,7 +85,9 @@ class Job:
         """Return what a search finds. Its results are kept if it has a name within the job."""
         stage = [f"{name} {search.most} {search.floor}".encode()] if name else None
         count = search.queries.shape[0]
-        return joined(self._blocks(stage, "texts had candidates", count, BLOCK, search.blocks, LINK))
+        return joined(
+            self._blocks(stage, "texts had candidates", count, BLOCK, search.blocks, LINK)
+        )
 
     def scored(self, firsts: Sequence[str], seconds: Sequence[str], links: Links) -> Links:
         """Return the links between these texts, with the model's scores as their values."""

@@ -94,7 +94,7 @@ class _Greedy:
                 self._links_since[text].append((score, other))
 
     def _original(self, text: int) -> tuple[float, int] | None:
-        """Return a text's highest score with a kept text, and that text, if any is its duplicate."""
+        """Return a text's highest score with a kept duplicate, and that one, if it has any."""
         first = self._links[self._starts[text] : self._starts[text + 1]].tolist()
         links = [(score, other) for _, other, score in first] + self._links_since.get(text, [])
         found = (link for link in links if self._is_kept[link[1]])

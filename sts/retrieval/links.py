@@ -58,7 +58,7 @@ def keys(links: Links) -> Ints:
 
 
 def best(links: Links, most: int | None = None) -> Links:
-    """Return the `most` highest links of each first text, in order. The earlier second wins ties."""
+    """Return the `most` highest links of each first text, in order. Earlier ones win ties."""
     ordered = links[np.lexsort((links["second"], -links["value"], links["first"]))]
     return ordered if most is None else ordered[ranks(ordered["first"]) < most]
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -83,7 +84,9 @@ def dedupe_file(
             threshold=threshold,
             keep=keep,
             against=against and records_of(other),
-            pairs_from=lowest_reviewed(threshold, loaded.scale) if html or with_lower_pairs else threshold,
+            pairs_from=lowest_reviewed(threshold, loaded.scale)
+            if html or with_lower_pairs
+            else threshold,
             **settings,
         )
         report = DuplicateReport(
@@ -113,7 +116,9 @@ def _records(table: Table, keep: str) -> "Records":
     if name := priority_column(keep):
         position = named_column(table.columns, name, table.name).position
         lines, cells = zip(*((row.line, row.cells[position]) for row in table), strict=True)
-        values = ordered_values(cells, lambda at: f"{table.name}, line {lines[at]}", table.layout.decimal)
+        values = ordered_values(
+            cells, lambda at: f"{table.name}, line {lines[at]}", table.layout.decimal
+        )
         records.frame[name] = values
     return records
 
@@ -136,7 +141,9 @@ class DuplicateReport:
         self._scores = scores[0] if scores else None
         self._notes = Notes(self._table)
         self._empty = [
-            at for at, text in enumerate(texts) if not normalise(text) and at not in self._notes.skipped
+            at
+            for at, text in enumerate(texts)
+            if not normalise(text) and at not in self._notes.skipped
         ]
 
     @cached_property
@@ -179,11 +186,12 @@ class DuplicateReport:
         theirs = notes if self._other is table else Notes(self._other)
         others = (f"other_{name}" for name in ("line", *self._other.names, *theirs.names))
         names = (*table.names, "line", "cluster", "similarity", *notes.names, *others)
-        rows = (
-            (*one.cells, one.line, self._cluster[at], score, *notes.cells(one))
-            + (other.line, *other.cells, *theirs.cells(other))
-            for at, one, other, score in self._top_pairs(top)
-        )
+
+        def cells(at: int, one: Row, other: Row, score: float) -> tuple[object, ...]:
+            own = (*one.cells, one.line, self._cluster[at], score, *notes.cells(one))
+            return (*own, other.line, *other.cells, *theirs.cells(other))
+
+        rows = starmap(cells, self._top_pairs(top))
         # So many columns need a header, whether or not the file had one.
         like = table if table.has_header else None
         write_table(target, names, rows, like=like, formula_guard=formula_guard)
@@ -198,11 +206,11 @@ class DuplicateReport:
         clusters = self.clusters[:top] if self._other is self._table else []
         positions = [position for members in clusters for position in members]
         rows = rows_at(self._table, [*positions, *self._empty])
-        described = dict(zip(positions, json_rows(self._table.names, map(rows.__getitem__, positions)), strict=True))
-        for position, row in described.items() if self._scores else ():
-            is_kept = self._original[position] is None
-            row["duplicate_of"] = None if is_kept else rows[self._original[position]].line
-            row["similarity"] = None if is_kept else rounded(self._scores[position])
+        described = dict(zip(rows, json_rows(self._table.names, rows.values()), strict=True))
+        for at, score in ((at, self._scores[at]) for at in positions if self._scores):
+            is_kept = self._original[at] is None
+            described[at]["duplicate_of"] = None if is_kept else rows[self._original[at]].line
+            described[at]["similarity"] = None if is_kept else rounded(score)
         return {
             "threshold": self.pairs.threshold,
             "scale": self.pairs.scale,
@@ -212,7 +220,12 @@ class DuplicateReport:
                 for number, members in enumerate(clusters, start=1)
             ],
             "pairs": [
-                {"cluster": self._cluster[at], "similarity": score, "line": one.line, "other_line": other.line}
+                {
+                    "cluster": self._cluster[at],
+                    "similarity": score,
+                    "line": one.line,
+                    "other_line": other.line,
+                }
                 for at, one, other, score in self._top_pairs(top)
             ],
             "empty_lines": [rows[position].line for position in self._empty],

@@ -35,7 +35,9 @@ def index_file(
     old = open_index(folder, model) if add else None
     with (
         loading(model or DEFAULT_MODEL, source.layout.max_characters) as load,
-        open_lists(source.within(old and old.model), usual=old.columns if old else ()) as (table,),
+        open_lists(source.within(old.model if old else None), usual=old.columns if old else ()) as (
+            table,
+        ),
         job_on(source.path, folder),
     ):
         index(_records(table), folder, model=None if old else load(), add=add, workers=workers)
@@ -50,11 +52,16 @@ def _records(table: Table) -> "Records":
 
     rows, names = list(table), distinct_names(table.names)
     cells = [
-        [None if cell is Absent.KEY else str(cell) if isinstance(cell, Formula) else cell for cell in row.cells]
+        [
+            None if cell is Absent.KEY else str(cell) if isinstance(cell, Formula) else cell
+            for cell in row.cells
+        ]
         for row in rows
     ]
     labels = pd.MultiIndex.from_product(
         [[Path(table.name).name], [row.line for row in rows]], names=["file", "line"]
     )
     columns = [names[position] for position in table.text_columns]
-    return Records(pd.DataFrame(cells, labels, names, dtype=object), [row.texts[0] for row in rows], columns)
+    return Records(
+        pd.DataFrame(cells, labels, names, dtype=object), [row.texts[0] for row in rows], columns
+    )

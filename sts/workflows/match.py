@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import groupby, starmap
 from typing import Any
 
 from sts.data.tables.table import Row
@@ -58,7 +58,9 @@ def match_files(
             records_of(other),
             model=loaded,
             threshold=threshold,
-            pairs_from=lowest_reviewed(threshold, loaded.scale) if is_reviewed else threshold or 0.0,
+            pairs_from=lowest_reviewed(threshold, loaded.scale)
+            if is_reviewed
+            else threshold or 0.0,
             **settings,
         )
         report = MatchReport(rows, FoundPairs(pairs, (table, other), loaded.scale, threshold))
@@ -92,11 +94,12 @@ class MatchReport:
         notes, blanks = self._notes, (None,) * (2 + len(self._other.names))
         names = [*self._table.names, "match_line", "similarity"]
         names += [*right_names(self._other.names, [*names, *notes.names]), *notes.names]
-        return names, (
-            (*row.cells, *((found.line, rounded(score), *found.cells) if found else blanks))
-            + notes.cells(row)
-            for row, found, score in self._matches(len(self))
-        )
+
+        def cells(row: Row, found: Row | None, score: float) -> tuple[object, ...]:
+            theirs = (found.line, rounded(score), *found.cells) if found else blanks
+            return (*row.cells, *theirs, *notes.cells(row))
+
+        return names, starmap(cells, self._matches(len(self)))
 
     def print_json(self) -> None:
         """Print the rows of `as_table` as one JSON array."""

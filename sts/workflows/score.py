@@ -11,7 +11,13 @@ import numpy as np
 from sts.arrays import Floats
 from sts.data.tables.layout import Layout
 from sts.data.tables.table import Row, open_table
-from sts.data.tables.writing import check_fits, check_targets, print_json_array, target_file, write_table
+from sts.data.tables.writing import (
+    check_fits,
+    check_targets,
+    print_json_array,
+    target_file,
+    write_table,
+)
 from sts.model.checkpoint import Checkpoint
 from sts.model.inputs import GivenPair
 from sts.model.model import Model

@@ -69,7 +69,9 @@ def search_file(
             collection = _SavedRows(source, model)
             tables = stack.enter_context(open_lists(file and file.within(collection.model)))
         else:
-            load = stack.enter_context(loading(model or DEFAULT_MODEL, source.layout.max_characters))
+            load = stack.enter_context(
+                loading(model or DEFAULT_MODEL, source.layout.max_characters)
+            )
             table, *tables = stack.enter_context(open_lists(source, file, alike=False))
             check_fits(output, table, whole=False)
             collection = _FileRows(table, load())
@@ -79,9 +81,13 @@ def search_file(
         asked = [(row.texts[0], row.line) for row in tables[0]] if tables else [(str(query), None)]
         queries = records_of(tables[0]) if tables else query
         found = search(collection.searched, queries, model=collection.model, **settings)
-        report = SearchReport(collection, _answers(found, asked), collection.rows(found.index), found.attrs)
+        report = SearchReport(
+            collection, _answers(found, asked), collection.rows(found.index), found.attrs
+        )
         if output:
-            write_table(output, *report.as_table(), like=collection.table, formula_guard=formula_guard)
+            write_table(
+                output, *report.as_table(), like=collection.table, formula_guard=formula_guard
+            )
         yield report
         report.log_summary()
 
@@ -93,7 +99,9 @@ class _FileRows:
         self.table, self.names, self.model, self.notes = table, table.names, model, Notes(table)
         self.searched = records_of(table)
         self.files: Sequence[str] = ()
-        self.empty = sum(not normalise(text) for text in self.searched.texts) - len(self.notes.skipped)
+        self.empty = sum(not normalise(text) for text in self.searched.texts) - len(
+            self.notes.skipped
+        )
 
     def rows(self, positions: Sequence[int]) -> dict[int, Row]:
         return rows_at(self.table, positions)
@@ -131,7 +139,9 @@ def _answers(found: Any, asked: Sequence[tuple[str, int | None]]) -> list[Answer
     answers = [Answer(query, line, []) for query, line in asked]
     askers = found["query_index"].tolist() if "query_index" in found else [0] * len(found)
     keys = zip(askers, found["rank"].tolist(), found["similarity"].tolist(), strict=True)
-    for (asker, rank, score), own in groupby(zip(keys, found.index, strict=True), lambda each: each[0]):
+    for (asker, rank, score), own in groupby(
+        zip(keys, found.index, strict=True), lambda each: each[0]
+    ):
         answers[asker].hits.append(Hit(rank, rounded(score), [position for _, position in own]))
     return answers
 
@@ -155,13 +165,14 @@ class SearchReport:
         notes, files = self.collection.notes, self.collection.files
         names = [*self.collection.names, "line", "rank", "similarity", *notes.names]
         names += ["file"] * bool(files) + ["query_line", "query"] * (not self.is_single)
-        return names, (
-            (*self.rows[at].cells, self.rows[at].line, rank, score, *notes.cells(self.rows[at]))
-            + (*files[at : at + 1], *(() if self.is_single else (line, query)))
-            for query, line, hits in self.answers
-            for rank, score, positions in hits
-            for at in positions
-        )
+
+        def cells(answer: Answer, hit: Hit, at: int) -> tuple[object, ...]:
+            row, query = self.rows[at], () if self.is_single else (answer.line, answer.query)
+            own = (*row.cells, row.line, hit.rank, hit.score, *notes.cells(row))
+            return (*own, *files[at : at + 1], *query)
+
+        hits = ((answer, hit) for answer in self.answers for hit in answer.hits)
+        return names, (cells(answer, hit, at) for answer, hit in hits for at in hit.positions)
 
     def as_json(self) -> dict[str, Any]:
         """Return the matches as `sts search --json` prints them."""
@@ -178,19 +189,34 @@ class SearchReport:
                 for rank, score, positions in hits
             ]
 
-        each = [{"query": query, "line": line, "matches": matches(hits)} for query, line, hits in self.answers]
-        found = {key: each[0][key] for key in ("query", "matches")} if self.is_single else {"queries": each}
+        each = [
+            {"query": query, "line": line, "matches": matches(hits)}
+            for query, line, hits in self.answers
+        ]
+        found = (
+            {key: each[0][key] for key in ("query", "matches")}
+            if self.is_single
+            else {"queries": each}
+        )
         about = {"scale": own.model.scale, "candidates": self.about["candidates"]}
         return found | about | own.notes.as_json() | editions_of(own.model)
 
     def overview(self) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
-        """Yield a title for each query, and the rank, the score, the line and the text of its hits."""
+        """Yield a title for each query, and the rank, score, line and text of its hits."""
         for query, line, hits in self.answers:
             title = "" if line is None else f"Line {line}: {one_line(query)}"
-            yield title, [
-                (str(rank), f"{score:.2f}", self._place(positions), shown_text(self.rows[positions[0]]))
-                for rank, score, positions in hits
-            ]
+            yield (
+                title,
+                [
+                    (
+                        str(rank),
+                        f"{score:.2f}",
+                        self._place(positions),
+                        shown_text(self.rows[positions[0]]),
+                    )
+                    for rank, score, positions in hits
+                ],
+            )
 
     def log_summary(self) -> None:
         """Say how much was found."""

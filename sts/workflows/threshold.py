@@ -89,7 +89,9 @@ def threshold_report(
         open_table(*source) as table,
     ):
         scores = scores or (_REVIEWED_SCORES if _REVIEWED_SCORES in table.names else None)
-        column = None if scores is None else named_column(table.columns, scores, table.name).position
+        column = (
+            None if scores is None else named_column(table.columns, scores, table.name).position
+        )
         pairs = pairs_in(table, beside=column)
         is_labelled = ~np.isnan(pairs.gold)
         is_yes = _answers(pairs.scored(), yes_from) if is_labelled.any() else None
@@ -107,7 +109,9 @@ def threshold_report(
     return ThresholdReport([], None, "Without labels, no threshold can be recommended.", counts)
 
 
-def _with_labels(is_yes: Mask, scores: Floats, scale: Scale, precision: float | None) -> ThresholdReport:
+def _with_labels(
+    is_yes: Mask, scores: Floats, scale: Scale, precision: float | None
+) -> ThresholdReport:
     from sts.analysis.formatting import figure, interval
     from sts.evaluation.thresholds import cut_at, recommend, usual_thresholds
 
@@ -120,9 +124,14 @@ def _with_labels(is_yes: Mask, scores: Floats, scale: Scale, precision: float | 
             "pairs with high scores, or ask for less."
         )
     else:
-        aim = "the best F1" if precision is None else f"the most recall at a precision of {precision:g}"
+        aim = (
+            "the best F1"
+            if precision is None
+            else f"the most recall at a precision of {precision:g}"
+        )
         own = (f"{figure(each.value)} {interval(each.interval)}" for each in best[1:])
-        verdict = f"Use the threshold {best.threshold:.10g} for {aim}: precision {next(own)}, recall {next(own)}."
+        figures = "precision {}, recall {}".format(*own)
+        verdict = f"Use the threshold {best.threshold:.10g} for {aim}: {figures}."
     if min(counts := (int(is_yes.sum()), int((~is_yes).sum()))) < _FEW_OF_AN_ANSWER:
         log.warning("With %d yes and %d no, this is a rough guide. Label more pairs.", *counts)
     return ThresholdReport(cuts, best, verdict, [])
@@ -165,5 +174,9 @@ def _scale_around(scores: Floats) -> Scale:
 def _figures(cut: "Cut") -> dict[str, float]:
     figures = {"threshold": cut.threshold, "pairs": cut.precision.total, "f1": cut.f1}
     for name, share in (("precision", cut.precision), ("recall", cut.recall)):
-        figures |= {name: share.value, f"{name}_low": share.interval.low, f"{name}_high": share.interval.high}
+        figures |= {
+            name: share.value,
+            f"{name}_low": share.interval.low,
+            f"{name}_high": share.interval.high,
+        }
     return figures

@@ -1,18 +1,18 @@
-"""This module fits a model to a file of labelled pairs, and says whether that has helped."""
+"""Fits a model to labelled pairs, and says whether that has helped."""
 
 import logging
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sts.data.pairs import PairSet
 from sts.data.tables.layout import Layout
-from sts.data.tables.reading import read_pairs
 from sts.errors import ConfigError, DataError
 from sts.model.storage import check_destination
 from sts.parallel.launch import Launch
-from sts.workflows.models import load
+from sts.workflows.models import as_model
 
 if TYPE_CHECKING:
     from sts.analysis.adaptation import Performance
@@ -38,7 +38,7 @@ class Training:
 
     Attributes:
         model: The new model.
-        folder: Where it was saved.
+        folder: Where it was saved, if it was.
         start_name: The model that it started from.
         pairs: The labelled pairs.
         folds: The number of folds of the comparison.
@@ -50,7 +50,7 @@ class Training:
     """
 
     model: "Model"
-    folder: Path
+    folder: Path | None
     start_name: str
     pairs: PairSet
     folds: int
@@ -105,7 +105,7 @@ class Training:
         from sts.analysis.adaptation import flattened
 
         report = {
-            "model": str(self.folder),
+            "model": self.folder and str(self.folder),
             "run_id": self.run_id,
             "pairs": len(self.pairs),
             "scale": self.model.scale,
@@ -125,25 +125,25 @@ class Training:
         return report
 
 
-def train_file(
-    source: str,
-    model: str,
+def train_on(
+    read: Callable[[], PairSet],
+    model: "str | Path | Model",
     layout: Layout,
     *,
-    output: Path,
+    output: Path | None,
     folds: int | None = None,
     seed: int = 0,
     workers: int = -1,
     tracking: bool = True,
     tune: str | None = None,
 ) -> Training:
-    """Fit a model to the labelled pairs of a file, save it, and compare it with its start.
+    """Fit a model to labelled pairs, save it, and compare it with its start.
 
     Args:
-        source: The file, or `-` for standard input.
-        model: The model to start from, as `sts.load` takes it.
-        layout: How to read the file and its labels.
-        output: The new model's folder.
+        read: Gives the pairs. It is called once the folder is known to be fit.
+        model: The model to start from, or what `sts.load` takes.
+        layout: How the pairs and their labels are read.
+        output: The new model's folder, if it is to be saved.
         folds: The number of folds; by default five, or three with `tune`, as the pairs allow.
         seed: Decides the folds.
         workers: The number of processes; -1 is as many as pay off.
@@ -156,8 +156,9 @@ def train_file(
     Raises:
         StsError: If the file, its labels or the folder will not do. This is found before the work.
     """
-    check_destination(output)
-    pairs = read_pairs(source, layout).scored()
+    if output:
+        check_destination(output)
+    pairs = read().scored()
     _check_labels(pairs, layout)
 
     # These take seconds to import, which a mistake in the file should not wait for.
@@ -168,21 +169,23 @@ def train_file(
     from sts.workflows.tune import with_tuning
 
     folds = fold_count(pairs, folds, _FOLDS_WITH_TUNING if tune else _USUAL_FOLDS)
-    start = replace(load(model), max_characters=layout.max_characters)
-    spec = adaptation_spec(start, pairs, start_name=model, folds=folds, seed=seed, workers=workers)
+    start = replace(as_model(model), max_characters=layout.max_characters)
+    name = str(model) if isinstance(model, str | Path) else start.edition or "the given model"
+    spec = adaptation_spec(start, pairs, start_name=name, folds=folds, seed=seed, workers=workers)
     plain_spec, spec = spec, with_tuning(spec, tune) if tune else spec
     Launch.begin()
     destination = open_destination() if tracking else None
     with tempfile.TemporaryDirectory(prefix="sts-") as folder:  # MLflow keeps its own copy.
         record, run_id = run_and_save(spec, Path(folder), destination)
-    record.models[POOLED].save(output)
+    if output:
+        record.models[POOLED].save(output)
 
     measure = deciding_measure(pairs, are_ranks=bool(layout.classes))
     trained, ready = compare_with_start(start, spec, record, measure)
     plain = compare_with_start(start, plain_spec, run(plain_spec), measure)[0] if tune else None
     if record.leaks:
         message = "%s was itself trained on %d of these pairs, which flatters both models' figures."
-        log.warning(message, model, sum(record.leaks.values()))
+        log.warning(message, name, sum(record.leaks.values()))
     if ready.measures["pearson"].interval.high < 0:
         log.warning(
             "Your labels fall as texts grow more alike, but identical texts always get the top "
@@ -196,13 +199,13 @@ def train_file(
     if destination and run_id:
         sides = {"trained": trained, "start": ready} | ({"plain": plain} if plain else {})
         metrics = {
-            f"cv_{side}/{name}": value
+            f"cv_{side}/{title}": value
             for side, performance in sides.items()
-            for name, value in performance.figures().items()
+            for title, value in performance.figures().items()
         }
         TrackedRun(destination.store, run_id).log_metrics(metrics)
     return Training(
-        record.models[POOLED], output, model, pairs, folds, measure, trained, ready, run_id, plain
+        record.models[POOLED], output, name, pairs, folds, measure, trained, ready, run_id, plain
     )
 
 

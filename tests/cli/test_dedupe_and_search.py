@@ -61,15 +61,91 @@ def test_one_column_of_answers_is_scored_as_advised(command):
 def test_dedupe_writes_the_rows_as_given_and_the_pairs(command):
     command("dedupe", "tickets.csv", "--output", "rows.csv", "--pairs", "pairs.csv")
     rows = records(Path("rows.csv").read_text())
-    added = [[row.pop(name) for name in ("line", "cluster", "duplicate_of")] for row in rows]
+    names = ("line", "cluster", "duplicate_of", "similarity")
+    added = [[row.pop(name) for name in names] for row in rows]
     assert rows == records(TICKETS)
-    expected = ["2,1,", "3,,", "6,1,2", "7,,", "8,1,2", "9,,"]
+    expected = ["2,1,,", "3,,,", "6,1,2,4.6291", "7,,,", "8,1,2,5.0", "9,,,"]
     assert list(map(",".join, added)) == expected
     wanted = ("id", "line", "other_id", "other_line", "other_team", "similarity")
     assert [[row[name] for name in wanted] for row in records(Path("pairs.csv").read_text())] == [
         ["007", "2", "011", "8", "web", "5.0"],
         ["007", "2", "009", "6", "shop", "4.6291"],
     ]
+
+
+def test_chains_give_the_released_columns_and_grouping(command):
+    Path("chain.txt").write_text("a b c d e\na b c d e f\na b c d e f g\n")
+    arguments = ("dedupe", "chain.txt", "--threshold", 4.5, "--output", "-")
+    rows = [line.split("\t")[1:] for line in command(*arguments, "--chains").out.splitlines()]
+    assert rows == [["1", "1", ""], ["2", "1", "1"], ["3", "1", "1"]]
+    assert command(*arguments).out.splitlines()[2].split("\t")[1:] == ["3", "", "", ""]
+    assert "a b c d e f g" in command(*arguments[:4], "--chains").out
+
+
+def test_only_the_chosen_rows_are_written_as_they_came(command):
+    command("dedupe", "tickets.csv", "--keep", "max:id", "--kept", "kept.csv")
+    assert records(Path("kept.csv").read_text()) == [records(TICKETS)[at] for at in (1, 3, 4, 5)]
+
+
+def test_several_columns_make_up_a_record(command):
+    Path("people.csv").write_text("name,town\nAnn Lee,York\nAnn Lee,\nAnn,Lee York\n")
+    outcome = command(
+        "dedupe", "people.csv", "--columns", "name,town", "--threshold", 5, "--output", "-"
+    )
+    assert [row["duplicate_of"] for row in records(outcome.out)] == ["", "", "2"]
+    assert "empty text" not in outcome.err
+
+
+def test_what_is_in_another_file_is_removed(command):
+    Path("test.jsonl").write_text(f'{{"q": "nothing of the kind"}}\n{{"q": "{QUERY}"}}\n')
+    arguments = ("dedupe", "tickets.csv", "--columns", "text", "--against", "test.jsonl")
+    outcome = command(*arguments, "--kept", "-", "--output", "rows.csv", "--pairs", "pairs.csv")
+    assert [row["id"] for row in records(outcome.out)] == ["008", "010", "012"]
+    assert [row["duplicate_of"] for row in records(Path("rows.csv").read_text())][:3] == [
+        "2",
+        "",
+        "2",
+    ]
+    assert records(Path("pairs.csv").read_text())[0]["other_q"] == QUERY
+    assert "3 of 6 row(s) are in test.jsonl too" in outcome.err
+    assert command(*arguments).out.splitlines()[3].split()[:4] == ["2", "6", "2", "4.63"]
+    assert len(json.loads(command(*arguments, "--json").out)["pairs"]) == 3
+
+
+def test_other_thresholds_are_counted_with_examples(command):
+    lines = command("dedupe", "tickets.csv", "--threshold", 4.9, "--thresholds").out.splitlines()
+    assert [line.split()[:3] for line in lines[2:]] == [
+        ["5", "1", "5.00"],
+        ["4.75", "1"],
+        ["4.5", "2", "4.63"],
+    ]
+
+
+def test_an_index_answers_as_its_file_does(command):
+    command("index", "tickets.csv", "--output", "saved")
+    Path("asked.txt").write_text(f"{QUERY}\ntwo lines of text\n")
+    for arguments in ([QUERY], [QUERY, "--json"], ["--queries", "asked.txt", "--output", "-"]):
+        saved, file = (command("search", own, *arguments).out for own in ("saved", "tickets.csv"))
+        assert saved == file or records(saved, "\t") == records(file)
+    wanted = ("query_line", "rank", "id")
+    assert [[row[name] for name in wanted] for row in records(file) if row["rank"] == "1"] == [
+        ["1", "1", "007"],
+        ["1", "1", "011"],
+        ["2", "1", "008"],
+    ]
+    answers = json.loads(command("search", "saved", "--queries", "asked.txt", "--json").out)
+    assert [each["query"] for each in answers["queries"]] == [QUERY, "two lines of text"]
+
+
+def test_rows_added_to_an_index_name_their_file(command, sts_cli):
+    command("index", "tickets.csv", "--output", "saved")
+    Path("more.csv").write_text("text,reply\nthe screen is dark,it has to be on\n")
+    assert "now holds 7" in sts_cli("index", "more.csv", "--output", "saved", "--add").err
+    (row,) = records(
+        sts_cli("search", "saved", "dark screen", "--top", 1, "--output", "-").out, "\t"
+    )
+    assert (row["file"], row["line"], row["reply"]) == ("more.csv", "2", "it has to be on")
+    assert "was made with" in sts_cli("search", "saved", QUERY, "--model", "basic", expect=2).err
 
 
 def test_dedupe_as_json(command):
@@ -144,6 +220,15 @@ def test_a_spreadsheets_conventions_and_own_columns_are_kept(command):
         ("dedupe tickets.csv --output tickets.csv/a.csv", "Cannot write"),
         ("dedupe tickets.csv --output a.doc", "must be a file that ends in"),
         ("dedupe tickets.csv --json --pairs -", "Only one of"),
+        ("dedupe tickets.csv --keep best", "first, last, longest"),
+        ("dedupe tickets.csv --keep max:team", "tickets.csv, line 2: 'office' cannot be ranked"),
+        ("dedupe tickets.csv --html page.csv", "ends in .html"),
+        ("dedupe tickets.csv --against tickets.csv --chains", "no chains"),
+        ("dedupe - --against -", "Only one of the files"),
+        ("search tickets.csv", "either a QUERY or --queries"),
+        ("search tokens rain", "is not an index"),
+        ("index tickets.csv --output tokens", "holds other files"),
+        ("index tickets.csv --output saved --add", "is not an index"),
         ("search tickets.csv rain --output tickets.csv", "would replace the input"),
         ("search tickets.csv rain --columns body", "no column 'body'"),
     ],

@@ -37,7 +37,8 @@ def test_splitting_keeps_every_character_and_the_limit(whole, most):
 
 
 def test_sentences_end_at_marks_and_blank_lines_but_not_at_abbreviations():
-    whole = 'Dr. Li met J. Fox at 3.5 km. "Was it\nfar?" It was not\n\n1. Go home now. 猫が寝る。犬が走る。'
+    whole = 'Dr. Li met J. Fox at 3.5 km. "Was it\nfar?" It was not\n\n1. Go home now. '
+    whole += "猫が寝る。犬が走る。"
     assert split_sentences(whole, 64) == [
         "Dr. Li met J. Fox at 3.5 km.",
         '"Was it\nfar?"',

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binomtest
 
 from sts.arrays import Floats, Mask
 from sts.data.triples import Triple, load_triples
 from sts.errors import DataError
-from sts.evaluation.correlation import CONFIDENCE, Interval
+from sts.evaluation.correlation import Interval
+from sts.evaluation.decisions import Proportion
 from sts.model.model import Model
 
 # Scores that differ by less than this share of the scale differ by rounding alone.
@@ -31,7 +31,7 @@ class Share:
     @property
     def interval(self) -> Interval:
         """Return Wilson's 95% interval, which is valid near 0 and 1 too."""
-        return Interval(*binomtest(self.passed, self.triples).proportion_ci(CONFIDENCE, "wilson"))
+        return Proportion(self.passed, self.triples).interval
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,9 +40,14 @@ def review_page(
         [text_key(*sorted((a, b)))[:_KEY_BYTES].hex(), number[a], number[b], *rest]
         for a, b, *rest in pairs
     ]
-    templates = Environment(loader=PackageLoader(__name__), autoescape=True, undefined=StrictUndefined)
+    templates = Environment(
+        loader=PackageLoader(__name__), autoescape=True, undefined=StrictUndefined
+    )
     page = templates.get_template("review.html").render(
-        title=title, shown=len(pairs), found=found, span=span,
+        title=title,
+        shown=len(pairs),
+        found=found,
+        span=span,
         data={"texts": texts, "pairs": rows, "threshold": threshold},
     )
     # A file's name in another encoding leaves surrogates, which no file can hold.

@@ -37,7 +37,17 @@ def main(arguments: list[str]) -> None:
     from sts.cli.output import print_counts, print_json, print_table
     from sts.workflows.dedupe import dedupe_file
 
-    own = ("threshold", "keep", "chains", "kept", "pairs", "html", "top", "candidates", "neighbours")
+    own = (
+        "threshold",
+        "keep",
+        "chains",
+        "kept",
+        "pairs",
+        "html",
+        "top",
+        "candidates",
+        "neighbours",
+    )
     job = dedupe_file(
         source_from(options),
         options.model,

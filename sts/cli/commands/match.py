@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 
 _ROWS_SHOWN = 50
 _EXAMPLES = """examples:
-  sts match ours.csv theirs.csv --columns name --output matched.csv
-  sts match ours.csv theirs.xlsx --columns brand,name --right-columns title --one-to-one --html review.html
+  sts match ours.csv theirs.csv --columns name --output matched.csv --html review.html
+  sts match ours.csv theirs.xlsx --columns brand,name --right-columns title --one-to-one
 """
 
 

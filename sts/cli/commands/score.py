@@ -151,6 +151,6 @@ def _score_file(options: argparse.Namespace) -> None:
         level=options.interval,
         coverage=options.coverage,
         model=options.model,
- layout=layout_from(options),
- **file_settings(options),
+        layout=layout_from(options),
+        **file_settings(options),
     )

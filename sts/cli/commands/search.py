@@ -59,7 +59,11 @@ def _parser() -> argparse.ArgumentParser:
         _EXAMPLES,
     )
     add = parser.add_argument
-    add("file", metavar="FILE_OR_INDEX", help="a file with a text in each row, or a folder from `sts index`")
+    add(
+        "file",
+        metavar="FILE_OR_INDEX",
+        help="a file with a text in each row, or a folder from `sts index`",
+    )
     add("query", nargs="?", metavar="QUERY", help="in quotes; a whole sentence works best")
     add("--queries", metavar="FILE", help="a file with a query in each row")
     add_model_option(parser, usual="the index's own, or else ")

@@ -11,15 +11,14 @@ from sts.cli.options import (
     add_worker_options,
     at_least,
     chosen_cluster,
-    layout_from,
+    source_from,
 )
+from sts.model import USUALLY_TUNED
 
 if TYPE_CHECKING:
     from sts.workflows.train import Training
 
 log = logging.getLogger(__name__)
-
-_USUALLY_TUNED = "balanced"
 
 
 def main(arguments: list[str]) -> None:
@@ -27,19 +26,19 @@ def main(arguments: list[str]) -> None:
 
     from sts.cli.output import print_json
     from sts.model.lookup import edition_note
-    from sts.workflows.train import train_file
+    from sts.workflows.frames.train import train
 
     with chosen_cluster(options):
-        training = train_file(
-            options.file,
-            options.model,
-            layout_from(options),
+        _, training = train(
+            source_from(options),
+            model=options.model,
+            return_report=True,
             output=options.output.expanduser(),
             folds=options.folds,
             seed=options.seed,
             workers=options.workers,
             tracking=options.tracking,
-            tune=options.tune_model or (_USUALLY_TUNED if options.tune else None),
+            tune=options.tune_model or options.tune,
         )
     if options.json:
         print_json(training.as_json())
@@ -97,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--tune-model",
         metavar="NAME",
-        help=f"tune this Hugging Face model, or a saved model's (default: {_USUALLY_TUNED})",
+        help=f"tune this Hugging Face model, or a saved model's (default: {USUALLY_TUNED})",
     )
     add("--folds", type=at_least(2), metavar="N", help="default: up to 5, or 3 with --tune")
     add("--seed", type=at_least(0), default=0, metavar="N", help="of the folds (default: 0)")

@@ -9,7 +9,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from sts.data.tables.columns import NoColumnError, Profile, find_texts, named_column, profile_columns
+from sts.data.tables.columns import (
+    NoColumnError,
+    Profile,
+    find_texts,
+    named_column,
+    profile_columns,
+)
 from sts.data.tables.delimited import without_formula_guard
 from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, as_text, is_blank, list_lines
 from sts.data.tables.headers import find_header, header_end
@@ -121,7 +127,9 @@ class Table:
         has_notes: Whether any row has a note.
     """
 
-    def __init__(self, grid: Grid, name: str, layout: Layout, texts: int, joined: bool = False) -> None:
+    def __init__(
+        self, grid: Grid, name: str, layout: Layout, texts: int, joined: bool = False
+    ) -> None:
         self.grid, self.name, self.layout = grid, name, layout
         self._is_joined = joined and texts > 1
         self.columns = self._read_head(texts)

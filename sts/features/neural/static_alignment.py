@@ -40,7 +40,7 @@ def match_tokens(encoder: StaticEncoder, tokens: Tokens) -> Matches:
         np.empty((count, len(TOKEN_MEASURES)), np.float32),
         np.empty(len(tokens.starts) // 2, np.float32),
     )
-    _match(encoder.directions, encoder.weights, *tokens, *found)
+    _match(encoder.directions, encoder.weights, tokens.ids, tokens.starts, *found)
     return found
 
 

@@ -63,7 +63,7 @@ def _pool(
     width = len(importance)
     hidden = np.empty(width, np.float32)
     for text in range(len(pooled)):
-        mean, largest, total = pooled[text, :width], pooled[text, width:], 0.0
+        mean, largest, total = pooled[text, :width], pooled[text, width:], np.float32(0)
         mean[:], largest[:] = 0, 0
         for token in range(starts[text], starts[text + 1]):
             _layer(measures[token], by_measure, hidden)
@@ -71,7 +71,7 @@ def _pool(
             for unit in range(width):
                 hidden[unit] = max(hidden[unit] + mine[unit] + theirs[unit], np.float32(0))
                 logit += hidden[unit] * importance[unit]
-            weight = np.float32(1e-4 + 1 / (1 + np.exp(min(-logit, 50))))
+            weight = np.float32(1e-4 + 1 / (1 + np.exp(np.minimum(-logit, 50))))
             total += weight
             for unit in range(width):
                 mean[unit] += weight * hidden[unit]

@@ -46,7 +46,9 @@ class _Found(NamedTuple):
 @overload
 def dedupe(rows: Any, *, pairs_from: None = None, **settings: Any) -> pd.DataFrame: ...
 @overload
-def dedupe(rows: Any, *, pairs_from: float, **settings: Any) -> tuple[pd.DataFrame, pd.DataFrame]: ...
+def dedupe(
+    rows: Any, *, pairs_from: float, **settings: Any
+) -> tuple[pd.DataFrame, pd.DataFrame]: ...
 
 
 def dedupe(  # type: ignore[misc]  # The overloads sum up the other settings.
@@ -104,7 +106,9 @@ def dedupe(  # type: ignore[misc]  # The overloads sum up the other settings.
     check_number("pairs_from", pairs_floor, *loaded.scale)
     check_integer("neighbours", neighbours)
     priority_column(keep)
-    search = _Search(loaded, threshold, min(threshold, pairs_floor), candidates, neighbours, workers)
+    search = _Search(
+        loaded, threshold, min(threshold, pairs_floor), candidates, neighbours, workers
+    )
     records = others = as_records(rows, columns, loaded.max_characters)
     if against is None:
         found = _within(records, search, keep, check_flag("chains", chains))
@@ -148,12 +152,24 @@ def _within(records: Records, search: _Search, keep: str, chains: bool) -> _Foun
     rows, numbers = order, distinct.numbers[order]
     rows, numbers = (each[preferred[kept[numbers]] != order] for each in (rows, numbers))
     originals, scores = np.full(len(records.texts), -1), np.full(len(records.texts), np.nan)
-    originals[rows], scores[rows] = preferred[kept[numbers]], np.nan_to_num(own_scores[numbers], nan=top)
+    originals[rows], scores[rows] = (
+        preferred[kept[numbers]],
+        np.nan_to_num(own_scores[numbers], nan=top),
+    )
 
-    links, repeats = graph.links(search.lowest), make_links(distinct.row(distinct.numbers[order]), order, top)
-    between = make_links(distinct.row(links["first"]), distinct.row(links["second"]), links["value"])
+    links, repeats = (
+        graph.links(search.lowest),
+        make_links(distinct.row(distinct.numbers[order]), order, top),
+    )
+    between = make_links(
+        distinct.row(links["first"]), distinct.row(links["second"]), links["value"]
+    )
     pairs = joined([between, repeats[repeats["first"] != repeats["second"]]])
-    about = {"candidates": graph.method, "scored": len(graph.links()), "crowded": int(graph.crowded.sum())}
+    about = {
+        "candidates": graph.method,
+        "scored": len(graph.links()),
+        "crowded": int(graph.crowded.sum()),
+    }
     return _Found(originals, scores, pairs, about)
 
 
@@ -173,11 +189,13 @@ def _across(records: Records, others: Records, search: _Search) -> _Found:
     marked = best(pairs[pairs["value"] >= search.threshold])
     originals, scores = np.full(len(records.texts), -1), np.full(len(records.texts), np.nan)
     originals[marked["first"]], scores[marked["first"]] = marked["second"], marked["value"]
-    return _Found(originals, scores, pairs, {"candidates": method, "scored": len(links), "crowded": 0})
+    return _Found(
+        originals, scores, pairs, {"candidates": method, "scored": len(links), "crowded": 0}
+    )
 
 
 def _cluster_numbers(originals: Ints) -> Floats:
-    """Number the kept rows that have duplicates from 1, the largest cluster first. Others get NaN."""
+    """Number the clusters from 1, the largest first. A row without duplicates gets NaN."""
     kept = np.where(originals < 0, np.arange(len(originals)), originals)
     _, firsts, cluster, sizes = np.unique(kept, True, True, True)
     numbers = 1.0 + np.argsort(np.lexsort((firsts, -sizes)))

@@ -24,7 +24,9 @@ from sts.workflows.models import as_model
 @overload
 def match(left: Any, right: Any, *, pairs_from: None = None, **settings: Any) -> pd.DataFrame: ...
 @overload
-def match(left: Any, right: Any, *, pairs_from: float, **settings: Any) -> tuple[pd.DataFrame, pd.DataFrame]: ...
+def match(
+    left: Any, right: Any, *, pairs_from: float, **settings: Any
+) -> tuple[pd.DataFrame, pd.DataFrame]: ...
 
 
 def match(  # type: ignore[misc]  # The overloads sum up the other settings.
@@ -89,7 +91,13 @@ def match(  # type: ignore[misc]  # The overloads sum up the other settings.
     lowest = threshold if None in (threshold, pairs_from) else min(threshold or 0, pairs_from or 0)
     with start_job(loaded, workers, "match", firsts.texts, seconds.texts) as job:
         links, method = score_candidates(
-            job, firsts, seconds, lowest=lowest, characters=characters, method=candidates, neighbours=most
+            job,
+            firsts,
+            seconds,
+            lowest=lowest,
+            characters=characters,
+            method=candidates,
+            neighbours=most,
         )
 
     def matches(least: float | None) -> Links:
@@ -102,10 +110,15 @@ def match(  # type: ignore[misc]  # The overloads sum up the other settings.
     alone = np.setdiff1d(np.arange(len(own.texts)), found["first"])
     rows = best(joined([found, make_links(alone, -1, np.nan)]))
     cells = others.frame.reset_index(drop=True).reindex(rows["second"])
-    added = [("match_index", labels_at(others.frame, rows["second"])), ("similarity", rows["value"])]
+    added = [
+        ("match_index", labels_at(others.frame, rows["second"])),
+        ("similarity", rows["value"]),
+    ]
     names = right_names(map(str, cells.columns), [*map(str, own.frame.columns), *dict(added)])
     added += [(name, values.array) for name, (_, values) in zip(names, cells.items(), strict=True)]
-    result = with_columns(own.frame.iloc[rows["first"]], added, candidates=method, scored=len(links))
+    result = with_columns(
+        own.frame.iloc[rows["first"]], added, candidates=method, scored=len(links)
+    )
     if pairs_from is None:
         return result
     pairs = highest_first(matches(pairs_from))

@@ -48,7 +48,9 @@ def ordered_values(
         kinds.add(is_date := np.isnan(values[at]))
         if is_date:
             with suppress(ValueError):
-                moment = datetime.fromisoformat(cell.isoformat() if isinstance(cell, date) else text)
+                moment = datetime.fromisoformat(
+                    cell.isoformat() if isinstance(cell, date) else text
+                )
                 values[at] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
         if np.isnan(values[at]) or len(kinds) > 1:
             raise DataError(

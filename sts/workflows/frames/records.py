@@ -96,11 +96,14 @@ def column_position(frame: pd.DataFrame, wanted: Any) -> int:
 
 def labels_at(frame: pd.DataFrame, positions: Ints) -> Any:
     """Return the labels of these rows, and a missing value for the position -1."""
-    labels = frame.index.to_flat_index().to_series().convert_dtypes(convert_string=False)
+    labels = frame.index.to_flat_index()
+    labels = labels.astype("Int64") if labels.dtype.kind == "i" else labels
     return labels.array.take(positions, allow_fill=True)
 
 
-def with_columns(frame: pd.DataFrame, added: Sequence[tuple[Any, Any]], **about: Any) -> pd.DataFrame:
+def with_columns(
+    frame: pd.DataFrame, added: Sequence[tuple[Any, Any]], **about: Any
+) -> pd.DataFrame:
     """Return the rows with new columns, which never replace their own, and `about` as `attrs`."""
     result = frame.copy(deep=False)
     names = distinct_names([*map(str, frame.columns), *(str(name) for name, _ in added)])

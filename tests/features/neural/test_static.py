@@ -15,12 +15,16 @@ ENCODER = static_encoder(StaticVectors().vectors)
 def columns(first, second):
     group = StaticVectors()
     values = group.transform([(first, second)])[0]
-    return {name.removeprefix("static_"): v for name, v in zip(group.columns(), values, strict=True)}
+    return {
+        name.removeprefix("static_"): v for name, v in zip(group.columns(), values, strict=True)
+    }
 
 
 def test_a_paraphrase_in_other_words_outscores_shared_words():
     sentence = "The physician purchased an automobile."
-    same, other = (columns(sentence, t) for t in ("A doctor bought a car.", "The storm was an omen."))
+    same, other = (
+        columns(sentence, t) for t in ("A doctor bought a car.", "The storm was an omen.")
+    )
     assert same["same_tokens_high"] < other["same_tokens_high"]
     assert same["score"] > other["score"] + 0.3
 
@@ -46,7 +50,9 @@ def test_the_kernel_agrees_with_plain_numpy():
     found, ids = match_tokens(ENCODER, tokens), np.split(tokens.ids, tokens.starts[1:-1])
     vectors = ENCODER.sentence_vectors(texts)
     assert found.cosines == pytest.approx(np.vecdot(vectors[0::2], vectors[1::2]), abs=1e-5)
-    tables = (ENCODER.directions[own] @ ENCODER.directions[ids[n ^ 1]].T for n, own in enumerate(ids))
+    tables = (
+        ENCODER.directions[own] @ ENCODER.directions[ids[n ^ 1]].T for n, own in enumerate(ids)
+    )
     best = np.concatenate([table.max(axis=1) for table in tables])
     assert found.measures[:, 0] == pytest.approx(best, abs=0.02)  # The nearer place breaks a tie.
 
