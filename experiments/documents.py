@@ -1,7 +1,6 @@
 """Measures the ready models on long texts: `python -m experiments.documents [MODEL...]`."""
 
 import argparse
-import csv
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
@@ -12,6 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import sts
 from experiments.auc import auc, shown
+from experiments.linked_records import PROJECTS, bug_reports_of
 from experiments.pages import publish_rows
 from sts.analysis.report.table import Table
 from sts.arrays import Floats
@@ -19,11 +19,8 @@ from sts.cli.streams import log_to_stderr
 from sts.corpora.readers import read_documents
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
-from sts.data.sets import pinned_files
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.scored_set import ScoredSet
-from sts.fetch.lookup import obtain
-from sts.fetch.resource import Resource
 from sts.model import READY_MODELS
 from sts.text.passages import is_longer
 
@@ -32,13 +29,6 @@ PASSAGE_LENGTH = 128
 _ARTICLES = 6_000
 # The lengths in characters, which keep the slowest model within minutes.
 _PART, _LONGEST_DESCRIPTION = range(800, 1_600), 2_500
-_PROJECTS = ("hadoop", "SeaMonkey")
-_BUG_REPORTS = Resource(
-    "gitbugs",
-    "bug reports with their duplicates (Patil 2025)",
-    "CC BY 4.0",
-    tuple(file for path, file in pinned_files().items() if path.startswith("gitbugs/")),
-)
 
 
 class Task(NamedTuple):
@@ -63,7 +53,7 @@ def paragraphs(count: int, collection: str = "clss") -> Task:
 
 def bug_reports(count: int) -> Task:
     """Return descriptions with that of a duplicate, and of the report whose title is closest."""
-    triples = [triple for project in _PROJECTS for triple in _duplicates(project)]
+    triples = [triple for project in PROJECTS for triple in _duplicates(project)]
     long = [each for each in triples if any(is_longer(t, PASSAGE_LENGTH) for t in each[:2])]
     return _yes_and_no(Random(0).sample(long, min(count // 2, len(long))))
 
@@ -98,19 +88,14 @@ def _parts(article: str) -> Iterator[str]:
 
 
 def _duplicates(project: str) -> Iterator[list[str]]:
-    def rows(name: str) -> list[dict[str, str]]:
-        with (obtain(_BUG_REPORTS) / name).open(encoding="utf-8", newline="") as lines:
-            return list(csv.DictReader(lines))
-
-    every = rows(f"{project}_bugs.csv")
-    reports = [each for each in every if 0 < len(each["Description"]) <= _LONGEST_DESCRIPTION]
-    row_of = {each["Issue id"]: row for row, each in enumerate(reports)}
-    links = {
-        tuple(sorted((row_of[each["Issue id"]], row_of[other.strip()])))
-        for each in rows(f"{project}_bugs-combined.csv")
-        for other in each["Duplicate id"].split(",")
-        if each["Issue id"] in row_of and other.strip() in row_of
-    }
+    every, marked = bug_reports_of(project)
+    rows = [
+        row
+        for row, each in enumerate(every)
+        if 0 < len(each["Description"]) <= _LONGEST_DESCRIPTION
+    ]
+    reports, at = [every[row] for row in rows], {row: at for at, row in enumerate(rows)}
+    links = {(at[first], at[second]) for first, second in marked if first in at and second in at}
     titles = TfidfVectorizer().fit_transform(each["Summary"] for each in reports)
     linked = {row for link in links for row in link}
     for first, second in sorted(links):

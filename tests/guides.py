@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 
 _BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-_TAKES_MODEL = re.compile(r"\bsts (score|explain|train|dedupe|search)\b")
+_TAKES_MODEL = re.compile(r"\bsts (score|explain|train|dedupe|match|search|index|threshold)\b")
 
 
 def run_guide(page, folder, model=None):

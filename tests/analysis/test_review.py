@@ -67,20 +67,20 @@ def test_differing_words_are_marked_and_text_stays_text(show):
 
 def test_the_slider_and_the_filter_choose_the_pairs(show):
     page = show(PAIRS)
-    expect(page.get_by_role("status")).to_contain_text("2 of 3 pairs reach")
+    expect(page.locator("#counts")).to_contain_text("2 of 3 pairs reach")
     page.get_by_role("slider").fill("3")
-    expect(page.get_by_role("status")).to_contain_text("3 of 3 pairs reach")
+    expect(page.locator("#counts")).to_contain_text("3 of 3 pairs reach")
     page.keyboard.press("/")
     page.keyboard.type("POURS rain")
     expect(page.locator(".score")).to_have_text(["3.10"])
-    expect(page.get_by_role("status")).to_contain_text("0 accepted, 0 rejected")
+    expect(page.locator("#counts")).to_contain_text("0 accepted, 0 rejected")
 
 
 def test_decisions_by_key_and_mouse_survive_a_reload_and_download(show):
     page = show(PAIRS)
     for key in ("r", "r", "ArrowUp", "u"):
         page.keyboard.press(key)
-    expect(page.get_by_role("status")).to_contain_text("0 accepted, 1 rejected, 2 undecided")
+    expect(page.locator("#counts")).to_contain_text("0 accepted, 1 rejected, 2 undecided")
     page.get_by_role("button", name="Accept").first.click()
     page.reload()
     expect(page.locator("[aria-pressed=true]")).to_have_text(["Accept", "Reject"])

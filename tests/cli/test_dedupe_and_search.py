@@ -77,8 +77,13 @@ def test_chains_give_the_released_columns_and_grouping(command):
     Path("chain.txt").write_text("a b c d e\na b c d e f\na b c d e f g\n")
     arguments = ("dedupe", "chain.txt", "--threshold", 4.5, "--output", "-")
     rows = [line.split("\t")[1:] for line in command(*arguments, "--chains").out.splitlines()]
-    assert rows == [["1", "1", ""], ["2", "1", "1"], ["3", "1", "1"]]
-    assert command(*arguments).out.splitlines()[2].split("\t")[1:] == ["3", "", "", ""]
+    assert rows == [
+        ["line", "cluster", "duplicate_of"],
+        ["1", "1", ""],
+        ["2", "1", "1"],
+        ["3", "1", "1"],
+    ]
+    assert command(*arguments).out.splitlines()[3].split("\t")[1:] == ["3", "", "", ""]
     assert "a b c d e f g" in command(*arguments[:4], "--chains").out
 
 
