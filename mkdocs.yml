@@ -48,6 +48,8 @@ nav:
       - guides/python.md
       - guides/grading-answers.md
       - guides/finding-duplicates.md
+      - guides/matching.md
+      - guides/reviewing.md
       - guides/training.md
       - guides/serving.md
       - guides/experiments.md

@@ -22,6 +22,7 @@ CONF = ROOT / "conf"
 API = {
     "Scoring": [
         "sts.similarity",
+        "sts.coverage",
         "sts.load",
         "sts.Model",
         "sts.model.explanation.Explanation",
@@ -30,6 +31,7 @@ API = {
         "sts.on_cluster",
         "sts.StsError",
     ],
+    "Lists and data frames": ["sts.dedupe", "sts.match", "sts.index", "sts.search", "sts.train"],
     "Files": [
         "sts.data.tables.layout.Layout",
         "sts.data.tables.reading.read_pairs",

@@ -7,6 +7,7 @@ import argparse
 import statistics
 import sys
 import tempfile
+from functools import partial
 from collections.abc import Sequence
 from pathlib import Path
 
