@@ -101,11 +101,18 @@ def test_the_manual_and_notebooks_import_from_present_paths():
 def test_the_guide_to_scoring(workspace, sts_cli):
     save_files("docs/guides/scoring.md", workspace)
     for name, *arguments in commands("docs/guides/scoring.md"):
-        if name == "run":
-            break  # The section on other languages downloads an encoder.
+        if "multilingual" in arguments:
+            break  # It downloads an encoder.
         sts_cli(name, "--model", "basic", *arguments)
     assert (workspace / "scored.xlsx").exists()
     assert "30" in read(workspace / "why.html")
+
+
+def test_the_guide_to_reviewing(workspace, sts_cli):
+    save_files("docs/guides/reviewing.md", workspace)
+    (counts, _, threshold) = commands("docs/guides/reviewing.md")
+    assert "How can I reset" in sts_cli(*counts, "--model", "instant").out
+    assert "Use the threshold 3.5" in sts_cli(*threshold).out
 
 
 def test_the_guide_to_python(workspace, capsys):
@@ -115,6 +122,7 @@ def test_the_guide_to_python(workspace, capsys):
         exec(block, names)
     assert names["low"][0] < names["scores"][0] < names["high"][0]
     assert len(names["marked"]) == 2
+    assert names["kept"].index.tolist() == ["a", "c"]
     assert list(pd.read_parquet("lengths.parquet")["length"]) == [9, 9]
     assert "weighted mean" in capsys.readouterr().out
     assert "Provenance" in read(workspace / "report.html")

@@ -18,4 +18,5 @@ group:
     model: cross-encoder/nli-deberta-v3-base
     epochs: 1
     chain: true
+    mixed_precision: true # Without bfloat16 in the hardware, false is far quicker.
     onnx_precision: int8

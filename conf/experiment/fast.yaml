@@ -1,8 +1,8 @@
 # @package _global_
-# The default model: a small encoder, and rules for what it misses.
+# The default model: a small encoder, a student on its tokens, and rules for what it misses.
 defaults:
   - override /learner: ensemble
-  - override /features: fast_symbols
+  - override /features: fast_distilled
 
 data:
   augment: 0.02
@@ -12,3 +12,4 @@ data:
 group:
   embedding: {onnx_precision: int8}
   soft_alignment: {onnx_precision: int8}
+  distilled: {onnx_precision: int8}

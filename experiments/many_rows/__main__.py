@@ -4,7 +4,6 @@ It needs Linux and the `bench` extra, and takes about half an hour on two cores.
 """
 
 import argparse
-import statistics
 import sys
 import tempfile
 from functools import partial
@@ -134,13 +133,12 @@ def index(rows: int) -> str:
     with tempfile.TemporaryDirectory(prefix="sts-") as name:
         folder = Path(name, "index")
         built = timed(lambda: sts.index(texts, folder, model=MODEL)).seconds
-        opened, *rest = (
-            timed(lambda own=query: sts.search(folder, own)).seconds for query in queries
-        )  # type: ignore[misc]
+        opened, *rest = (timed(partial(sts.search, folder, own)).seconds for own in queries)
+    median, slow = 1000 * np.quantile(rest, [0.5, 0.95])
     return (
         f"An index of {len(texts):,} rows is built in {built:.1f} s. The first query from Python "
-        f"opens it and takes {opened:.1f} s. Further ones take {1000 * statistics.median(rest):.0f} "
-        f"ms at the median, and 95% of them under {1000 * np.quantile(rest, 0.95):.0f} ms."
+        f"opens it and takes {opened:.1f} s. Further ones take {median:.0f} "
+        f"ms at the median, and 95% of them under {slow:.0f} ms."
     )
 
 

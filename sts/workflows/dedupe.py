@@ -102,8 +102,7 @@ def dedupe_file(
         if pairs:
             report.write_pairs(pairs, top, formula_guard)
         if html:
-            where = f"{table.name} and {other.name}" if against else table.name
-            report.pairs.write_page(html, f"Duplicates in {where}")
+            report.pairs.write_page(html, "Duplicates")
         yield report
         report.log_summary()
 

@@ -67,7 +67,7 @@ def match_files(
         if output:
             write_table(output, *report.as_table(), like=table, formula_guard=formula_guard)
         if html:
-            report.pairs.write_page(html, f"Matches of {table.name} in {other.name}")
+            report.pairs.write_page(html, "Matches")
         yield report
         report.log_summary()
 

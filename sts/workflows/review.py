@@ -61,7 +61,7 @@ class FoundPairs:
         lowest = lowest_reviewed(self.threshold, self.scale)
         return counts_by_threshold(self.frame["similarity"].to_numpy(), self.scale, texts, lowest)
 
-    def write_page(self, target: str, title: str) -> None:
+    def write_page(self, target: str, what: str) -> None:
         """Write the review page. Of too many pairs, it has those closest to the threshold."""
         from sts.analysis.review import ReviewPair, review_page
 
@@ -73,5 +73,9 @@ class FoundPairs:
             ReviewPair(first.texts[0], second.texts[0], first.line, second.line, score)
             for (_, first, second, _), score in zip(self.rows(chosen), scores[chosen], strict=True)
         ]
-        page = review_page(title, pairs, len(scores), Scale(lowest, self.scale.high), start)
+        # Without their folders, as the page may go to others.
+        files = " and ".join(dict.fromkeys(Path(table.name).name for table in self.tables))
+        page = review_page(
+            f"{what} in {files}", pairs, len(scores), Scale(lowest, self.scale.high), start
+        )
         write_text(Path(target).expanduser(), page)
