@@ -17,9 +17,12 @@ from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.data.pairs import Pair, PairSet
 from sts.evaluation.correlation import pearson
+from sts.text.language import is_other_language
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _WARM_UP = [("The cat sleeps.", "A cat is asleep on 2 mats.")]
+# The first text that may not be English loads a language identifier, which takes half a second.
+_NOT_ENGLISH = "Der Zug nach Hamburg hat leider wieder Verspätung."
 
 
 class Peer(NamedTuple):
@@ -73,6 +76,7 @@ def beside(name: str, peer: Peer, sets: Sequence[PairSet], shortfall: float = 0.
 def _ours(name: str, pairs: Sequence[Pair]) -> Timed[Floats]:
     model = sts.load(name)
     model.predict(_WARM_UP)
+    is_other_language(_NOT_ENGLISH)
     return timed(lambda: model.predict(pairs))
 
 

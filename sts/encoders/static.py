@@ -3,18 +3,21 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, filterfalse
+from struct import Struct
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from sts.arrays import Floats, Ints
-from sts.cache import word_cache
+from sts.cache import BoundedCache
 from sts.encoders.published import shipped_file
 
 # Text that the vocabulary lacks, such as an emoji, is hashed to one of so many random vectors.
 HASHED_TOKENS = 2_048
 _UNKNOWN = "[UNK]"
+_ID = Struct("<i")
+_CACHED_BYTES, _BYTES_OF_AN_ENTRY = 40_000_000, 150
 
 
 class Tokens(NamedTuple):
@@ -25,7 +28,7 @@ class Tokens(NamedTuple):
 
 
 class Vocabulary:
-    """Cuts texts into the tokens of a WordPiece tokeniser, which is given as JSON."""
+    """Cuts texts into the tokens of a lower-casing WordPiece tokeniser, which is given as JSON."""
 
     def __init__(self, tokeniser: str) -> None:
         from tokenizers import Tokenizer
@@ -36,29 +39,37 @@ class Vocabulary:
         self._tokeniser.encode_special_tokens = True
         known = self._tokeniser.get_vocab()
         self.tokens = sorted(known, key=known.__getitem__)
-        self._nothing = known[_UNKNOWN]
+        self._unknown, self._nothing = known[_UNKNOWN], _ID.pack(known[_UNKNOWN])
+        plain = (token for token in known if token.isascii() and token.isalnum())
+        self._whole_words = {token: _ID.pack(known[token]) for token in plain}
         # No token spans a space, and a look-up is ten times as quick as the tokeniser.
-        self._ids_of = word_cache(self._ids)
+        self._words = BoundedCache(self._packed_ids, _size, _CACHED_BYTES)
 
     def encode(self, texts: Sequence[str]) -> Tokens:
         """Return the tokens of normalised texts. One that has none gets a token for that."""
-        ids: list[int] = []
-        starts = [0]
-        for text in texts:
-            ids += chain.from_iterable(map(self._ids_of, text.split()))
-            if len(ids) == starts[-1]:
-                ids.append(self._nothing)
-            starts.append(len(ids))
-        return Tokens(np.array(ids, dtype=np.int64), np.array(starts, dtype=np.int64))
+        split = [text.split() for text in texts]
+        # In one batch, as a call to the tokeniser costs more than a word does.
+        self._words.get_many(list(filterfalse(self._words.__contains__, chain(*split))))
+        ids_of = self._words.__getitem__
+        packed = [b"".join(map(ids_of, own)) or self._nothing for own in split]
+        starts = np.cumsum([0, *map(len, packed)]) // _ID.size
+        return Tokens(np.frombuffer(b"".join(packed), _ID.format).astype(np.int64), starts)
 
-    def _ids(self, word: str) -> tuple[int, ...]:
-        found = self._tokeniser.encode(word, add_special_tokens=False)
-        return tuple(
-            len(self.tokens) + zlib.crc32(word[start:end].encode()) % HASHED_TOKENS
-            if self.tokens[number] == _UNKNOWN
-            else number
-            for number, (start, end) in zip(found.ids, found.offsets, strict=True)
-        )
+    def _packed_ids(self, words: list[str]) -> list[bytes]:
+        packed = [self._whole_words.get(word.lower(), b"") for word in words]
+        rest = [at for at, own in enumerate(packed) if not own]
+        given = [words[at] for at in rest]
+        found = self._tokeniser.encode(given, is_pretokenized=True, add_special_tokens=False)
+        for at, (number, word) in enumerate(zip(found.ids, found.word_ids, strict=True)):
+            if number == self._unknown:
+                text = given[word][slice(*found.token_to_chars(at))]
+                number = len(self.tokens) + zlib.crc32(text.encode()) % HASHED_TOKENS
+            packed[rest[word]] += _ID.pack(number)
+        return packed
+
+
+def _size(word: str, packed: bytes) -> int:
+    return len(word) + len(packed) + _BYTES_OF_AN_ENTRY
 
 
 class StaticEncoder:

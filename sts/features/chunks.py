@@ -31,9 +31,11 @@ log = logging.getLogger(__name__)
 CHUNK_SIZE = 500
 
 # Below these, starting workers and loading resources in each costs more than it saves. The second
-# is for groups without a parse, which are quick or have threads of their own.
+# is for groups without a parse, which are quick or have threads of their own. The third is for
+# groups that take microseconds.
 _FEWEST_PAIRS = 2_000
 _FEWEST_QUICK_PAIRS = 10_000
+_FEWEST_COMPILED_PAIRS = 200_000
 # A worker takes up to this much for the parser, and again for each network with its recent texts.
 _BYTES_PER_MODEL = 1_500_000_000
 # Any other takes up to 400 MB. With a third, a job of a million pairs would pass 1.5 GB.
@@ -101,7 +103,9 @@ def choose_executor(groups: Collection[FeatureGroup], n_pairs: int, workers: int
     if workers != -1:
         check_integer("workers, unless -1,", workers)
     is_slow = any(group.needs_parse for group in groups)
-    if n_pairs < (_FEWEST_PAIRS if is_slow or workers != -1 else _FEWEST_QUICK_PAIRS):
+    is_compiled = all(getattr(group, "is_compiled", False) for group in groups)
+    quick = _FEWEST_COMPILED_PAIRS if is_compiled else _FEWEST_QUICK_PAIRS
+    if n_pairs < (_FEWEST_PAIRS if is_slow or workers != -1 else quick):
         return InProcess()
     count = worker_count(workers)
     networks = {name for group in groups if group.uses_threads for name in group.resources()}

@@ -283,8 +283,8 @@ class Model:
 
     def _with_rules(self, pairs: Sequence[Pair], unclipped: Floats) -> Floats:
         scores = np.clip(unclipped, *self.scale)
-        for position, pair in enumerate(pairs):
-            if rule := self._rule(pair):
+        for position, rule in enumerate(self._rules(pairs)):
+            if rule:
                 scores[position] = self.scale.high if rule == IDENTICAL else self.scale.low
         return scores
 
@@ -328,7 +328,7 @@ class Model:
             decision=None if self.threshold is None else score >= self.threshold,
             baseline=baseline,
             contributions=dict(sorted(contributions.items(), key=lambda item: -abs(item[1]))),
-            adjustments={self._rule(pair) or cause: beyond} if beyond else {},
+            adjustments={self._rules([pair])[0] or cause: beyond} if beyond else {},
             alignment=alignment,
             passages=passages,
             differences=differences,
@@ -379,13 +379,11 @@ class Model:
             return UNIT_SCALE.convert(scores, to=self.scale)
         return scores
 
-    def _rule(self, pair: Pair) -> str | None:
-        """Return the rule that settles this pair's score whatever the learner says, if any."""
-        sees_raw = all(group.reads_raw_text for group in self.features.groups.values())
-        first, second = pair if sees_raw else map(normalise, pair)
-        if first == second:
-            return IDENTICAL
-        return None if first and second else EMPTY
+    def _rules(self, pairs: Iterable[Pair]) -> list[str | None]:
+        """Return the rule that settles each pair's score whatever the learner says, if any."""
+        if not all(group.reads_raw_text for group in self.features.groups.values()):
+            pairs = ((normalise(first), normalise(second)) for first, second in pairs)
+        return [IDENTICAL if a == b else None if a and b else EMPTY for a, b in pairs]
 
 
 def _measure_chunk(measure: _Measure, given: Sequence[GivenPair]) -> Floats:

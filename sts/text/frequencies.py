@@ -14,6 +14,13 @@ def information(word: str) -> float:
     return min(-math.log10(frequency), _MOST_INFORMATION) if frequency else _MOST_INFORMATION
 
 
+@cache
+def common_words(limit: float) -> frozenset[str]:
+    """Return the words whose `information` is below a limit of 6 at most."""
+    least = 10**-limit
+    return frozenset(word for word, frequency in _frequencies().items() if frequency > least)
+
+
 def is_rare(word: str) -> bool:
     """Tell whether a lower-cased word makes up ten in a million words at most."""
     return information(word) >= _RARE_FROM

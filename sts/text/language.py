@@ -7,11 +7,28 @@ from typing import Any
 import regex
 
 from sts.cache import bounded_cache
-from sts.text.frequencies import information
+from sts.text.frequencies import common_words
 from sts.text.words import UNSPACED_SCRIPTS
 
 # These are common in English and in no other language, and so settle most texts at once.
-_PLAINLY_ENGLISH = re.compile(r"\b(?:[Tt]he|and|with|that|this|you|have|from|which|were|[Ww]hat)\b")
+_PLAINLY_ENGLISH = frozenset(
+    [
+        "the",
+        "The",
+        "and",
+        "with",
+        "that",
+        "this",
+        "you",
+        "have",
+        "from",
+        "which",
+        "were",
+        "what",
+        "What",
+    ]
+)
+_ASCII_WORD = re.compile(r"[a-z']{3,}")
 _WORD = regex.compile(
     rf"[{UNSPACED_SCRIPTS}]{{1,2}}|(?<![\w./@;-])[\p{{L}}\p{{M}}']+(?![\w/@&]|\.\w)"
 )
@@ -30,7 +47,12 @@ _LEAST_LEAD = 15.0
 def is_other_language(text: str) -> bool:
     """Tell whether a text has a few words that are no names or codes, and are not English."""
     start = text[:_CHARACTERS_READ]
-    return not _PLAINLY_ENGLISH.search(start) and _is_other_language(start)
+    if not _PLAINLY_ENGLISH.isdisjoint(start.split()):
+        return False
+    # This is the cheap half of the full test, for the texts that need no more.
+    if start.isascii() and not _are_mostly_rare(set(_ASCII_WORD.findall(start.lower()))):
+        return False
+    return _is_other_language(start)
 
 
 @bounded_cache(10_000)
@@ -43,12 +65,15 @@ def _is_other_language(text: str) -> bool:
     if sum(map(bool, map(_OTHER_SCRIPT.match, words))) > len(words) / 2:
         return True
     long = {word.lower() for word in words if len(word) > 2}
-    rare = sum(information(word) >= _COMMON for word in long)
-    is_accented = not all(map(str.isascii, words))
-    if rare < _FEWEST_RARE_WORDS or 2 * rare + is_accented <= len(long):
+    if not _are_mostly_rare(long, is_accented=not all(map(str.isascii, words))):
         return False
     scores = dict(_identifier().rank(" ".join(words)))
     return max(scores.values()) - max(scores["en"], scores[_NO_LANGUAGE]) > _LEAST_LEAD
+
+
+def _are_mostly_rare(words: set[str], is_accented: bool = False) -> bool:
+    rare = len(words - common_words(_COMMON))
+    return rare >= _FEWEST_RARE_WORDS and 2 * rare + is_accented > len(words)
 
 
 @cache

@@ -20,6 +20,6 @@ def normalise(text: str) -> str:
     if not text.isascii():
         # Twice: NFKC takes some marks apart, and makes others.
         text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
-    elif text.isprintable() and "  " not in text and "`" not in text:
-        return text.strip()
+    elif text.isprintable() and "`" not in text:
+        return " ".join(text.split()) if "  " in text else text.strip()
     return " ".join(_CONTROLS_AND_SURROGATES.sub(" ", text.translate(_TYPOGRAPHY)).split())

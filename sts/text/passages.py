@@ -1,5 +1,6 @@
 """Measures the length of a text, and splits a long one into sentences by rule."""
 
+import string
 from collections.abc import Iterator
 
 import regex
@@ -15,6 +16,7 @@ _SENTENCE_END = regex.compile(
 # Where a sentence that is too long is cut, from the best place to the last resort.
 _BREAKS = tuple(map(regex.compile, (r"\n", r"[;:]\s|；", r",\s|[，、]", r"\s", r"(?s:.)")))
 _FEWEST_PIECES = 3
+_LETTERS = string.ascii_letters.encode()
 
 
 def length(text: str) -> int:
@@ -24,7 +26,11 @@ def length(text: str) -> int:
 
 def is_longer(text: str, most: int) -> bool:
     """Tell whether a text has more than `most` pieces. This is quick for a short one."""
-    return len(text) > most and length(text) > most
+    if len(text) <= most:
+        return False
+    # Any other character is one piece at most, and ends one run of letters.
+    others = len(text.encode(errors="replace").translate(None, _LETTERS))
+    return 1 + 2 * others + (len(text) - others) // 8 > most and length(text) > most
 
 
 def split_sentences(text: str, most: int) -> list[str]:

@@ -50,7 +50,7 @@ class StaticVectors(FeatureGroup):
     """
 
     source = "Arora et al. 2017, Parikh et al. 2016"
-    encodes_texts = aligns_words = True
+    encodes_texts = aligns_words = is_compiled = True
     distilled_from = MINILM
 
     vectors: str = "static@1"
