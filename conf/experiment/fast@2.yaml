@@ -36,3 +36,14 @@ group:
     _target_: sts.features.alignment.details.Details
   symbols:
     _target_: sts.features.alignment.symbols.Symbols
+  distilled:
+    _target_: sts.features.neural.distilled.Distilled
+    model: Xenova/all-MiniLM-L6-v2
+    name: minilm
+    revision: null
+    backend: auto
+    onnx_file: null
+    onnx_precision: int8
+    pooling: null
+    training_data: null
+    student: student@1

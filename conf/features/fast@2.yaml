@@ -9,3 +9,4 @@ groups:
 - length
 - details
 - symbols
+- distilled
