@@ -47,7 +47,10 @@ class Plan(NamedTuple):
 
 
 PLANS = {
-    MULTILINGUAL_MODEL: Plan(["stsb-mixed"], ["sts2017-multi"], "multilingual", MULTILINGUAL_MINILM)
+    MULTILINGUAL_MODEL: Plan(
+        ["stsb-mixed"], ["sts2017-multi"], "multilingual", MULTILINGUAL_MINILM
+    ),
+    "instant": Plan(baseline="sentence-transformers/all-MiniLM-L6-v2"),
 }
 
 

@@ -30,7 +30,7 @@ from sts.runner.protocol import POOLED
 from sts.text.normalise import normalise
 from sts.text.parsing import parse_texts
 
-PAIRS = {"best": 200, "mpnet": 200}
+PAIRS = {"best": 200, "mpnet": 200, "balanced": 1_000, "instant": 8_000}
 DEFAULT_PAIRS = 2_000
 LAYER_PAIRS = 6_000
 
