@@ -16,7 +16,7 @@ from sts.data.pairs import PairSet
 from sts.errors import ConfigError, DataError
 from sts.runner import run
 from sts.runner.protocol import POOLED
-from sts.text.passages import length, split_sentences
+from sts.text.passages import is_longer, length, split_sentences
 
 SENTENCES = [first for first, _ in load_sets(["sample-train/news"])[0].pairs]
 SENTENCES = [f"{each.rstrip('.')}." for each in dict.fromkeys(SENTENCES)]
@@ -34,6 +34,11 @@ def test_splitting_keeps_every_character_and_the_limit(whole, most):
     sentences = split_sentences(whole, most)
     assert "".join("".join(sentences).split()) == "".join(whole.split())
     assert all(0 < length(each) <= most for each in sentences)
+
+
+@given(st.text("abcdefgh 1.é猫", max_size=60), st.integers(1, 20))
+def test_the_quick_test_of_length_agrees_with_counting(whole, most):
+    assert is_longer(whole, most) == (length(whole) > most)
 
 
 def test_sentences_end_at_marks_and_blank_lines_but_not_at_abbreviations():

@@ -149,6 +149,14 @@ def test_commands_give_the_same_and_keep_no_address(
         assert "127.0.0.1" not in (tmp_path / "1" / stored).read_text()
 
 
+def test_matching_encodes_and_scores_on_the_workers(cluster, monkeypatch):
+    left, right = map(list, zip(*PAIRS[:20], strict=True))
+    here = sts.match(left, right, model="instant", candidates="both")
+    monkeypatch.setattr("sts.features.neural.static.static_encoder", None)
+    with sts.on_cluster(cluster.address):
+        assert sts.match(left, right, model="instant", candidates="both").equals(here)
+
+
 def test_features_survive_a_killed_worker(cluster, tmp_path, empty_cache):
     groups = sts.load("basic").features.groups
     with one_killed_midway(cluster, tmp_path), sts.on_cluster(cluster.address):

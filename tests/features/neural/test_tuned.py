@@ -191,3 +191,11 @@ def test_it_needs_scores_that_differ(group, gold):
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(ConfigError, match=f"TunedTransformer.{min(setting)}"):
         TunedTransformer(**setting).check_settings()
+
+
+def test_mixed_precision_learns_nearly_the_same(group):
+    full, mixed = (
+        clone(group).set_params(mixed_precision=each).fit(PAIRS, GOLD) for each in (False, True)
+    )
+    assert mixed.adapter_.digest != full.adapter_.digest
+    assert mixed.transform(PAIRS) == pytest.approx(full.transform(PAIRS), abs=0.05)
