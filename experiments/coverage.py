@@ -37,7 +37,7 @@ def measure(name: str, data: str, sample: int) -> list[str]:
         f"{coverage.value:.3f}",
         shown(coverage - similarity, "+"),
     ]
-    return [f"`{name}`", f"{len(pairs):,}", *figures]
+    return [name, f"{len(pairs):,}", *figures]
 
 
 def main() -> None:
@@ -48,7 +48,7 @@ def main() -> None:
     log_to_stderr()
     for name in options.models:
         table = Table("", HEADER, [measure(name, "scientsbank", options.sample)])
-        order = [f"`{each}`" for each in READY_MODELS]
+        order = READY_MODELS
         publish_rows("findings/studies.md", "coverage", table.markdown(), order)
 
 

@@ -40,7 +40,7 @@ def recall_rows(model: str, texts: Sequence[str]) -> Iterator[list[Cell]]:
             wanted = set(map(tuple, np.argwhere(scores >= threshold).tolist()))
             counts = f"{rows.attrs['scored']:,}", str(len(wanted))
             yield [
-                f"`{model}`",
+                model,
                 method,
                 f"{threshold:g}",
                 *counts,
@@ -61,7 +61,7 @@ def bug_rows(models: Sequence[str]) -> Iterator[list[Cell]]:
                 peer = set(map(tuple, closest[: len(pairs)].tolist()))
                 recalls = (len(marked & own) / len(marked) for own in (pairs, peer))
                 where = f"{project} ({len(marked)})"
-                yield [where, f"`{model}`", f"{threshold:g}", f"{len(pairs):,}", *recalls]
+                yield [where, model, f"{threshold:g}", f"{len(pairs):,}", *recalls]
 
 
 def _found(

@@ -118,8 +118,8 @@ def main() -> None:
     header = ["Model", *(f"{title} ({len(task.pairs)} pairs)" for title, task in tasks.items())]
     for name in options.models:
         model = sts.load(name)
-        row = [f"`{name}`", *(shown(t.estimate(model.predict(t.pairs))) for t in tasks.values())]
-        order = [f"`{each}`" for each in (BASELINE, *READY_MODELS)]
+        row = [name, *(shown(t.estimate(model.predict(t.pairs))) for t in tasks.values())]
+        order = [BASELINE, *READY_MODELS]
         publish_rows("findings/studies.md", "documents", Table("", header, [row]).markdown(), order)
 
 

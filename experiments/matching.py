@@ -58,20 +58,20 @@ def _ours(lists: Linked, columns: Sequence[str], **settings: Any) -> Sequence[An
 
 
 PEERS: dict[str, System] = {
-    "RapidFuzz, `WRatio`": _peer(_rapidfuzz),
+    "RapidFuzz, WRatio": _peer(_rapidfuzz),
     "Character trigrams, tf-idf": _peer(_tfidf),
     "all-MiniLM-L6-v2, cosine": _peer(_minilm),
-    "`--characters 1`": partial(_ours, model="instant", characters=1.0, candidates="tfidf"),
+    "--characters 1": partial(_ours, model="instant", characters=1.0, candidates="tfidf"),
 }
 
 
 def _systems(model: str) -> dict[str, System]:
     ours = partial(_ours, model=model)
-    return {
-        f"`--model {model} --characters 0`": partial(ours, characters=0.0),
-        f"`--model {model}`": ours,
-        f"`--model {model} --one-to-one`": partial(ours, one_to_one=True),
+    variants: dict[str, System] = {
+        f"--model {model} --characters 0": partial(ours, characters=0.0),
+        f"--model {model} --one-to-one": partial(ours, one_to_one=True),
     }
+    return {f"--model {model}": ours} | (variants if model == MODELS[0] else {})
 
 
 def _accuracy(system: System, lists: Linked, columns: Sequence[str]) -> float:

@@ -26,13 +26,19 @@ def published_rows(page: str, name: str) -> dict[str, str]:
 
 def publish_rows(page: str, name: str, table: str, order: Sequence[str]) -> None:
     """Publish a Markdown table's rows in this order of first cells, keeping those it lacks."""
+    if unknown := _rows(table).keys() - set(order):
+        raise ValueError(f"The table {name} has no place for the row {min(unknown)}.")
     rows = published_rows(page, name) | _rows(table)
     lines = [*table.strip().splitlines()[:2], *(rows[cell] for cell in order if cell in rows)]
     publish(page, name, "\n".join(lines))
 
 
 def _rows(table: str) -> dict[str, str]:
-    return {line.split("|")[1].strip(): line for line in table.strip().splitlines()[2:]}
+    return {_first_cell(line): line for line in table.strip().splitlines()[2:]}
+
+
+def _first_cell(line: str) -> str:
+    return re.sub(r"\\(.)", r"\1", line.split("|")[1].strip())
 
 
 def publish(page: str, name: str, figures: str) -> None:
