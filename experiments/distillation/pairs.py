@@ -71,7 +71,7 @@ def token_vectors(texts: Sequence[str]) -> Iterator[Floats]:
         known = store.get(map(text_key, chunk))
         missing = [text for text in dict.fromkeys(chunk) if text_key(text) not in known]
         new = {
-            text_key(text): np.hstack([each.last, each.middle]).astype("<f2").tobytes()
+            text_key(text): np.hstack([each.last, np.asarray(each.middle)]).astype("<f2").tobytes()
             for text, each in zip(missing, encoder.encode(missing), strict=True)
         }
         store.put(new)

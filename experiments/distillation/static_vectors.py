@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 from experiments.distillation.pairs import ENCODER, token_vectors
-from sts.arrays import Floats, State
+from sts.arrays import Floats, Ints, State
 from sts.encoders.onnx_network import OnnxNetwork
 from sts.encoders.static import HASHED_TOKENS, Vocabulary
 from sts.parallel.executor import chunked
@@ -54,11 +54,11 @@ def _tokens_alone(vocabulary: Vocabulary) -> Floats:
     for numbers in chunked(range(len(vocabulary.tokens)), _BATCH_SIZE):
         ids = np.array([[opening, number, closing] for number in numbers])
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-        means.append(np.mean(network.run(feed).last, axis=1))
+        means.append(np.asarray(network.run(feed).last).mean(axis=1))
     return np.vstack(means)
 
 
-def _fit(directions: Floats, weights: Floats, texts: Sequence[Floats], targets: Floats) -> Floats:
+def _fit(directions: Floats, weights: Floats, texts: Sequence[Ints], targets: Floats) -> Floats:
     """Return the vectors after training. A token that no text holds keeps its first."""
     random = np.random.default_rng(0)
     table = torch.tensor(directions, dtype=torch.float32, requires_grad=True)

@@ -6,8 +6,8 @@ It needs Linux and the `bench` extra, and takes about half an hour on two cores.
 import argparse
 import sys
 import tempfile
-from functools import partial
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np

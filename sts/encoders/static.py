@@ -59,7 +59,7 @@ class Vocabulary:
         packed = [self._whole_words.get(word.lower(), b"") for word in words]
         rest = [at for at, own in enumerate(packed) if not own]
         given = [words[at] for at in rest]
-        found = self._tokeniser.encode(given, is_pretokenized=True, add_special_tokens=False)
+        found: Any = self._tokeniser.encode(given, is_pretokenized=True, add_special_tokens=False)
         for at, (number, word) in enumerate(zip(found.ids, found.word_ids, strict=True)):
             if number == self._unknown:
                 text = given[word][slice(*found.token_to_chars(at))]
