@@ -10,9 +10,17 @@ _VECTOR_UNITS = {"avx512_vnni": "AVX-512 and VNNI", "avx512f": "AVX-512", "avx2"
 
 
 def machine() -> str:
-    listing = Path("/proc/cpuinfo")
-    facts = listing.read_text(encoding="utf-8") if listing.exists() else ""
-    model = re.search(r"^model name\s*: (.+)$", facts, re.MULTILINE)
+    model = re.search(r"^model name\s*: (.+)$", _facts(), re.MULTILINE)
     name = model[1] if model else platform.processor() or platform.machine()
-    units = next((f" with {title}" for flag, title in _VECTOR_UNITS.items() if flag in facts), "")
+    units = f" with {vector_units()}" if vector_units() else ""
     return f"{cpu_count()} cores of {name}{units}, Python {platform.python_version()}"
+
+
+def vector_units() -> str:
+    """Return the processor's widest instructions, which decide how quick the encoders are."""
+    return next((title for flag, title in _VECTOR_UNITS.items() if flag in _facts()), "")
+
+
+def _facts() -> str:
+    listing = Path("/proc/cpuinfo")
+    return listing.read_text(encoding="utf-8") if listing.exists() else ""

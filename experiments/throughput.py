@@ -14,7 +14,8 @@ from joblib import cpu_count
 from matplotlib.figure import Figure
 
 import sts
-from experiments.pages import DOCS, publish
+from experiments.machine import vector_units
+from experiments.pages import DOCS, publish, publish_rows, published_rows
 from experiments.presets import EARLIER_YEARS, SYSTEMS, published_mean
 from sts.analysis.formatting import rate
 from sts.analysis.report.table import Column, Table
@@ -30,6 +31,7 @@ from sts.runner.protocol import POOLED
 from sts.text.normalise import normalise
 from sts.text.parsing import parse_texts
 
+PAGE = "findings/speed.md"
 PAIRS = {"best": 200, "mpnet": 200, "balanced": 1_000, "instant": 8_000}
 DEFAULT_PAIRS = 2_000
 LAYER_PAIRS = 6_000
@@ -88,7 +90,7 @@ def plot(points: dict[str, tuple[float, float]]) -> Figure:
         axes.plot(*point, "o" if ours else "s", color="C0" if ours else "0.45")
         label = title.removeprefix("experiment=")
         axes.annotate(label, point, xytext=(8, 0), textcoords="offset points", va="center")
-    axes.set(xlabel=f"pairs a second on {cpu_count()} cores", ylabel="mean Pearson r, 2012-2017")
+    axes.set(xlabel="speed, against MiniLM", ylabel="mean Pearson r, 2012-2017")
     axes.margins(0.17, 0.1)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
@@ -97,21 +99,26 @@ def plot(points: dict[str, tuple[float, float]]) -> Figure:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.parse_args()
-    publish("findings/speed.md", "layers", layers_after_parsing())
+    parser.add_argument("names", nargs="*", metavar="SYSTEM", help="default: all, and the layers")
+    chosen = parser.parse_args().names
+    if unknown := set(chosen) - set(SYSTEMS):
+        parser.error(f"there is no system {min(unknown)}")
+    if not chosen:
+        publish(PAGE, "layers", layers_after_parsing())
+    names = dict.fromkeys(["minilm", *(chosen or (name for name in SYSTEMS if name != "baseline"))])
+    speeds = {name: speed(trained(name), PAIRS.get(name, DEFAULT_PAIRS)) for name in names}
+    rows = [
+        (SYSTEMS[name].title, own, own / speeds["minilm"], vector_units())
+        for name, own in speeds.items()
+    ]
+    figures = [Column("Pairs/s", rate), Column("Against MiniLM", "{:.2f}x".format), "Processor"]
+    systems = {system.title: system for system in SYSTEMS.values()}
+    publish_rows(PAGE, "systems", Table("", ["System", *figures], rows).markdown(), list(systems))
     points = {
-        system.title: (
-            speed(trained(name), PAIRS.get(name, DEFAULT_PAIRS)),
-            published_mean(system),
-        )
-        for name, system in SYSTEMS.items()
-        if name != "baseline"
+        title: (float(line.split("|")[3].strip(" x")), published_mean(systems[title]))
+        for title, line in published_rows(PAGE, "systems").items()
     }
     plot(points).savefig(DOCS / "images" / "accuracy-and-speed.png", dpi=110)
-    peer = points[SYSTEMS["minilm"].title][0]
-    rows = [(title, per_second, per_second / peer) for title, (per_second, _) in points.items()]
-    figures = [Column("Pairs/s", rate), Column("Against MiniLM", "{:.2f}x".format)]
-    publish("findings/speed.md", "systems", Table("", ["System", *figures], rows).markdown())
 
 
 if __name__ == "__main__":

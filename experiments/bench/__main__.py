@@ -11,7 +11,9 @@ from experiments.machine import machine
 from experiments.pages import publish
 from sts.analysis.report.table import Column, Table
 
-BENCHMARKS = ("phase_one", "wordnet", "instant", "fast", "multilingual", "mteb")
+# A table is published when all of its benchmarks have run.
+TABLES = {"models": ("instant", "fast", "multilingual"), "bench": ("phase_one", "wordnet", "mteb")}
+BENCHMARKS = [name for names in TABLES.values() for name in names]
 
 
 def table(comparisons: list[Comparison]) -> str:
@@ -32,17 +34,23 @@ def main() -> None:
     chosen = parser.parse_args().names
     if unknown := [name for name in chosen if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
+    for place, names in TABLES.items():
+        if wanted := [name for name in names if name in (chosen or names)]:
+            _run(wanted, place if len(wanted) == len(names) else None)
+
+
+def _run(names: list[str], place: str | None) -> None:
     comparisons = []
-    for name in chosen or BENCHMARKS:
+    for name in names:
         print(f"Benchmark {name}", file=sys.stderr)
         comparisons += in_new_process(run_benchmark, name)
     figures = f"{table(comparisons).strip()}\n\nOn {machine()}."
     if differing := [each.work for each in comparisons if not each.agrees]:
         sys.exit(f"{figures}\n\nResults differ from the peer's: {'; '.join(differing)}.")
-    if chosen:
-        print(figures)
+    if place:
+        publish("findings/speed.md", place, figures)
     else:
-        publish("findings/speed.md", "bench", figures)
+        print(figures)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def questions(split: str = "test") -> PairSet:
 def sentences(count: int) -> list[str]:
     """Return every labelled question, and sentences from Wikipedia and WordNet up to `count`."""
     labelled = dict.fromkeys(text for pair in questions().pairs for text in pair)
-    rows = list(islice(chain(labelled, _prose()), count))
+    rows = list(islice(chain(labelled, _enough_prose(count)), count))
     if len(rows) < count:
         raise ValueError(f"The corpora have only {len(rows):,} sentences.")
     return Random(0).sample(rows, count)
@@ -35,6 +35,11 @@ def near_copies(count: int) -> list[str]:
         f"Backup job {number} could not reach the storage server and will be tried again."
         for number in range(count)
     ]
+
+
+@cache
+def _enough_prose(count: int) -> list[str]:
+    return list(islice(_prose(), count))
 
 
 def _prose() -> Iterator[str]:

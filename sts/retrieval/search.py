@@ -19,7 +19,7 @@ from sts.retrieval.links import (
 from sts.retrieval.neighbours import NeighbourSearch
 from sts.retrieval.space import Space
 
-_LEAST_DEPTH = 50
+LEAST_DEPTH = 50
 _DEPTH_FOR_EACH_HIT = 5
 
 
@@ -56,7 +56,7 @@ def search_texts(
         return hits(scored), len(scored)
     vectors = [space.encode(queries) for space in spaces]
     scored, asking = joined([]), np.arange(len(queries))
-    depth = max(depth, _LEAST_DEPTH, _DEPTH_FOR_EACH_HIT * (top or 0))
+    depth = max(depth, LEAST_DEPTH, _DEPTH_FOR_EACH_HIT * (top or 0))
     while len(asking):
         lists = []
         for space, own in zip(spaces, vectors, strict=True):

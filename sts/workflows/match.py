@@ -52,15 +52,13 @@ def match_files(
         from sts.workflows.frames.match import match
 
         loaded = load()
-        is_reviewed = html or with_lower_pairs or threshold is None
+        lowest = lowest_reviewed(threshold, loaded.scale)
         rows, pairs = match(
             records_of(table),
             records_of(other),
             model=loaded,
             threshold=threshold,
-            pairs_from=lowest_reviewed(threshold, loaded.scale)
-            if is_reviewed
-            else threshold or 0.0,
+            pairs_from=lowest if html or with_lower_pairs or threshold is None else threshold,
             **settings,
         )
         report = MatchReport(rows, FoundPairs(pairs, (table, other), loaded.scale, threshold))

@@ -17,7 +17,7 @@ from sts.retrieval.distinct import collapse_repeats
 from sts.retrieval.index import Index
 from sts.retrieval.job import Job, start_job
 from sts.retrieval.links import ranks
-from sts.retrieval.search import search_texts
+from sts.retrieval.search import LEAST_DEPTH, search_texts
 from sts.validation import check_limit, check_number
 from sts.workflows.frames.index import open_index
 from sts.workflows.frames.records import as_records, labels_at, with_columns
@@ -82,7 +82,9 @@ def search(
 
     is_saved = isinstance(rows, str | PathLike | Index)
     with _job(loaded, workers, wanted.texts, texts, is_saved) as job:
-        method = job.method(candidates, few=len(texts) * len(wanted.texts) <= _MOST_PAIRS_IN_FULL)
+        # To score all rows of an index would be to encode them again.
+        is_few = not is_saved and len(texts) * len(wanted.texts) <= _MOST_PAIRS_IN_FULL
+        method = job.method(candidates, few=is_few or len(texts) <= LEAST_DEPTH)
         if not is_saved and texts and method in ("embedding", "both"):
             source = Index(loaded, source.rows, (), source.distinct, job.vectors(texts))
         depth = 0 if is_saved else _PAIRS_WITHOUT_AN_INDEX // max(len(wanted.texts), 1)
