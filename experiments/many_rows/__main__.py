@@ -24,7 +24,7 @@ from sts.evaluation.thresholds import cut_at, recommend
 from sts.retrieval import NEIGHBOURS
 from sts.retrieval.job import Job
 from sts.retrieval.links import joined, keys
-from sts.retrieval.neighbours import NeighbourSearch
+from sts.retrieval.neighbours import BLOCK, NeighbourSearch
 
 PAGE, MODEL = "findings/speed.md", "instant"
 _PEER = (sys.executable, "-m", "experiments.many_rows.peer")
@@ -105,23 +105,16 @@ def _run(system: str, texts: Sequence[str], threshold: float, kind: str = "") ->
 
 def recall(rows: int) -> str:
     """Return how many of the nearest neighbours the approximate search finds."""
-    table: list[list[Cell]] = []
-    for count in (rows // 10, rows):
-        vectors = Job(sts.load(MODEL)).vectors(list(dict.fromkeys(sentences(count))))
-        everyone = np.arange(len(vectors))
-        # The first block of queries is a random sample, as the rows are shuffled.
-        near = next(
-            NeighbourSearch(vectors, vectors, NEIGHBOURS, -1, (everyone, everyone)).blocks()
-        )
-        asked = everyone[: near["first"].max() + 1]
-        exact = joined(
-            NeighbourSearch(vectors[asked], vectors, NEIGHBOURS, -1, (asked, everyone)).blocks()
-        )
-        is_found = np.isin(keys(exact), keys(near))
-        table.append(
-            [f"{count:,}", *(is_found[exact["value"] >= own].mean() for own in (-1, 0.6, 0.8))]
-        )
-    return Table("", ["Rows", "Ten nearest", "Those from cosine 0.6", "From 0.8"], table).markdown()
+    vectors = Job(sts.load(MODEL)).vectors(list(dict.fromkeys(sentences(rows // 10))))
+    everyone = np.arange(len(vectors))
+    # The first block of queries is a random sample, as the rows are shuffled.
+    near = next(NeighbourSearch(vectors, vectors, NEIGHBOURS, -1, (everyone, everyone)).blocks())
+    asked = everyone[:BLOCK]
+    search = NeighbourSearch(vectors[asked], vectors, NEIGHBOURS, -1, (asked, everyone))
+    exact = joined(search.blocks())
+    is_found = np.isin(keys(exact), keys(near))
+    row = [f"{rows // 10:,}", *(is_found[exact["value"] >= own].mean() for own in (-1, 0.6, 0.8))]
+    return Table("", ["Rows", "Ten nearest", "Those from cosine 0.6", "From 0.8"], [row]).markdown()
 
 
 def index(rows: int) -> str:

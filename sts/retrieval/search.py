@@ -21,6 +21,7 @@ from sts.retrieval.space import Space
 
 LEAST_DEPTH = 50
 _DEPTH_FOR_EACH_HIT = 5
+_LOOK_AHEAD = 16
 
 
 def search_texts(
@@ -57,12 +58,16 @@ def search_texts(
     vectors = [space.encode(queries) for space in spaces]
     scored, asking = joined([]), np.arange(len(queries))
     depth = max(depth, LEAST_DEPTH, _DEPTH_FOR_EACH_HIT * (top or 0))
+    reach, found = 0, list[Links]()
     while len(asking):
-        lists = []
-        for space, own in zip(spaces, vectors, strict=True):
-            name = space.method if len(asking) == len(queries) else None
-            near = job.neighbours(NeighbourSearch(own[asking], space.vectors, depth), name)
-            lists.append(make_links(asking[near["first"]], near["second"]))
+        if depth > reach:
+            # For a lone query, reading the vectors is most of the work, so it looks far ahead.
+            reach, found = depth * (_LOOK_AHEAD if len(asking) == 1 else 1), []
+            for space, own in zip(spaces, vectors, strict=True):
+                name = space.method if len(asking) == len(queries) else None
+                near = job.neighbours(NeighbourSearch(own[asking], space.vectors, reach), name)
+                found.append(make_links(asking[near["first"]], near["second"]))
+        lists = [own[ranks(own["first"]) < depth] for own in found]
         new = without(distinct(joined(lists)), scored)
         scored = joined([scored, job.scored(queries, texts, new)])
         far = joined(own[ranks(own["first"]) >= depth // 2] for own in lists)

@@ -245,11 +245,12 @@ def test_mistakes_are_explained_and_change_nothing(command, arguments, message):
 
 
 def test_the_guide(tmp_path):
-    clusters, _, matches = run_guide("docs/guides/finding-duplicates.md", tmp_path, model="basic")
+    clusters, _, matches, _ = run_guide("docs/guides/finding-duplicates.md", tmp_path, model="basic")
     assert clusters.count("The invoice for March was charged twice.") == 2
     rows = records((tmp_path / "clustered.csv").read_text())
     assert (len(rows), rows[-1]["duplicate_of"]) == (7, "3")
     assert records((tmp_path / "pairs.csv").read_text())[0]["other_id"] == "T-107"
+    assert records((tmp_path / "answers.csv").read_text())[0]["id"] in ("T-103", "T-106")
     assert "password" in matches.splitlines()[2]
 
 

@@ -130,7 +130,7 @@ def test_the_limit_on_length_can_be_raised(sts_cli):
         (["a", "--input", "pairs.csv"], "not both"),
         (["a", "--reference", " "], "blank"),
         (["a", "b", "--interval", "1.5"], "such as 0.9"),
-        (["a", "b" * 10_001], "--max-characters"),
+        (["a", "b" * 200_001], "--max-characters"),
         (["a", "b", "--model", "nowhere"], "not a folder"),
         (["--input", "absent.csv"], "absent.csv"),
         (["--input", "pairs.csv", "--output", "out.pdf"], ".xlsx"),

@@ -191,7 +191,7 @@ def test_the_guide_to_grading(workspace):
     with (workspace / "scored.csv").open() as file:
         scores = {row["student"]: float(row["similarity"]) for row in csv.DictReader(file)}
     assert scores["Ana"] > scores["Dev"]
-    assert "negations" in explained
+    assert "release oxygen" in explained
     assert "on the scale 0-10" in trained
     rows = list(csv.DictReader(io.StringIO(graded)))
     assert [float(row["similarity_low"]) < float(row["similarity_high"]) for row in rows] == [
