@@ -111,9 +111,10 @@ def main() -> None:
         (SYSTEMS[name].title, own, own / speeds["minilm"], vector_units())
         for name, own in speeds.items()
     ]
-    figures = [Column("Pairs/s", rate), Column("Against MiniLM", "{:.2f}x".format), "Processor"]
+    figures = [Column("Pairs/s", rate), Column("Against MiniLM", "{:.2f}x".format)]
     systems = {system.title: system for system in SYSTEMS.values()}
-    publish_rows(PAGE, "systems", Table("", ["System", *figures], rows).markdown(), list(systems))
+    table = Table("", ["System", *figures, "Processor"], rows)
+    publish_rows(PAGE, "systems", table.markdown(), list(systems))
     points = {
         title: (float(line.split("|")[3].strip(" x")), published_mean(systems[title]))
         for title, line in published_rows(PAGE, "systems").items()

@@ -245,7 +245,9 @@ def test_mistakes_are_explained_and_change_nothing(command, arguments, message):
 
 
 def test_the_guide(tmp_path):
-    clusters, _, matches, _ = run_guide("docs/guides/finding-duplicates.md", tmp_path, model="basic")
+    clusters, _, matches, _ = run_guide(
+        "docs/guides/finding-duplicates.md", tmp_path, model="basic"
+    )
     assert clusters.count("The invoice for March was charged twice.") == 2
     rows = records((tmp_path / "clustered.csv").read_text())
     assert (len(rows), rows[-1]["duplicate_of"]) == (7, "3")

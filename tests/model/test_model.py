@@ -37,7 +37,7 @@ def test_a_saved_model_is_found_and_gives_the_same(saved):
 @pytest.mark.parametrize("reference", ["fsat", "", "."])
 def test_an_unknown_model_names_the_choices(reference, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(ConfigError, match="one of fast, .*best, basic"):
+    with pytest.raises(ConfigError, match=r"one of fast, .*best, basic"):
         sts.load(reference)
 
 
