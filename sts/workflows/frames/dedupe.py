@@ -15,11 +15,11 @@ from sts.retrieval.distinct import EMPTY, collapse_repeats
 from sts.retrieval.duplicates import DuplicateGraph, default_threshold
 from sts.retrieval.job import start_job
 from sts.retrieval.keeping import keep_greedily, keep_one_of_each_chain
-from sts.retrieval.links import Links, best, highest_first, joined, make_links
+from sts.retrieval.links import Links, joined, make_links
 from sts.retrieval.matching import score_candidates, top_matches
 from sts.validation import check_flag, check_integer, check_number
 from sts.workflows.frames.priority import keeping_order, priority_column
-from sts.workflows.frames.records import Records, as_records, labels_at, with_columns
+from sts.workflows.frames.records import Records, as_records, labels_at, pairs_frame, with_columns
 from sts.workflows.models import as_model
 
 
@@ -128,9 +128,8 @@ def dedupe(  # type: ignore[misc]  # The overloads sum up the other settings.
     marked = with_columns(records.frame, added, threshold=threshold, **found.about)
     if pairs_from is None:
         return marked
-    pairs = highest_first(found.pairs[found.pairs["value"] >= pairs_from])
-    ends = labels_at(records.frame, pairs["first"]), labels_at(others.frame, pairs["second"])
-    return marked, pd.DataFrame({"first": ends[0], "second": ends[1], "similarity": pairs["value"]})
+    pairs = found.pairs[found.pairs["value"] >= pairs_from]
+    return marked, pairs_frame(pairs, records.frame, others.frame)
 
 
 def _within(records: Records, search: _Search, keep: str, chains: bool) -> _Found:
@@ -149,18 +148,14 @@ def _within(records: Records, search: _Search, keep: str, chains: bool) -> _Foun
             if chains
             else keep_greedily(graph, text_order)
         )
-    rows, numbers = order, distinct.numbers[order]
-    rows, numbers = (each[preferred[kept[numbers]] != order] for each in (rows, numbers))
+    rows = order[preferred[kept[distinct.numbers[order]]] != order]
+    numbers = distinct.numbers[rows]
     originals, scores = np.full(len(records.texts), -1), np.full(len(records.texts), np.nan)
-    originals[rows], scores[rows] = (
-        preferred[kept[numbers]],
-        np.nan_to_num(own_scores[numbers], nan=top),
-    )
+    originals[rows] = preferred[kept[numbers]]
+    scores[rows] = np.nan_to_num(own_scores[numbers], nan=top)
 
-    links, repeats = (
-        graph.links(search.lowest),
-        make_links(distinct.row(distinct.numbers[order]), order, top),
-    )
+    links = graph.links(search.lowest)
+    repeats = make_links(distinct.row(distinct.numbers[order]), order, top)
     between = make_links(
         distinct.row(links["first"]), distinct.row(links["second"]), links["value"]
     )
@@ -186,7 +181,7 @@ def _across(records: Records, others: Records, search: _Search) -> _Found:
             neighbours=search.neighbours,
         )
     pairs = top_matches(links[links["value"] >= search.lowest], left, right, 1)
-    marked = best(pairs[pairs["value"] >= search.threshold])
+    marked = pairs[pairs["value"] >= search.threshold]
     originals, scores = np.full(len(records.texts), -1), np.full(len(records.texts), np.nan)
     originals[marked["first"]], scores[marked["first"]] = marked["second"], marked["value"]
     return _Found(

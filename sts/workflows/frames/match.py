@@ -14,10 +14,10 @@ from sts.model.model import Model
 from sts.retrieval import CHARACTERS, NEIGHBOURS
 from sts.retrieval.distinct import collapse_repeats
 from sts.retrieval.job import start_job
-from sts.retrieval.links import Links, best, highest_first, joined, make_links
+from sts.retrieval.links import Links, best, joined, make_links
 from sts.retrieval.matching import assignment, score_candidates, top_matches
 from sts.validation import check_flag, check_integer, check_number
-from sts.workflows.frames.records import as_records, labels_at, with_columns
+from sts.workflows.frames.records import as_records, labels_at, pairs_frame, with_columns
 from sts.workflows.models import as_model
 
 
@@ -121,9 +121,9 @@ def match(  # type: ignore[misc]  # The overloads sum up the other settings.
     )
     if pairs_from is None:
         return result
-    pairs = highest_first(matches(pairs_from))
-    ends = labels_at(own.frame, pairs["first"]), labels_at(others.frame, pairs["second"])
-    return result, pd.DataFrame({"first": ends[0], "second": ends[1], "similarity": pairs["value"]})
+    # An assignment is costly, and the same threshold gives the same one.
+    pairs = found if pairs_from == threshold else matches(pairs_from)
+    return result, pairs_frame(pairs, own.frame, others.frame)
 
 
 def right_names(names: Iterable[str], taken: Sequence[str]) -> list[str]:

@@ -15,6 +15,7 @@ from sts.data.tables.table import join_cells
 from sts.data.tables.writing import distinct_names
 from sts.errors import DataError
 from sts.model.inputs import checked_texts, described, is_missing, is_sequence
+from sts.retrieval.links import Links, highest_first
 
 log = logging.getLogger(__name__)
 
@@ -99,6 +100,13 @@ def labels_at(frame: pd.DataFrame, positions: Ints) -> Any:
     labels = frame.index.to_flat_index()
     labels = labels.astype("Int64") if labels.dtype.kind == "i" else labels
     return labels.array.take(positions, allow_fill=True)
+
+
+def pairs_frame(links: Links, first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """Return links between rows as the rows' labels and their score, the highest first."""
+    pairs = highest_first(links)
+    ends = labels_at(first, pairs["first"]), labels_at(second, pairs["second"])
+    return pd.DataFrame({"first": ends[0], "second": ends[1], "similarity": pairs["value"]})
 
 
 def with_columns(
