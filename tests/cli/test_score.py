@@ -157,7 +157,7 @@ for command in ("score", "explain", "train"):
         main([command, "--help"])
 assert "numpy" not in sys.modules
 main(["score", "--model", "basic", "A dog runs.", "The dog ran."])
-heavy = {"mlflow", "hydra", "lightgbm", "spacy", "nltk", "matplotlib", "torch", "jinja2"}
+heavy = {"mlflow", "hydra", "lightgbm", "spacy", "nltk", "matplotlib", "torch", "jinja2", "numba"}
 assert not heavy & set(sys.modules), heavy & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

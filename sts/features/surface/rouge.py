@@ -3,15 +3,11 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from operator import add
 
-import numpy as np
-
-from sts.arrays import Floats, Ints
 from sts.features.group import SimilarityGroup
-from sts.features.numbering import number_pair
 from sts.features.surface.overlap import dice
-from sts.jit import kernel
 from sts.text.sentence import Sentence
 from sts.validation import check_flag, check_number
 
@@ -73,25 +69,25 @@ def _overlap(first: Sequence[Hashable], second: Sequence[Hashable]) -> tuple[int
 
 def _weighted_subsequence(first: Sequence[str], second: Sequence[str], exponent: float) -> float:
     """Return the length of the one run that is worth as much as the best common subsequence."""
-    # This is Python's power, since NumPy's rounds differently from one processor to another.
-    worth = [run ** float(exponent) for run in range(min(len(first), len(second)) + 1)]
-    return _best_worth(*number_pair(first, second), np.array(worth)) ** (1 / exponent)
-
-
-@kernel()
-def _best_worth(first: Ints, second: Ints, worth: Floats) -> float:
-    """Run Lin's dynamic programme, row by row. A run of k matches is worth `worth[k]`."""
-    scores, runs = np.zeros(len(second)), np.zeros(len(second), np.int64)
-    score = 0.0
-    for word in first:
+    rows, columns = _with_gaps(first, set(second)), _with_gaps(second, set(first))
+    worth = [run ** float(exponent) for run in range(min(len(rows), len(columns)) + 1)]
+    # This is Lin's dynamic programme, row by row. A run of k matches is worth `worth[k]`.
+    scores, runs, score = [0.0] * len(columns), [0] * len(columns), 0.0
+    for word in rows:
         score, diagonal_score, diagonal_run = 0.0, 0.0, 0
-        for column in range(len(second)):
+        for column, other in enumerate(columns):
             above_score, above_run = scores[column], runs[column]
-            if word == second[column]:
+            if word == other:
                 score = diagonal_score + (worth[diagonal_run + 1] - worth[diagonal_run])
                 runs[column] = diagonal_run + 1
             else:
-                score = max(above_score, score)
+                score = above_score if above_score > score else score
                 runs[column] = 0
             scores[column], diagonal_score, diagonal_run = score, above_score, above_run
-    return score
+    return float(score ** (1 / exponent))
+
+
+def _with_gaps(words: Sequence[str], others: set[str]) -> list[str]:
+    """Cut each stretch of words that the other text lacks to one, which breaks a run as well."""
+    stretches = groupby(words, others.__contains__)
+    return [word for is_shared, own in stretches for word in (own if is_shared else [next(own)])]

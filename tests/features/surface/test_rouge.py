@@ -1,5 +1,5 @@
-from collections import Counter
-from itertools import combinations
+from collections import Counter, defaultdict
+from itertools import combinations, product
 
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
@@ -36,6 +36,17 @@ def test_agrees_with_rouge_score():
 )
 def test_rouge_w_on_lins_example(candidate, exponent, expected):
     assert rouge("ABCDEFG", candidate, exponent)[2] == pytest.approx(expected, abs=1e-6)
+
+
+def test_rouge_w_against_lins_full_table():
+    for first, second in letter_pairs(200, 12, "abcdefghij"):
+        table = defaultdict(lambda: (0, 0))  # The score and the run, up to each two words.
+        for (i, one), (j, other) in product(enumerate(first), enumerate(second)):
+            score, run = table[i - 1, j - 1]
+            broken = max(table[i - 1, j][0], table[i, j - 1][0]), 0
+            table[i, j] = (score + 2 * run + 1, run + 1) if one == other else broken
+        expected = 2 * table[i, j][0] ** 0.5 / (len(first) + len(second))
+        assert rouge(first, second, 2)[2] == pytest.approx(expected)
 
 
 def test_rouge_su4_against_brute_force():
