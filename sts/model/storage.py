@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
@@ -17,9 +16,9 @@ from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
 from sts.kinds import find_class, stored_name
 from sts.model import MANIFEST
-from sts.storage.atomic import as_json, atomic_folder
+from sts.storage.atomic import atomic_folder, check_replaceable
 from sts.storage.digests import file_sha256, json_sha256
-from sts.storage.manifests import read_manifest
+from sts.storage.manifests import read_sealed, write_sealed
 from sts.text.respelling import RESPELLING
 from sts.text.sentence import ANALYSIS_VERSION
 from sts.version import __version__
@@ -31,22 +30,11 @@ _ARRAY_MARK = "$array"
 
 def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but an earlier model, since saving replaces it."""
-    if folder.exists() and not folder.is_dir():
-        raise StsError(f"Cannot save a model as {folder}: it is a file.")
-    if others := sorted({path.name for path in folder.glob("*")} - {MANIFEST, _ARRAYS}):
-        raise StsError(
-            f"Cannot save a model in {folder}: it holds other files, such as {others[0]}."
-        )
+    check_replaceable(folder, "a model", {MANIFEST, _ARRAYS})
     manifest = folder / MANIFEST
     lacks_arrays = manifest.exists() and not (folder / _ARRAYS).exists()
     if lacks_arrays and b'"arrays_sha256"' not in manifest.read_bytes():
         raise StsError(f"Cannot save a model in {folder}: its {MANIFEST} is not a model's.")
-    if folder.resolve() == Path.cwd():
-        raise StsError("Cannot save a model as the working directory. Name a folder within it.")
-    above = next(parent for parent in folder.resolve().parents if parent.exists())
-    for place in (above, folder) if folder.exists() else (above,):
-        if not place.is_dir() or not os.access(place, os.W_OK | os.X_OK):
-            raise StsError(f"Cannot save a model in {folder}: {place} is not a writable folder.")
 
 
 @contextmanager
@@ -58,7 +46,7 @@ def staged_state(state: State, folder: Path) -> Iterator[None]:
     with atomic_folder(folder.resolve()) as staging:
         np.savez_compressed(staging / _ARRAYS, allow_pickle=False, **arrays)
         manifest["arrays_sha256"] = file_sha256(staging / _ARRAYS)
-        (staging / MANIFEST).write_bytes(as_json(manifest | {"sha256": json_sha256(manifest)}))
+        write_sealed(staging / MANIFEST, manifest)
         yield
 
 
@@ -73,14 +61,11 @@ def state_checksum(state: State) -> str:
 
 def read_state(folder: Path) -> State:
     """Return the state that a model's folder holds, if both its files are intact."""
-    manifest = read_manifest(folder / MANIFEST, "model", FORMAT_VERSION)
-    checksum = manifest.pop("sha256", None)
-    if checksum != json_sha256(manifest):
-        raise FormatError(f"{folder / MANIFEST} is damaged or was edited: its checksum is wrong.")
+    manifest = read_sealed(folder / MANIFEST, "model", FORMAT_VERSION)
     arrays_file = folder / _ARRAYS
     packed = arrays_file.read_bytes() if arrays_file.is_file() else b""
     if hashlib.sha256(packed).hexdigest() != manifest["arrays_sha256"]:
-        if read_manifest(folder / MANIFEST, "model", FORMAT_VERSION).get("sha256") != checksum:
+        if read_sealed(folder / MANIFEST, "model", FORMAT_VERSION) != manifest:
             return read_state(folder)  # Another model was saved over it between the two files.
         raise FormatError(f"{arrays_file} is missing or damaged. Copy the model folder again.")
     with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:

@@ -20,16 +20,16 @@ import pandas as pd
 
 from sts.arrays import Floats
 from sts.data.tables.grid import as_text
-from sts.errors import FormatError, StsError
+from sts.errors import FormatError
 from sts.model.inputs import is_missing
 from sts.model.model import Model, editions_of, load_model, model_checksum
 from sts.retrieval import INDEX_MANIFEST
 from sts.retrieval.distinct import Distinct, collapse_repeats
 from sts.retrieval.job import Job
 from sts.retrieval.space import Space, build_spaces
-from sts.storage.atomic import as_json, atomic_folder, check_writable
-from sts.storage.digests import file_sha256, json_sha256
-from sts.storage.manifests import read_manifest
+from sts.storage.atomic import atomic_folder, check_replaceable
+from sts.storage.digests import file_sha256
+from sts.storage.manifests import read_sealed, write_sealed
 from sts.version import __version__
 
 FORMAT_VERSION = 1
@@ -99,9 +99,7 @@ class Index:
                     each.relative_to(staging).as_posix(): file_sha256(each) for each in files
                 },
             }
-            (staging / INDEX_MANIFEST).write_bytes(
-                as_json(manifest | {"sha256": json_sha256(manifest)})
-            )
+            write_sealed(staging / INDEX_MANIFEST, manifest)
 
     @cached_property
     def _trigrams(self) -> list[Space]:
@@ -113,9 +111,7 @@ def load_index(folder: Path) -> Index:
     """Return the index that a folder holds, once every file is known to be as it was written."""
     import pyarrow.parquet as pq
 
-    manifest = read_manifest(folder / INDEX_MANIFEST, "search index", FORMAT_VERSION)
-    if manifest.pop("sha256", None) != json_sha256(manifest):
-        raise _damaged(folder, f"{INDEX_MANIFEST} has changed")
+    manifest = read_sealed(folder / INDEX_MANIFEST, "search index", FORMAT_VERSION)
     for name, checksum in manifest["files"].items():
         if not (folder / name).is_file():
             raise _damaged(folder, f"{name} is missing")
@@ -132,19 +128,10 @@ def load_index(folder: Path) -> Index:
 
 def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but an earlier index, since saving replaces it."""
-    if folder.exists() and not folder.is_dir():
-        raise StsError(f"Cannot save an index as {folder}: it is a file.")
-    names = {path.name for path in folder.glob("*")}
     own = {INDEX_MANIFEST, _MODEL, _ROWS, _TEXTS, _NUMBERS, _VECTORS}
-    if others := sorted(
-        names - own if len(names & {INDEX_MANIFEST, _NUMBERS, _TEXTS}) > 1 else names
-    ):
-        raise StsError(
-            f"Cannot save an index in {folder}: it holds other files, such as {others[0]}."
-        )
-    if folder.resolve() == Path.cwd():
-        raise StsError("Cannot save an index as the working directory. Name a folder within it.")
-    check_writable(folder.resolve().parent)
+    # Any one of these names may be that of a user's file.
+    is_index = sum((folder / name).exists() for name in (INDEX_MANIFEST, _NUMBERS, _TEXTS)) > 1
+    check_replaceable(folder, "an index", own if is_index else set())
 
 
 def _identity(model: Model) -> str:

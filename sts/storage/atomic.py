@@ -16,11 +16,11 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sts.errors import is_disk_fault, write_error
+from sts.errors import StsError, is_disk_fault, write_error
 
 _PREFIX = ".partial-"
 _DIGITS = 12
@@ -52,6 +52,22 @@ def check_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise write_error(folder, error) from error
+
+
+def check_replaceable(folder: Path, what: str, own: Set[str]) -> None:
+    """Refuse a place for `what` if it holds files that are not its `own`, or cannot be written."""
+    if folder.exists() and not folder.is_dir():
+        raise StsError(f"Cannot save {what} as {folder}: it is a file.")
+    if others := sorted({path.name for path in folder.glob("*")} - own):
+        raise StsError(
+            f"Cannot save {what} in {folder}: it holds other files, such as {others[0]}."
+        )
+    if folder.resolve() == Path.cwd():
+        raise StsError(f"Cannot save {what} as the working directory. Name a folder within it.")
+    above = next(parent for parent in folder.resolve().parents if parent.exists())
+    for place in (above, folder) if folder.exists() else (above,):
+        if not place.is_dir() or not os.access(place, os.W_OK | os.X_OK):
+            raise StsError(f"Cannot save {what} in {folder}: {place} is not a writable folder.")
 
 
 def write_text(target: Path, text: str) -> None:

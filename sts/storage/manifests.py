@@ -1,10 +1,12 @@
-"""Each stored folder is headed by a versioned JSON file, which this module reads."""
+"""Each stored folder is headed by a versioned JSON file, which may hold its own checksum."""
 
 import json
 from pathlib import Path
 from typing import Any
 
 from sts.errors import FormatError
+from sts.storage.atomic import as_json
+from sts.storage.digests import json_sha256
 
 
 def read_manifest(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
@@ -22,3 +24,16 @@ def read_manifest(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
             f"formats up to {newest_version}. Upgrade sts."
         )
     return manifest
+
+
+def read_sealed(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
+    """Return what `read_manifest` does, if the content is still as `write_sealed` left it."""
+    manifest = read_manifest(path, kind, newest_version)
+    if manifest.pop("sha256", None) != json_sha256(manifest):
+        raise FormatError(f"{path} is damaged or was edited: its checksum is wrong.")
+    return manifest
+
+
+def write_sealed(path: Path, manifest: dict[str, Any]) -> None:
+    """Write a manifest with the checksum of its content."""
+    path.write_bytes(as_json(manifest | {"sha256": json_sha256(manifest)}))
