@@ -71,6 +71,7 @@ class DuplicateGraph:
             self.score(every[every["first"] < every["second"]])
             return
         lists = [self._lists(space, lowest) for space in self.spaces]
+        self.job = job.for_pairs(sum(map(len, lists)))
         for own in lists:
             score_promising(without(undirected(own), self.links()), self.score, lowest)
         chains = self.chains()
@@ -104,7 +105,8 @@ class DuplicateGraph:
     def _bridge(self, chains: Ints) -> None:
         """Have crowded texts look beyond their chain, for as long as it grows (Borůvka 1926).
 
-        Near-copies fill each other's lists, which would split a big cluster into tight knots.
+        Near-copies fill each other's lists, which would split a big cluster into tight knots. They
+        need look only at each other, since any other text has had room for them in its own list.
         """
         looking = crowded = np.flatnonzero(self.crowded)
         while len(looking) and len(links := self._bridges(looking, chains)):
@@ -115,7 +117,7 @@ class DuplicateGraph:
 
     def _bridges(self, rows: Ints, chains: Ints) -> Links:
         """Return the closest few new links from the chains of `rows` to each chain nearby."""
-        others: Ints = np.arange(len(chains))
+        others: Ints = np.flatnonzero(self.crowded)
         if not is_exact(len(rows), len(others)):  # One text stands for each chain.
             rows, others = (
                 own[np.unique(chains[own], return_index=True)[1]] for own in (rows, others)
@@ -123,8 +125,7 @@ class DuplicateGraph:
         found = []
         for space in self.spaces:
             floor = space.floor(self.job.model, self.threshold)
-            vectors = space.vectors if len(others) == len(chains) else space.vectors[others]
-            groups = chains[rows], chains[others]
+            vectors, groups = space.vectors[others], (chains[rows], chains[others])
             near = self.job.neighbours(
                 NeighbourSearch(space.vectors[rows], vectors, self._most, floor, groups)
             )

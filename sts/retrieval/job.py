@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from itertools import chain
 from typing import Any
@@ -18,15 +18,15 @@ from sts.errors import ConfigError
 from sts.features import chunks
 from sts.model.checkpoint import Checkpoint
 from sts.model.model import Model
-from sts.parallel.executor import chunked
+from sts.parallel.executor import Processes, chunked
 from sts.retrieval import METHODS
 from sts.retrieval.links import LINK, Links, joined, make_links
 from sts.retrieval.neighbours import BLOCK, NeighbourSearch
 from sts.validation import check_choice
 
-# Up to here, every candidate is scored. Beyond, they come in batches of this size, closest first.
-_BATCH = 50_000
-_LEAST_YIELD = 0.002
+# Up to here, every candidate is scored. Beyond, they come in batches, the closest first.
+_BATCH, _MOST_BATCHES = 50_000, 25
+_LEAST_YIELD = 0.005
 _TEXTS_THAT_NAME_A_JOB = 100
 
 _whole_job = ContextVar[tuple[object, ExitStack] | None]("whole_job", default=None)
@@ -55,6 +55,11 @@ class Job:
         if wanted != "auto":
             return wanted
         return "all" if few else "tfidf" if self.encoder is None else usual
+
+    def for_pairs(self, count: int) -> "Job":
+        """Return the job with the workers that so many pairs repay, though they come in batches."""
+        executor = chunks.choose_executor(self.model.features.groups.values(), count, self.workers)
+        return replace(self, workers=executor.workers) if isinstance(executor, Processes) else self
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         """Return the encoder's vector of each of one or more texts."""
@@ -142,8 +147,9 @@ def whole_job(place: object) -> Iterator[None]:
 def score_promising(links: Links, score: Callable[[Links], Links], threshold: float) -> Links:
     """Score links from the highest cosine down, until hardly any of a batch reach the threshold."""
     order, parts = np.argsort(-links["value"], kind="stable"), []
-    for start in range(0, len(links), _BATCH):
-        parts.append(score(links[np.sort(order[start : start + _BATCH])]))
+    size = max(_BATCH, len(links) // _MOST_BATCHES)
+    for start in range(0, len(links), size):
+        parts.append(score(links[np.sort(order[start : start + size])]))
         if np.mean(parts[-1]["value"] >= threshold) < _LEAST_YIELD:
             break
     return joined(parts)

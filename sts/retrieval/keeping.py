@@ -8,7 +8,7 @@ import numpy as np
 from sts.arrays import Floats, Ints
 from sts.progress import Advance, progress
 from sts.retrieval.duplicates import DuplicateGraph
-from sts.retrieval.links import Links, both_ways, joined, keys, make_links, undirected
+from sts.retrieval.links import Links, both_ways, is_among, joined, keys, make_links, undirected
 from sts.retrieval.neighbours import NeighbourSearch
 
 # A crowded text is scored with the closest few of the texts that its chain has kept last.
@@ -84,10 +84,8 @@ class _Greedy:
 
     def score(self, links: Links) -> None:
         """Score those of the links that are new."""
-        own = keys(links)
-        at = np.searchsorted(self._tried, own).clip(max=len(self._tried) - 1)
-        is_recent = np.fromiter(map(self._tried_since.__contains__, own.tolist()), bool)
-        scored = self._graph.score(links[(self._tried[at] != own) & ~is_recent])
+        is_recent = np.fromiter(map(self._tried_since.__contains__, keys(links).tolist()), bool)
+        scored = self._graph.score(links[~is_among(links, self._tried) & ~is_recent])
         self._tried_since.update(keys(scored).tolist())
         for text, other, score in both_ways(scored).tolist():
             if score >= self._graph.threshold:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sts.arrays import Floats, Ints
+from sts.arrays import Floats, Ints, Mask
 
 # A link has the numbers of two texts, and their cosine or their score.
 LINK = np.dtype([("first", "<i4"), ("second", "<i4"), ("value", "<f8")])
@@ -49,7 +49,13 @@ def distinct(links: Links) -> Links:
 
 def without(links: Links, others: Links) -> Links:
     """Return the links that are not among `others`."""
-    return links[~np.isin(keys(links), keys(others))]
+    return links[~is_among(links, np.sort(keys(others)))]
+
+
+def is_among(links: Links, known: Ints) -> Mask:
+    """Tell for each link whether its key is among the sorted keys. `np.isin` is far slower."""
+    own = keys(links)
+    return np.searchsorted(known, own, "left") < np.searchsorted(known, own, "right")
 
 
 def keys(links: Links) -> Ints:

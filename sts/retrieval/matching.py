@@ -68,6 +68,7 @@ def score_candidates(
     links = distinct(joined(job.neighbours(search(*used[name]), name) for name in used))
     links["value"] = np.mean([cosines(*space, links) for space in used.values()], axis=0)
     links = best(links, neighbours)
+    job = job.for_pairs(len(links))
     return score(links) if lowest is None else score_promising(links, score, lowest), method
 
 

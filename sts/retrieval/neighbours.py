@@ -19,6 +19,8 @@ _NUMBERS_AT_ONCE = 2_000_000
 # Adding a vector to the graph, or looking one up, takes as long as so many exact cosines.
 _COSINES_A_VECTOR = 15_000
 _CONNECTIVITY, _EFFORT_TO_ADD, _EFFORT_TO_SEARCH = 16, 128, 64
+# Neighbours from this cosine on are found as surely with half the effort.
+_CLOSE = 0.45
 # A sparse query follows its rarest columns for as long as they lead to no more rows than this.
 _ROWS_FOLLOWED = 3_000
 _SHORTLIST = 5
@@ -124,14 +126,14 @@ class NeighbourSearch:
         """Return a hierarchical navigable small world (Malkov and Yashunin 2020) of the vectors."""
         from usearch.index import Index
 
-        count, width = self.vectors.shape
+        (count, width), saving = self.vectors.shape, 2 if self.floor >= _CLOSE else 1
         graph = Index(
             ndim=width,
             metric="cos",
             dtype="i8",
             connectivity=_CONNECTIVITY,
-            expansion_add=_EFFORT_TO_ADD,
-            expansion_search=max(_EFFORT_TO_SEARCH, 2 * self.most),
+            expansion_add=_EFFORT_TO_ADD // saving,
+            expansion_search=max(_EFFORT_TO_SEARCH // saving, 2 * self.most),
         )
         with progress("Linking vectors", count) as advance:
             for rows in np.array_split(np.arange(count), 1 + count // (10 * BLOCK)):

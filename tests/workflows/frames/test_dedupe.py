@@ -151,11 +151,18 @@ def test_candidates_give_the_pairs_of_scoring_all_for_far_less(monkeypatch, is_e
 
 def test_scoring_stops_where_candidates_no_longer_pay(monkeypatch):
     monkeypatch.setattr(job, "_BATCH", 50)
+    monkeypatch.setattr(job, "_MOST_BATCHES", 1_000)
     (stem,) = unrelated(1, words=28, seed=1)
     alike = [f"{stem} {text}" for text in unrelated(150)]
     found = dedupe([*alike, *(f"{text} too" for text in alike[:60])])
     assert originals(found)[150:] == list(range(60))
     assert found.attrs["scored"] == 150
+
+
+def test_small_batches_of_a_large_job_go_to_workers(monkeypatch):
+    monkeypatch.setattr("sts.features.chunks.worker_count", lambda _: 2)
+    own = job.Job(MODEL)
+    assert [own.for_pairs(count).workers for count in (1_000, 1_000_000)] == [-1, 2]
 
 
 def test_exact_repeats_cost_nothing_and_crowd_nothing_out():
