@@ -1,120 +1,103 @@
 """Times `instant` on many rows, beside semhash: `python -m experiments.many_rows [PART...]`.
 
-It needs Linux and the `bench` extra, and takes about half an hour on two cores.
+It needs Linux and the `bench` extra, and takes about an hour on two cores.
 """
 
 import argparse
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import sts
 from experiments.bench.comparison import timed
 from experiments.machine import machine
-from experiments.many_rows.rows import near_copies, questions, sentences
+from experiments.many_rows.rows import near_copies, questions, sentences, texts_of
+from experiments.many_rows.systems import MODEL, deduplicate
 from experiments.pages import publish
-from experiments.usage import STS, measure
 from sts.analysis.report.table import Cell, Table
-from sts.evaluation.thresholds import cut_at, recommend
+from sts.arrays import Floats
+from sts.data.pairs import PairSet
+from sts.evaluation.thresholds import Cut, cut_at
 from sts.retrieval import NEIGHBOURS
 from sts.retrieval.job import Job
-from sts.retrieval.links import joined, keys
+from sts.retrieval.links import keys
 from sts.retrieval.neighbours import BLOCK, NeighbourSearch
 
-PAGE, MODEL = "findings/speed.md", "instant"
-_PEER = (sys.executable, "-m", "experiments.many_rows.peer")
+PAGE = "findings/speed.md"
+_THRESHOLDS = {"sts": (2.9, 3.1, 3.3, 3.5, 3.7), "semhash": (0.62, 0.66, 0.7, 0.74, 0.78)}
+_FLOORS = (0.45, 0.6, 0.8)
 _QUERIES = 200
 
 
 def dedupe(rows: int) -> str:
     """Return the cost and the F1 of both systems, each at its best threshold on other questions."""
-    train, model = questions("train"), sts.load(MODEL)
-    first, second = (
-        model.features.sentence_vectors(side) for side in zip(*train.pairs, strict=True)
-    )
-    cuts = (
-        recommend(train.gold == 1, own)
-        for own in (model.predict(train.pairs), np.vecdot(first, second))
-    )
-    ours, theirs = (round(cut.threshold, 2) for cut in cuts if cut)
+    thresholds = {system: _best_threshold(system) for system in _THRESHOLDS}
     every = [
-        _run(name, sentences(count), threshold)
+        _row(system, sentences(count), threshold, questions())
         for count in (rows // 10, rows)
-        for name, threshold in (("sts", ours), ("semhash", theirs))
+        for system, threshold in thresholds.items()
     ]
-    every += [
-        _run("sts", near_copies(count), ours, "near-copies") for count in (rows // 100, rows // 10)
-    ]
-    header = [
-        "System",
-        "Rows",
-        "Threshold",
-        "Seconds",
-        "Peak RSS, MB",
-        "Rows removed",
-        "Precision",
-        "Recall",
-        "F1",
-    ]
+    every += [_row("sts", near_copies(n), thresholds["sts"]) for n in (rows // 100, rows // 10)]
+    costs = ["Seconds", "Peak RSS, MB", "Rows removed"]
+    header = ["System", "Rows", "Threshold", *costs, "Precision", "Recall", "F1"]
     return Table("", header, every).markdown()
 
 
-def _run(system: str, texts: Sequence[str], threshold: float, kind: str = "") -> list[Cell]:
-    with tempfile.TemporaryDirectory(prefix="sts-") as name:
-        source, output = Path(name, "rows.csv"), Path(name, "out.csv")
-        pd.DataFrame({"text": texts}).to_csv(source, index=False)
-        ours = [
-            *STS,
-            "dedupe",
-            source,
-            "--model",
-            MODEL,
-            "--threshold",
-            threshold,
-            "--output",
-            output,
-        ]
-        command = ours if system == "sts" else [*_PEER, source, threshold, output]
-        usage = measure(command, Path(name), {"PYTHONPATH": str(Path(__file__).parents[2])})
-        found = pd.read_csv(output, keep_default_na=False, dtype=str)
-    if system == "sts":
-        kept = dict(zip(found["line"], texts, strict=True))
-        found["original"] = [
-            kept.get(*each) for each in zip(found["duplicate_of"], texts, strict=True)
-        ]
-    original, test = dict(zip(texts, found["original"], strict=True)), questions()
-    sizes = (round(usage.seconds), usage.peak.rss, len(texts) - found["original"].nunique())
-    row: list[Cell] = [
-        system,
-        f"{len(texts):,} {kind}",
-        f"{threshold:g}",
-        *(f"{n:,}" for n in sizes),
-    ]
-    if not kind:
-        together = np.array([original[a] == original[b] for a, b in test.pairs], dtype=float)
-        cut = cut_at(1, test.gold == 1, together)
-        row += [cut.precision.value, cut.recall.value, cut.f1]
-    print(row, file=sys.stderr, flush=True)
-    return row + [None] * 3 * bool(kind)
+def _best_threshold(system: str) -> float:
+    train = questions("train")
+
+    def f1(threshold: float) -> float:
+        _, originals = deduplicate(system, texts_of(train), threshold)
+        print(system, threshold, found := _cut(originals, train).f1, file=sys.stderr)
+        return found
+
+    return max(_THRESHOLDS[system], key=f1)
+
+
+def _row(
+    system: str, texts: Sequence[str], threshold: float, labelled: PairSet | None = None
+) -> list[Cell]:
+    usage, originals = deduplicate(system, texts, threshold)
+    costs = round(usage.seconds), usage.peak.rss, len(texts) - len(set(originals.values()))
+    rows = f"{len(texts):,}" if labelled else f"{len(texts):,} near-copies"
+    cut = _cut(originals, labelled) if labelled else None
+    quality = [cut.precision.value, cut.recall.value, cut.f1] if cut else [None] * 3
+    row: list[Cell] = [system, rows, f"{threshold:g}", *(f"{n:,}" for n in costs), *quality]
+    print(row, file=sys.stderr)
+    return row
+
+
+def _cut(originals: Mapping[str, str], labelled: PairSet) -> Cut:
+    """Count a labelled pair as found if both its texts end at the same kept row."""
+    together = np.array([originals[a] == originals[b] for a, b in labelled.pairs], dtype=float)
+    return cut_at(1, labelled.gold == 1, together)
 
 
 def recall(rows: int) -> str:
     """Return how many of the nearest neighbours the approximate search finds."""
-    vectors = Job(sts.load(MODEL)).vectors(list(dict.fromkeys(sentences(rows // 10))))
+    table: list[list[Cell]] = []
+    for count in (rows // 10, rows):
+        vectors = Job(sts.load(MODEL)).vectors(list(dict.fromkeys(sentences(count))))
+        table.append([f"{count:,}", *_recalls(vectors, _FLOORS), *_recalls(vectors, [-1])])
+        print(table[-1], file=sys.stderr)
+    header = ["Rows", *(f"From cosine {floor}" for floor in _FLOORS), "Without a floor"]
+    return Table("", header, table).markdown()
+
+
+def _recalls(vectors: Floats, floors: Sequence[float]) -> list[float]:
+    """Return the recall from each floor on, in one search with the first and lowest."""
     everyone = np.arange(len(vectors))
     # The first block of queries is a random sample, as the rows are shuffled.
-    near = next(NeighbourSearch(vectors, vectors, NEIGHBOURS, -1, (everyone, everyone)).blocks())
-    asked = everyone[:BLOCK]
-    search = NeighbourSearch(vectors[asked], vectors, NEIGHBOURS, -1, (asked, everyone))
-    exact = joined(search.blocks())
+    near, exact = (
+        next(NeighbourSearch(own, vectors, NEIGHBOURS, floors[0], (everyone, everyone)).blocks())
+        for own in (vectors, vectors[:BLOCK])
+    )
     is_found = np.isin(keys(exact), keys(near))
-    row = [f"{rows // 10:,}", *(is_found[exact["value"] >= own].mean() for own in (-1, 0.6, 0.8))]
-    return Table("", ["Rows", "Ten nearest", "Those from cosine 0.6", "From 0.8"], [row]).markdown()
+    return [is_found[exact["value"] >= floor].mean() for floor in floors]
 
 
 def index(rows: int) -> str:

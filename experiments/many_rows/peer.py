@@ -20,7 +20,7 @@ def main() -> None:
     encoder = SimpleNamespace(encode=lambda given, **_: vectors(given))
     peer = SemHash.from_embeddings(vectors(texts), texts, encoder)
     found = peer.self_deduplicate(float(threshold)).filtered
-    originals = {each.record: each.duplicates[0][0] for each in found if each.duplicates}
+    originals = {each.record: each.duplicate_of for each in found}
     rows.assign(original=[originals.get(text, text) for text in texts]).to_csv(output, index=False)
 
 

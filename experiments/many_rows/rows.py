@@ -20,10 +20,16 @@ def questions(split: str = "test") -> PairSet:
     return load_sets([f"quora/{split}"])[0].scored()
 
 
+def texts_of(labelled: PairSet) -> list[str]:
+    """Return each text of the pairs once, shuffled."""
+    texts = list(dict.fromkeys(chain.from_iterable(labelled.pairs)))
+    return Random(0).sample(texts, len(texts))
+
+
+@cache
 def sentences(count: int) -> list[str]:
     """Return every labelled question, and sentences from Wikipedia and WordNet up to `count`."""
-    labelled = dict.fromkeys(text for pair in questions().pairs for text in pair)
-    rows = list(islice(chain(labelled, _enough_prose(count)), count))
+    rows = list(islice(chain(texts_of(questions()), _prose()), count))
     if len(rows) < count:
         raise ValueError(f"The corpora have only {len(rows):,} sentences.")
     return Random(0).sample(rows, count)
@@ -35,11 +41,6 @@ def near_copies(count: int) -> list[str]:
         f"Backup job {number} could not reach the storage server and will be tried again."
         for number in range(count)
     ]
-
-
-@cache
-def _enough_prose(count: int) -> list[str]:
-    return list(islice(_prose(), count))
 
 
 def _prose() -> Iterator[str]:
