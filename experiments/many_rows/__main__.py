@@ -28,7 +28,7 @@ from sts.retrieval.links import keys
 from sts.retrieval.neighbours import BLOCK, NeighbourSearch
 
 PAGE = "findings/speed.md"
-_THRESHOLDS = {"sts": (2.9, 3.1, 3.3, 3.5, 3.7), "semhash": (0.62, 0.66, 0.7, 0.74, 0.78)}
+_THRESHOLDS = {"sts": (3.3, 3.4, 3.5, 3.6, 3.7), "semhash": (0.66, 0.68, 0.7, 0.72, 0.74)}
 _FLOORS = (0.45, 0.6, 0.8)
 _QUERIES = 200
 

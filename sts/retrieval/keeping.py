@@ -8,7 +8,16 @@ import numpy as np
 from sts.arrays import Floats, Ints
 from sts.progress import Advance, progress
 from sts.retrieval.duplicates import DuplicateGraph
-from sts.retrieval.links import Links, both_ways, is_among, joined, keys, make_links, undirected
+from sts.retrieval.links import (
+    Links,
+    both_ways,
+    is_among,
+    joined,
+    keys,
+    make_links,
+    undirected,
+    without,
+)
 from sts.retrieval.neighbours import NeighbourSearch
 
 # A crowded text is scored with the closest few of the texts that its chain has kept last.
@@ -29,6 +38,18 @@ def keep_greedily(graph: DuplicateGraph, order: Ints) -> tuple[Ints, Floats]:
         For each text, the kept text with which it scores highest, or itself if it is kept; and
         that score, or NaN.
     """
+    state = _keep_in_turn(graph, order)
+    # A kept text may not be among a text's candidates, although it is the original of one of them.
+    links, turn = both_ways(graph.links(graph.threshold)), np.argsort(order)
+    links["second"] = state.originals[links["second"]]
+    links = links[turn[links["second"]] < turn[links["first"]]]
+    scored = graph.score(without(undirected(links), graph.links()))
+    if (scored["value"] >= graph.threshold).any():
+        state = _keep_in_turn(graph, order)
+    return state.originals, state.scores
+
+
+def _keep_in_turn(graph: DuplicateGraph, order: Ints) -> "_Greedy":
     state, chains = _Greedy(graph), graph.chains()
     linked = order[np.bincount(chains)[chains[order]] > 1]
     members = defaultdict[int, list[int]](list)
@@ -40,7 +61,7 @@ def keep_greedily(graph: DuplicateGraph, order: Ints) -> tuple[Ints, Floats]:
         while asking := [(own, links) for own in steps if (links := next(own, None)) is not None]:
             steps = [own for own, _ in asking]
             state.score(undirected(joined(links for _, links in asking)))
-    return state.originals, state.scores
+    return state
 
 
 class _Greedy:

@@ -159,6 +159,16 @@ def test_scoring_stops_where_candidates_no_longer_pay(monkeypatch):
     assert found.attrs["scored"] == 150
 
 
+def test_a_row_meets_the_kept_row_of_its_duplicate():
+    words = [text.replace(" ", "") for text in unrelated(12, words=6)]
+    kept, between, last = (words[start : start + 10] for start in range(3))
+    # These look closer to the first and the last than they do to each other, and share no word.
+    decoys = [[f"{word}s" for word in own] for own in (kept, last)]
+    texts = list(map(" ".join, [kept, between, last, *decoys]))
+    found = dedupe(texts, candidates="tfidf", neighbours=2, threshold=3.9)
+    assert originals(found)[:3] == [None, 0, 0]
+
+
 def test_small_batches_of_a_large_job_go_to_workers(monkeypatch):
     monkeypatch.setattr("sts.features.chunks.worker_count", lambda _: 2)
     own = job.Job(MODEL)
