@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sts.arrays import Floats, Ints
+from sts.arrays import Floats, Ints, Mask
 from sts.progress import Advance, progress
 from sts.retrieval.duplicates import DuplicateGraph
 from sts.retrieval.links import (
@@ -38,19 +38,20 @@ def keep_greedily(graph: DuplicateGraph, order: Ints) -> tuple[Ints, Floats]:
         For each text, the kept text with which it scores highest, or itself if it is kept; and
         that score, or NaN.
     """
-    state = _keep_in_turn(graph, order)
+    state = _keep_in_turn(graph, order, graph.crowded)
     # A kept text may not be among a text's candidates, although it is the original of one of them.
     links, turn = both_ways(graph.links(graph.threshold)), np.argsort(order)
     links["second"] = state.originals[links["second"]]
     links = links[turn[links["second"]] < turn[links["first"]]]
     scored = graph.score(without(undirected(links), graph.links()))
     if (scored["value"] >= graph.threshold).any():
-        state = _keep_in_turn(graph, order)
+        # The crowded texts that were kept have met the other kept ones by now.
+        state = _keep_in_turn(graph, order, graph.crowded & ~state.is_kept)
     return state.originals, state.scores
 
 
-def _keep_in_turn(graph: DuplicateGraph, order: Ints) -> "_Greedy":
-    state, chains = _Greedy(graph), graph.chains()
+def _keep_in_turn(graph: DuplicateGraph, order: Ints, crowded: Mask) -> "_Greedy":
+    state, chains = _Greedy(graph, crowded), graph.chains()
     linked = order[np.bincount(chains)[chains[order]] > 1]
     members = defaultdict[int, list[int]](list)
     for text, chain in zip(linked.tolist(), chains[linked].tolist(), strict=True):
@@ -67,10 +68,10 @@ def _keep_in_turn(graph: DuplicateGraph, order: Ints) -> "_Greedy":
 class _Greedy:
     """Holds what has been decided, and the scores that reach the threshold."""
 
-    def __init__(self, graph: DuplicateGraph) -> None:
-        count, self._graph = len(graph.texts), graph
+    def __init__(self, graph: DuplicateGraph, crowded: Mask) -> None:
+        count, self._graph, self._crowded = len(graph.texts), graph, crowded
         self.originals, self.scores = np.arange(count), np.full(count, np.nan)
-        self._is_kept = np.zeros(count, bool)
+        self.is_kept = np.zeros(count, bool)
         self._tried, self._tried_since = np.sort(keys(graph.links())), set[int]()
         links = both_ways(graph.links(graph.threshold))
         self._links = links[np.argsort(links["first"], kind="stable")]
@@ -84,7 +85,7 @@ class _Greedy:
         ones a window at a time. It grows while none is kept, as each kept text outdates it.
         """
         kept: list[int] = []
-        crowded, start, size = self._graph.crowded, 0, 1
+        crowded, start, size = self._crowded, 0, 1
         while window := texts[start : start + size]:
             met = len(kept)
             asking = [text for text in window if crowded[text] and not self._original(text)]
@@ -98,7 +99,7 @@ class _Greedy:
                     size = max(len(window) // 2, 2)
                     break
                 else:
-                    self._is_kept[text] = True
+                    self.is_kept[text] = True
                     kept.append(text)
                 start += 1
                 advance(1)
@@ -116,7 +117,7 @@ class _Greedy:
         """Return a text's highest score with a kept duplicate, and that one, if it has any."""
         first = self._links[self._starts[text] : self._starts[text + 1]].tolist()
         links = [(score, other) for _, other, score in first] + self._links_since.get(text, [])
-        found = (link for link in links if self._is_kept[link[1]])
+        found = (link for link in links if self.is_kept[link[1]])
         return max(found, key=lambda link: (link[0], -link[1]), default=None)
 
     def _closest(self, texts: Ints, kept: Ints) -> Links:
