@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,18 @@ BLOCK = 2_000
 
 _COSINES_AT_ONCE = 16_000_000
 _NUMBERS_AT_ONCE = 2_000_000
-# Adding a vector to the graph, or looking one up, takes as long as so many exact cosines.
+# Indexing a vector, or looking one up, takes about as long as so many exact cosines.
 _COSINES_A_VECTOR = 15_000
-_CONNECTIVITY, _EFFORT_TO_ADD, _EFFORT_TO_SEARCH = 16, 128, 64
-# Neighbours from this cosine on are found as surely with half the effort.
-_CLOSE = 0.45
+# A dense query reads so many cells, or half as many if only close neighbours are wanted.
+_CELLS_READ, _CLOSE = 256, 0.45
+_SAMPLES_A_CELL = 40
+_LARGEST_CELL = 30  # As a multiple of the mean.
+# The index's cosines are off by less than this.
+_ROUNDING = 0.08
 # A sparse query follows its rarest columns for as long as they lead to no more rows than this.
 _ROWS_FOLLOWED = 3_000
-_SHORTLIST = 5
+# Rough cosines choose so many times the wanted number, and exact ones decide.
+_DENSE_SHORTLIST, _SPARSE_SHORTLIST = 3, 5
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class NeighbourSearch:
         if is_exact(count, self.vectors.shape[0]):
             find = self._exact
         elif isinstance(self.vectors, np.ndarray):
-            find, _ = self._by_graph, self._graph  # Built first, with a progress bar of its own.
+            find, _ = self._by_cells, self._cells  # Built first, with a progress bar of its own.
         else:
             find = self._by_rare_columns
         with progress("Finding candidates", count - start) as advance:
@@ -78,15 +83,10 @@ class NeighbourSearch:
                 parts.append(make_links(row, close, own[close]))
         return np.concatenate(parts)
 
-    def _by_graph(self, rows: Ints) -> Links:
-        # A few more than wanted, as the graph's vectors are rounded, and one may be the query's.
-        most = self.most + 1 + self.most // 4
-        found = self._graph.search(self.queries[rows], most, threads=threads())
-        keys, distances = np.atleast_2d(found.keys, found.distances)
-        counts = found.counts if len(rows) > 1 else np.array([len(found)])
-        is_found = np.arange(keys.shape[1]) < counts[:, None]
-        at, rank = np.nonzero(is_found & (1 - distances > self.floor - 0.05))
-        return self._with_cosines(make_links(rows[at], keys[at, rank]))
+    def _by_cells(self, rows: Ints) -> Links:
+        rough, found = self._cells.search(self.queries[rows], _DENSE_SHORTLIST * (self.most + 1))
+        at, rank = np.nonzero((found >= 0) & (rough > self.floor - _ROUNDING))
+        return self._with_cosines(make_links(rows[at], found[at, rank]))
 
     def _by_rare_columns(self, rows: Ints) -> Links:
         rare = self.queries[rows]
@@ -96,7 +96,7 @@ class NeighbourSearch:
         before = np.concatenate([[0], np.cumsum(costs[order].clip(max=_ROWS_FOLLOWED))])
         rare.data[order[before[:-1] - before[rare.indptr[owners]] >= _ROWS_FOLLOWED]] = 0
         rare.eliminate_zeros()
-        shared, most, parts = rare @ self._short_columns, _SHORTLIST * (self.most + 1), []
+        shared, most, parts = rare @ self._short_columns, _SPARSE_SHORTLIST * (self.most + 1), []
         for row, start, end in zip(rows, shared.indptr, shared.indptr[1:], strict=False):
             close = np.arange(start, end)
             if len(close) > most:
@@ -122,24 +122,26 @@ class NeighbourSearch:
         return columns
 
     @cached_property
-    def _graph(self) -> Any:
-        """Return a hierarchical navigable small world (Malkov and Yashunin 2020) of the vectors."""
-        from usearch.index import Index
+    def _cells(self) -> Any:
+        """Return an inverted file (Jégou et al. 2011): the vectors by k-means cell, in 4 bits."""
+        import faiss
 
-        (count, width), saving = self.vectors.shape, 2 if self.floor >= _CLOSE else 1
-        graph = Index(
-            ndim=width,
-            metric="cos",
-            dtype="i8",
-            connectivity=_CONNECTIVITY,
-            expansion_add=_EFFORT_TO_ADD // saving,
-            expansion_search=max(_EFFORT_TO_SEARCH // saving, 2 * self.most),
-        )
-        with progress("Linking vectors", count) as advance:
-            for rows in np.array_split(np.arange(count), 1 + count // (10 * BLOCK)):
-                graph.add(rows, self.vectors[rows], threads=threads())
-                advance(len(rows))
-        return graph
+        count, width = self.vectors.shape
+        cells = min(2 * isqrt(count), count // _SAMPLES_A_CELL)
+        faiss.omp_set_num_threads(threads())
+        layout = f"IVF{cells},PQ{width}x4fs"
+        index: Any = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
+        index.nprobe = _CELLS_READ // 2 if self.floor >= _CLOSE else _CELLS_READ
+        with progress("Sorting vectors into cells", count) as advance:
+            index.train(self.vectors[:: count // (cells * _SAMPLES_A_CELL)])
+            for part in np.array_split(self.vectors, 1 + count // (10 * BLOCK)):
+                index.add(part)
+                advance(len(part))
+        # k-means cannot split equal vectors, of which each would be compared with all the others.
+        lists, most = index.invlists, _LARGEST_CELL * count // cells
+        for cell in range(cells):
+            lists.resize(cell, min(lists.list_size(cell), most))
+        return index
 
 
 def is_exact(queries: int, vectors: int) -> bool:

@@ -40,6 +40,15 @@ def test_approximate_search_finds_what_exact_search_does(monkeypatch, make, quer
     assert near["value"][own] == pytest.approx(exact["value"][theirs], abs=1e-5)
 
 
+def test_equal_vectors_are_not_all_compared(monkeypatch):
+    monkeypatch.setattr(neighbours, "_COSINES_A_VECTOR", 1)
+    vectors = np.vstack([np.tile(dense()[:1], (9_000, 1)), dense()])
+    found = joined(NeighbourSearch(vectors[8_998:9_003], vectors, 9_000, 0.999).blocks())
+    counts = np.bincount(found["first"])
+    assert 100 < counts[0] < 2_000
+    assert counts[3:].tolist() == [1, 1]
+
+
 def test_no_square_matrix_is_held(monkeypatch):
     monkeypatch.setattr(neighbours, "_COSINES_AT_ONCE", 100_000)
     vectors = dense()
