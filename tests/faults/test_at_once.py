@@ -76,13 +76,13 @@ def test_a_model_that_is_replaced_while_it_loads_is_not_called_damaged(
 ):
     old, new = (record.models["pooled"] for record in records)
     old.save(tmp_path)
-    read = storage.read_manifest
+    read = storage.read_sealed
 
     def read_and_replace(*arguments):
-        monkeypatch.setattr(storage, "read_manifest", read)
+        monkeypatch.setattr(storage, "read_sealed", read)
         manifest = read(*arguments)
         new.save(tmp_path)
         return manifest
 
-    monkeypatch.setattr(storage, "read_manifest", read_and_replace)
+    monkeypatch.setattr(storage, "read_sealed", read_and_replace)
     assert list(sts.load(tmp_path).features.groups) == ["levenshtein"]
