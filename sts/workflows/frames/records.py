@@ -23,11 +23,16 @@ _PROFILED_CHARACTERS = 500
 
 
 class Records(NamedTuple):
-    """Holds rows, the text of each, and the names of the columns that the texts are from."""
+    """Holds rows, the text of each, and the names of the columns that the texts are from.
+
+    If a text is made of several columns, `fields` has each column's text for each row, with ""
+    for a blank. Otherwise it is empty.
+    """
 
     frame: pd.DataFrame
     texts: list[str]
     columns: Sequence[str] = ()
+    fields: Sequence[Sequence[str]] = ()
 
     @classmethod
     def of_texts(cls, texts: list[str]) -> "Records":
@@ -53,11 +58,14 @@ def as_records(
     is_plain = frame.shape[1] == 1 and columns is None
     positions = [0] if is_plain else _text_columns(frame, columns, prefix, usual)
     values: Any = frame.iloc[:, positions[0]]
+    fields: list[tuple[str, ...]] = []
     if columns is not None or len(positions) > 1:  # A column that was named may hold numbers.
         cells = (map(_spelt, frame.iloc[:, position].tolist()) for position in positions)
-        values = list(map(join_cells, zip(*cells, strict=True)))
+        fields = list(zip(*cells, strict=True))
+        values = list(map(join_cells, fields))
     texts = [text or "" for text in checked_texts(values, max_characters)]
-    return Records(frame, texts, [str(frame.columns[position]) for position in positions])
+    names = [str(frame.columns[position]) for position in positions]
+    return Records(frame, texts, names, fields if len(positions) > 1 else ())
 
 
 def as_frame(rows: Any) -> pd.DataFrame:
@@ -150,4 +158,5 @@ def _spelt(cell: Any) -> str:
     if is_missing(cell):
         return ""
     is_whole = isinstance(cell, float | np.floating) and float(cell).is_integer()
-    return as_text(int(cell) if is_whole else cell)
+    text = as_text(int(cell) if is_whole else cell)
+    return text if text.strip() else ""
