@@ -150,6 +150,20 @@ class Table:
         """Return the columns that hold neither a text nor the group."""
         return self._other_than(*self.text_columns, self.group_column)
 
+    def fields(self, row: Row) -> tuple[str, ...]:
+        """Return the text of each chosen column of a row from `open_records`, with "" for a blank.
+
+        They hold what the row's one text holds: all are blank if the row is skipped, and they end
+        where that text was cut.
+        """
+        fields, rest = [], row.texts[0]
+        for position in self.text_columns:
+            text = self._text(row.cells[position])
+            fields.append(rest[: len(text)] if text.strip() else "")
+            if text.strip():
+                rest = rest[len(text) + 1 :]
+        return tuple(fields)
+
     def _read_head(self, texts: int) -> list[Profile]:
         """Find the header and the usual shape of a row, and describe the columns."""
         filled = (record for record in self.grid.records() if not all(map(is_blank, record[1])))
@@ -234,7 +248,7 @@ class Table:
             cell = cells[position]
             if isinstance(cell, list | dict | bytes):
                 raise DataError(f"{self.name}, line {line}: no text in {self.columns[position]}.")
-            text = without_formula_guard(as_text(cell)) if self.grid.delimiter else as_text(cell)
+            text = self._text(cell)
             texts.append(text)
             faults.append(self._fault(cell, text))
         if self._is_joined:
@@ -247,6 +261,9 @@ class Table:
             if fault:
                 return Row(line, tuple(cells), ("",) * len(texts), fault, skipped=True)
         return Row(line, tuple(cells), tuple(texts), note)
+
+    def _text(self, cell: Cell) -> str:
+        return without_formula_guard(as_text(cell)) if self.grid.delimiter else as_text(cell)
 
     def _fault(self, cell: Cell, text: str) -> str:
         """Return why a cell holds no text that can be scored, or else nothing."""
