@@ -1,9 +1,10 @@
-"""Where the release's fixtures are, and the values that it gave."""
+"""Where the releases' fixtures are, and the values that they gave."""
 
 import json
 from pathlib import Path
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FORMAT_1 = FIXTURES / "format-1"
+FORMAT_2 = FIXTURES / "format-2"
 EXPECTED = json.loads((FORMAT_1 / "models" / "expected.json").read_bytes())
 PAIRS = EXPECTED["pairs"]
