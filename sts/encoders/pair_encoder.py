@@ -19,7 +19,7 @@ from sts.storage.digests import json_sha256, text_key
 
 Texts: TypeAlias = tuple[str, str]
 
-_STORE_FORMAT = 1
+_STORE_FORMAT = 2
 _LOGIT, _STATE = np.dtype("<f4"), np.dtype("<f2")
 _CACHE_BYTES = 128 << 20
 _PAIRS_PER_WRITE = 500

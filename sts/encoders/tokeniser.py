@@ -1,5 +1,6 @@
 """Cuts texts into a model's tokens, and groups them into batches of like length."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -89,9 +90,23 @@ def _load(files: ModelFiles, window: int) -> Any:
         raise damaged(path, error) from error
     tokeniser.no_padding()
     tokeniser.enable_truncation(window)
-    # A text that holds "[SEP]" means those five characters.
-    tokeniser.encode_special_tokens = True
+    _read_special_tokens_as_text(tokeniser)
     if files.settings("sentence_bert_config.json").get("do_lower_case"):
         steps = [normalizers.Lowercase(), tokeniser.normalizer]
         tokeniser.normalizer = normalizers.Sequence([step for step in steps if step is not None])
     return tokeniser
+
+
+def _read_special_tokens_as_text(tokeniser: Any) -> None:
+    """Make the tokeniser read a text's "[SEP]" as those five characters."""
+    from tokenizers import Regex, models, pre_tokenizers
+
+    tokeniser.encode_special_tokens = True
+    added = tokeniser.get_added_tokens_decoder().values()
+    special = [token.content for token in added if token.special]
+    if not special or not isinstance(tokeniser.model, models.Unigram):
+        return
+    # A Unigram vocabulary also has them as its likeliest pieces. No piece spans a split.
+    ends = "|".join(f"(?<={re.escape(text[:-1])}){re.escape(text[-1])}" for text in special)
+    steps = [tokeniser.pre_tokenizer, pre_tokenizers.Split(Regex(ends), "merged_with_next")]
+    tokeniser.pre_tokenizer = pre_tokenizers.Sequence([step for step in steps if step is not None])

@@ -112,6 +112,8 @@ class FeatureCache:
 
     def __init__(self, group: FeatureGroup) -> None:
         identity = group_identity(group)
+        if group._cache_version:
+            identity["cache"] = group._cache_version
         name = f"{str(identity['kind']).rpartition('.')[2]}-{json_sha256(identity)[:24]}.sqlite"
         self._store = BlobStore(cache_dir() / "features" / name)
         self._width = len(group.columns())

@@ -46,6 +46,8 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
     reads_raw_text: ClassVar[bool] = False
     uses_threads: ClassVar[bool] = False
     learns: ClassVar[bool] = False
+    # Raising this discards cached values after a fix, while saved models and studies stay valid.
+    _cache_version: ClassVar[int] = 0
 
     def columns(self) -> Sequence[str]:
         """Return the names of the columns."""

@@ -29,6 +29,7 @@ class NeuralGroup(FeatureGroup):
     """
 
     uses_threads = True
+    _cache_version = 1  # Before it, some tokenisers read "[SEP]" in a text as the special token.
 
     model: str
     name: str
