@@ -16,13 +16,13 @@ _is_checked = ContextVar("is_checked", default=False)
 
 def with_language_check(pairs: Iterable[GivenPair], edition: str | None) -> Iterable[GivenPair]:
     """Pass pairs on to a model of this edition, and warn after the last if some do not suit it."""
-    return _checked(pairs, edition) if _is_english(edition) and not _is_checked.get() else pairs
+    return _checked(pairs, edition) if is_english(edition) and not _is_checked.get() else pairs
 
 
 @contextmanager
 def language_checked(texts: Iterable[str], edition: str | None) -> Iterator[None]:
     """Warn now about the texts, and not again for each batch of them that the block scores."""
-    if _is_english(edition) and not _is_checked.get():
+    if is_english(edition) and not _is_checked.get():
         _warn(sum(map(is_other_language, texts)), "text(s) are not in English", edition)
     token = _is_checked.set(True)
     try:
@@ -31,7 +31,7 @@ def language_checked(texts: Iterable[str], edition: str | None) -> Iterator[None
         _is_checked.reset(token)
 
 
-def _is_english(edition: str | None) -> bool:
+def is_english(edition: str | None) -> bool:
     """Tell whether it is known to be. A model that a run has made may serve any language."""
     return edition is not None and edition.partition("@")[0] != MULTILINGUAL_MODEL
 
