@@ -21,6 +21,8 @@ HEAD_CHARACTERS = 1 << 20
 """Fewer rows are looked at where they hold more characters than this."""
 LONGEST_ROW = 1 << 24
 """Reading stops at a row or cell of this many characters, which keeps memory bounded."""
+TRUTHS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
+"""These words are read as numbers."""
 
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?\s*%?")
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}

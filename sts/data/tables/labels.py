@@ -14,7 +14,7 @@ import numpy as np
 
 from sts.arrays import Floats, Mask
 from sts.data.pairs import SEMEVAL_SCALE, UNIT_SCALE, Scale
-from sts.data.tables.grid import Cell, as_text, is_missing, is_number, list_lines, narrow
+from sts.data.tables.grid import TRUTHS, Cell, as_text, is_missing, is_number, list_lines, narrow
 from sts.data.tables.layout import Layout
 from sts.data.tables.scales import (
     ENOUGH_SCORES,
@@ -29,7 +29,6 @@ from sts.errors import ConfigError, DataError
 
 log = logging.getLogger(__name__)
 
-_TRUTHS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 _MAYBE_THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2},\d{3}")
 _MOST_LISTED = 12
 
@@ -85,7 +84,7 @@ def parse_score(cell: Cell, decimal: str | None) -> float:
     """Return a cell's number, 1 for yes or 0 for no, and NaN for anything else."""
     text = _text(cell)
     if not is_number(text):
-        return _TRUTHS.get(text.casefold(), math.nan)
+        return TRUTHS.get(text.casefold(), math.nan)
     decimal = decimal if isinstance(cell, str) else "."
     digits = text.removesuffix("%").replace("−", "-").strip()
     if decimal:

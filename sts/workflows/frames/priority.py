@@ -1,16 +1,12 @@
 """Orders rows by which of them should rather be kept."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
 
 from sts.arrays import Floats, Ints
-from sts.data.tables import grid
-from sts.data.tables.labels import parse_score
-from sts.errors import DataError
+from sts.data.tables.ranks import exact_ranks
 from sts.model.inputs import is_missing
 from sts.validation import invalid
 from sts.workflows.frames.records import Records, column_position
@@ -39,22 +35,5 @@ def keeping_order(records: Records, keep: str) -> Ints:
 def ordered_values(
     cells: Sequence[Any], place: Callable[[int], str], decimal: str | None = None
 ) -> Floats:
-    """Return numbers, or dates as numbers, with NaN for a blank. `place` names a faulty cell."""
-    values, kinds = np.full(len(cells), np.nan), set()
-    for at, cell in enumerate(cells):
-        if is_missing(cell) or grid.is_missing(text := grid.as_text(cell).strip()):
-            continue
-        values[at] = parse_score(cell, decimal)
-        kinds.add(is_date := np.isnan(values[at]))
-        if is_date:
-            with suppress(ValueError):
-                moment = datetime.fromisoformat(
-                    cell.isoformat() if isinstance(cell, date) else text
-                )
-                values[at] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        if np.isnan(values[at]) or len(kinds) > 1:
-            raise DataError(
-                f"{place(at)}: {text[:40]!r} cannot be ranked. The column must hold only numbers, "
-                "or only dates such as 2024-12-31."
-            )
-    return values
+    """Return the exact rank of each number or date, or NaN for a blank. `place` names a cell."""
+    return exact_ranks([None if is_missing(cell) else cell for cell in cells], place, decimal)
