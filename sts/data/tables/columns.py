@@ -12,6 +12,7 @@ from sts.data.tables.headers import (
     SCORE_WORDS,
     SURE_TEXT_WORDS,
     TEXT_WORDS,
+    ends_a_sentence,
     is_address_or_date,
     is_id_name,
     is_known_name,
@@ -22,6 +23,14 @@ from sts.errors import DataError
 
 _SIDES = {"1": 0, "a": 0, "2": 1, "b": 1}
 _MODEL_WORDS = frozenset({"model", "reference", "solution", "expected", "correct", "key"})
+# A column of such a name may say who wrote a text, or be what the row is about.
+_NAME_WORDS = frozenset(
+    {"name", "surname", "vorname", "nachname", "nom", "prénom", "nombre", "nome"}
+)
+_THING_WORDS = _NAME_WORDS | {"product", "model", "item", "title"}
+_CODE_WORDS = frozenset({"code", "sku", "ref", "slug"})
+_CONTENT_WORDS = TEXT_WORDS | {"subject", "prompt", "instruction", "comment", "review", "feedback"}
+_WORDS_OF_A_SENTENCE = 6
 
 
 class NoColumnError(DataError):
@@ -51,9 +60,32 @@ class Profile:
         return self._mostly(lambda value: any(map(str.isalpha, value))) and not self.is_numeric
 
     @property
+    def has_words(self) -> bool:
+        """Return whether over a quarter of the values have letters, other than yes or no."""
+        stated = (value for value in self.values if not (is_missing(value) or is_score(value)))
+        return 4 * sum(any(map(str.isalpha, value)) for value in stated) > len(self.values)
+
+    @property
     def is_prose(self) -> bool:
         """Return whether the values are phrases or sentences."""
         return self.is_wordy and self._mean_words >= 2.5
+
+    @property
+    def has_sentences(self) -> bool:
+        """Return whether most values end as sentences do, or are too long for names."""
+        return self.is_prose and self._mostly(
+            lambda value: ends_a_sentence(value) or len(value.split()) >= _WORDS_OF_A_SENTENCE
+        )
+
+    @property
+    def has_codes(self) -> bool:
+        """Return whether most values are like `T-101`, `2 Jan 2024`, a URL or a piece of JSON."""
+        return self._mostly(_is_code)
+
+    @property
+    def distinct_share(self) -> float:
+        """Return the number of distinct values over the number of values."""
+        return len(set(self.values)) / max(len(self.values), 1)
 
     @property
     def is_id(self) -> bool:
@@ -176,6 +208,63 @@ def find_texts(free: Sequence[Profile], count: int, layout: Layout, file: str) -
     if len(prose) == 1 < count and layout.naming == "flags":
         advice += ". `sts score --reference TEXT` needs only one"
     raise DataError(f"Cannot find {wanted} in {file}, among: {list_columns(free)}. {advice}.")
+
+
+def find_record_text(free: Sequence[Profile], layout: Layout, file: str) -> Profile:
+    """Return the column that stands for a whole row, in `dedupe`, `match`, `index` and `search`.
+
+    Rows that agree in it count as the same, so length is no reason to prefer a column: a short name
+    tells rows apart where a long category does not.
+
+    Raises:
+        DataError: If several columns are possible, or none.
+    """
+    possible = [
+        column
+        for column in free
+        if column.is_surely_text or (column.has_words and not (column.is_id and column.has_codes))
+    ]
+    has_answers = any(column.is_surely_text for column in possible)
+    main = [column for column in possible if not _is_incidental(column, has_answers)]
+    if len(called := _called_text(free)) == 1:
+        rivals = [c for c in main if c not in called and _rivals_text(c)]
+        possible = sorted([*called, *rivals], key=lambda column: column.position)
+    elif len(main) == 1 and _is_no_category(main[0]):
+        possible = main
+    if len(possible) > 1:
+        raise DataError(
+            f"More than one column of {file} may hold the text: {list_columns(possible)}. Choose "
+            f"with {layout.option('columns')}, which takes one column, or several that must agree."
+        )
+    return (possible or find_texts(free, 1, layout, file))[0]
+
+
+def _is_incidental(column: Profile, has_answers: bool) -> bool:
+    """Return whether a column seems to hold codes, labels or authors, which go with a text."""
+    if column.is_surely_text:
+        return False
+    is_label = column.is_named_for(SCORE_WORDS | _CODE_WORDS) and not column.is_prose
+    is_code = column.has_codes and _plain(column.name) not in _THING_WORDS
+    is_author = column.is_about_author and (has_answers or not column.is_named_for(_NAME_WORDS))
+    return column.is_id or is_code or is_label or is_author
+
+
+def _is_no_category(column: Profile) -> bool:
+    is_named = column.is_named_for(_CONTENT_WORDS) or _plain(column.name) in _NAME_WORDS
+    return is_named or column.has_sentences or column.distinct_share > 0.9
+
+
+def _rivals_text(column: Profile) -> bool:
+    """Return whether a column is too plainly a text to be passed over for one called `text`."""
+    is_named = column.is_named_for(_CONTENT_WORDS) and column.distinct_share > 0.5
+    return is_named or column.has_sentences
+
+
+def _is_code(value: str) -> bool:
+    digits, letters = sum(map(str.isdigit, value)), sum(map(str.isalpha, value))
+    is_token = digits > 0 and value.isascii() and " " not in value
+    is_json = value.startswith(('{"', '["', "[{"))
+    return is_token or digits >= letters or is_json or is_address_or_date(value)
 
 
 def _numbered_pair(columns: Sequence[Profile]) -> list[Profile]:

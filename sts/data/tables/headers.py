@@ -39,7 +39,9 @@ _FILLERS = _words("is pair student model human item address correct expected giv
 
 _Head: TypeAlias = Sequence[tuple[int, list[str]]]
 _MOST_TITLE_ROWS = 20
-_ADDRESS_OR_DATE = re.compile(r"\S+@\S+\.\w+|https?://\S+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b.{0,20}")
+_ADDRESS_OR_DATE = re.compile(
+    r"\S+@\S+\.\w+|https?://\S+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(\b|T).{0,24}"
+)
 # A form's export has its questions for a header. They speak to the reader, while those who answer
 # or ask for help speak of themselves.
 _PROMPT = re.compile(

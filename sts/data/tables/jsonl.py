@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from sts.data.tables.chats import is_chat
 from sts.data.tables.decoding import TextFile
 from sts.data.tables.grid import LONGEST_ROW, Absent, Cell, Grid, Record, as_text, row_too_long
 from sts.errors import DataError
@@ -26,7 +27,7 @@ def read_json(file: TextFile) -> Grid:
     objects = _ArrayItems if _opening(file).startswith("[") else _line_items
     keys: dict[str, None] = {}
     for _, content in objects(file):
-        if not keys and content and all(isinstance(v, dict | list) for v in content.values()):
+        if not keys and content and all(map(_is_nested, content.values())):
             raise DataError(f"{file.name} has its texts nested within an object. {_SHAPES}")
         if not content.keys() <= keys.keys():
             # An object that lacks keys must not set their order.
@@ -56,6 +57,10 @@ def json_array(objects: Iterable[str]) -> Iterator[str]:
     yield "["
     yield from ((",\n" if number else "\n") + each for number, each in enumerate(objects))
     yield "\n]\n"
+
+
+def _is_nested(cell: Cell) -> bool:
+    return isinstance(cell, dict | list) and not is_chat(cell)
 
 
 def _finite(cell: Cell) -> Cell:

@@ -9,9 +9,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from sts.data.tables.chats import cell_text, is_chat
 from sts.data.tables.columns import (
     NoColumnError,
     Profile,
+    find_record_text,
     find_texts,
     named_column,
     profile_columns,
@@ -28,8 +30,6 @@ log = logging.getLogger(__name__)
 
 # A blank row in these is there on purpose, or keeps lines aligned with another file.
 _GAPLESS_FORMATS = ("aligned", "semeval", "jsonl", "parquet", "frame")
-# Their reader gives a blank for an error or an unsaved formula too, and in ods for a merged cell.
-_DOUBTFUL_BLANKS = ("xls", "ods")
 # A CSV file has them in the language of the spreadsheet: #REF!, #BEZUG!, #¡REF!, #ССЫЛКА!
 _SPREADSHEET_ERROR = re.compile(
     r"#(N/[ABD]|NV|Н/Д|GETTING_DATA|[¡¿]?[A-ZÀ-ÞА-Я/0]{3,}[!?])|Err:5\d\d"
@@ -131,7 +131,7 @@ class Table:
         self, grid: Grid, name: str, layout: Layout, texts: int, joined: bool = False
     ) -> None:
         self.grid, self.name, self.layout = grid, name, layout
-        self._is_joined = joined and texts > 1
+        self._has_records, self._is_joined = joined, joined and texts > 1
         self.columns = self._read_head(texts)
         self.names = tuple(each.name or f"column_{each.position + 1}" for each in self.columns)
         self.label_columns = self._named_labels()
@@ -168,7 +168,7 @@ class Table:
         """Find the header and the usual shape of a row, and describe the columns."""
         filled = (record for record in self.grid.records() if not all(map(is_blank, record[1])))
         head = [
-            (line, [as_text(cell)[:_PROFILED_CHARACTERS] for cell in cells])
+            (line, [cell_text(cell)[:_PROFILED_CHARACTERS] for cell in cells])
             for line, cells in islice(filled, HEAD_ROWS)
         ]
         at = (
@@ -216,9 +216,12 @@ class Table:
 
     def _choose_texts(self, count: int) -> tuple[int, ...]:
         free = self._other_than(*self.label_columns, self.group_column)
-        positions = tuple(map(self._position, self.layout.columns)) or tuple(
-            column.position for column in find_texts(free, count, self.layout, self.name)
-        )
+        if self.layout.columns:
+            positions = tuple(map(self._position, self.layout.columns))
+        elif self._has_records:
+            positions = (find_record_text(free, self.layout, self.name).position,)
+        else:
+            positions = tuple(c.position for c in find_texts(free, count, self.layout, self.name))
         if len({*positions, *self.label_columns}) < count + len(self.label_columns):
             raise ConfigError(f"{self.name}: each text and the score need a column of their own.")
         chosen = " and ".join(str(self.columns[position]) for position in positions)
@@ -246,8 +249,11 @@ class Table:
         texts, faults, note = [], [], ""
         for position in self.text_columns:
             cell = cells[position]
-            if isinstance(cell, list | dict | bytes):
-                raise DataError(f"{self.name}, line {line}: no text in {self.columns[position]}.")
+            if isinstance(cell, list | dict | bytes) and not is_chat(cell):
+                raise DataError(
+                    f"{self.name}, line {line}: no text in {self.columns[position]}. Its cells "
+                    "must be texts, or lists of messages with a `role` and a `content`."
+                )
             text = self._text(cell)
             texts.append(text)
             faults.append(self._fault(cell, text))
@@ -263,7 +269,7 @@ class Table:
         return Row(line, tuple(cells), tuple(texts), note)
 
     def _text(self, cell: Cell) -> str:
-        return without_formula_guard(as_text(cell)) if self.grid.delimiter else as_text(cell)
+        return without_formula_guard(as_text(cell)) if self.grid.delimiter else cell_text(cell)
 
     def _fault(self, cell: Cell, text: str) -> str:
         """Return why a cell holds no text that can be scored, or else nothing."""
@@ -271,8 +277,9 @@ class Table:
             return "spreadsheet error in place of a text"
         if isinstance(cell, Formula):
             return "formula without a saved value"
-        if cell is None and self.grid.format in _DOUBTFUL_BLANKS and not self._is_joined:
-            return "empty, merged or error cell in place of a text"
+        # calamine gives a blank for an error in xls.
+        if cell is None and self.grid.format == "xls" and not self._is_joined:
+            return "empty or error cell in place of a text"
         return ""
 
     def _check_width(self, line: int, cells: list[Cell]) -> None:
@@ -331,12 +338,12 @@ class Table:
     def _too_long(self, lines: Sequence[int], count: int) -> DataError:
         cells = next(cells for line, cells in self._body() if line == lines[0])
         length, at = max(
-            (len(as_text(cells[at])), at) for at in self.text_columns if at < len(cells)
+            (len(self._text(cells[at])), at) for at in self.text_columns if at < len(cells)
         )
         option, place = self.layout.option, str(self.columns[at])
         if self._is_joined:
             place = "the record"
-            length = len(join_cells(as_text(cells[each]) for each in self.text_columns))
+            length = len(join_cells(self._text(cells[each]) for each in self.text_columns))
         return DataError(
             f"{self.name}, {list_lines(lines, count)}: a text is too long. On line {lines[0]}, "
             f"{place} has {length:,} characters. Raise {option('max_characters')} from "

@@ -156,7 +156,11 @@ def test_scores_and_their_scale(saved, caplog, scores, gold, scale):
         ("a,b,kim,lee\nA cat.,A dog.,1,2\n", {}, "3 'kim', 4 'lee'.*--label"),
         ("cat,dog\nsofa,couch\n", {}, "line 1: cannot tell.*--header"),
         ("a,b,task\nA cat.,A dog.,\n", {"group": "task"}, "line 2: the group"),
-        (JSONL + '{"s1": "A cat.", "s2": []}\n', {"format": "jsonl"}, "line 4: no text in 's2'"),
+        (
+            JSONL + '{"s1": "A cat.", "s2": ["A dog."]}\n',
+            {"format": "jsonl"},
+            "line 4: no text in 's2'",
+        ),
         (JSONL + '{"s1": \n', {"format": "jsonl"}, "line 4: JSON Lines"),
         ('[{"a": "x"}, 7]', {"format": "json"}, "item 2: a JSON array needs one whole object"),
         ('[{"a": "x"} {"a": "y"}]', {"format": "json"}, "item 2.*a comma"),
