@@ -7,18 +7,18 @@ import math
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from itertools import chain, islice
-from pathlib import Path, PurePosixPath
-from typing import Any
-from xml.etree import ElementTree
+from pathlib import Path
+from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, Record, as_text, is_blank
+from sts.data.tables.grid import HEAD_ROWS, Cell, Grid, Record, as_text, is_blank
 from sts.data.tables.headers import is_column_name, is_sentence
 from sts.data.tables.layout import Layout
+from sts.data.tables.outlines import Outline, ods_outlines, xlsx_outline
 from sts.data.tables.spool import spooled
 from sts.errors import DataError
 from sts.parallel.executor import chunked
@@ -35,6 +35,22 @@ _NO_TIME = datetime.datetime(1980, 1, 1)
 _NOT_XML = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]"
 _TO_ESCAPE = re.compile(rf"{_NOT_XML}|_(?=x[0-9A-Fa-f]{{4}}(_|{_NOT_XML}))")
 _NOTES_TITLE = re.compile(r"notes?|read ?me|about|info|instructions|legend|metadata", re.I)
+
+
+class _Sheet(NamedTuple):
+    """Gives a sheet's rows from the first on, and the top, left and bottom of its merged cells."""
+
+    name: str
+    height: int
+    rows: Callable[[], Iterator[list[Cell]]]
+    merges: Sequence[tuple[int, int, int]]
+
+
+class _Book(NamedTuple):
+    """Tells for each sheet's title whether it is visible, and loads a sheet by its title."""
+
+    titles: dict[str, bool]
+    load: Callable[[str], _Sheet]
 
 
 class _UndatedArchive(ZipFile):
@@ -104,16 +120,12 @@ def check_cell_lengths(row: Sequence[Cell], place: str) -> None:
 
 
 def _read(path: Path, name: str, format: str, layout: Layout, texts: int) -> Iterator[Record]:
-    from python_calamine import CalamineWorkbook
-
     try:
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        with (_open_xls if format == "xls" else _open_zipped)(path, name, format) as book:
             sheet = _choose_sheet(book, name, layout, texts)
-        if len(book.sheet_names) > 1:
+        if len(book.titles) > 1:
             log.info("%s: reading the sheet %r.", name, sheet.name)
-        yield from _records(
-            sheet, _errors_and_formulas(path, sheet.name) if format == "xlsx" else {}
-        )
+        yield from _records(sheet)
     except DataError:
         raise
     except Exception as error:  # Damage surfaces as whatever the zip or XML parser raises.
@@ -123,11 +135,65 @@ def _read(path: Path, name: str, format: str, layout: Layout, texts: int) -> Ite
         ) from error
 
 
-def _choose_sheet(book: Any, name: str, layout: Layout, texts: int) -> Any:
+@contextmanager
+def _open_zipped(path: Path, name: str, format: str) -> Iterator[_Book]:
+    """Open an xlsx or ods workbook. Each sheet's size is checked before calamine loads it."""
+    from python_calamine import CalamineWorkbook
+
+    with ZipFile(path) as archive, path.open("rb") as stream:
+        if damaged := archive.testzip():
+            raise ValueError(f"{damaged} is damaged")
+        # calamine loads all sheets of an ods workbook as it opens it.
+        outlines = ods_outlines(archive) if format == "ods" else {}
+        for title, outline in outlines.items():
+            outline.check_size(name, title)
+
+        def load(title: str) -> _Sheet:
+            outline = outlines[title] if format == "ods" else xlsx_outline(archive, title)
+            outline.check_size(name, title)
+            return _loaded(book.get_sheet_by_name(title), outline)
+
+        with CalamineWorkbook.from_filelike(stream) as book:
+            yield _Book(_titles(book), load)
+
+
+@contextmanager
+def _open_xls(path: Path, name: str, _format: str) -> Iterator[_Book]:
+    from python_calamine import CalamineWorkbook
+
+    def load(title: str) -> _Sheet:
+        sheet = book.get_sheet_by_name(title)
+        merges = [
+            (top, left, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()
+        ]
+        return _loaded(sheet, Outline(merges=merges))
+
+    with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        yield _Book(_titles(book), load)
+
+
+def _titles(book: Any) -> dict[str, bool]:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-    titles = [each.name for each in listed]
+    listed = (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
+    return {each.name: each.visible == SheetVisibleEnum.Visible for each in listed}
+
+
+def _loaded(sheet: Any, outline: Outline) -> _Sheet:
+    """Join calamine's values with the errors and unsaved formulas that it leaves blank."""
+    margin, unread = [None] * (sheet.start[1] if sheet.start else 0), outline.unread()
+    height = max(sheet.end[0] if sheet.end else -1, max(unread, default=-1)) + 1
+
+    def rows() -> Iterator[list[Cell]]:
+        values = sheet.iter_rows()
+        for row in range(height):
+            yield _with([*margin, *map(_value, next(values, ()))], unread.get(row, {}))
+
+    return _Sheet(sheet.name, sheet.height, rows, outline.merges)
+
+
+def _choose_sheet(book: _Book, name: str, layout: Layout, texts: int) -> _Sheet:
+    titles = list(book.titles)
     if layout.sheet is not None:
         by_key = {str(position): title for position, title in enumerate(titles, 1)}
         by_key |= {title.casefold(): title for title in titles}
@@ -135,9 +201,9 @@ def _choose_sheet(book: Any, name: str, layout: Layout, texts: int) -> Any:
             raise DataError(
                 f"{name} has no sheet {layout.sheet!r}. Its sheets are: {', '.join(titles)}."
             )
-        return book.get_sheet_by_name(by_key[key])
-    visible = [each.name for each in listed if each.visible == SheetVisibleEnum.Visible]
-    sheets = [book.get_sheet_by_name(title) for title in visible or titles[:1]]
+        return book.load(by_key[key])
+    visible = [title for title in titles if book.titles[title]]
+    sheets = [book.load(title) for title in visible or titles[:1]]
     wide = [sheet for sheet in sheets if _wide_rows(sheet, texts)]
     found = [sheet for sheet in wide if _holds_texts(sheet, layout, texts)] or wide or sheets[:1]
     tallest = max(found, key=lambda sheet: sheet.height)
@@ -150,36 +216,43 @@ def _choose_sheet(book: Any, name: str, layout: Layout, texts: int) -> Any:
     return found[0]
 
 
-def _wide_rows(sheet: Any, texts: int) -> list[list[str]]:
+def _wide_rows(sheet: _Sheet, texts: int) -> list[list[str]]:
     """Return the filled cells of those first rows that have enough of them for the texts."""
-    head = islice(sheet.iter_rows(), HEAD_ROWS)
+    head = islice(sheet.rows(), HEAD_ROWS)
     rows = ([as_text(cell)[:200] for cell in row if not is_blank(cell)] for row in head)
     return [row for row in rows if len(row) >= texts]
 
 
-def _holds_texts(sheet: Any, layout: Layout, texts: int) -> bool:
+def _holds_texts(sheet: _Sheet, layout: Layout, texts: int) -> bool:
     """Return whether a sheet has enough sentences, or enough names of columns, side by side."""
     rows = _wide_rows(sheet, texts)
     has_header = any(sum(is_column_name(c, layout) for c in row) >= texts for row in rows[:-1][:20])
     return has_header or any(sum(map(is_sentence, row)) >= texts for row in rows)
 
 
-def _records(sheet: Any, unread: dict[int, dict[int, str]]) -> Iterator[Record]:
+def _records(sheet: _Sheet) -> Iterator[Record]:
     # A merged cell serves every row that it spans. It fills only its first column, or a title
     # across the table would pass for its header.
     merges = defaultdict(list)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for top, left, bottom in sheet.merges:
         merges[top].append((left, bottom))
     spanning: list[tuple[int, int, Cell]] = []
-    margin = [None] * (sheet.start[1] if sheet.start else 0)
-    rows = sheet.iter_rows()
-    for row in range(max(sheet.end[0] if sheet.end else -1, max(unread, default=-1)) + 1):
-        cells = dict(enumerate([*margin, *map(_value, next(rows, ()))])) | unread.get(row, {})
+    for row, cells in enumerate(sheet.rows()):
         spanning = [each for each in spanning if each[1] >= row]
-        if any(cell is not None for cell in cells.values()):
-            cells |= {column: cell for column, _, cell in spanning}
-        spanning += [(left, bottom, cells.get(left)) for left, bottom in merges.get(row, ())]
-        yield row + 1, [cells.get(column) for column in range(max(cells, default=-1) + 1)]
+        is_filled = any(cell is not None for cell in cells)
+        if is_filled:
+            cells = _with(cells, {column: cell for column, _, cell in spanning})
+        for left, bottom in merges.get(row, ()):
+            spanning.append((left, bottom, cells[left] if left < len(cells) else None))
+        yield row + 1, cells if is_filled else []
+
+
+def _with(cells: list[Cell], changes: dict[int, Cell]) -> list[Cell]:
+    """Return a row with other cells in some columns, and longer if they are beyond its end."""
+    if not changes:
+        return cells
+    merged = dict(enumerate(cells)) | changes
+    return [merged.get(column) for column in range(max(merged) + 1)]
 
 
 def _value(cell: Cell) -> Cell:
@@ -187,51 +260,6 @@ def _value(cell: Cell) -> Cell:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) <= 2**53:
         return int(cell)
     return None if cell == "" else cell
-
-
-def _errors_and_formulas(path: Path, title: str) -> dict[int, dict[int, str]]:
-    """Return by row and column the errors and unsaved formulas, which calamine leaves blank."""
-    from openpyxl.utils.cell import coordinate_to_tuple
-
-    found: dict[int, dict[int, str]] = defaultdict(dict)
-    with ZipFile(path) as archive:
-        if damaged := archive.testzip():
-            raise ValueError(f"{damaged} is damaged")
-        if "xl/workbook.xml" not in archive.namelist():  # As in the binary xlsb.
-            return found
-        with archive.open(_sheet_part(archive, title)) as stream:
-            row = -1
-            for _, element in ElementTree.iterparse(stream):
-                if not element.tag.endswith("}row"):
-                    continue
-                row, column = int(element.get("r", row + 2)) - 1, -1
-                for cell in element:
-                    place = cell.get("r")
-                    column = coordinate_to_tuple(place)[1] - 1 if place else column + 1
-                    if text := _error_or_formula(cell):
-                        found[row][column] = text
-                element.clear()
-    return found
-
-
-def _error_or_formula(cell: ElementTree.Element) -> str | None:
-    parts = {child.tag.rpartition("}")[2]: child.text for child in cell}
-    if cell.get("t") == "e":
-        return parts.get("v") or "#N/A"
-    # A formula whose value is an empty text has the type `str`, and is no more than a blank.
-    is_unsaved = (
-        "f" in parts and not parts.get("v") and not (cell.get("t") == "str" and "v" in parts)
-    )
-    return Formula(f"={parts['f'] or ''}") if is_unsaved else None
-
-
-def _sheet_part(archive: ZipFile, title: str) -> str:
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-    sheet = next(each for each in sheets if each.get("name") == title)
-    key = next(value for name, value in sheet.items() if name.endswith("}id"))
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(link.get("Target", "") for link in links if link.get("Id") == key)
-    return str(PurePosixPath("/xl", target)).removeprefix("/")
 
 
 def _stored(cell: Cell, sheet: Any) -> Any:

@@ -99,10 +99,13 @@ def workbook(rows):
     return _zipped(parts)
 
 
-def open_document(rows):
-    """An ods workbook of texts."""
+def open_document(rows, more=""):
+    """An ods workbook of texts, with `more` rows that are given as XML."""
     office = "urn:oasis:names:tc:opendocument:xmlns"
     spaces = " ".join(f'xmlns:{name}="{office}:{name}:1.0"' for name in ("office", "table", "text"))
+    spaces += (
+        ' xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"'
+    )
     filled = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     cells = ((filled.format(escape(c)) if c else "<table:table-cell/>" for c in r) for r in rows)
     table = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in cells)
@@ -110,7 +113,7 @@ def open_document(rows):
         "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
         "META-INF/manifest.xml": f'<manifest:manifest xmlns:manifest="{office}:manifest:1.0"/>',
         "content.xml": f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-        f'<table:table table:name="Pairs">{table}</table:table>'
+        f'<table:table table:name="Pairs">{table}{more}</table:table>'
         "</office:spreadsheet></office:body></office:document-content>",
     }
     return _zipped(parts)

@@ -1,10 +1,12 @@
 import datetime
 import re
 import zipfile
+from unittest import mock
 
 import numpy as np
 import openpyxl
 import pytest
+import python_calamine
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
@@ -88,10 +90,73 @@ def test_errors_and_unsaved_formulas_get_no_score_and_stay_in_their_cells(workbo
     assert "1 row(s) skipped (formula without a saved value): line 6" in caplog.text
 
 
-@pytest.mark.parametrize("write", [old_workbook, open_document])
-def test_a_blank_that_may_hide_an_error_gets_no_score(saved, write):
-    found = rows_of(saved(write([*PAIRS[:2], [PAIR[0], ""]]), "book"))
+def test_a_blank_that_may_hide_an_error_gets_no_score(saved):
+    found = rows_of(saved(old_workbook([*PAIRS[:2], [PAIR[0], ""]]), "book"))
     assert [row.skipped for row in found] == [False, True]
+
+
+def ods_row(*cells, repeated=1):
+    start = f'<table:table-row table:number-rows-repeated="{repeated}">'
+    return f"{start}{''.join(cells)}</table:table-row>"
+
+
+def ods_cell(text, attributes=""):
+    start = f'<table:table-cell office:value-type="string" {attributes}>'
+    return f"{start}<text:p>{text}</text:p></table:table-cell>"
+
+
+def test_ods_gives_merged_cells_blanks_errors_and_formulas_as_xlsx_does(saved):
+    error = 'table:formula="of:=NA()" office:string-value="" calcext:value-type="error"'
+    more = [
+        ods_row(ods_cell("One.", 'table:number-rows-spanned="3"'), ods_cell("a")),
+        ods_row("<table:covered-table-cell/>", ods_cell("b"), repeated=2),
+        ods_row("<table:table-cell/>", ods_cell("c")),
+        ods_row(ods_cell("#N/A", f'{error} table:number-columns-repeated="2"')),
+        ods_row(ods_cell("d"), '<table:table-cell table:formula="of:=[.A2]"/>'),
+        ods_row('<table:table-cell table:number-columns-repeated="16384"/>', repeated=1_048_000),
+    ]
+    found = rows_of(saved(open_document(PAIRS[:1], "".join(more)), "book.ods"))
+    assert [row.texts for row in found[:4]] == [("One.", "a"), *[("One.", "b")] * 2, ("", "c")]
+    assert [row.cells for row in found if row.skipped] == [("#N/A", "#N/A"), ("d", "=[.A2]")]
+
+
+@pytest.fixture
+def no_sheet_is_loaded(monkeypatch):
+    """calamine would take gigabytes, so the refusal must come first."""
+    book = mock.MagicMock()
+    sheet = python_calamine.SheetMetadata(
+        "Pairs", python_calamine.SheetTypeEnum.WorkSheet, python_calamine.SheetVisibleEnum.Visible
+    )
+    book.from_filelike().__enter__().sheets_metadata = [sheet]
+    monkeypatch.setattr(python_calamine, "CalamineWorkbook", book)
+    yield book
+    book.from_filelike().__enter__().get_sheet_by_name.assert_not_called()
+
+
+@pytest.mark.parametrize("strays", [["Z1000000"], ["XFD900"], ["A1048576", "XFD2"]])
+def test_a_far_cell_in_xlsx_is_refused_by_its_place(workbook, no_sheet_is_loaded, strays):
+    book = openpyxl.load_workbook(path := workbook(Pairs=PAIRS))
+    for place in strays:
+        book.active[place] = " "
+    book.save(path)
+    with pytest.raises(DataError, match=f"'Pairs' reaches to {' and '.join(strays)},"):
+        rows_of(path)
+
+
+def test_a_far_cell_in_ods_is_refused_by_its_place(saved, no_sheet_is_loaded):
+    gap = '<table:table-cell table:number-columns-repeated="25"/>'
+    more = ods_row(gap, repeated=999_996) + ods_row(gap, ods_cell("x"))
+    no_sheet_is_loaded.from_filelike.reset_mock()
+    with pytest.raises(DataError, match="'Pairs' reaches to Z1000000,"):
+        rows_of(saved(open_document(PAIRS, more), "book.ods"))
+    no_sheet_is_loaded.from_filelike.assert_not_called()
+
+
+def test_a_far_cell_with_only_a_style_is_no_obstacle(workbook):
+    book = openpyxl.load_workbook(path := workbook(Pairs=PAIRS))
+    book.active["XFD1048576"].number_format = "0.0"
+    book.save(path)
+    assert len(rows_of(path)) == 2
 
 
 def test_a_workbook_gives_its_cells_as_they_are_shown(tmp_path):
