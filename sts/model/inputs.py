@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, TypeAlias, cast
 
 from sts.data.pairs import Pair
+from sts.data.tables.chats import cell_text, is_chat
 from sts.errors import DataError
 
 log = logging.getLogger(__name__)
@@ -50,16 +51,20 @@ def complete(pairs: Sequence[GivenPair]) -> tuple[list[int], list[Pair]]:
 def pairs_from_arguments(first: Any, second: Any) -> tuple[Any, bool]:
     """Return the pairs that the arguments of `similarity` stand for, and whether it is just one.
 
-    `second` is `...` if it was not given.
+    `second` is `...` if it was not given. One text beside a sequence is paired with each item.
     """
     if second is ...:
         is_pair = isinstance(first, tuple | list) and len(first) == 2 and all(map(_is_text, first))
         return ([first], True) if is_pair else (first, False)
     if not is_sequence(first) and not is_sequence(second):
         return [(first, second)], True
+    if isinstance(first, str):
+        return ((first, each) for each in second), False
+    if isinstance(second, str):
+        return ((each, second) for each in first), False
     if not (is_sequence(first) and is_sequence(second)):
         raise DataError(
-            "Give two texts, or two equally long sequences of texts, not "
+            "Give two texts, a sequence of texts and one text, or two equally long sequences, not "
             f"{described(first)} and {described(second)}."
         )
     firsts, seconds = list(first), list(second)
@@ -150,7 +155,9 @@ def _text(value: Any, number: int, max_characters: int, item: str = "Pair") -> s
     if not isinstance(value, str):
         if is_missing(value):
             return None
-        raise DataError(f"{item} {number} has {described(value)} where a text is due.")
+        if not is_chat(value):
+            raise DataError(f"{item} {number} has {described(value)} where a text is due.")
+        value = cell_text(value)
     if len(value) > max_characters:
         raise DataError(
             f"{item} {number} has a text of {len(value):,} characters; "

@@ -65,7 +65,8 @@ def similarity(
     Args:
         first: One text, or a sequence of them. Without `second`, one pair, or pairs as
             `Model.predict` takes them.
-        second: The other text, or an equally long sequence, which is matched by position.
+        second: The other text, or a sequence of them. Two sequences are matched by position, and
+            one text beside a sequence is scored with each of its texts.
         model: A `Model`, or anything that `load` takes. That is loaded once and kept.
 
     Returns:
@@ -76,7 +77,7 @@ def similarity(
         StsError: If the arguments are not texts, a text is too long, or the model cannot be had.
 
     Examples:
-        >>> sts.similarity(["It rains.", "It rains."], ["It rains.", None], model="basic")
+        >>> sts.similarity(["It rains.", None], "It rains.", model="basic")
         array([ 5., nan])
     """
     return _measured(first, second, model, is_coverage=False)
@@ -96,7 +97,8 @@ def coverage(
     Args:
         answer: One answer, or a sequence of them. Without `reference`, pairs of an answer and its
             reference, as `Model.predict` takes them.
-        reference: The reference for every answer, or a sequence with one for each.
+        reference: One reference, or a sequence of them. Two sequences are matched by position, and
+            one text beside a sequence is paired with each of its texts.
         model: A `Model`, or anything that `load` takes. That is loaded once and kept.
 
     Returns:
@@ -110,11 +112,6 @@ def coverage(
         >>> sts.coverage(["It rains. The sky is grey.", ""], "It rains.", model="basic")
         array([1., 0.])
     """
-    from sts.model.inputs import is_sequence
-
-    if isinstance(reference, str) and is_sequence(answer):
-        answer = list(answer)
-        reference = [reference] * len(answer)
     return _measured(answer, reference, model, is_coverage=True)
 
 

@@ -57,6 +57,29 @@ def test_two_sequences_are_paired_by_position(model, expected, holder):
     assert sts.similarity(holder(FIRSTS), holder(SECONDS), model) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("holder", [list, tuple, np.array, pd.Series, iter])
+def test_one_text_is_paired_with_each_of_a_sequence(model, holder):
+    one, repeated = SECONDS[0], [SECONDS[0]] * len(FIRSTS)
+    for measure in (sts.similarity, sts.coverage):
+        assert measure(holder(FIRSTS), one, model) == pytest.approx(
+            measure(FIRSTS, repeated, model)
+        )
+        assert measure(one, holder(FIRSTS), model) == pytest.approx(
+            measure(repeated, FIRSTS, model)
+        )
+    assert model.explain(holder(FIRSTS), one) == model.explain(FIRSTS, repeated)
+    assert model.explain(one, holder(FIRSTS)) == model.explain(repeated, FIRSTS)
+
+
+def test_a_chat_is_scored_as_its_turns(model):
+    chats = pa.table({"a": [[{"role": "user", "content": FIRSTS[0]}]], "b": SECONDS[:1]})
+    assert model.predict(chats) == model.predict([(f"user: {FIRSTS[0]}", SECONDS[0])])
+
+
+def test_every_public_name_is_listed():
+    assert set(sts.__all__) <= set(dir(sts))
+
+
 def test_explanations_come_one_for_each_pair(model):
     expected = [model.explain(*pair) for pair in PAIRS]
     assert model.explain(WIDE) == model.explain(FIRSTS, np.array(SECONDS)) == expected
@@ -137,7 +160,8 @@ def test_what_is_not_pairs_of_texts_is_refused(model, pairs, message):
         ([{"a": "x"}, {"b": "x"}], "the dict"),
         ([{"a", "b"}, {"a", "b"}], "the set"),
         ([PLAIN, PLAIN], "the DataFrame"),
-        (["ab", ["a", "b"]], "two equally long sequences"),
+        ([None, ["a", "b"]], "two equally long sequences"),
+        ([PLAIN, "ab"], "the DataFrame"),
         ([FIRSTS, SECONDS[:2]], "have 3 and 2"),
         ([PAIRS, PAIRS], "the tuple"),
     ],
