@@ -20,6 +20,10 @@ ENGLISH = [
     "Ludwig van Beethoven",
     "José María de la Cruz",
     "Иван Петрович Сидоров",
+    "tamsin korhonen 14 wallaroo parade koonawarra yallambie 3085 vic 19710302",
+    "marika vanhatalo, 7, tuulikki circuit, kallaroo, 6025, wa",
+    "ottavio brunelleschi, fiorenza castiglione, ermanno pellizzari",
+    "kwabena mwangaza wanjiru kiambu",
     "Sony Bravia KDL-40V3000 LCD HDTV",
     "ok thx bye",
     "git rebase --onto origin/main HEAD~3",
@@ -34,6 +38,13 @@ ENGLISH = [
 @pytest.mark.parametrize("text", FOREIGN)
 def test_other_languages_are_told(text):
     assert is_other_language(text)
+
+
+@pytest.mark.parametrize(
+    "text", [*FOREIGN, "Ek weet nie waar my pakkie is nie, en dit is al baie laat."]
+)
+def test_they_are_told_without_capitals_and_stops(text):
+    assert is_other_language(text.lower().rstrip("."))
 
 
 def test_names_codes_and_short_english_are_not():
