@@ -16,7 +16,8 @@ from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.data.sets import DATA_SETS
 from sts.encoders.published import TEACHER_DATA
-from sts.evaluation.metrics import WEIGHTED_MEAN, evaluate
+from sts.evaluation.means import WEIGHTED_MEAN
+from sts.evaluation.metrics import evaluate
 from sts.evaluation.scored_set import prediction_table, scored_sets
 from sts.features.neural.group import NeuralGroup
 from sts.fetch.declarations import RESOURCES

@@ -23,7 +23,7 @@ from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
 from sts.corpora.index import load_term_index
 from sts.evaluation.correlation import pearson
-from sts.evaluation.metrics import WEIGHTED_MEAN
+from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.paired import estimates
 from sts.evaluation.scored_set import scored_sets
 from sts.features.knowledge.word_match import content_tokens

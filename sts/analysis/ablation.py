@@ -10,10 +10,11 @@ from typing import Any, Literal
 import numpy as np
 from sklearn.base import clone
 
+from sts.analysis.formatting import INTERVAL_METHOD
 from sts.analysis.results import Basis, scores_of
 from sts.errors import ConfigError, FormatError
 from sts.evaluation.correlation import Interval
-from sts.evaluation.metrics import pair_counts
+from sts.evaluation.means import pair_counts
 from sts.evaluation.paired import estimates
 from sts.evaluation.scored_set import scored_sets
 from sts.features.feature_set import FeatureSet
@@ -26,8 +27,12 @@ from sts.storage.manifests import read_manifest
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 ABLATION_FILE = "ablation.json"
+_UNCLUSTERED = (
+    "An earlier release made these intervals, and they are too narrow where pairs share a sentence "
+    "or a group. It kept no predictions, so run the ablation again to correct them."
+)
 
 Mode = Literal["full", "alone", "without"]
 Level = Literal["system", "feature", "group"]
@@ -39,8 +44,8 @@ LEVELS: tuple[Level, ...] = ("feature", "group")
 class Effect:
     """An effect is a variant's result on one set, or in the weighted mean.
 
-    `change` is its r minus the full system's, and `interval` is that change's, from a paired
-    bootstrap. Where they are NaN, `undefined` says why.
+    `change` is its r minus the full system's, and `interval` is that change's, from paired
+    resampling. Where they are NaN, `undefined` says why.
     """
 
     dataset: str
@@ -81,6 +86,7 @@ class Ablation:
     """An ablation holds the results of the full system and of all its variants.
 
     `contamination` says, by set, why the full system's figures are contaminated, if any are.
+    `clustered` is false if it is so old that its intervals took all distinct pairs as independent.
     """
 
     name: str
@@ -90,6 +96,7 @@ class Ablation:
     full: Variant
     variants: tuple[Variant, ...]
     contamination: dict[str, str] = field(default_factory=dict)
+    clustered: bool = True
 
     def tables(self) -> dict[str, list[Variant]]:
         """Return the variants under headings such as `Each group left out`."""
@@ -108,7 +115,8 @@ class Ablation:
         )
         return (
             f"Pearson's r on {pairs}. A change is the variant's r minus the full system's, with a "
-            "95% interval from a paired bootstrap that is not corrected for the number of variants."
+            "paired 95% interval that is not corrected for the number of variants. "
+            + (INTERVAL_METHOD if self.clustered else _UNCLUSTERED)
         )
 
 
@@ -284,6 +292,7 @@ def load_ablation(folder: Path) -> Ablation:
             full=_variant(**stored["full"]),
             variants=tuple(_variant(**each) for each in stored["variants"]),
             contamination=stored.get("contamination", {}),
+            clustered=stored.get("clustered", False),
         )
     except (ValueError, KeyError, TypeError) as error:
         raise FormatError(f"The ablation in {folder} is damaged: {error!r}.") from error

@@ -1,20 +1,22 @@
 """This module carries a trained model over to new labels, and compares the two on them."""
 
+import math
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import rankdata, zscore
 from sklearn.frozen import FrozenEstimator
 
 from sts.arrays import Floats, Ints, Mask
 from sts.data.pairs import UNIT_SCALE, Pair, PairSet
 from sts.data.tables.scales import rare_rows
+from sts.evaluation.bootstrap import RESAMPLES
 from sts.evaluation.decisions import held_out_decisions
-from sts.evaluation.metrics import WEIGHTED_MEAN
+from sts.evaluation.means import evaluable, weighted_mean
 from sts.evaluation.paired import Estimate, estimates
-from sts.evaluation.scored_set import ScoredSet, numbered
+from sts.evaluation.scored_set import ScoredSet, numbered, pool
 from sts.features.extraction import Extractor
 from sts.features.feature_set import Extracted, FeatureSet
 from sts.features.group import FeatureGroup
@@ -132,19 +134,19 @@ def compare_with_start(
     groups = fold_groups(spec.train)
     training = TrainingRows(extracted, pairs.gold, pairs.scale, groups, np.zeros_like(groups))
     folds = training.folds(spec.folds, spec.seed)
-    pair_ids = fold_groups([replace(pairs, groups=None)])
+    labels = ScoredSet.of_texts("all", pairs.gold, pairs.gold, pairs.pairs, pairs.groups)
 
     def performance(scores: Floats, scores_within: Callable[[Ints], Floats]) -> Performance:
-        measures = {"pearson": _mean_r(pairs.gold, scores, folds, pair_ids, spec.seed)}
+        measures = {"pearson": _mean_r(labels, scores, folds, spec.seed)}
         if measure == "spearman":
-            measures[measure] = _mean_r(pairs.gold, scores, folds, pair_ids, spec.seed, rankdata)
+            measures[measure] = _mean_r(labels, scores, folds, spec.seed, rankdata)
         if pairs.is_yes_no:
             is_yes = pairs.gold == 1
             said_yes = held_out_decisions(is_yes, scores, folds, scores_within)
-            measures["accuracy"] = _of_answers("accuracy", is_yes, said_yes, pair_ids, spec.seed)
-            measures["f1"] = _of_answers("f1", is_yes, said_yes, pair_ids, spec.seed)
+            measures["accuracy"] = _of_answers("accuracy", is_yes, said_yes, labels, spec.seed)
+            measures["f1"] = _of_answers("f1", is_yes, said_yes, labels, spec.seed)
             if measure == "f1_no":
-                measures[measure] = _of_answers("f1", ~is_yes, ~said_yes, pair_ids, spec.seed)
+                measures[measure] = _of_answers("f1", ~is_yes, ~said_yes, labels, spec.seed)
         return Performance(measures, float(np.abs(scores - pairs.gold).mean()))
 
     own = spec.features.only(start.features.columns)
@@ -188,16 +190,17 @@ def _scores_within(spec: RunSpec, training: TrainingRows) -> Floats:
     )
 
 
-def _of_answers(measure: str, is_yes: Mask, said_yes: Mask, pair_ids: Ints, seed: int) -> Estimate:
-    answers = ScoredSet("all", 1.0 * is_yes, 1.0 * said_yes, pair_ids, threshold=0.5)
+def _of_answers(
+    measure: str, is_yes: Mask, said_yes: Mask, labels: ScoredSet, seed: int
+) -> Estimate:
+    answers = replace(labels, gold=1.0 * is_yes, predictions=1.0 * said_yes, threshold=0.5)
     return estimates([answers], seed, measure=measure)[answers.name]
 
 
 def _mean_r(
-    gold: Floats,
+    labels: ScoredSet,
     scores: Floats,
     folds: Ints,
-    pair_ids: Ints,
     seed: int,
     transform: Callable[[Floats], Floats] = np.asarray,
 ) -> Estimate:
@@ -207,10 +210,24 @@ def _mean_r(
     would lower a pooled r, though they reorder no model's pairs.
     """
     members = {f"fold {fold + 1}": folds == fold for fold in np.unique(folds)}
-    sets = [
+    parts = [
         ScoredSet(
-            name, transform(gold[rows]), transform(scores[rows]), numbered(pair_ids[rows].tolist())
+            name,
+            transform(labels.gold[rows]),
+            transform(scores[rows]),
+            numbered(labels.pair_ids[rows].tolist()),
+            keys=None if labels.keys is None else labels.keys[rows],
         )
         for name, rows in members.items()
     ]
-    return estimates(sets, seed)[WEIGHTED_MEAN]
+    if reason := weighted_mean(parts)[1]:
+        return Estimate(math.nan, np.full(RESAMPLES, np.nan), reason)
+    # Once each fold is standardised, the pooled r is that mean. As one set, it also varies by whole
+    # groups, of which a fold may hold only one.
+    joined = pool(
+        [
+            replace(each, gold=zscore(each.gold), predictions=zscore(each.predictions))
+            for each in evaluable(parts)
+        ]
+    )
+    return estimates([joined], seed)[joined.name]

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sts.analysis.formatting import SAMPLE_CAVEAT, rate
+from sts.analysis.formatting import INTERVAL_METHOD, SAMPLE_CAVEAT, rate, unchecked_note
 from sts.analysis.report.page import Block, Notice, Report, Section
 from sts.analysis.report.table import Cell, Column, Score, Table
 from sts.analysis.results import sets_of
+from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.measures import MEASURES
-from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.scored_set import pool
 from sts.evaluation.significance import holm
@@ -27,7 +27,7 @@ MEAN, UNSEEN_BY_ALL = "mean", "unseen by all"
 _ALPHA = 0.05
 _TIED, _SEEN, _CONTAMINATED, _UNKNOWN = "*†‡§"
 _LEGEND = {
-    _TIED: "cannot be told from the best (paired bootstrap, Holm's correction, 5% level)",
+    _TIED: "cannot be told from the best (a paired test, Holm's correction, 5% level)",
     _SEEN: "trained on other labelled pairs of this corpus",
     _CONTAMINATED: "trained on some of these very pairs, and so never counted as the best",
     _UNKNOWN: "training data unknown",
@@ -189,6 +189,8 @@ class Benchmark:
             f"{own} for {name}" for name, own in editions.items() if own and own not in name
         ]:
             yield f"The editions are {', '.join(untold)}."
+        unchecked = {name: each.record.unchecked for (name, _), each in self.results.items()}
+        yield from (unchecked_note(name, sets) for name, sets in unchecked.items() if sets)
         if self.failures:
             yield "A blank is a run that failed."
 
@@ -198,8 +200,7 @@ class Benchmark:
             [column, sizes.get(column), *map(_scores(entries).get, self.systems)]
             for column, entries in self._grid.items()
         ]
-        note = "A bootstrap resamples the distinct pairs of each test set."
-        return Table("With 95% intervals", ["task", "pairs", *self.systems], rows, note)
+        return Table("With 95% intervals", ["task", "pairs", *self.systems], rows, INTERVAL_METHOD)
 
     def _by_system(self) -> Table:
         rows: list[list[Cell]] = []
@@ -263,12 +264,8 @@ def _means(columns: Sequence[Mapping[str, _Entry]]) -> dict[str, _Entry]:
 
 def _mean(entries: Sequence[_Entry]) -> _Entry:
     parts, marks = [each.estimate for each in entries], {each.mark for each in entries}
-    estimate = Estimate(
-        float(np.mean([each.value for each in parts])),
-        np.mean([each.samples for each in parts], axis=0),
-    )
     gravest = next((mark for mark in (_CONTAMINATED, _SEEN, _UNKNOWN) if mark in marks), "")
-    return _Entry(estimate, gravest)
+    return _Entry(Estimate.mean(parts), gravest)
 
 
 def _scores(entries: Mapping[str, _Entry]) -> dict[str, Score]:

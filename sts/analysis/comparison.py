@@ -9,15 +9,21 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from sts.analysis.formatting import CONTAMINATED, contamination_note, figure, interval
-from sts.analysis.results import Basis, aligned_sets, check_names, contamination_of
+from sts.analysis.formatting import (
+    CONTAMINATED,
+    INTERVAL_METHOD,
+    contamination_note,
+    figure,
+    interval,
+)
+from sts.analysis.results import Basis, aligned_sets, check_names, contamination_of, current_metrics
 from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval, pearson
+from sts.evaluation.means import WEIGHTED_MEAN, evaluable, pair_counts
 from sts.evaluation.measures import MEASURES, Decisions, Pearson
-from sts.evaluation.metrics import WEIGHTED_MEAN, evaluable, pair_counts
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.results import SetResult, as_dict, set_results
-from sts.evaluation.scored_set import ScoredSet, warn_of_repeats
+from sts.evaluation.scored_set import ScoredSet
 from sts.evaluation.significance import TESTS, holm, is_same_system, zou_interval
 from sts.progress import track
 from sts.runner.record import RunRecord
@@ -39,10 +45,11 @@ class Difference:
     Attributes:
         difference: The `first` run's value minus the `second` run's.
         between: The correlation between the two runs' predictions.
-        zou: Zou's interval of a difference in Pearson's r.
-        statistic: Williams' t or Steiger's z.
+        zou: Zou's interval of a difference in Pearson's r, which takes the pairs as independent.
+        statistic: Williams' t or Steiger's z, which do so too.
         p_test: The p-value of that, or for yes/no answers and rankings of the randomisation test.
-        bootstrap: The paired bootstrap's interval of the difference; its p-value is `p_bootstrap`.
+        bootstrap: The paired bootstrap's interval of the difference, widened to the jackknife's so
+            that it allows for shared sentences and groups. Its p-value is `p_bootstrap`.
         p_holm: `p` after Holm's correction.
         identical: Whether the predictions are the same, but perhaps for their scale.
         contaminated: The names of those of the two runs whose figure here is contaminated.
@@ -67,7 +74,7 @@ class Difference:
     @property
     def p(self) -> float:
         """Return the larger of the two p-values, which is valid if either test is."""
-        # The test assumes normal scores and no repeated pairs; the bootstrap needs many pairs.
+        # The test assumes normal scores and independent pairs; resampling needs many pairs.
         return self.p_bootstrap if self.p_test is None else max(self.p_bootstrap, self.p_test)
 
     @property
@@ -174,19 +181,22 @@ class Comparison:
         family = "1 difference" if self.family_size == 1 else f"{self.family_size} differences"
         measure = MEASURES[self.measure]
         subject = "Pearson's r" if self.measure == "pearson" else measure.title
-        bootstrap = f"a paired bootstrap ({self.resamples:,} resamples of distinct pairs)"
+        bootstrap = f"paired resampling ({self.resamples:,} resamples)"
         origin = f"Each p is from {bootstrap}"
         if isinstance(measure, Pearson | Decisions):
             test = _TEST_TITLES[self.test] + " on ranks" * (self.measure == "spearman")
             test = "an exact randomisation test" if isinstance(measure, Decisions) else test
             origin = (
                 f"For a set, p is the larger of those from {test} and from {bootstrap}; the "
-                "weighted mean has only the bootstrap"
+                "weighted mean has only the latter"
             )
+        independent = ""
+        if self.measure == "pearson":
+            independent = f" Zou's interval and {_TEST_TITLES[self.test]} do not allow for them."
         return (
             f"{subject[0].upper()}{subject[1:]} on {pairs}, with 95% intervals. A difference holds "
             f"if p < {LEVEL} after Holm's correction over the {family} tested here. {origin}. The "
-            "intervals are not corrected."
+            f"intervals are not corrected. {INTERVAL_METHOD}{independent}"
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -247,9 +257,7 @@ def compare(
     check_integer("The seed", seed, low=0)
     basis = on or _common_basis(records)
     sets = aligned_sets(records, basis)
-    if measure == "pearson":
-        warn_of_repeats(sets[0])
-    elif measure != "spearman":
+    if measure not in ("pearson", "spearman"):
         _check_answers(records, sets, measure, basis)
     run_pairs = [(a, b) for a, b in combinations(range(len(records)), 2) if all_pairs or a == 0]
     n_differences = len(run_pairs) * (len(sets[0]) + 1)
@@ -287,7 +295,7 @@ def compare(
         family_size=sum(not math.isnan(p) for p in p_values),
         standings={
             own.name: set_results(
-                own.sets, own.estimates, run.metrics if basis == "test" else None, measure
+                own.sets, own.estimates, current_metrics(run) if basis == "test" else None, measure
             )
             for own, run in zip(systems, records, strict=True)
         },

@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from sts.evaluation.correlation import Interval
-from sts.evaluation.metrics import WEIGHTED_MEAN
+from sts.evaluation.means import WEIGHTED_MEAN
 
 METRIC_TITLES = {
     "pearson/pooled": "pooled r (ALL)",
@@ -13,6 +14,10 @@ METRIC_TITLES = {
     "cv/pearson": "cross-validated r",
 }
 SAMPLE_CAVEAT = "The sample is model-labelled: for trying things out, not a result to cite."
+INTERVAL_METHOD = (
+    "Intervals and tests allow for pairs that share a sentence or a group: each is the more "
+    "cautious of a bootstrap of the distinct pairs and a jackknife of those clusters."
+)
 CONTAMINATED = "contaminated"
 
 
@@ -50,6 +55,14 @@ def marked(name: str, contamination: object) -> str:
 def contamination_note(name: str, reason: str) -> str:
     """Say why a run is contaminated, to go beside its figures."""
     return f"{name} is {CONTAMINATED}: {reason}. Its figures do not show how it does on new pairs."
+
+
+def unchecked_note(name: str, sets: Sequence[str]) -> str:
+    """Say which of a system's training sets were not searched for the test pairs."""
+    return (
+        f"Overlap was not checked between the test pairs and the training data of {name}: "
+        f"{', '.join(sets)} could not be downloaded."
+    )
 
 
 def rate(per_second: float | None) -> str:

@@ -12,7 +12,8 @@ from sts.analysis.formatting import set_title
 from sts.analysis.results import metrics_of, references_of, short_names
 from sts.data.sets import corpora_of, usual_measure
 from sts.errors import ConfigError
-from sts.evaluation.metrics import AGGREGATES, WEIGHTED_MEAN
+from sts.evaluation.means import WEIGHTED_MEAN
+from sts.evaluation.metrics import AGGREGATES
 from sts.runner.record import RunRecord
 
 SET, SEED, RUN, TRAIN_SIZE = "set", "seed", "run", "data.train_size"

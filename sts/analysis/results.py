@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Literal
@@ -14,7 +14,8 @@ from sts.analysis.formatting import marked
 from sts.data.sets import DATA_SETS
 from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval
-from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, evaluable, pair_counts, pooled_metrics
+from sts.evaluation.means import WEIGHTED_MEAN, evaluable, pair_counts
+from sts.evaluation.metrics import FISHER, Metrics, evaluate
 from sts.evaluation.paired import estimates
 from sts.evaluation.published import PUBLISHED
 from sts.evaluation.results import set_results
@@ -69,13 +70,26 @@ def contamination_of(record: RunRecord, basis: Basis) -> dict[str, str]:
     return reasons | {WEIGHTED_MEAN: "; ".join(by_set.values())}
 
 
+def current_metrics(record: RunRecord) -> Metrics:
+    """Return the run's metrics, computed anew from its predictions if it is older than 0.3.
+
+    The intervals of such a run took all pairs as independent, and release 0.1 pooled sets of
+    different scales as they were.
+    """
+    stored, names = record.metrics, [each.name for each in record.test_sets]
+    if record.predictions is None or any(stored.has_interval(name, FISHER) for name in names):
+        return stored
+    usual = "spearman" if stored.has_interval(WEIGHTED_MEAN, "spearman") else "pearson"
+    scales, seed = [each.scale for each in record.test_sets], record.config.get("seed", 0)
+    found = evaluate(sets_of(record, "test"), seed, scales, usual)
+    return Metrics(stored.values | found.values, stored.undefined | found.undefined)
+
+
 def metrics_of(record: RunRecord) -> dict[str, float]:
     """Return the run's figures by name."""
     if record.predictions is None:
         return record.metrics.values
-    # Release 0.1 pooled sets of different scales as they were, so its stored figures may be wrong.
-    sets, scales = scored_sets(record.predictions), [each.scale for each in record.test_sets]
-    values = record.metrics.values | pooled_metrics(sets, scales).values
+    sets, values = scored_sets(record.predictions), dict(current_metrics(record).values)
     if usable := evaluable(sets):
         ranked = [values.get(f"spearman/{each.name}", np.nan) for each in usable]
         mean = np.average(ranked, weights=list(map(len, usable)))
@@ -127,7 +141,7 @@ def result_rows(record: RunRecord, basis: Basis = "test") -> list[ResultRow]:
         return []
     sets, contaminated = scored_sets(scores_of(record, basis)), contamination_of(record, basis)
     if basis == "test":
-        metrics = record.metrics
+        metrics = current_metrics(record)
         published = published_figures(record.test_sets).get(record.published or "", {})
     else:
         metrics, published = Metrics(), {}
@@ -230,7 +244,10 @@ def aligned_sets(records: Sequence[RunRecord], basis: Basis) -> list[list[Scored
                 f"{records[0].name} and {record.name} were scored on different pairs: {difference}."
             )
     by_name = [{scored.name: scored for scored in sets_of(record, basis)} for record in records]
-    return [[sets[name] for name in by_name[0]] for sets in by_name]
+    # Paired estimates need the same clusters, and not every run was told the pairs' groups.
+    grouped = next((at for at, table in enumerate(tables) if "group" in table), 0)
+    keys = {name: by_name[grouped][name].keys for name in by_name[0]}
+    return [[replace(sets[name], keys=keys[name]) for name in keys] for sets in by_name]
 
 
 def _first_difference(first: pd.DataFrame, second: pd.DataFrame) -> str | None:

@@ -1,21 +1,22 @@
 """Defines the measures of how well predictions agree with gold labels.
 
 A measure is a function of how often each distinct pair counts. Counting each once gives its value,
-and the bootstrap's counts give its resamples.
+the bootstrap's counts give its resamples, and leaving out clusters gives its jackknife.
 """
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import binom, zscore
 
 from sts.arrays import Floats, Ints, Mask
 from sts.evaluation.bootstrap import RESAMPLES, draw_counts
-from sts.evaluation.correlation import spearman
+from sts.evaluation.clusters import Jackknife
+from sts.evaluation.correlation import Interval, spearman
 from sts.evaluation.scored_set import ScoredSet
 
 Counts: TypeAlias = Iterable[Ints]
@@ -27,6 +28,7 @@ class Measure(ABC):
     """A measure scores one system on one set. More is better."""
 
     title: str
+    limits: ClassVar[Interval] = Interval(0.0, 1.0)
 
     def why_unusable(self, scored: ScoredSet) -> str | None:
         """Say why no system could have a value on this set, or return None."""
@@ -55,12 +57,28 @@ class Measure(ABC):
         with np.errstate(invalid="ignore"):
             return self._values(scored, draw_counts(scored.distinct_pairs, generator, resamples))
 
+    def jackknife(self, scored: ScoredSet) -> Jackknife | None:
+        """Return the effect of leaving out each cluster, or None if the value is undefined."""
+        if self.why_undefined(scored):
+            return None
+        with np.errstate(invalid="ignore", divide="ignore"):
+            changes = self._changes(scored)
+        # If nothing can be measured without a cluster, the whole value rests on it.
+        changes = np.where(np.isfinite(changes), changes, -self.value(scored))
+        return scored.clusters.jackknife(changes, _shares(scored))
+
     @abstractmethod
     def _values(self, scored: ScoredSet, counts: Counts) -> Floats: ...
+
+    @abstractmethod
+    def _changes(self, scored: ScoredSet) -> Floats:
+        """Return by how much the value changes when each cluster is left out."""
 
 
 class Pearson(Measure):
     """Measures the linear correlation."""
+
+    limits = Interval(-1.0, 1.0)
 
     def why_unusable(self, scored: ScoredSet) -> str | None:
         return scored.unusable
@@ -72,9 +90,11 @@ class Pearson(Measure):
         return scored.pearson
 
     def _values(self, scored: ScoredSet, counts: Counts) -> Floats:
-        x, y = scored.gold - scored.gold.mean(), scored.predictions - scored.predictions.mean()
-        terms = (np.ones_like(x), x, y, x * x, y * y, x * y)
+        terms = _moments(scored.gold, scored.predictions)
         return _correlation(*_sums(terms, scored.pair_ids, counts))
+
+    def _changes(self, scored: ScoredSet) -> Floats:
+        return _changes_of_sums(_correlation, _moments(scored.gold, scored.predictions), scored)
 
 
 class Spearman(Pearson):
@@ -93,6 +113,18 @@ class Spearman(Pearson):
             sums.append([(weights * term).sum(axis=1) for term in terms])
         return _correlation(*np.concatenate(sums, axis=1))
 
+    def _changes(self, scored: ScoredSet) -> Floats:
+        gold, predicted = _Levels(scored.gold), _Levels(scored.predictions)
+        x, y = (zscore(each.ranks(np.ones((1, len(scored))))[0]) for each in (gold, predicted))
+        rho = self.value(scored)
+        # A pair also raises the ranks of all pairs above it.
+        slopes = np.zeros(len(scored))
+        for levels, own, other in ((gold, x, y), (predicted, y, x)):
+            spread = levels.ranks(np.ones((1, len(scored)))).std()
+            slopes -= levels.ranks((other - rho * own)[None])[0] / (spread * len(scored))
+        at_fixed_ranks = _changes_of_sums(_correlation, _moments(x, y), scored)
+        return at_fixed_ranks + _changes_of_slopes(slopes, scored)
+
 
 class AveragePrecision(Measure):
     """Measures the mean precision at the score of each yes. It needs no threshold."""
@@ -106,6 +138,17 @@ class AveragePrecision(Measure):
             accepted = np.maximum(descending.totals(weights).cumsum(axis=1), 1)
             values.append((yeses * yeses.cumsum(axis=1) / accepted).sum(axis=1) / yeses.sum(axis=1))
         return np.concatenate(values)
+
+    def _changes(self, scored: ScoredSet) -> Floats:
+        levels = _Levels(-scored.predictions)
+        yeses, pairs = levels.totals(np.array([scored.gold, np.ones(len(scored))]))
+        precisions = yeses.cumsum() / pairs.cumsum()
+        # A pair also counts in the precision of every yes that scores no higher.
+        weights = yeses / pairs.cumsum()
+        gain, loss = (np.cumsum(each[::-1])[::-1] for each in (weights, weights * precisions))
+        of_yes = precisions - self.value(scored) + gain
+        slopes = scored.gold * of_yes[levels.level_of] - loss[levels.level_of]
+        return _changes_of_slopes(slopes / yeses.sum(), scored)
 
 
 @dataclass(frozen=True)
@@ -124,14 +167,14 @@ class Decisions(Measure):
         For accuracy this is McNemar's test. Unlike the bootstrap, it is valid however few of the
         answers differ.
         """
-        (_, is_yes, one), (_, _, other) = self._answers(first), self._answers(second)
-        sides = is_yes, ~is_yes
+        (is_yes, is_no, one), (_, _, other) = self._answers(first), self._answers(second)
+        sides = is_yes, is_no
         agreed = [(side & one & other).sum() for side in sides]
         disputed = [(side & (one != other)).sum() for side in sides]
 
         def value(won_on_yes: Ints, won_on_no: Ints) -> Floats:
             true, false = 1.0 * agreed[0] + won_on_yes, 1.0 * agreed[1] + won_on_no
-            return self.formula(true, false, is_yes.sum() - true, (~is_yes).sum() - false)
+            return self.formula(true, false, is_yes.sum() - true, is_no.sum() - false)
 
         # Chance decides which system says yes to each disputed pair.
         on_yes, on_no = np.ogrid[: disputed[0] + 1, : disputed[1] + 1]
@@ -140,15 +183,20 @@ class Decisions(Measure):
         observed = gaps[tuple((side & one & ~other).sum() for side in sides)]
         return min(1.0, float(chances[gaps >= observed - 1e-12].sum()))
 
-    def _answers(self, scored: ScoredSet) -> tuple[Ints, Mask, Mask]:
-        """Return each question's pair id, whether its answer is yes, and whether yes was said."""
+    def _answers(self, scored: ScoredSet) -> tuple[Mask, Mask, Mask]:
+        """Return the rows whose answer is yes, those whose answer is no, and where yes was said."""
         assert scored.threshold is not None
-        return scored.pair_ids, scored.gold == 1, scored.predictions >= scored.threshold
+        return scored.gold == 1, scored.gold == 0, scored.predictions >= scored.threshold
+
+    def _outcomes(self, scored: ScoredSet) -> tuple[Mask, ...]:
+        is_yes, is_no, said = self._answers(scored)
+        return is_yes & said, is_no & said, is_yes & ~said, is_no & ~said
 
     def _values(self, scored: ScoredSet, counts: Counts) -> Floats:
-        ids, is_yes, said = self._answers(scored)
-        outcomes = (is_yes & said, ~is_yes & said, is_yes & ~said, ~is_yes & ~said)
-        return self.formula(*_sums(outcomes, ids, counts, scored.distinct_pairs))
+        return self.formula(*_sums(self._outcomes(scored), scored.pair_ids, counts))
+
+    def _changes(self, scored: ScoredSet) -> Floats:
+        return _changes_of_sums(self.formula, self._outcomes(scored), scored)
 
 
 class TopChoice(Decisions):
@@ -159,13 +207,12 @@ class TopChoice(Decisions):
 
     why_undefined = Measure.why_undefined
 
-    def _answers(self, scored: ScoredSet) -> tuple[Ints, Mask, Mask]:
+    def _answers(self, scored: ScoredSet) -> tuple[Mask, Mask, Mask]:
         assert scored.items is not None
         is_right = scored.gold == 1
         best_wrong = np.full(scored.items.max() + 1, -np.inf)
         np.maximum.at(best_wrong, scored.items[~is_right], scored.predictions[~is_right])
-        won = scored.predictions[is_right] > best_wrong[scored.items[is_right]]
-        return scored.pair_ids[is_right], np.ones_like(won), won
+        return is_right, np.zeros_like(is_right), scored.predictions > best_wrong[scored.items]
 
 
 def _accuracy(true_yes: Floats, false_yes: Floats, missed: Floats, true_no: Floats) -> Floats:
@@ -210,10 +257,35 @@ class _Levels:
         return (totals.cumsum(axis=1) - totals / 2)[:, self.level_of]
 
 
-def _sums(terms: Iterable[Floats | Mask], ids: Ints, counts: Counts, distinct: int = 0) -> Floats:
+def _sums(terms: Iterable[Floats | Mask], ids: Ints, counts: Counts) -> Floats:
     """Return the sum of each term (rows) in each resample (columns)."""
-    by_pair = np.column_stack([np.bincount(ids, term, distinct) for term in terms])
+    by_pair = np.column_stack([np.bincount(ids, term) for term in terms])
     return np.concatenate([batch @ by_pair for batch in counts], dtype=float).T
+
+
+def _changes_of_sums(
+    formula: Callable[..., Floats], terms: Sequence[Floats | Mask], scored: ScoredSet
+) -> Floats:
+    """Return the exact change without each cluster, for a formula of the sums of terms."""
+    totals = np.sum(terms, axis=1, dtype=float, keepdims=True)
+    return formula(*(totals - list(map(scored.clusters.sums, terms)))) - formula(*totals)
+
+
+def _changes_of_slopes(slopes: Floats, scored: ScoredSet) -> Floats:
+    """Return the change without each cluster, given the derivative by each row's weight.
+
+    Ranking the rest anew for each cluster would take quadratic time.
+    """
+    return -scored.clusters.sums(slopes - slopes.mean()) / (1 - _shares(scored))
+
+
+def _shares(scored: ScoredSet) -> Floats:
+    return scored.clusters.sums(np.ones(len(scored))) / len(scored)
+
+
+def _moments(gold: Floats, predictions: Floats) -> tuple[Floats, ...]:
+    x, y = gold - gold.mean(), predictions - predictions.mean()
+    return np.ones_like(x), x, y, x * x, y * y, x * y
 
 
 def _correlation(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Floats) -> Floats:

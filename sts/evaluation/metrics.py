@@ -8,12 +8,13 @@ import numpy as np
 
 from sts.arrays import Floats
 from sts.data.pairs import Scale
-from sts.evaluation.bootstrap import percentile_interval
 from sts.evaluation.correlation import Interval, fisher_interval, pearson, spearman, why_undefined
-from sts.evaluation.measures import MEASURES, PEARSON, Measure
-from sts.evaluation.scored_set import ScoredSet, warn_of_repeats
+from sts.evaluation.means import WEIGHTED_MEAN, evaluable, weighted_mean
+from sts.evaluation.measures import MEASURES
+from sts.evaluation.paired import estimates
+from sts.evaluation.scored_set import ScoredSet
 
-WEIGHTED_MEAN = "weighted_mean"
+FISHER = "fisher"
 AGGREGATES = (WEIGHTED_MEAN, "pooled", "pooled_normalised")
 
 
@@ -54,19 +55,16 @@ def evaluate(
         scales: Each set's scale, which is needed where they differ.
         usual: The measure that papers report. Spearman has a mean and intervals only if it is that.
     """
-    warn_of_repeats(sets)
-    metrics = Metrics()
+    metrics, estimated = Metrics(), estimates(sets, seed)
     for scored in sets:
         metrics.add(f"pearson/{scored.name}", scored.pearson, scored.undefined)
-        metrics.add_interval(scored.name, fisher_interval(scored.pearson, len(scored)))
+        metrics.add_interval(scored.name, estimated[scored.name].interval)
+        metrics.add_interval(scored.name, fisher_interval(scored.pearson, len(scored)), FISHER)
         rho = math.nan if scored.undefined else spearman(scored.gold, scored.predictions)
         metrics.add(f"spearman/{scored.name}", rho)
-
-    mean, reason = weighted_mean(sets)
-    metrics.add(f"pearson/{WEIGHTED_MEAN}", mean, reason)
-    generator, usable = np.random.default_rng(seed), evaluable(sets)
-    samples = [PEARSON.resampled(scored, generator) for scored in usable]
-    metrics.add_interval(WEIGHTED_MEAN, _interval_of_mean(usable, samples))
+    mean = estimated[WEIGHTED_MEAN]
+    metrics.add(f"pearson/{WEIGHTED_MEAN}", mean.value, mean.undefined)
+    metrics.add_interval(WEIGHTED_MEAN, mean.interval)
 
     for scored in sets:
         if scored.threshold is not None:
@@ -104,53 +102,14 @@ def pooled_metrics(sets: Sequence[ScoredSet], scales: Sequence[Scale] | None = N
     return metrics
 
 
-def evaluable(sets: Sequence[ScoredSet], measure: Measure = PEARSON) -> list[ScoredSet]:
-    """Return the sets on which the measure can exist, whatever the system."""
-    return [scored for scored in sets if not measure.why_unusable(scored)]
-
-
-def pair_counts(sets: Sequence[ScoredSet], measure: Measure = PEARSON) -> dict[str, int]:
-    """Return the number of scored pairs in each set, and then behind the weighted mean."""
-    counts = {scored.name: len(scored) for scored in sets}
-    return counts | {WEIGHTED_MEAN: sum(map(len, evaluable(sets, measure)))}
-
-
-def weighted_mean(
-    sets: Sequence[ScoredSet], measure: Measure = PEARSON
-) -> tuple[float, str | None]:
-    """Return the sets' values averaged by their number of pairs, or NaN with the reason.
-
-    A set on which no system has a value is left out. A set on which this system has none makes the
-    mean undefined: leaving it out would reward the system for failing there.
-    """
-    usable = evaluable(sets, measure)
-    if not usable:
-        return math.nan, measure.why_unusable(sets[0])
-    for scored in usable:
-        if reason := measure.why_undefined(scored):
-            return math.nan, f"{reason} on {scored.name}"
-    values = [measure.value(scored) for scored in usable]
-    return float(np.average(values, weights=[len(scored) for scored in usable])), None
-
-
-def _add_measure(metrics: Metrics, name: str, sets: Sequence[ScoredSet], seed: int) -> None:
-    """Add a measure with its bootstrap interval, for the sets that have it and for their mean."""
-    measure, generator = MEASURES[name], np.random.default_rng(seed)
-    defined = [scored for scored in sets if not measure.why_undefined(scored)]
-    samples = [measure.resampled(scored, generator) for scored in defined]
-    for scored, own in zip(defined, samples, strict=True):
-        metrics.add(f"{name}/{scored.name}", measure.value(scored))
-        metrics.add_interval(scored.name, percentile_interval(own), name)
-    mean, reason = weighted_mean(sets, measure)
-    if not reason:
-        metrics.add(f"{name}/{WEIGHTED_MEAN}", mean)
-        metrics.add_interval(WEIGHTED_MEAN, _interval_of_mean(defined, samples), name)
-
-
-def _interval_of_mean(sets: Sequence[ScoredSet], samples: Sequence[Floats]) -> Interval:
-    if not sets:
-        return Interval(math.nan, math.nan)
-    return percentile_interval(np.average(np.column_stack(samples), 1, list(map(len, sets))))
+def _add_measure(metrics: Metrics, measure: str, sets: Sequence[ScoredSet], seed: int) -> None:
+    """Add a measure with its interval, for the sets that have it and for their mean."""
+    if not evaluable(sets, MEASURES[measure]):
+        return
+    for name, estimate in estimates(sets, seed, measure=measure).items():
+        if not estimate.undefined:
+            metrics.add(f"{measure}/{name}", estimate.value)
+            metrics.add_interval(name, estimate.interval, measure)
 
 
 def _pooled_normalised(sets: Sequence[ScoredSet]) -> float:

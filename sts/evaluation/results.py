@@ -5,20 +5,20 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sts.evaluation.correlation import Interval, fisher_interval
+from sts.evaluation.means import WEIGHTED_MEAN, pair_counts
 from sts.evaluation.measures import MEASURES
-from sts.evaluation.metrics import WEIGHTED_MEAN, Metrics, pair_counts
+from sts.evaluation.metrics import Metrics
 from sts.evaluation.paired import Estimate
 from sts.evaluation.scored_set import ScoredSet
-from sts.evaluation.significance import against_zero
 
 
 @dataclass(frozen=True)
 class SetResult:
     """A result is a system's value of a measure on one set, or in the weighted mean.
 
-    For Pearson's r a set has Fisher's interval and Student's t test, and the mean has the
-    bootstrap's. Other measures have the bootstrap's interval and no test. The p-value is not
-    corrected. Where the value is NaN, `undefined` says why.
+    The interval and the test allow for pairs that share a sentence or a group. Only Pearson's r has
+    the test, which is not corrected, and on a set also `fisher`: Fisher's interval, which takes
+    the pairs as independent. Where the value is NaN, `undefined` says why.
     """
 
     dataset: str
@@ -27,6 +27,7 @@ class SetResult:
     interval: Interval
     p_against_zero: float | None
     undefined: str | None
+    fisher: Interval | None = None
 
     @property
     def pearson(self) -> float:
@@ -42,17 +43,17 @@ def set_results(
 ) -> tuple[SetResult, ...]:
     """Return a result for each set and then the weighted mean, given `estimates(sets)`.
 
-    With the sets' `metrics`, the bootstrap's intervals come from there, so that all tables agree.
+    With the sets' `metrics`, the intervals come from there, so that all tables agree.
     """
     rows = []
     for name, n in pair_counts(sets, MEASURES[measure]).items():
         found = estimated[name]
         interval, p = found.interval, found.p if measure == "pearson" else None
-        if measure == "pearson" and name != WEIGHTED_MEAN:
-            interval, p = fisher_interval(found.value, n), against_zero(found.value, n).p
-        elif metrics and metrics.has_interval(name, measure):
+        has_fisher = measure == "pearson" and name != WEIGHTED_MEAN
+        fisher = fisher_interval(found.value, n) if has_fisher else None
+        if metrics and metrics.has_interval(name, measure):
             interval = metrics.interval(name, measure)
-        rows.append(SetResult(name, n, found.value, interval, p, found.undefined))
+        rows.append(SetResult(name, n, found.value, interval, p, found.undefined, fisher))
     return tuple(rows)
 
 

@@ -1,20 +1,18 @@
 """This module sets predictions beside gold scores: in a run's table, and as arrays for each set."""
 
-import logging
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from sts.arrays import Floats, Ints
-from sts.data.overlap import pair_key
-from sts.data.pairs import PairSet
+from sts.data.pairs import Pair, PairSet
+from sts.evaluation.clusters import Clusters, cluster_keys
 from sts.evaluation.correlation import FEWEST_PAIRS, pearson, why_undefined
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +28,21 @@ class ScoredSet:
     """From this prediction on, the answer is yes. It was chosen on training pairs."""
     items: Ints | None = None
     """The ids count from 0. In a ranking task the candidates of one item share theirs."""
+    keys: Ints | None = None
+    """Each pair's `cluster_keys`. Without them, only the repeats of a pair form a cluster."""
+
+    @classmethod
+    def of_texts(
+        cls,
+        name: str,
+        gold: Floats,
+        predictions: Floats,
+        pairs: Sequence[Pair],
+        groups: Iterable[Hashable] | None = None,
+    ) -> Self:
+        """Return a set whose repeats and clusters follow from its texts and groups."""
+        keys = cluster_keys(pairs, groups)
+        return cls(name, gold, predictions, numbered(map(tuple, keys[:, :2].tolist())), keys=keys)
 
     def __len__(self) -> int:
         return len(self.gold)
@@ -38,6 +51,14 @@ class ScoredSet:
     def distinct_pairs(self) -> int:
         """Return the number of pairs, counting repeats once."""
         return len(np.unique(self.pair_ids))
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        """Return the pairs that share a sentence or a group."""
+        if self.keys is not None:
+            return Clusters.of(self.keys)
+        # Sets with the same gold scores are the same pairs, scored twice.
+        return Clusters.of(self.pair_ids[:, None] ^ hash(self.gold.tobytes()))
 
     @cached_property
     def is_yes_no(self) -> bool:
@@ -70,23 +91,9 @@ class ScoredSet:
         return math.nan if self.undefined else pearson(self.gold, self.predictions)
 
 
-def warn_of_repeats(sets: Iterable[ScoredSet]) -> None:
-    """Warn of sets that are at least half repeats, as when each rater has a row."""
-    for each in sets:
-        if not each.unusable and 2 * each.distinct_pairs <= len(each):
-            log.warning(
-                "%s has only %d distinct pairs in %d rows. The interval of its r and its test "
-                "against zero count every row, and so overstate the evidence.%s",
-                each.name,
-                each.distinct_pairs,
-                len(each),
-                "" if each.is_ranking else " Keep one row for each pair.",
-            )
-
-
 def prediction_table(name: str, pair_set: PairSet, predictions: Floats) -> pd.DataFrame:
     """Return the table of one set's predictions that a run stores."""
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "dataset": name,
             "row": pair_set.rows,
@@ -96,6 +103,7 @@ def prediction_table(name: str, pair_set: PairSet, predictions: Floats) -> pd.Da
             "text_b": [second for _, second in pair_set.pairs],
         }
     )
+    return table.assign(group=list(pair_set.groups)) if pair_set.groups else table
 
 
 def scored_sets(
@@ -105,21 +113,23 @@ def scored_sets(
     sets = []
     for name, rows in table.groupby("dataset", sort=False):
         scored = rows[rows["gold"].notna()]
-        pairs = zip(scored["text_a"].tolist(), scored["text_b"].tolist(), strict=True)
+        pairs = list(zip(scored["text_a"].tolist(), scored["text_b"].tolist(), strict=True))
         gold, predictions = scored["gold"].to_numpy(), scored["prediction"].to_numpy()
-        pair_ids, items = numbered(map(pair_key, pairs)), numbered(scored["row"].tolist())
-        threshold = (thresholds or {}).get(name)
-        sets.append(ScoredSet(name, gold, predictions, pair_ids, threshold, items))
+        plain = ScoredSet.of_texts(name, gold, predictions, pairs, scored.get("group"))
+        threshold, items = (thresholds or {}).get(name), numbered(scored["row"].tolist())
+        sets.append(replace(plain, threshold=threshold, items=items))
     return sets
 
 
 def pool(sets: Sequence[ScoredSet]) -> ScoredSet:
     """Join sets on one scale into a set called `pooled`, for a correlation over all their pairs."""
+    keys = [each.keys for each in sets if each.keys is not None]
     return ScoredSet(
         "pooled",
         np.concatenate([each.gold for each in sets]),
         np.concatenate([each.predictions for each in sets]),
         numbered((each.name, pair) for each in sets for pair in each.pair_ids.tolist()),
+        keys=np.concatenate(keys) if len(keys) == len(sets) else None,
     )
 
 

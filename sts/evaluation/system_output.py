@@ -8,16 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from sts.arrays import Floats, Ints
+from sts.arrays import Floats
 from sts.data.loading import load_sets
-from sts.data.overlap import pair_key
 from sts.data.pairs import SEMEVAL_SCALE, Pair, PairSet, Scale
 from sts.data.sets import WITHHELD, named_sets
 from sts.data.tables.decoding import open_text
 from sts.data.tables.grid import is_missing
 from sts.data.tables.layout import DEFAULT_LAYOUT, Layout
 from sts.errors import DataError
-from sts.evaluation.scored_set import ScoredSet, numbered
+from sts.evaluation.scored_set import ScoredSet
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +74,7 @@ class _Gold:
     scores: Floats
     pairs: tuple[Pair, ...] | None
     scale: Scale = SEMEVAL_SCALE
+    groups: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def _golds(reference: str, layout: Layout, joined_output: bool) -> dict[str, _Go
     path = Path(reference)
     if reference in WITHHELD or named_sets(reference) or not path.exists():
         found = [
-            _Gold(each.name, each.source, each.gold, each.pairs, each.scale)
+            _Gold(each.name, each.source, each.gold, each.pairs, each.scale, each.groups)
             for each in load_sets([reference])
         ]
     elif path.is_dir():
@@ -169,7 +169,7 @@ def _gold_file(path: Path, layout: Layout) -> _Gold:
 
 
 def _pairs_beside(gold: Path, layout: Layout) -> tuple[Pair, ...] | None:
-    """Return the texts if they are at hand, as they tell the bootstrap which pairs repeat."""
+    """Return the texts if they are at hand, as they tell which pairs share a sentence."""
     name = _FILE_NAME.fullmatch(gold.name)
     path = name and gold.with_name(f"{name['prefix']}.input.{name['stem']}.txt")
     if not path or not path.is_file():
@@ -185,10 +185,11 @@ def _scored(gold: _Gold, path: Path, layout: Layout) -> ScoredSet:
         raise DataError(f"{path}, line {blank[0] + 1}: no score for a pair that has a gold score.")
     if outside := int(((predictions < gold.scale.low) | (predictions > gold.scale.high)).sum()):
         log.info("%s: %d scores lie outside %s, and count as they are.", path, outside, gold.scale)
-    pair_ids: Ints = np.arange(len(lines))
-    if gold.pairs and len(gold.pairs) > lines.max(initial=0):
-        pair_ids = numbered(pair_key(gold.pairs[line]) for line in lines)
-    return ScoredSet(gold.name, gold.scores[lines], predictions, pair_ids)
+    if not gold.pairs or len(gold.pairs) <= lines.max(initial=0):
+        return ScoredSet(gold.name, gold.scores[lines], predictions, np.arange(len(lines)))
+    pairs = [gold.pairs[line] for line in lines]
+    groups = gold.groups and [gold.groups[line] for line in lines]
+    return ScoredSet.of_texts(gold.name, gold.scores[lines], predictions, pairs, groups or None)
 
 
 def _on_scored_lines(gold: _Gold, scores: Floats, path: Path) -> Floats:

@@ -7,11 +7,12 @@ import numpy as np
 
 from sts.arrays import Floats, Ints, Mask
 from sts.data.pairs import Pair, Scale
-from sts.evaluation.correlation import Interval
+from sts.evaluation.clusters import Clusters
 from sts.evaluation.decisions import Proportion
 
 _STEPS = 20
 _EXAMPLES = 2
+_MOST_CUTS = 2_000
 _MOST_PLACES = 10
 
 
@@ -36,13 +37,11 @@ class Count(NamedTuple):
     examples: list[tuple[float, Pair]]
 
 
-def cut_at(threshold: float, is_yes: Mask, scores: Floats) -> Cut:
-    """Return the precision and the recall at a threshold."""
+def cut_at(threshold: float, is_yes: Mask, scores: Floats, clusters: Clusters | None = None) -> Cut:
+    """Return the precision and the recall at a threshold, allowing for the pairs' `clusters`."""
     is_taken = scores >= threshold
-    found = int((is_yes & is_taken).sum())
-    return Cut(
-        threshold, Proportion(found, int(is_taken.sum())), Proportion(found, int(is_yes.sum()))
-    )
+    precision = Proportion.of(is_yes, is_taken, clusters)
+    return Cut(threshold, precision, Proportion.of(is_taken, is_yes, clusters))
 
 
 def usual_thresholds(scale: Scale, scores: Floats) -> list[float]:
@@ -53,7 +52,9 @@ def usual_thresholds(scale: Scale, scores: Floats) -> list[float]:
     return steps[(reached > 0) & is_first_of_all].tolist()
 
 
-def recommend(is_yes: Mask, scores: Floats, precision: float | None = None) -> Cut | None:
+def recommend(
+    is_yes: Mask, scores: Floats, precision: float | None = None, clusters: Clusters | None = None
+) -> Cut | None:
     """Return the cut with the best F1, or else with the most recall at a `precision` that is sure.
 
     It is sure if the whole interval is above it. There may be no such cut.
@@ -65,11 +66,17 @@ def recommend(is_yes: Mask, scores: Floats, precision: float | None = None) -> C
     else:
         # Only a cut right below a yes can be the best, and that keeps the intervals few.
         worthy = np.flatnonzero((np.diff(found, prepend=0) > 0) & (found >= precision * taken))
-        sure = (at for at in worthy[::-1] if _interval(found[at], taken[at]).low >= precision)
+        # Clusters only widen an interval, and each look at them is a pass over all pairs.
+        likely = [at for at in worthy if Proportion(found[at], taken[at]).interval.low >= precision]
+        sure = (
+            at
+            for at in likely[:: -1 - len(likely) // _MOST_CUTS]
+            if Proportion.of(is_yes, level_of <= at, clusters).interval.low >= precision
+        )
         if (best := int(next(sure, -1))) < 0:
             return None
     lowest, below = -levels[best], -levels[min(best + 1, len(levels) - 1)]
-    return cut_at(_round_between(below, lowest), is_yes, scores)
+    return cut_at(_round_between(below, lowest), is_yes, scores, clusters)
 
 
 def counts_by_threshold(
@@ -91,10 +98,6 @@ def counts_by_threshold(
         Count(threshold, count, [(score, next(pairs)) for score in scores[own].tolist()])
         for threshold, count, own in zip(thresholds, counts, shown, strict=True)
     ]
-
-
-def _interval(found: float, taken: float) -> Interval:
-    return Proportion(int(found), int(taken)).interval
 
 
 def _round_between(below: float, lowest: float) -> float:

@@ -12,7 +12,8 @@ from sts.data.overlap import count_seen
 from sts.data.pairs import PairSet
 from sts.data.sets import usual_measure
 from sts.evaluation.decisions import decision_threshold
-from sts.evaluation.metrics import Metrics, evaluate, weighted_mean
+from sts.evaluation.means import weighted_mean
+from sts.evaluation.metrics import Metrics, evaluate
 from sts.evaluation.scored_set import prediction_table, scored_sets
 from sts.model.calibration import Calibration
 from sts.model.explanation import typical_rows

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
-from sts.data.loading import load_sets
+from sts.data.loading import list_sets, load_sets
 from sts.data.pairs import PairSet
 from sts.data.sets import DATA_SETS, corpora_of, named_sets
 from sts.encoders.published import known_corpora
+from sts.errors import DownloadError
 from sts.features.group import FeatureGroup
 from sts.features.neural.group import NeuralGroup
 from sts.runner.suite import Task
@@ -18,7 +20,7 @@ class Exposure:
     """Holds the labelled data that a system has seen.
 
     Attributes:
-        sets: The checksum of each set or file that it has seen whole.
+        sets: Each set or file that it has seen whole, with its checksum if it has been read.
         corpora: The corpora of which it has seen an unknown part.
         is_complete: Whether it is known to have seen nothing else.
         loaded: Those of `sets` that have been read already.
@@ -40,7 +42,9 @@ class Exposure:
         """Return what the pretrained models within some feature groups have seen."""
         found = Exposure()
         for group in groups:
-            found |= cls.of_sets(group.trained_on())
+            seen = group.trained_on()
+            found |= cls({each.reference: "" for name in seen for each in named_sets(name)})
+            found |= cls.of_sets(name for name in seen if not named_sets(name))
             found |= cls({}, frozenset(known_corpora(getattr(group, "distilled_from", "")) or ()))
             if isinstance(group, NeuralGroup):
                 corpora = known_corpora(group.model)
@@ -64,13 +68,31 @@ class Exposure:
 
     def pair_sets(self, task: Task) -> list[PairSet]:
         """Return the sets whose pairs are at hand. Of a model's files, only the task's own are."""
-        unread = self.sets.keys() - {each.source for each in self.loaded}
-        return [*self.loaded, *load_sets(sorted(filter(named_sets, unread))), *self._files(task)]
+        return [*self.loaded, *filter(None, self._named.values()), *self._files(task)]
+
+    @property
+    def unavailable(self) -> tuple[str, ...]:
+        """Return the named sets that it has seen, and that could not be downloaded."""
+        return tuple(_shortened(name for name, found in self._named.items() if found is None))
 
     def covers(self, task: Task) -> bool:
         """Tell whether the system has seen labelled pairs from the corpus of a test set."""
         tested = corpora_of(each.source for each in task.test if each.source in DATA_SETS)
         return bool(tested & corpora_of([*self.sets, *self.corpora]) or self._files(task))
+
+    @cached_property
+    def _named(self) -> dict[str, PairSet | None]:
+        """Read the named sets that have not been read. After a failed download, try no other."""
+        unread = self.sets.keys() - {each.source for each in self.loaded}
+        found: dict[str, PairSet | None] = dict.fromkeys(sorted(unread & DATA_SETS.keys()))
+        cached, is_offline = {each.name for each in list_sets() if each.cached}, False
+        for name in found:
+            if name in cached or not is_offline:
+                try:
+                    (found[name],) = load_sets([name])
+                except DownloadError:
+                    is_offline = True
+        return found
 
     def _files(self, task: Task) -> list[PairSet]:
         """Return the task's files that the system has seen, under whatever path."""

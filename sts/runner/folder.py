@@ -25,7 +25,7 @@ from sts.storage.manifests import read_manifest
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 RUN_MANIFEST = "run.json"
 SCATTER_PLOT = "scatter.png"
 _METRICS = "metrics.json"
@@ -109,6 +109,7 @@ def _manifest(record: RunRecord, tables: list[str], models: list[str]) -> dict[s
         "train_sets": [asdict(summary) for summary in record.train_sets],
         "test_sets": [asdict(summary) for summary in record.test_sets],
         "leaks": record.leaks,
+        "unchecked": record.unchecked,
         "contamination": record.contamination,  # For readers of the file; a record works it out.
         "resources": record.resources,
         "column_groups": record.column_groups,
@@ -146,6 +147,7 @@ def load_record(folder: Path) -> RunRecord:
             train_sets=train_sets,
             test_sets=test_sets,
             leaks=manifest["leaks"],
+            unchecked=tuple(manifest.get("unchecked", ())),  # Format 3 added it.
             metrics=Metrics(values, manifest["undefined"]),
             column_groups=manifest["column_groups"],
             predictions=tables.get("predictions"),

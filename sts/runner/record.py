@@ -64,10 +64,12 @@ class RunRecord:
         train_sets: The training sets.
         test_sets: The test sets; none under `evaluate=cv`.
         leaks: By source, how many pairs of an evaluated set a pretrained model was trained on.
+        unchecked: The sets that a benchmarked system was trained on, and that could not be
+            downloaded to look for its test pairs in them.
         metrics: The figures, under their names in MLflow.
         column_groups: The group of each feature column, in the table's order.
         predictions: The test pairs, with the columns dataset, row, gold, prediction, text_a and
-            text_b. None without a test set.
+            text_b, and group if any pair has one. None without a test set.
         test_features: The feature columns, row for row with `predictions`.
         out_of_fold: The same columns as `predictions` for the training pairs, if the run
             cross-validated. Under `per_set` the pooled model's rows follow the other models', with
@@ -86,6 +88,7 @@ class RunRecord:
     train_sets: tuple[SetSummary, ...]
     test_sets: tuple[SetSummary, ...]
     leaks: dict[str, int] = field(default_factory=dict)
+    unchecked: tuple[str, ...] = ()
     metrics: Metrics
     column_groups: Mapping[str, str]
     predictions: pd.DataFrame | None

@@ -9,11 +9,12 @@ import pandas as pd
 
 from sts.arrays import Floats
 from sts.data.pairs import PairSet
-from sts.data.sets import usual_measure
+from sts.data.sets import DATA_SETS, usual_measure
 from sts.evaluation.decisions import decision_threshold
 from sts.evaluation.metrics import evaluate
 from sts.evaluation.scored_set import prediction_table, scored_sets
 from sts.runner.execute import set_summary
+from sts.runner.exposure import Exposure
 from sts.runner.leaks import count_leaks
 from sts.runner.protocol import name_sets
 from sts.runner.provenance import code_version
@@ -31,9 +32,10 @@ def score_task(
     task: Task,
     config: Mapping[str, Any],
     resources: Mapping[str, str],
-    trained_on: Sequence[PairSet],
+    exposure: Exposure,
 ) -> RunRecord:
     """Score a task's test pairs, and return a record that has no features and no model."""
+    trained_on = exposure.pair_sets(task)
     started = time.perf_counter()
     scores = score(task, task.test)
     seconds = time.perf_counter() - started
@@ -47,7 +49,7 @@ def score_task(
     metrics = evaluate(sets, task.seed, [each.scale for each in task.test], usual)
     metrics.add(SECONDS, seconds)
     # One seen pair is a large share of a small sample, so the whole set must be affected too.
-    sources = [each.source for each in trained_on]
+    sources = [*(each.source for each in trained_on), *exposure.sets.keys() & DATA_SETS.keys()]
     suspects = (each for each in task.whole_test if not is_official(each.source, sources))
     affected = count_leaks(suspects, trained_on)
     if leaks := count_leaks((each for each in task.test if each.source in affected), trained_on):
@@ -61,6 +63,7 @@ def score_task(
         train_sets=(),
         test_sets=tuple(map(set_summary, test, task.test)),
         leaks=leaks,
+        unchecked=exposure.unavailable,
         metrics=metrics,
         column_groups={},
         predictions=predictions,

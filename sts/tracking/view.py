@@ -11,8 +11,9 @@ from mlflow.entities import Run
 
 from sts.analysis.grid import SEED, flat_settings, is_setting, varied_keys
 from sts.config.search_path import CONFIG_DIR, read_config_file
+from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.measures import MEASURES
-from sts.evaluation.metrics import AGGREGATES, WEIGHTED_MEAN
+from sts.evaluation.metrics import AGGREGATES
 from sts.tracking import tags
 from sts.tracking.frame import typed_parameter
 from sts.tracking.store import Store

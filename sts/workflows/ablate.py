@@ -26,7 +26,7 @@ from sts.config.compose import compose_config, config_errors
 from sts.config.overrides import key_of
 from sts.config.spec import build_spec
 from sts.errors import ConfigError
-from sts.evaluation.metrics import WEIGHTED_MEAN
+from sts.evaluation.means import WEIGHTED_MEAN
 from sts.parallel.launch import Launch
 from sts.runner import RunSpec
 from sts.storage.atomic import check_writable

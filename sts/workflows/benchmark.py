@@ -51,7 +51,8 @@ def benchmark(
     """Evaluate systems on each task of a suite.
 
     Each system on each task is a run, which is kept under `outputs/benchmark` and in MLflow, and is
-    reused while the system and the data stay the same. If one fails, the others go on.
+    reused while the system and the data stay the same. A function must also score a few of its
+    pairs as before. If one system fails, the others go on.
 
     Args:
         systems: The systems, or a mapping from their names in the table to them. Each is a `Model`
@@ -168,7 +169,7 @@ class _Runs:
                 exposure |= Exposure({each.source: each.scored().checksum for each in spec.train})
             exposure = _completed(exposure, declared)
             make = partial(run_and_save, spec, destination=self.destination)
-            record, folder = self._run(name, task, job_key(spec), make)
+            record, folder = self._run(name, task, job_key(spec), make, lambda _: True)
             return Result(
                 record,
                 folder,
@@ -181,27 +182,37 @@ class _Runs:
         data = {key: value for key, value in task.data.items() if value is not None}
         config = {"name": run_name, "system": name, "data": data, "seed": task.seed}
         config |= {"sample": task.sample, "trained_on": str(exposure)}
-        pairs = [each.checksum for each in (*task.test, *task.threshold_sets)]
+        pairs = [(each.checksum, each.groups) for each in (*task.test, *task.threshold_sets)]
         key = json_sha256([__version__, config, pairs, exposure.sets, system.identity(task)])
         editions = {key: edition for key, edition in system.editions.items() if edition}
         make = partial(self._score, system, task, config | editions, exposure)
-        record, folder = self._run(name, task, key, make)
+
+        def still_holds(record: RunRecord) -> bool:
+            can_check_more = bool(record.unchecked) and record.unchecked != exposure.unavailable
+            return not can_check_more and system.agrees_with(record, task)
+
+        record, folder = self._run(name, task, key, make, still_holds)
         seconds = record.metrics.values[SECONDS] if system.is_timed else None
         return Result(
             record, folder, exposure, seconds, edition=next(iter(editions.values()), None)
         )
 
     def _run(
-        self, name: str, task: Task, key: str, make: Callable[[Path], tuple[RunRecord, str | None]]
+        self,
+        name: str,
+        task: Task,
+        key: str,
+        make: Callable[[Path], tuple[RunRecord, str | None]],
+        still_holds: Callable[[RunRecord], bool],
     ) -> tuple[RunRecord, Path]:
         folder = RUNS / _slug(name) / f"{_slug(task.name)}-{key[:12]}"
         mark = folder / _FINISHED
         is_done = not self.fresh and mark.is_file()
         if is_done and (not self.destination or self.destination.has_finished(mark.read_text())):
             with suppress(FormatError):
-                record = load_record(folder)
-                log.info("Reusing %s on %s", name, task.name)
-                return record, folder
+                if still_holds(record := load_record(folder)):
+                    log.info("Reusing %s on %s", name, task.name)
+                    return record, folder
         log.info("Running %s on %s", name, task.name)
         mark.unlink(missing_ok=True)
         record, run_id = make(folder)
@@ -220,8 +231,7 @@ class _Runs:
         with destination.start(config["name"]) if destination else nullcontext() as tracked:
             if tracked:
                 tracked.log_scoring(config, task.test)
-            seen = exposure.pair_sets(task)
-            record = score_task(system.score, task, config, system.prepare(), seen)
+            record = score_task(system.score, task, config, system.prepare(), exposure)
             written = save_run(record, folder)
             if tracked:
                 tracked.log_results(record, written, folder)

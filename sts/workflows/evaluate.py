@@ -1,13 +1,17 @@
 """This workflow scores any system's SemEval output files against their gold scores."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 from sts.data.tables.layout import Layout
-from sts.evaluation.metrics import WEIGHTED_MEAN, evaluate
+from sts.evaluation.means import WEIGHTED_MEAN
+from sts.evaluation.metrics import evaluate
 from sts.evaluation.paired import estimates
 from sts.evaluation.results import SetResult, set_results
 from sts.evaluation.system_output import read_system_output
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,12 @@ class Evaluation:
 def evaluate_files(gold: str, predictions: Path, encoding: str | None = None) -> Evaluation:
     """Score a file or folder of SemEval output against a gold file, folder or named set."""
     output = read_system_output(gold, predictions, Layout(encoding=encoding, naming="flags"))
+    if textless := [each.name for each in output.sets if each.keys is None]:
+        log.info(
+            "The intervals of %s take the pairs as independent. To allow for repeated sentences, "
+            "put STS.input.SET.txt beside STS.gs.SET.txt.",
+            ", ".join(textless),
+        )
     metrics = evaluate(output.sets)
     results = set_results(output.sets, estimates(output.sets), metrics)
     contamination = _contamination(predictions, [scored.name for scored in output.sets])

@@ -18,18 +18,23 @@ from sts.encoders.files import ModelFiles
 from sts.errors import ConfigError, DataError, DownloadError
 from sts.evaluation.system_output import read_predictions
 from sts.features.identity import group_identity
-from sts.features.neural.cross_encoder import CrossEncoder
+from sts.features.neural.cross_encoder import CrossEncoder, declared_activation
 from sts.features.neural.embedding import Embedding
 from sts.features.user_code import CodeReader
 from sts.model import MANIFEST, READY_MODELS, editions
 from sts.model.lookup import find_edition, is_uri
 from sts.model.model import Model, editions_of, model_checksum
 from sts.runner.exposure import Exposure
+from sts.runner.record import RunRecord
 from sts.runner.suite import Suite, Task
 from sts.storage.digests import file_sha256
+from sts.text.sentence import analyse
 from sts.workflows.models import load
 
 _VECTOR_BYTES = 256 << 20
+_PAIRS_SCORED_AGAIN = 16
+# As a share of the scores' range. A network's rounding depends on the batch that a pair is in.
+_ROUNDING = 1e-4
 _KINDS = (
     f"A system is {', '.join(READY_MODELS)}, a model's folder or MLflow URI, experiment=NAME, a "
     "Hugging Face name or folder, module:function, or a folder of predictions."
@@ -54,6 +59,10 @@ class FixedSystem(ABC):
     def prepare(self) -> dict[str, str]:
         """Load what scoring needs, so that it is not timed, and return the resources' checksums."""
         return {}
+
+    def agrees_with(self, record: RunRecord, task: Task) -> bool:
+        """Return whether it still gives the scores of a run that had the same `identity`."""
+        return True
 
 
 def find_system(reference: Any, suite: Suite) -> FixedSystem | list[str]:
@@ -122,7 +131,7 @@ class _Pretrained(FixedSystem):
             )
             self._predict: Callable[[list[Pair]], Floats] = partial(_cosines, vectors)
         else:
-            self._predict = lambda pairs: group.transform(pairs)[:, 0]
+            self._predict = partial(_cross_scores, group, declared_activation(group.choice().files))
 
     def identity(self, task: Task) -> object:
         return group_identity(self._group)
@@ -146,6 +155,13 @@ def _cosines(vectors: BoundedCache[str, Floats], pairs: Sequence[Pair]) -> Float
     return np.array([a @ b for a, b in zip(found[::2], found[1::2], strict=True)], dtype=float)
 
 
+def _cross_scores(
+    group: CrossEncoder, activation: Callable[[Floats], Floats], pairs: Sequence[Pair]
+) -> Floats:
+    """Return the model's own scores, averaged over both orders of each pair."""
+    return activation(group.logits(analyse(pairs))[:, :, 0]).mean(axis=1)
+
+
 class _Function(FixedSystem):
     def __init__(self, function: Callable[[list[Pair]], Any]) -> None:
         # The digest is taken now, as the function may fill a table of its own when it runs.
@@ -156,6 +172,20 @@ class _Function(FixedSystem):
 
     def score(self, task: Task, sets: Sequence[PairSet]) -> list[Floats]:
         return _by_set(self._checked_scores, sets, task.test[0].scale)
+
+    def agrees_with(self, record: RunRecord, task: Task) -> bool:
+        # The digest covers the function's code, but no file, variable or service that it reads.
+        assert record.predictions is not None
+        stored = record.predictions["prediction"].to_numpy()
+        ranks = np.linspace(0, len(stored) - 1, _PAIRS_SCORED_AGAIN).astype(int)
+        is_chosen = np.isin(np.arange(len(stored)), np.argsort(stored, kind="stable")[ranks])
+        masks = np.split(is_chosen, np.cumsum([len(each) for each in task.test])[:-1])
+        try:
+            scores = self.score(task, list(map(PairSet.select, task.test, masks)))
+        except Exception:  # It may need all the pairs. If it fails on those too, that is reported.
+            return False
+        gaps = np.abs(np.concatenate(scores) - stored[is_chosen])
+        return bool(gaps.max() <= _ROUNDING * np.ptp(stored))
 
     def _checked_scores(self, pairs: list[Pair]) -> Floats:
         returned = self._function(list(pairs))

@@ -104,20 +104,22 @@ def threshold_report(
     from sts.evaluation.thresholds import counts_by_threshold
 
     if is_yes is not None:
-        return _with_labels(is_yes, values[is_labelled], scale, precision)
+        return _with_labels(pairs.scored(), is_yes, values[is_labelled], scale, precision)
     counts = counts_by_threshold(values, scale, lambda rows: [pairs.pairs[row] for row in rows])
     return ThresholdReport([], None, "Without labels, no threshold can be recommended.", counts)
 
 
 def _with_labels(
-    is_yes: Mask, scores: Floats, scale: Scale, precision: float | None
+    pairs: PairSet, is_yes: Mask, scores: Floats, scale: Scale, precision: float | None
 ) -> ThresholdReport:
     from sts.analysis.formatting import figure, interval
+    from sts.evaluation.clusters import Clusters, cluster_keys
     from sts.evaluation.thresholds import cut_at, recommend, usual_thresholds
 
-    best = recommend(is_yes, scores, precision)
+    clusters = Clusters.of(cluster_keys(pairs.pairs, pairs.groups))
+    best = recommend(is_yes, scores, precision, clusters)
     thresholds = {*usual_thresholds(scale, scores), *([best.threshold] if best else [])}
-    cuts = [cut_at(each, is_yes, scores) for each in sorted(thresholds, reverse=True)]
+    cuts = [cut_at(each, is_yes, scores, clusters) for each in sorted(thresholds, reverse=True)]
     if best is None:
         verdict = (
             f"No threshold is sure to have a precision of {precision:g} on these pairs. Label more "

@@ -9,7 +9,7 @@ from sts.analysis.results import result_rows
 from sts.config import load_spec
 from sts.data.pairs import UNIT_SCALE
 from sts.errors import ConfigError, DataError
-from sts.evaluation.metrics import evaluate
+from sts.evaluation.metrics import Metrics, evaluate
 from sts.evaluation.scored_set import scored_sets
 from sts.evaluation.significance import steiger, zou_interval
 from sts.runner import run
@@ -57,6 +57,36 @@ def test_equally_good_runs_do_not_differ(linear):
     comparison = compare([noisy_gold(linear, "a", 1, seed=1), noisy_gold(linear, "b", 1, seed=2)])
     assert not any(each.holds for each in comparison.contrasts[0].differences)
     assert all("may be chance" in sentence for sentence in comparison.sentences())
+
+
+def by_topic(record, name, seed):
+    """Return a run whose errors are the same within each of five topics of a set."""
+    topics = np.arange(len(record.predictions)) // 9
+    table = record.predictions.assign(gold=topics % 5.0, group=topics.astype(str))
+    errors = np.random.default_rng(seed).normal(size=15)[topics]
+    return changed(record, name, table.assign(prediction=table["gold"] + errors))
+
+
+def test_groups_count_if_either_run_was_told_them(linear):
+    first, second = by_topic(linear, "a", 1), by_topic(linear, "b", 2)
+    untold = [changed(r, r.name, r.predictions.drop(columns="group")) for r in (first, second)]
+    both, one, neither = (
+        compare(runs).contrasts[0].differences[0].bootstrap
+        for runs in ([first, second], [untold[0], second], untold)
+    )
+    assert one == both
+    assert np.ptp(both) > 2 * np.ptp(neither)
+
+
+def test_an_earlier_releases_intervals_are_worked_out_anew(linear):
+    table = by_topic(linear, "", 1).predictions
+    now = changed(linear, "run", table.assign(text_b=table["group"]).drop(columns="group"))
+    values = now.metrics.values
+    stored = {name: value for name, value in values.items() if not name.startswith("fisher")}
+    stored |= {n.replace("fisher", "pearson"): v for n, v in values.items() if n not in stored}
+    old = replace(now, metrics=Metrics(stored))
+    assert result_rows(old) == result_rows(now)
+    assert result_rows(old)[0].interval.low < old.metrics.interval("captions").low - 0.1
 
 
 def test_the_bootstrap_is_fine_enough_for_a_large_family(linear):

@@ -15,7 +15,7 @@ from sklearn.metrics import f1_score
 import sts
 from sts.config.suites import load_suite
 from sts.data.loading import load_sets
-from sts.errors import ConfigError, StsError
+from sts.errors import ConfigError, DownloadError, StsError
 from sts.runner.exposure import Exposure
 from tests.encoders.tiny import TEXTS, save_model
 from tests.guides import code_blocks, save_files
@@ -166,7 +166,7 @@ def test_a_failure_spares_the_others_and_finished_cells_are_reused(workspace, st
 from pathlib import Path
 def score(pairs):
     with open("calls", "a") as calls:
-        calls.write("x")
+        calls.write("x" * (len(pairs) == 45))
     if "?" in pairs[0][0] and Path("broken").exists():
         raise KeyError("questions")
     return [len(a) %s len(b) for a, b in pairs]
@@ -192,6 +192,63 @@ def score(pairs):
     assert [calls()[0], calls()[0], calls("--fresh")[0]] == [1, 0, 2]
     Path("flaky.py").write_text(source % "+ 2 *")
     assert calls()[0] == 2
+
+
+def test_a_functions_cell_is_reused_only_while_it_scores_as_before():
+    def weighted(pairs):
+        with Path("sizes").open("a") as sizes:
+            print(len(pairs), file=sizes)
+        return float(Path("weight").read_text()) * np.array(overlap(pairs))
+
+    def figure(weight):
+        Path("weight").write_text(weight)
+        return benchmark([weighted], suite("sample")).table["sample"].item()
+
+    first = figure("1")
+    assert [figure("1"), figure("-1")] == pytest.approx([first, -first])
+    assert Path("sizes").read_text().split() == ["135", "16", "16", "135"]
+
+
+def test_a_tasks_groups_widen_its_interval_and_are_stored():
+    gold, error = np.random.default_rng(0).uniform(0, 5, (2, 8)).repeat(20, axis=1)
+    rows = {"a": [f"first {n}" for n in range(160)], "b": [f"second {n}" for n in range(160)]}
+    pd.DataFrame(rows | {"score": gold, "topic": np.arange(160) // 20}).to_csv(
+        "own.csv", index=False
+    )
+    task = {"test": ["own.csv"], "columns": ["a", "b"], "label": "score"}
+    tasks = suite({"name": "plain", **task}, {"name": "grouped", "group": "topic", **task})
+    for _ in ("run", "reused"):
+        found = benchmark(
+            {"system": lambda pairs: (gold + error)[[int(a[6:]) for a, _ in pairs]]}, tasks
+        )
+        plain, grouped = (np.ptp(row[2].interval) for row in found.tables()["intervals"].rows[:2])
+        assert grouped > 3 * plain
+        assert np.ptp(found.results["system", "grouped"].record.metrics.interval("own")) > 3 * plain
+
+
+def test_training_sets_that_cannot_be_downloaded_are_named_and_checked_later(monkeypatch):
+    def offline(references):
+        if "sample/news" in references:
+            raise DownloadError("There is no network.")
+        return load_sets(references)
+
+    def run():
+        found = benchmark({"saved": folder}, suite({"name": "own", "test": ["own.csv"]}))
+        return found.tables()["table"].note, found.results["saved", "own"].record.contamination
+
+    write_pairs("own.csv", NEWS.pairs, NEWS.gold)
+    seen = suite({"name": "seen", "train": ["sample/news"], "test": ["sample/captions"]})
+    (trained,) = benchmark(["features.groups=[length] learner=linear"], seen).results.values()
+    folder = trained.folder
+    with monkeypatch.context() as patch:
+        patch.setattr("sts.runner.exposure.load_sets", offline)
+        for note, contamination in (run(), run()):
+            assert "Overlap was not checked" in note
+            assert "sample/news could not be downloaded" in note
+            assert contamination is None
+    note, contamination = run()
+    assert "not checked" not in note
+    assert "45 of the 45 pairs" in contamination
 
 
 @pytest.mark.parametrize(
@@ -253,6 +310,38 @@ def test_pretrained_models_give_what_their_own_library_gives(workspace):
     both_ways = cross.predict(pairs) + cross.predict([pair[::-1] for pair in pairs])
     assert list(scores) == pytest.approx(both_ways / 2, abs=1e-5)
     assert [row[-1] for row in found.tables()["systems"].rows] == ["unknown", "unknown"]
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        {"sbert_ce_default_activation_function": "torch.nn.modules.linear.Identity"},
+        {"sentence_transformers": {"activation_fn": "torch.nn.modules.activation.Tanh"}},
+    ],
+)
+def test_a_cross_encoder_has_the_activation_that_it_declares(workspace, declared):
+    peer = pytest.importorskip("sentence_transformers")
+    head = "AutoModelForSequenceClassification"
+    save_model(workspace / "cross", head=head, num_labels=1, initializer_range=1.0, **declared)
+    pairs = [(a, b) for a in TEXTS for b in TEXTS if a < b]
+    write_pairs("pairs.csv", pairs, [0, 1, 2, 3, 4, 5])
+    (result,) = benchmark(["cross"], suite({"name": "own", "test": ["pairs.csv"]})).results.values()
+    cross = peer.CrossEncoder("cross")
+    both_ways = cross.predict(pairs) + cross.predict([pair[::-1] for pair in pairs])
+    assert list(result.record.predictions["prediction"] / 5) == pytest.approx(
+        both_ways / 2, abs=1e-4
+    )
+
+
+def test_an_unknown_activation_is_refused(workspace):
+    config = {
+        "architectures": ["BertForSequenceClassification"],
+        "sbert_ce_default_activation_function": "mine.Squash",
+    }
+    Path("cross").mkdir()
+    Path("cross/config.json").write_text(json.dumps(config))
+    with pytest.raises(StsError, match=r"declares the activation mine\.Squash"):
+        benchmark(["cross"], genres("news"))
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,9 @@ def test_pooling_gives_no_credit_for_knowing_a_sets_scale():
     assert found == pytest.approx(expected, abs=1e-3)
 
 
-def test_a_set_that_is_mostly_repeats_gets_a_warning(caplog):
-    evaluate([scored("plain", 30), replace(scored("raters", 30), pair_ids=np.arange(30) // 3)])
-    (warning,) = caplog.messages
-    assert warning.startswith("raters has only 10 distinct pairs in 30 rows")
+def test_repeating_every_pair_does_not_narrow_a_sets_interval():
+    once = scored("a", 60)
+    thrice = ScoredSet("a", *(np.tile(x, 3) for x in (once.gold, once.predictions, once.pair_ids)))
+    assert evaluate([thrice]).interval("a") == pytest.approx(
+        evaluate([once]).interval("a"), abs=0.01
+    )

@@ -8,6 +8,7 @@ import numpy as np
 from sts.arrays import Floats, Mask
 from sts.data.triples import Triple, load_triples
 from sts.errors import DataError
+from sts.evaluation.clusters import Clusters, cluster_keys
 from sts.evaluation.correlation import Interval
 from sts.evaluation.decisions import Proportion
 from sts.model.model import Model
@@ -18,10 +19,14 @@ _TIE = 1e-9
 
 @dataclass(frozen=True)
 class Share:
-    """A share counts how many of the `triples` a model has `passed`."""
+    """A share counts how many of the `triples` a model has `passed`.
+
+    If triples share a sentence, `effective` is the number of independent ones that they are worth.
+    """
 
     passed: int
     triples: int
+    effective: float | None = None
 
     @property
     def value(self) -> float:
@@ -31,7 +36,7 @@ class Share:
     @property
     def interval(self) -> Interval:
         """Return Wilson's 95% interval, which is valid near 0 and 1 too."""
-        return Proportion(self.passed, self.triples).interval
+        return Proportion(self.passed, self.triples, self.effective).interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +51,17 @@ class ContrastResult:
     @property
     def overall(self) -> Share:
         """Return the share of all triples that passed."""
-        return _share(self.passed)
+        return self._share(np.ones(len(self.triples), bool))
 
     @property
     def by_kind(self) -> dict[str, Share]:
         """Return the share that passed for each kind of change, such as negation."""
         kinds = np.array([triple.kind for triple in self.triples])
-        return {kind: _share(self.passed[kinds == kind]) for kind in dict.fromkeys(kinds.tolist())}
+        return {kind: self._share(kinds == kind) for kind in dict.fromkeys(kinds.tolist())}
+
+    def _share(self, is_chosen: Mask) -> Share:
+        keys = cluster_keys([(each.sentence, each.paraphrase) for each in self.triples])
+        return Share(*Proportion.of(self.passed, is_chosen, Clusters.of(keys)))
 
 
 def contrast(
@@ -75,7 +84,3 @@ def contrast(
     paraphrase, change = model.predict(pairs, workers=workers).reshape(-1, 2).T
     passed = paraphrase - change > _TIE * (model.scale.high - model.scale.low)
     return ContrastResult(triples, paraphrase, change, passed)
-
-
-def _share(passed: Mask) -> Share:
-    return Share(int(passed.sum()), len(passed))

@@ -9,8 +9,8 @@ from sts.analysis.grid import RUN, SEED, SET, TRAIN_SIZE, Grid, Seeds
 from sts.analysis.report.charts import CurvePoint, chart, curves
 from sts.analysis.report.page import Block, Chart
 from sts.analysis.report.table import Cell, Score, Table, with_best
+from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.measures import MEASURES
-from sts.evaluation.metrics import WEIGHTED_MEAN
 from sts.runner.record import RunRecord
 
 _SEEN, _CONTAMINATED, _FEWER = "†‡§"

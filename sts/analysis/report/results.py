@@ -8,18 +8,21 @@ import pandas as pd
 from sts.analysis.comparison import LEVEL, Comparison, compare
 from sts.analysis.formatting import (
     CONTAMINATED,
+    INTERVAL_METHOD,
     METRIC_TITLES,
     SAMPLE_CAVEAT,
     contamination_note,
     marked,
     p_value,
     set_title,
+    unchecked_note,
 )
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Findings, Folded, Notice
 from sts.analysis.report.table import Column, Score, Table, signed, with_best
 from sts.analysis.results import ResultRow, RunGroup, contamination_of, label, metrics_of
-from sts.evaluation.metrics import WEIGHTED_MEAN
+from sts.evaluation.correlation import Interval, fisher_interval
+from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.published import PUBLISHED
 
 _ALWAYS_SHOWN = ("winner", "token_cosine")
@@ -70,8 +73,9 @@ def results(group: RunGroup, comparison: Comparison | None) -> Iterator[Block]:
     yield chart(
         f"Forest plot of Pearson's r on {group.title}",
         partial(forest, series, titles, "Pearson's r", marks=marks),
-        "95% intervals: Fisher's for a set, and a bootstrap's for the mean, which is weighted by "
-        "the sets' pairs. Intervals that overlap can still hide a difference between two runs.",
+        "With 95% intervals, which allow for pairs that share a sentence or a group. The mean is "
+        "weighted by the sets' pairs. Intervals that overlap can still hide a difference between "
+        "two runs.",
     )
     yield from map(Notice, _caveats(group))
     yield Folded("Intervals and other metrics", [_intervals(group), *_other_metrics(group)])
@@ -154,16 +158,20 @@ def _differing_from_first(comparison: Comparison) -> set[tuple[str, str]]:
 
 
 def _intervals(group: RunGroup) -> Table:
-    header = ["run", "set", "pairs", "r", "95% interval", "published"]
+    header = ["run", "set", "pairs", "r", "95% interval", "Fisher's interval", "published"]
     rows = [
-        [run, set_title(name), row.pairs, row.pearson, row.interval, row.published]
+        [run, set_title(name), row.pairs, row.pearson, row.interval, _fisher(row), row.published]
         for run, own in group.results.items()
         for name, row in own.items()
     ]
     width = None if any(row[-1] is not None for row in rows) else -1
-    return Table(
-        f"Intervals on {group.title}", header[:width], [row[:width] for row in rows], grouped=1
-    )
+    note = f"{INTERVAL_METHOD} Fisher's interval takes the pairs as independent."
+    rows = [row[:width] for row in rows]
+    return Table(f"Intervals on {group.title}", header[:width], rows, note, grouped=1)
+
+
+def _fisher(row: ResultRow) -> Interval | None:
+    return None if row.dataset == WEIGHTED_MEAN else fisher_interval(row.pearson, row.pairs)
 
 
 def _other_metrics(group: RunGroup) -> Iterator[Table]:
@@ -205,6 +213,7 @@ def _overlap_notes(group: RunGroup) -> Iterator[str]:
 def _caveats(group: RunGroup) -> Iterator[str]:
     if any(each.is_sample for each in group.sets):
         yield SAMPLE_CAVEAT
+    yield from (unchecked_note(run.name, run.unchecked) for run in group.records if run.unchecked)
     for run, rows in group.results.items():
         for name, row in rows.items():
             if row.undefined:

@@ -66,7 +66,7 @@ def _union(text: str) -> tuple[str, list[str]]:
 def _print(ablation: "Ablation", by_set: bool) -> None:
     from sts.analysis.formatting import figure, interval, marked, set_title
     from sts.cli.output import print_table
-    from sts.evaluation.metrics import WEIGHTED_MEAN
+    from sts.evaluation.means import WEIGHTED_MEAN
     from sts.runner.protocol import POOLED
 
     def title(dataset: str) -> str:

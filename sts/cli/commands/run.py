@@ -93,8 +93,8 @@ def _print_other_measures(record: "RunRecord") -> None:
     from sts.analysis.results import contamination_of
     from sts.cli.output import print_table
     from sts.data.sets import usual_measure
+    from sts.evaluation.means import WEIGHTED_MEAN
     from sts.evaluation.measures import MEASURES
-    from sts.evaluation.metrics import WEIGHTED_MEAN
 
     metrics, contaminated = record.metrics, contamination_of(record, "test")
     usual = usual_measure(each.source for each in record.test_sets)

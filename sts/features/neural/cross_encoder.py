@@ -1,14 +1,15 @@
 """Scores a pair with a model that reads both sentences together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from sts.arrays import Floats
+from sts.encoders.files import ModelFiles
 from sts.encoders.pair_encoder import Reading, pair_encoder
 from sts.encoders.published import NLI_MINILM, STSB_DISTILROBERTA
-from sts.errors import ConfigError
+from sts.errors import ConfigError, ResourceError
 from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
 from sts.parallel.executor import chunked
 from sts.text.sentence import SentencePair
@@ -70,6 +71,33 @@ class CrossEncoder(PairEncoderGroup):
         scores = expit(logits) if logits.shape[2] == 1 else softmax(logits, axis=2)
         position = 0 if self.label is None else self.labels().index(self.label)
         return scores[:, :, [position]].mean(axis=1)
+
+
+def declared_activation(files: ModelFiles) -> Callable[[Floats], Floats]:
+    """Return the function that sentence-transformers applies to a cross-encoder's one logit."""
+    from scipy.special import expit
+
+    config = files.settings("config.json")
+    saved = files.settings("config_sentence_transformers.json")
+    declared = (
+        (files.settings("modules.json") and saved.get("activation_fn"))
+        or config.get("sentence_transformers", {}).get("activation_fn")
+        or config.get("sbert_ce_default_activation_function")
+        or "torch.nn.Sigmoid"
+    )
+    known: dict[str, Callable[[Floats], Floats]] = {
+        "Identity": np.asarray,
+        "Sigmoid": expit,
+        "Tanh": np.tanh,
+        "ReLU": lambda logits: np.maximum(logits, 0),
+    }
+    name = declared.rpartition(".")[2]
+    if not declared.startswith("torch.") or name not in known:
+        raise ResourceError(
+            f"The model {files.model} declares the activation {declared}, and sts knows only "
+            f"{', '.join(known)}. To benchmark it, score it in a function of your own."
+        )
+    return known[name]
 
 
 @dataclass(eq=False, repr=False)
