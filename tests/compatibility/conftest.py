@@ -10,9 +10,15 @@ from tests.compatibility.released import FORMAT_1
 
 
 @pytest.fixture
-def released_store(tmp_path, monkeypatch):
+def release():
+    """The folder of a release's fixtures. The tests of a later one override it."""
+    return FORMAT_1
+
+
+@pytest.fixture
+def released_store(release, tmp_path, monkeypatch):
     """A working directory whose `mlruns/` the release has filled."""
-    store = shutil.copytree(FORMAT_1 / "mlruns", tmp_path / "mlruns")
+    store = shutil.copytree(release / "mlruns", tmp_path / "mlruns")
     for dump in store.glob("*.sql"):
         with closing(sqlite3.connect(dump.with_suffix(".db"))) as database:
             database.execute("PRAGMA synchronous = OFF")

@@ -8,3 +8,5 @@ FORMAT_1 = FIXTURES / "format-1"
 FORMAT_2 = FIXTURES / "format-2"
 EXPECTED = json.loads((FORMAT_1 / "models" / "expected.json").read_bytes())
 PAIRS = EXPECTED["pairs"]
+EXPECTED_2 = json.loads((FORMAT_2 / "models" / "expected.json").read_bytes())
+PAIRS_2 = EXPECTED_2["pairs"]

@@ -9,6 +9,7 @@ import pytest
 import sts
 from experiments.recipes import freeze
 from sts.config import load_spec
+from sts.encoders.published import SHIPPED
 from sts.errors import ConfigError
 from sts.model import READY_FOLDER, READY_MODELS, editions
 from sts.runner import run
@@ -30,11 +31,14 @@ EDITIONS = [
 ]
 
 
-def test_released_editions_keep_their_bytes():
-    lines = (READY_FOLDER / "SHA256SUMS").read_text(encoding="utf-8").splitlines()
+@pytest.mark.parametrize(
+    ("folder", "least"), [(READY_FOLDER, 18), (SHIPPED.parent, 3)], ids=["editions", "encoders"]
+)
+def test_released_files_keep_their_bytes(folder, least):
+    lines = (folder / "SHA256SUMS").read_text(encoding="utf-8").splitlines()
     listed = {path: checksum for checksum, path in map(str.split, lines)}
-    assert {"fast@1", "best@1", "basic@1"} <= {path.partition("/")[0] for path in listed}
-    assert {path: file_sha256(READY_FOLDER / path) for path in listed} == listed
+    assert len(listed) >= least
+    assert {path: file_sha256(folder / path) for path in listed} == listed
 
 
 @pytest.mark.parametrize("edition", EDITIONS)
