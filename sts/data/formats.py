@@ -121,8 +121,23 @@ def student_answers(path: Path, *, folder: str) -> Iterator[Example]:
         yield Example(line, pair, float(answer.get("accuracy") == "correct"), question.get("id"))
 
 
+def iterater(path: Path, *, split: str) -> Iterator[Example]:
+    """Read IteraTeR's edits of a sentence. Yes means that the edit was not to change the meaning.
+
+    Edits of unknown intention are left out, as are those that add or delete a whole sentence.
+    """
+    with zipfile.ZipFile(path) as archive:
+        lines = archive.read(f"human_sent_level/{split}.json").splitlines()
+    for line, edit in enumerate(map(json.loads, lines), 1):
+        before, after = edit["before_sent"].strip(), edit["after_sent"].strip()
+        if edit["labels"] != "others" and before and after and before != after:
+            keeps_meaning = edit["labels"] != "meaning-changed"
+            yield Example(line, (before, after), float(keeps_meaning), str(edit["doc_id"]))
+
+
 READERS: dict[str, Callable[..., Iterator[Example]]] = {
-    read.__name__: read for read in (delimited, quora, semrel, jsts, semantoneg, student_answers)
+    read.__name__: read
+    for read in (delimited, quora, semrel, jsts, semantoneg, student_answers, iterater)
 }
 
 

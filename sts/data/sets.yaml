@@ -226,6 +226,16 @@ paws: &paws
   corpora: [paws]
   sets: {dev: {}, test: {}}
 
+iterater:
+  about: IteraTeR, edits of a sentence; yes is any intention but a change of meaning
+  citation: Du et al. 2022
+  licence: Apache-2.0
+  files: [iterater/human_sent_level.zip]
+  format: {kind: iterater, split: "{set}"}
+  scale: [0, 1]
+  measure: macro_f1
+  sets: {train: {without: [iterater/dev, iterater/test]}, dev: {}, test: {}}
+
 scientsbank-train: &student-answers
   about: SemEval-2013 student answers beside a reference answer; yes is correct
   citation: Dzikovska et al. 2013
