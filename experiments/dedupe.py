@@ -68,7 +68,7 @@ def _found(
     texts: Sequence[str], model: str, threshold: float, **settings: Any
 ) -> tuple[Any, set[Any]]:
     rows, pairs = sts.dedupe(
-        texts, model=model, threshold=threshold, pairs_from=threshold, **settings
+        texts, model=model, threshold=threshold, remove="similar", pairs_from=threshold, **settings
     )
     return rows, set(zip(pairs["first"], pairs["second"], strict=True))
 

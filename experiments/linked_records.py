@@ -13,6 +13,7 @@ PROJECTS = ("hadoop", "SeaMonkey")
 _LEIPZIG = "(Köpcke, Thor and Rahm 2010)"
 _ABOUT = {
     "gitbugs": ("bug reports with their duplicates (Patil 2025)", "CC BY 4.0"),
+    "banking77": ("a bank's customer queries (Casanueva et al. 2020)", "CC BY 4.0"),
     "abt-buy": (f"two shops' products {_LEIPZIG}", "none stated"),
     "dblp-acm": (f"two libraries' papers {_LEIPZIG}", "none stated"),
 }
@@ -63,6 +64,11 @@ def bug_reports_of(project: str) -> tuple[list[dict[str, str]], set[tuple[int, i
         if own in row_of and other in row_of
     )
     return reports, {(min(pair), max(pair)) for pair in ends}
+
+
+def bank_queries() -> list[str]:
+    """Return the queries of Banking77's test split."""
+    return _table("banking77", "test.csv")["text"].tolist()
 
 
 def _linked(left: pd.DataFrame, right: pd.DataFrame, mapping: pd.DataFrame) -> Linked:

@@ -28,7 +28,8 @@ from sts.retrieval.links import keys
 from sts.retrieval.neighbours import BLOCK, NeighbourSearch
 
 PAGE = "findings/speed.md"
-_THRESHOLDS = {"sts": (3.3, 3.4, 3.5, 3.6, 3.7), "semhash": (0.66, 0.68, 0.7, 0.72, 0.74)}
+_BY_SCORE = "sts --remove similar"
+_THRESHOLDS = {_BY_SCORE: (3.3, 3.4, 3.5, 3.6, 3.7), "semhash": (0.66, 0.68, 0.7, 0.72, 0.74)}
 _FLOORS = (0.45, 0.6, 0.8)
 _QUERIES = 200
 
@@ -36,12 +37,12 @@ _QUERIES = 200
 def dedupe(rows: int) -> str:
     """Return the cost and the F1 of both systems, each at its best threshold on other questions."""
     thresholds = {system: _best_threshold(system) for system in _THRESHOLDS}
-    every = [
-        _row(system, sentences(count), threshold, questions())
-        for count in (rows // 10, rows)
-        for system, threshold in thresholds.items()
-    ]
-    every += [_row("sts", near_copies(n), thresholds["sts"]) for n in (rows // 100, rows // 10)]
+    ours, theirs = thresholds[_BY_SCORE], thresholds["semhash"]
+    every = [_row(_BY_SCORE, sentences(rows // 10), ours, questions())]
+    for count in (rows // 10, rows):
+        every.append(_row("sts", sentences(count), ours, questions()))
+        every.append(_row("semhash", sentences(count), theirs, questions()))
+    every += [_row("sts", near_copies(count), ours) for count in (rows // 100, rows // 10)]
     costs = ["Seconds", "Peak RSS, MB", "Rows removed"]
     header = ["System", "Rows", "Threshold", *costs, "Precision", "Recall", "F1"]
     return Table("", header, every).markdown()

@@ -16,16 +16,20 @@ _PEER = (sys.executable, "-m", "experiments.many_rows.peer")
 def deduplicate(
     system: str, texts: Sequence[str], threshold: float
 ) -> tuple[Usage, dict[str, str]]:
-    """Return what `sts` or `semhash` took, and for each text the one that it kept in its place."""
-    with tempfile.TemporaryDirectory(prefix="sts-") as name:
-        source, output = Path(name, "rows.csv"), Path(name, "out.csv")
+    """Return what a system took, and for each text the one that it kept in its place.
+
+    `system` is `semhash`, or `sts` with any further flags.
+    """
+    with tempfile.TemporaryDirectory(prefix="sts-") as folder:
+        source, output = Path(folder, "rows.csv"), Path(folder, "out.csv")
         pd.DataFrame({"text": texts}).to_csv(source, index=False)
-        flags = ("--model", MODEL, "--threshold", threshold, "--output", output)
+        name, *own = system.split()
+        flags = (*own, "--model", MODEL, "--threshold", threshold, "--output", output)
         ours, theirs = [*STS, "dedupe", source, *flags], [*_PEER, source, threshold, output]
         settings = {"PYTHONPATH": str(Path(__file__).parents[2])}
-        usage = measure(ours if system == "sts" else theirs, Path(name), settings)
+        usage = measure(ours if name == "sts" else theirs, Path(folder), settings)
         found = pd.read_csv(output, keep_default_na=False, dtype=str)
-    if system == "sts":
+    if name == "sts":
         at_line = dict(zip(found["line"], texts, strict=True))
         found["original"] = list(map(at_line.get, found["duplicate_of"], texts))
     return usage, dict(zip(texts, found["original"], strict=True))

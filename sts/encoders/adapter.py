@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -45,3 +46,19 @@ class Adapter:
 
     def __hash__(self) -> int:
         return hash(self.digest)
+
+
+def write_adapter(adapter: Adapter, path: Path) -> None:
+    """Store an adapter by itself, as one `.npz` file."""
+    arrays = {"head": adapter.head, "skeleton": np.frombuffer(adapter.skeleton, np.uint8)}
+    for name, (up, down) in adapter.updates.items():
+        arrays |= {f"up:{name}": up, f"down:{name}": down}
+    np.savez_compressed(path, allow_pickle=False, **arrays)
+
+
+def read_adapter(path: Path) -> Adapter:
+    """Return the adapter that `write_adapter` has stored."""
+    with np.load(path) as arrays:
+        names = [key.removeprefix("up:") for key in arrays if key.startswith("up:")]
+        updates = {name: (arrays[f"up:{name}"], arrays[f"down:{name}"]) for name in names}
+        return Adapter(updates, arrays["head"], arrays["skeleton"].tobytes(), is_saved=True)

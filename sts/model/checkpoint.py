@@ -11,6 +11,7 @@ import logging
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice, takewhile
 from typing import Any, Self
 
@@ -21,7 +22,7 @@ from sts.errors import ResourceError
 from sts.features import chunks
 from sts.model.inputs import GivenPair
 from sts.model.model import Model, model_checksum
-from sts.parallel.executor import chunked
+from sts.parallel.executor import Item, chunked
 from sts.settings import cache_dir
 from sts.storage.blobs import BlobStore
 from sts.storage.digests import json_sha256
@@ -78,18 +79,32 @@ class Checkpoint:
         self, pairs: Iterable[GivenPair], total: int, workers: int, coverage: bool = False
     ) -> Generator[float, None, None]:
         """Yield the score, or the `coverage`, of each of `total` pairs."""
-        pairs, is_new = iter(pairs), False
+        measure = partial(self._model.stream, workers=workers, coverage=coverage)
+        stage = b"coverage" if coverage else b""
+        return self.values(stage, "pairs were scored", pairs, total, measure)
+
+    def values(
+        self,
+        stage: bytes,
+        done: str,
+        items: Iterable[Item],
+        total: int,
+        measure: Callable[[Iterator[Item], int], Iterable[float]],
+    ) -> Generator[float, None, None]:
+        """Yield a number for each of `total` items, as `blocks` does for whole blocks.
+
+        `measure` gets the items whose numbers were not kept, and how many they are.
+        """
+        rest, is_new = iter(items), False
 
         def compute(start: int) -> Iterator[list[float]]:
             nonlocal is_new
             is_new = True
-            new = self._model.stream(pairs, total - start, workers, coverage=coverage)
-            return chunked(new, chunks.CHUNK_SIZE)
+            return chunked(measure(rest, total - start), chunks.CHUNK_SIZE)
 
-        stage = b"coverage" if coverage else b""
-        for block in self.blocks(stage, "pairs were scored", total, chunks.CHUNK_SIZE, compute):
+        for block in self.blocks(stage, done, total, chunks.CHUNK_SIZE, compute):
             if not is_new:
-                list(islice(pairs, len(block)))  # In step, or their reader would pile them up.
+                list(islice(rest, len(block)))  # In step, or their reader would pile them up.
             yield from block.tolist()
 
     def blocks(

@@ -34,6 +34,7 @@ from sts.model.storage import (
     staged_state,
     state_checksum,
 )
+from sts.model.verdicts import Verdict, checked_threshold, same_flags, verdicts
 from sts.parallel.cluster import on_cluster
 from sts.text.normalise import normalise
 from sts.validation import invalid
@@ -169,6 +170,42 @@ class Model:
         given = self._given(pairs)
         with on_cluster(cluster):
             return np.fromiter(self._stream(self._coverages, given, len(given), workers), float)
+
+    def verdict(
+        self,
+        pairs: Iterable[Any],
+        *,
+        threshold: float | None = None,
+        workers: int = -1,
+        cluster: str | None = None,
+    ) -> list[Verdict]:
+        """Tell whether one text of each pair can stand in for the other, and if not, why not.
+
+        A pair that scores under the threshold is `different`. Any other is `same` if nothing in it
+        conflicts, and else `doubtful`.
+
+        Args:
+            pairs: The pairs, as `predict` takes them.
+            threshold: The least score of a similar pair. The default is 4 of 5, the same share of
+                another scale, or a yes/no model's own.
+            workers: The number of processes for many pairs; -1 is as many as pay off.
+            cluster: The address of a Dask scheduler, whose workers then do all the work.
+
+        Returns:
+            For each pair a named tuple of `verdict`, `differs` and `similarity`, so that
+            `pandas.DataFrame` makes a table of the list. The verdict is None if a text is missing.
+
+        Raises:
+            DataError: As for `predict`.
+            ResourceError: If the cross-encoder is needed, and cannot be downloaded.
+        """
+        threshold = checked_threshold(self, threshold)
+        given = self._given(pairs)
+        with on_cluster(cluster):
+            scores = self._stream(self._similarities, given, len(given), workers)
+            scored = list(zip(given, scores, strict=True))
+            flags = same_flags(self, scored, len(given), threshold, workers)
+            return list(verdicts(self, scored, flags, threshold))
 
     def stream(
         self, pairs: Iterable[Any], count: int, workers: int = -1, *, coverage: bool = False

@@ -1,23 +1,31 @@
 """Sets exact repeats aside, so that they cost nothing and crowd nothing out."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from sts.arrays import Ints
-from sts.text.normalise import normalise
+from sts.data.pairs import Pair
+from sts.text.exact import exact_spelling
 
 EMPTY = -1
 
 
 @dataclass(frozen=True)
 class Distinct:
-    """Holds each text once as it was first spelt, and each row's number among them, or `EMPTY`."""
+    """Holds the distinct texts of some rows.
+
+    Attributes:
+        texts: Each text once, as it was first spelt.
+        numbers: For each row, the position of its text in `texts`, or `EMPTY`.
+        fields: If the texts are records of several columns, the text of each column.
+    """
 
     texts: list[str]
     numbers: Ints
+    fields: Sequence[Sequence[str]] = ()
 
     @cached_property
     def counts(self) -> Ints:
@@ -33,6 +41,12 @@ class Distinct:
         owners, repeats = spread(self.counts[texts].clip(max=most or len(self.numbers)))
         return self.row(texts[owners], repeats), owners
 
+    def beside(self, text: int, others: "Distinct", other: int) -> list[Pair]:
+        """Return one of these texts beside one of `others`, by column if both have as many."""
+        if self.fields and others.fields and len(self.fields[0]) == len(others.fields[0]):
+            return list(zip(self.fields[text], others.fields[other], strict=True))
+        return [(self.texts[text], others.texts[other])]
+
     @cached_property
     def _by_text(self) -> Ints:
         return np.argsort(self.numbers, kind="stable")
@@ -42,14 +56,23 @@ class Distinct:
         return np.searchsorted(self.numbers[self._by_text], np.arange(len(self.texts)))
 
 
-def collapse_repeats(texts: Iterable[str]) -> Distinct:
-    """Group the texts that differ only in white space, typography or Unicode form."""
-    spellings, known, numbers = list[str](), {"": EMPTY}, list[int]()
-    for text in texts:
-        numbers.append(known.setdefault(normalise(text), len(spellings)))
+def collapse_repeats(texts: Iterable[str], fields: Sequence[Sequence[str]] = ()) -> Distinct:
+    """Group the texts that differ only in white space, typography or Unicode form.
+
+    Args:
+        texts: The text of each row.
+        fields: If the rows are records, the text of each of their columns, which must all agree.
+    """
+    spellings, records, numbers = list[str](), list[Sequence[str]](), list[int]()
+    known: dict[Hashable, int] = {"": EMPTY}
+    for row, text in enumerate(texts):
+        key = exact_spelling(text)
+        record = tuple(map(exact_spelling, fields[row])) if fields and key else None
+        numbers.append(known.setdefault(record or key, len(spellings)))
         if numbers[-1] == len(spellings):
             spellings.append(text)
-    return Distinct(spellings, np.array(numbers, dtype=np.int32))
+            records += fields[row : row + 1]
+    return Distinct(spellings, np.array(numbers, dtype=np.int32), records)
 
 
 def spread(counts: Ints) -> tuple[Ints, Ints]:

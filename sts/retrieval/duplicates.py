@@ -1,11 +1,12 @@
-"""Finds the pairs among one list's texts that reach a threshold."""
+"""Finds the pairs among one list's texts that are similar, and those that are duplicates."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sts.arrays import Ints, Mask
-from sts.model.model import Model
+from sts.retrieval.columns import capped_by_columns
+from sts.retrieval.distinct import Distinct
 from sts.retrieval.job import Job, score_promising
 from sts.retrieval.links import (
     Links,
@@ -19,32 +20,45 @@ from sts.retrieval.links import (
     without,
 )
 from sts.retrieval.neighbours import NeighbourSearch, is_exact
+from sts.retrieval.screening import DocumentScreen
 from sts.retrieval.space import Space, build_spaces
 
 _MOST_TEXTS_IN_FULL = 100
-# On SemEval's scale this is 4: the same but for unimportant details.
-_SHARE_OF_SCALE = 0.8
 _BRIDGES_BETWEEN_CLUSTERS = 3
 
 
-def default_threshold(model: Model) -> float:
-    """Return a yes/no model's own threshold, or else four fifths of the way up the scale."""
-    if model.threshold is not None:
-        return model.threshold
-    low, high = model.scale
-    return round(low + _SHARE_OF_SCALE * (high - low), 10)
+@dataclass(frozen=True)
+class DuplicateSearch:
+    """Says which pairs count as duplicates, and how they are looked for.
+
+    Attributes:
+        threshold: The least score of a similar pair.
+        needs_verdict: Whether a similar pair is a duplicate only if its verdict is `same`.
+        lowest: The least score of a pair that should be found. It is at most `threshold`.
+        method: How to find the pairs that the model scores: one of `METHODS`.
+        neighbours: How many candidates each text proposes.
+    """
+
+    threshold: float
+    needs_verdict: bool
+    lowest: float
+    method: str
+    neighbours: int
+
+    def screening(self, job: Job) -> Job:
+        """Return the job with a screen for long texts, unless every pair was asked for."""
+        if self.method == "all":
+            return job
+        return replace(job, screen=DocumentScreen(job.model, self.lowest))
+
+    def duplicates(self, job: Job, left: Distinct, right: Distinct, scored: Links) -> Links:
+        """Return those of the scored links that join two duplicates."""
+        similar = scored[scored["value"] >= self.threshold]
+        return similar[job.same(left, right, similar)] if self.needs_verdict else similar
 
 
 class DuplicateGraph:
-    """Links each of some distinct texts to its neighbours, and has the model score the links.
-
-    Args:
-        job: The job.
-        texts: The texts.
-        threshold: The least score of a duplicate.
-        lowest: The least score of a link that should be found. It is at most `threshold`.
-        method: How to find the pairs that the model scores: one of `METHODS`.
-        neighbours: How many candidates each text proposes.
+    """Links each of some distinct texts to its neighbours, and finds the duplicates among them.
 
     Attributes:
         method: The way in which candidates were found.
@@ -52,49 +66,59 @@ class DuplicateGraph:
         crowded: For each text, whether it has so many duplicates that some are not linked to it.
     """
 
-    def __init__(
-        self,
-        job: Job,
-        texts: Sequence[str],
-        threshold: float,
-        lowest: float,
-        method: str,
-        neighbours: int,
-    ) -> None:
-        self.job, self.texts, self.threshold, self._most = job, texts, threshold, neighbours
-        self.method = job.method(method, few=len(texts) <= _MOST_TEXTS_IN_FULL)
-        self.spaces = build_spaces(job, texts, self.method) if len(texts) > 1 else []
-        self.crowded: Mask = np.zeros(len(texts), bool)
+    def __init__(self, job: Job, distinct: Distinct, search: DuplicateSearch) -> None:
+        self.job, self._distinct, self._search = search.screening(job), distinct, search
+        self.texts, self.threshold, self._most = distinct.texts, search.threshold, search.neighbours
+        count = len(self.texts)
+        self.method = job.method(search.method, few=count <= _MOST_TEXTS_IN_FULL)
+        self.spaces = build_spaces(job, self.texts, self.method) if count > 1 else []
+        self.crowded: Mask = np.zeros(count, bool)
         self._scored: list[Links] = []
+        self._duplicates: list[Links] = []
         if not self.spaces:
-            every = every_link(len(texts), len(texts))
-            self.score(every[every["first"] < every["second"]])
+            every = every_link(count, count)
+            self.compare(every[every["first"] < every["second"]])
             return
-        lists = [self._lists(space, lowest) for space in self.spaces]
-        self.job = job.for_pairs(sum(map(len, lists)))
+        lists = [self._lists(space, search.lowest) for space in self.spaces]
+        self.job = self.job.for_pairs(sum(map(len, lists)))
         for own in lists:
-            score_promising(without(undirected(own), self.links()), self.score, lowest)
+            score_promising(without(undirected(own), self.links()), self._score, search.lowest)
+        self._judge(self.links())
         chains = self.chains()
         for own in lists:
             is_inside = chains[own["first"]] == chains[own["second"]]
-            is_full = np.bincount(own["first"], minlength=len(texts)) == neighbours
-            inside = np.bincount(own["first"][is_inside], minlength=len(texts))
-            self.crowded |= is_full & (2 * inside > neighbours)
+            is_full = np.bincount(own["first"], minlength=count) == self._most
+            inside = np.bincount(own["first"][is_inside], minlength=count)
+            self.crowded |= is_full & (2 * inside > self._most)
         self._bridge(chains)
 
-    def score(self, links: Links) -> Links:
-        """Score new links, which have the lower number first, and add them to the graph."""
-        self._scored.append(self.job.scored(self.texts, self.texts, links))
-        return self._scored[-1]
+    def compare(self, links: Links) -> Links:
+        """Add new links, which have the lower number first, and return the duplicates of them."""
+        return self._judge(self._score(links))
 
     def links(self, lowest: float = -np.inf) -> Links:
         """Return the links that have scored at least `lowest`."""
         self._scored = [every := joined(self._scored)]
         return every[every["value"] >= lowest]
 
+    def duplicates(self) -> Links:
+        """Return the links between duplicates."""
+        self._duplicates = [joined(self._duplicates)]
+        return self._duplicates[0]
+
     def chains(self) -> Ints:
         """Return a label for each text, which it shares with all that duplicates chain it to."""
-        return components(self.links(self.threshold), len(self.texts))
+        return components(self.duplicates(), len(self.texts))
+
+    def _score(self, links: Links) -> Links:
+        scored, own = self.job.scored(self.texts, self.texts, links), self._distinct
+        self._scored.append(capped_by_columns(scored, own, own, self.job.model.scale))
+        return self._scored[-1]
+
+    def _judge(self, scored: Links) -> Links:
+        own = self._distinct
+        self._duplicates.append(self._search.duplicates(self.job, own, own, scored))
+        return self._duplicates[-1]
 
     def _lists(self, space: Space, lowest: float) -> Links:
         everyone, floor = np.arange(len(self.texts)), space.floor(self.job.model, lowest)
@@ -110,9 +134,9 @@ class DuplicateGraph:
         """
         looking = crowded = np.flatnonzero(self.crowded)
         while len(looking) and len(links := self._bridges(looking, chains)):
-            scored = self.score(links)
+            duplicates = self.compare(links)
             chains = self.chains()
-            grown = chains[scored["first"][scored["value"] >= self.threshold]]
+            grown = chains[duplicates["first"]]
             looking = crowded[np.isin(chains[crowded], grown)]
 
     def _bridges(self, rows: Ints, chains: Ints) -> Links:

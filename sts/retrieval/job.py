@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -13,15 +13,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from sts.arrays import Floats, Ints
+from sts.arrays import Floats, Ints, Mask
 from sts.errors import ConfigError
 from sts.features import chunks
 from sts.model.checkpoint import Checkpoint
 from sts.model.model import Model
+from sts.model.verdicts import judge_of, judged
 from sts.parallel.executor import Processes, chunked
 from sts.retrieval import METHODS
+from sts.retrieval.distinct import Distinct
 from sts.retrieval.links import LINK, Links, joined, make_links
 from sts.retrieval.neighbours import BLOCK, NeighbourSearch
+from sts.retrieval.screening import DocumentScreen
 from sts.validation import check_choice
 
 # Up to here, every candidate is scored. Beyond, they come in batches, the closest first.
@@ -34,11 +37,19 @@ _whole_job = ContextVar[tuple[object, ExitStack] | None]("whole_job", default=No
 
 @dataclass(frozen=True)
 class Job:
-    """Encodes, searches and scores with one model. Without a checkpoint, nothing is kept."""
+    """Encodes, searches, scores and judges with one model.
+
+    Attributes:
+        model: The model.
+        workers: The number of processes; -1 is as many as pay off.
+        checkpoint: Keeps the finished work, so that an interrupted job can go on.
+        screen: Picks the pairs of long texts to score. Without one, all are scored.
+    """
 
     model: Model
     workers: int = -1
     checkpoint: Checkpoint | None = None
+    screen: DocumentScreen | None = None
 
     @property
     def encoder(self) -> Any:
@@ -95,10 +106,12 @@ class Job:
         )
 
     def scored(self, firsts: Sequence[str], seconds: Sequence[str], links: Links) -> Links:
-        """Return the links between these texts, with the model's scores as their values."""
+        """Return the links between these texts with their scores, or -inf if screened out."""
         has_network = any(group.uses_threads for group in self.model.features.groups.values())
         offset = 0 if firsts is seconds else len(firsts)
         order = _neighbours_together(links, offset) if has_network else np.arange(len(links))
+        if self.screen:
+            order = order[self.screen.passes(firsts, seconds, links[order])]
         ends, size = make_links(links["first"][order], links["second"][order]), chunks.CHUNK_SIZE
 
         def score(start: int) -> Iterator[list[float]]:
@@ -107,9 +120,21 @@ class Job:
             return chunked(self.model.stream(pairs, len(ends) - start, self.workers), size)
 
         blocks = self._blocks([ends.tobytes()], "pairs were scored", len(ends), size, score, "<f8")
-        scored = links.copy()
+        scored = make_links(links["first"], links["second"], -np.inf)
         scored["value"][order] = np.concatenate([np.empty(0), *blocks])
         return scored
+
+    def same(self, left: Distinct, right: Distinct, links: Links) -> Mask:
+        """Tell for each link whether the verdict on its two texts is `same`."""
+        judge, ends = judge_of(self.model), make_links(links["first"], links["second"])
+
+        def compute(start: int) -> Iterator[Mask]:
+            records = (left.beside(a, right, b) for a, b, _ in ends[start:])
+            return judged(judge.same, records, len(ends) - start, self.workers)
+
+        stage, size = [b"verdicts", ends.tobytes()], chunks.CHUNK_SIZE
+        blocks = self._blocks(stage, "pairs had a verdict", len(ends), size, compute, bool)
+        return np.concatenate([np.empty(0, bool), *blocks])
 
     def _blocks(
         self,
@@ -127,9 +152,14 @@ class Job:
 
 
 @contextmanager
-def start_job(model: Model, workers: int, kind: str, *texts: Sequence[str]) -> Iterator[Job]:
-    """Yield a job on these lists of texts, which goes on where a broken one of its kind stopped."""
-    content = chain([list(map(len, texts))], *texts)
+def start_job(
+    model: Model, workers: int, kind: str, *texts: Sequence[str], fields: Iterable[object] = ()
+) -> Iterator[Job]:
+    """Yield a job on these lists of texts, which goes on where a broken one of its kind stopped.
+
+    If the texts are records, `fields` are their columns, on which the results depend too.
+    """
+    content = chain([list(map(len, texts))], *texts, fields)
     with ExitStack() as own, model.checking_language(chain(*texts)):
         place, stack = _whole_job.get() or ([each[:_TEXTS_THAT_NAME_A_JOB] for each in texts], own)
         kept = stack.enter_context(Checkpoint([kind, place], model, None, content))

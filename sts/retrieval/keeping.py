@@ -10,6 +10,7 @@ from sts.progress import Advance, progress
 from sts.retrieval.duplicates import DuplicateGraph
 from sts.retrieval.links import (
     Links,
+    best,
     both_ways,
     is_among,
     joined,
@@ -32,22 +33,29 @@ def keep_one_of_each_chain(graph: DuplicateGraph, order: Ints) -> Ints:
 
 
 def keep_greedily(graph: DuplicateGraph, order: Ints) -> tuple[Ints, Floats]:
-    """Keep each text in `order`, unless it reaches the threshold with one that was kept before.
+    """Keep each text in `order`, unless it is a duplicate of one that was kept before.
 
     Returns:
         For each text, the kept text with which it scores highest, or itself if it is kept; and
         that score, or NaN.
     """
     state = _keep_in_turn(graph, order, graph.crowded)
-    # A kept text may not be among a text's candidates, although it is the original of one of them.
+    # If A is similar to B, and B was removed in favour of C, then A is also compared with C.
     links, turn = both_ways(graph.links(graph.threshold)), np.argsort(order)
     links["second"] = state.originals[links["second"]]
     links = links[turn[links["second"]] < turn[links["first"]]]
-    scored = graph.score(without(undirected(links), graph.links()))
-    if (scored["value"] >= graph.threshold).any():
+    if len(graph.compare(without(undirected(links), graph.links()))):
         # The crowded texts that were kept have met the other kept ones by now.
         state = _keep_in_turn(graph, order, graph.crowded & ~state.is_kept)
     return state.originals, state.scores
+
+
+def closest_kept(graph: DuplicateGraph, order: Ints, originals: Ints) -> Links:
+    """Link each kept text to the most similar one that was kept before it, if there is one."""
+    links, turn = both_ways(graph.links(graph.threshold)), np.argsort(order)
+    first, second = links["first"], links["second"]
+    are_kept = (originals[first] == first) & (originals[second] == second)
+    return best(links[are_kept & (turn[second] < turn[first])], 1)
 
 
 def _keep_in_turn(graph: DuplicateGraph, order: Ints, crowded: Mask) -> "_Greedy":
@@ -66,14 +74,14 @@ def _keep_in_turn(graph: DuplicateGraph, order: Ints, crowded: Mask) -> "_Greedy
 
 
 class _Greedy:
-    """Holds what has been decided, and the scores that reach the threshold."""
+    """Holds what has been decided so far, and the links between duplicates."""
 
     def __init__(self, graph: DuplicateGraph, crowded: Mask) -> None:
         count, self._graph, self._crowded = len(graph.texts), graph, crowded
         self.originals, self.scores = np.arange(count), np.full(count, np.nan)
         self.is_kept = np.zeros(count, bool)
         self._tried, self._tried_since = np.sort(keys(graph.links())), set[int]()
-        links = both_ways(graph.links(graph.threshold))
+        links = both_ways(graph.duplicates())
         self._links = links[np.argsort(links["first"], kind="stable")]
         self._starts = np.searchsorted(self._links["first"], np.arange(count + 1))
         self._links_since = defaultdict[int, list[tuple[float, int]]](list)
@@ -107,11 +115,10 @@ class _Greedy:
     def score(self, links: Links) -> None:
         """Score those of the links that are new."""
         is_recent = np.fromiter(map(self._tried_since.__contains__, keys(links).tolist()), bool)
-        scored = self._graph.score(links[~is_among(links, self._tried) & ~is_recent])
-        self._tried_since.update(keys(scored).tolist())
-        for text, other, score in both_ways(scored).tolist():
-            if score >= self._graph.threshold:
-                self._links_since[text].append((score, other))
+        new = links[~is_among(links, self._tried) & ~is_recent]
+        self._tried_since.update(keys(new).tolist())
+        for text, other, score in both_ways(self._graph.compare(new)).tolist():
+            self._links_since[text].append((score, other))
 
     def _original(self, text: int) -> tuple[float, int] | None:
         """Return a text's highest score with a kept duplicate, and that one, if it has any."""

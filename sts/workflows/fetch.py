@@ -15,8 +15,8 @@ from sts.storage.cache_folders import verify_all
 from sts.storage.checksums import forget_checksums
 from sts.workflows.models import load
 
-# One pair reaches everything that a group loads, the parser included.
-_PAIRS = [("One sentence.", "Another sentence.")]
+# This pair reaches all that a group loads, the parser included, and the verdict's network.
+_PAIRS = [("This is a sentence.", "That is another sentence.")]
 
 
 def fill_cache(names: Sequence[str] = ()) -> Iterator[str]:
@@ -39,7 +39,7 @@ def fill_cache(names: Sequence[str] = ()) -> Iterator[str]:
             if name in presets:
                 _prepare_preset(name)
             if name in ready:  # It has groups that have learned, and may run a network in int8.
-                load(name).predict(_PAIRS)
+                load(name).verdict(_PAIRS, threshold=0)
         else:
             load_sets([name])
         yield name

@@ -1,9 +1,11 @@
 """Scores two texts, or every row of a file: in bounded memory, and going on after a break."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from itertools import tee
+from functools import partial
+from itertools import repeat, tee
+from operator import add, itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,7 @@ from sts.data.tables.writing import (
 from sts.model.checkpoint import Checkpoint
 from sts.model.inputs import GivenPair
 from sts.model.model import Model
+from sts.model.verdicts import Scored, checked_threshold, same_flags, verdicts
 from sts.parallel.executor import chunked
 from sts.progress import progress_in_lines
 from sts.workflows.inputs import check_lengths, load_for_texts, loading
@@ -29,6 +32,7 @@ from sts.workflows.results import Notes, rounded
 log = logging.getLogger(__name__)
 
 _SCORES_AT_ONCE = 500
+_VERDICT_COLUMNS = ("verdict", "differs")
 
 
 def score_texts(
@@ -39,14 +43,19 @@ def score_texts(
     references: Sequence[str] = (),
     level: float | None = None,
     coverage: bool = False,
+    verdict: bool = False,
 ) -> tuple[dict[str, object], Model]:
     """Return the result for two texts, by column as `score_file` gives it, and the model."""
     loaded = load_for_texts(model, [*texts, *references], max_characters)
     pairs = list(_pairs([texts], references))
     with loaded.checking_language([*texts, *references]):
         values = [loaded.predict(pairs), *([loaded.coverage(pairs)] if coverage else [])]
+        judged = loaded.verdict([pairs[values[0].argmax()]]) if verdict else []
     columns = _columns(loaded, np.transpose(values)[None], level)
-    return {name: value for name, (value,) in columns.items()}, loaded
+    result = {name: value for name, (value,) in columns.items()}
+    for each in judged:
+        result |= dict(zip(_VERDICT_COLUMNS, each, strict=False))
+    return result, loaded
 
 
 def score_file(
@@ -59,6 +68,7 @@ def score_file(
     references: Sequence[str] = (),
     level: float | None = None,
     coverage: bool = False,
+    verdict: bool = False,
     workers: int = -1,
     formula_guard: bool = True,
 ) -> None:
@@ -75,6 +85,7 @@ def score_file(
         references: If there are any, a row has one text, which gets its best score with them.
         level: The level of the intervals, if they are wanted.
         coverage: Whether to add how much of a reference, or of the second text, the first states.
+        verdict: Whether to add the verdict and what differs, for the best of the references.
         workers: The number of processes; -1 is as many as pay off.
         formula_guard: Whether CSV and TSV get an apostrophe before a text like a formula.
     """
@@ -85,13 +96,13 @@ def score_file(
         check_fits(output, table)
         loaded = load()
         # This also fails now if intervals are wanted and the model has none.
-        added = _columns(loaded, np.empty((0, width, 1 + coverage)), level)
+        added = list(_columns(loaded, np.empty((0, width, 1 + coverage)), level))
+        added += _VERDICT_COLUMNS if verdict else ()
         notes = Notes(table)
         names = (*table.names, *added, *notes.names)
         file = target_file(output)
         place = [Path(source).expanduser().resolve(), file and file.resolve()]
         settings = [layout, references, level, as_json, formula_guard]
-        given, *ahead = tee(table, 2 + coverage)
         if coverage and not references:
             answer, reference = (table.columns[position] for position in table.text_columns)
             log.info(
@@ -99,17 +110,26 @@ def score_file(
             )
         with ExitStack() as stack:
             job = stack.enter_context(Checkpoint(place, loaded, settings, map(_texts, table)))
-            streams = []
-            for is_coverage, own in zip((False, True), ahead, strict=False):
-                pairs = _pairs(map(_texts, own), references)
-                stream = job.scores(pairs, len(table) * width, workers, is_coverage)
-                streams.append(stack.enter_context(closing(stream)))
+            given, *copies = tee(table, 2 + coverage + verdict)
+            pairs = [_pairs(map(_texts, own), references) for own in copies]
+            streams: list[Iterator[float]] = [
+                stack.enter_context(closing(job.scores(own, len(table) * width, workers, covers)))
+                for own, covers in zip(pairs, (False, True)[: 1 + coverage], strict=False)
+            ]
+            more: Iterator[tuple[object, ...]] = repeat(())
+            if verdict:
+                streams[0], scores = tee(streams[0])
+                rows_scored = chunked(zip(pairs[-1], scores, strict=True), width)
+                best = (max(own, key=itemgetter(1)) for own in rows_scored)
+                more = stack.enter_context(
+                    closing(_verdicts(job, loaded, best, len(table), workers))
+                )
             if not file:
                 stack.enter_context(progress_in_lines())
-            scores = zip(*streams, strict=True)
+            figures = _results(loaded, zip(*streams, strict=True), width, level)
             rows = (
                 (*row.cells, *([None] * len(added) if row.skipped else result), *notes.cells(row))
-                for result, row in zip(_results(loaded, scores, width, level), given, strict=True)
+                for result, row in zip(map(add, figures, more), given, strict=True)
             )
             if as_json:
                 print_json_array(names, rows, like=table)
@@ -117,6 +137,17 @@ def score_file(
                 write_table(output, names, rows, like=table, formula_guard=formula_guard)
     scored, where = len(table) - len(notes.skipped), f" into {output}" if file else ""
     log.info(f"Scored {scored:,} row(s) on the scale {loaded.scale}{where}.{notes.summary()}")
+
+
+def _verdicts(
+    job: Checkpoint, model: Model, scored: Iterable[Scored], total: int, workers: int
+) -> Generator[tuple[object, ...], None, None]:
+    """Yield the cells under `_VERDICT_COLUMNS` for each of `total` scored pairs."""
+    threshold, (ahead, behind) = checked_threshold(model, None), tee(scored)
+    measure = partial(same_flags, model, threshold=threshold, workers=workers)
+    with closing(job.values(b"verdicts", "pairs had a verdict", ahead, total, measure)) as flags:
+        for each in verdicts(model, behind, flags, threshold):
+            yield each.verdict, each.differs or None
 
 
 def _texts(row: Row) -> Sequence[str | None]:

@@ -27,7 +27,12 @@ def command(tmp_path, monkeypatch, sts_cli):
     monkeypatch.chdir(tmp_path)
     Path("tickets.csv").write_text(TICKETS)
     measure_model().save("tokens")
-    return lambda *arguments, **more: sts_cli(*arguments, "--model", "tokens", **more)
+
+    def run(name, *arguments, **more):
+        by_score = ("--remove", "similar") if name == "dedupe" else ()  # See test_verdict.py.
+        return sts_cli(name, *arguments, *by_score, "--model", "tokens", **more)
+
+    return run
 
 
 def records(text, delimiter=","):
@@ -41,7 +46,7 @@ def test_dedupe_prints_clusters_by_line(command):
         ["1", "6", "2", "4.63"],
         ["1", "8", "2", "5.00"],
     ]
-    assert "2 empty text(s) were left out" in outcome.err
+    assert "Kept 2 rows with no text" in outcome.err
 
 
 @pytest.mark.parametrize("job", [("dedupe", "--pairs"), ("search", QUERY, "--output")])
@@ -97,8 +102,8 @@ def test_several_columns_make_up_a_record(command):
     outcome = command(
         "dedupe", "people.csv", "--columns", "name,town", "--threshold", 5, "--output", "-"
     )
-    assert [row["duplicate_of"] for row in records(outcome.out)] == ["", "", "2"]
-    assert "empty text" not in outcome.err
+    assert [row["duplicate_of"] for row in records(outcome.out)] == ["", "", ""]
+    assert "no text" not in outcome.err
 
 
 def test_what_is_in_another_file_is_removed(command):
@@ -112,7 +117,7 @@ def test_what_is_in_another_file_is_removed(command):
         "2",
     ]
     assert records(Path("pairs.csv").read_text())[0]["other_q"] == QUERY
-    assert "3 of 6 row(s) are in test.jsonl too" in outcome.err
+    assert "3 duplicates of rows in test.jsonl among 6 rows" in outcome.err
     assert command(*arguments).out.splitlines()[3].split()[:4] == ["2", "6", "2", "4.63"]
     assert len(json.loads(command(*arguments, "--json").out)["pairs"]) == 3
 
@@ -166,8 +171,8 @@ def test_the_printed_table_is_bounded_and_says_so(command):
     Path("many.txt").write_text("the same words\n" * 500 + "two of these\n" * 2)
     outcome = command("dedupe", "many.txt", "--top", 1)
     assert len(outcome.out.splitlines()) == 13
-    assert "490 more row(s)" in outcome.out
-    assert "1 more cluster(s)" in outcome.err
+    assert "490 more rows" in outcome.out
+    assert "1 more cluster " in outcome.err
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl", "parquet"])
@@ -271,7 +276,7 @@ def test_skipped_and_cut_rows_are_marked_and_counted(command):
     marks = [(row["cluster"], bool(row["note"])) for row in records(outcome.out)]
     assert marks == [("1", False), ("", True), ("1", True), ("", True)]
     assert "Skipped 2 row(s). Cut 1 row(s)." in outcome.err
-    assert "empty text" not in outcome.err
+    assert "no text" not in outcome.err
     (pair,) = records(Path("pairs.csv").read_text())
     assert (pair["note"], pair["other_text"], "cut" in pair["other_note"]) == ("", long, True)
     assert "[text cut" in command("dedupe", "odd.csv", *flags).out

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from typing import TYPE_CHECKING
 
 from sts.cli.options import (
     add_candidates_option,
@@ -18,6 +19,11 @@ from sts.cli.options import (
     second_source,
     source_from,
 )
+from sts.retrieval import REMOVALS
+from sts.text.display import counted
+
+if TYPE_CHECKING:
+    from sts.workflows.dedupe import DuplicateReport
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +40,12 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
     prints = check_one_prints(options, "json", "thresholds", "output", "kept", "pairs")
 
-    from sts.cli.output import print_counts, print_json, print_table
+    from sts.cli.output import print_counts, print_json
     from sts.workflows.dedupe import dedupe_file
 
     own = (
         "threshold",
+        "remove",
         "keep",
         "chains",
         "kept",
@@ -64,10 +71,24 @@ def main(arguments: list[str]) -> None:
                 log.warning(f"The JSON lists only {shown:,} pairs, and as many clusters at most.")
         elif options.thresholds:
             print_counts(report.pairs.counts())
-        elif not prints and (lines := report.overview(shown)):
-            print_table(("cluster", "line", "closest", "similarity", "text"), lines, text_columns=5)
-            if (more := len(report.clusters) - shown) > 0:
-                log.info(f"{more:,} more cluster(s) not shown: raise --top, or use --output.")
+        elif not prints:
+            _print_overview(report, shown)
+
+
+def _print_overview(report: "DuplicateReport", most: int) -> None:
+    from sts.cli.output import print_table
+
+    if lines := report.overview(most):
+        print_table(("cluster", "line", "closest", "similarity", "text"), lines, text_columns=5)
+    if doubts := report.doubts(most):
+        if lines:
+            print()
+        header = ("line", "similar to", "similarity", "differs", "text")
+        print_table(header, doubts, title="Doubtful, and kept", text_columns=5)
+    for noun, found in (("cluster", report.clusters), ("doubtful row", report.doubtful)):
+        if len(found) > most:
+            more = counted(len(found) - most, f"more {noun}")
+            log.info(f"{more} not shown: raise --top, or use --output.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -84,8 +105,15 @@ def _parser() -> argparse.ArgumentParser:
         "--threshold",
         type=float,
         metavar="SCORE",
-        help="the least score of a duplicate (default: 4 of 5, the same share of another scale, "
-        "or a yes/no model's own)",
+        help="the least score of a similar row (default: 4 of 5, the same share of another "
+        "scale, or a yes/no model's own)",
+    )
+    add(
+        "--remove",
+        choices=REMOVALS,
+        default="same",
+        help="remove the rows whose verdict is same, and keep the doubtful ones (the default); or "
+        "remove all that are similar, to thin out data",
     )
     add(
         "--keep",
@@ -105,10 +133,10 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--output",
         metavar="FILE",
-        help="write every row, with its cluster, as csv, tsv, xlsx, jsonl or parquet; - prints",
+        help="write every row, with what was found, as csv, tsv, xlsx, jsonl or parquet; - prints",
     )
-    add("--kept", metavar="FILE", help="write only the kept rows, as they came; - prints")
-    add("--pairs", metavar="FILE", help="write the pairs, with their scores; - prints")
+    add("--kept", metavar="FILE", help="write only the kept rows; - prints")
+    add("--pairs", metavar="FILE", help="write the pairs, with scores and verdicts; - prints")
     add("--json", action="store_true", help="print clusters and pairs as JSON")
     add_candidates_option(parser, "pairs")
     add_review_options(parser)

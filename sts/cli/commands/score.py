@@ -17,6 +17,7 @@ from sts.cli.options import (
     length_limit,
 )
 from sts.errors import ConfigError
+from sts.text.display import printable
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ _USUAL_LEVEL = "0.9"
 _LEVEL = re.compile(r"(\d+\.?\d*|\.\d+)%?")
 _EXAMPLES = """examples:
   sts score "The cat sleeps." "A cat is asleep."
+  sts score --verdict "Order 1067 has shipped." "Order 1076 has shipped."
   sts score --input pairs.xlsx --output scored.xlsx
   sts score --input answers.csv --columns answer --reference "Plants make sugar from light."
 """
@@ -72,6 +74,11 @@ def _parser() -> argparse.ArgumentParser:
         "--coverage",
         action="store_true",
         help="add how much of the reference, or of the second text, the first states, from 0 to 1",
+    )
+    add(
+        "--verdict",
+        action="store_true",
+        help="add whether the texts are the same, doubtful or different, and what differs",
     )
     add("--json", action="store_true", help="print JSON")
     add_worker_options(parser)
@@ -128,13 +135,15 @@ def _score_texts(options: argparse.Namespace) -> None:
         references=options.reference,
         level=options.interval,
         coverage=options.coverage,
+        verdict=options.verdict,
     )
     if options.json:
         print(json.dumps(result | {"scale": model.scale} | editions_of(model)))
         return
-    # Standard output holds numbers alone, for scripts.
+    # Standard output holds only the cells that were asked for, for scripts.
     figures = (f"{value:.4f}" for value in result.values() if isinstance(value, float))
-    print(*figures, sep="\t", flush=True)
+    words = (printable(str(result[name])) for name in ("verdict", "differs") if result.get(name))
+    print(*figures, *words, sep="\t", flush=True)
     if "decision" in result:
         log.info("Decision: %s (yes from %.4f)", result["decision"], model.threshold)
     if "best_reference" in result:
@@ -150,6 +159,7 @@ def _score_file(options: argparse.Namespace) -> None:
         references=options.reference,
         level=options.interval,
         coverage=options.coverage,
+        verdict=options.verdict,
         model=options.model,
         layout=layout_from(options),
         **file_settings(options),

@@ -1,3 +1,5 @@
+"""Covers the search for similar rows and the choice of rows to keep, without verdicts."""
+
 import datetime
 import random
 
@@ -18,7 +20,7 @@ CHAIN = ["a b c d e", "a b c d e f", "a b c d e f g", "p q"]
 
 
 def dedupe(rows, **settings):
-    return sts.dedupe(rows, **{"model": MODEL, "workers": 1} | settings)
+    return sts.dedupe(rows, **{"model": MODEL, "workers": 1, "remove": "similar"} | settings)
 
 
 def originals(found):

@@ -1,0 +1,3 @@
+"""Decides whether one of two similar texts can stand in for the other, and says why not."""
+
+SAME, DOUBTFUL, DIFFERENT = "same", "doubtful", "different"

@@ -1,0 +1,42 @@
+"""Asks a tuned cross-encoder whether each of two English texts says all that the other says."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import compress
+
+import numpy as np
+
+from sts.arrays import Floats, Mask
+from sts.data.pairs import Pair
+from sts.encoders.adapter import read_adapter
+from sts.encoders.files import ModelFiles
+from sts.encoders.published import NLI_DEBERTA, shipped_file
+from sts.encoders.transformer import ModelChoice
+from sts.encoders.tuned_encoder import TunedEncoder
+from sts.text.normalise import normalise
+from sts.text.respelling import respell
+
+ADAPTER = "verdict@1.npz"
+LEAST_SUPPORT = 0.7
+
+
+def entail_each_other(pairs: Sequence[Pair]) -> Mask:
+    """Tell for each pair whether the network finds enough support in both orders."""
+    holds = support(pairs) >= LEAST_SUPPORT
+    # A pair that fails in one order need not be read in the other.
+    holds[holds] = support([(b, a) for a, b in compress(pairs, holds)]) >= LEAST_SUPPORT
+    return holds
+
+
+def support(pairs: Sequence[Pair]) -> Floats:
+    """Return the network's belief, from about 0 to 1, for each pair in the order given."""
+    if not pairs:
+        return np.empty(0)  # The network is not downloaded before a pair needs it.
+    return _network().scores([(normalise(a), normalise(b)) for a, b in map(respell, pairs)])
+
+
+@cache
+def _network() -> TunedEncoder:
+    adapter = read_adapter(shipped_file(ADAPTER))
+    choice = ModelChoice(ModelFiles(NLI_DEBERTA), onnx_precision="int8", adapter=adapter)
+    return TunedEncoder(choice, "cross")
