@@ -4,16 +4,25 @@ from functools import partial
 
 import numpy as np
 
-from sts.arrays import Floats
+from sts.arrays import Floats, Ints
 from sts.data.pairs import UNIT_SCALE
-from sts.retrieval.distinct import Distinct, spread
+from sts.retrieval.assignment import best_amounts
+from sts.retrieval.distinct import Distinct
 from sts.retrieval.job import Job, score_promising
-from sts.retrieval.links import Links, best, distinct, every_link, joined, make_links, ranks
+from sts.retrieval.links import (
+    Links,
+    best,
+    distinct,
+    every_link,
+    highest_first,
+    joined,
+    make_links,
+    ranks,
+)
 from sts.retrieval.neighbours import NeighbourSearch, cosines
 from sts.retrieval.trigrams import Trigrams
 
 _MOST_PAIRS_IN_FULL = 5_000
-_REPEATS_OFFERED = 3
 _UNITS = 1_000_000
 
 
@@ -86,25 +95,18 @@ def assignment(links: Links, left: Distinct, right: Distinct, shares: Floats) ->
     They have the highest sum of squared `shares` of the scale, so that a close match is not given
     up for two poor ones.
     """
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+    gains = 1 + (_UNITS * shares**2).round().astype(int)
+    amounts = best_amounts(links["first"], links["second"], gains, left.counts, right.counts)
+    used = highest_first(np.repeat(links, amounts))
+    rows = _dealt(left, used["first"]), _dealt(right, used["second"])
+    return best(make_links(*rows, used["value"]))
 
-    # In place of its score, each link carries its number through the next steps.
-    offers = _from_rows(make_links(links["first"], links["second"], np.arange(len(links))), left)
-    offers = offers[np.lexsort((-shares[offers["value"].astype(int)], offers["second"]))]
-    # A text's repeats are dealt out in turn. Offering each to every row would be quadratic.
-    counts = right.counts[offers["second"]]
-    at, step = spread(counts.clip(max=_REPEATS_OFFERED))
-    rows = right.row(offers["second"][at], (ranks(offers["second"])[at] + step) % counts[at])
-    firsts, numbers = offers["first"][at], offers["value"][at].astype(int)
 
-    # Each left row also has a column of its own, which stands for no match.
-    height, width = len(left.numbers), len(right.numbers)
-    costs = np.concatenate([_UNITS * (1 - shares[numbers] ** 2), np.full(height, _UNITS + 1)])
-    ends = np.append(firsts, np.arange(height)), np.append(rows, width + np.arange(height))
-    graph = csr_array((1 + costs.round(), np.array(ends, np.int32)), (height, width + height))
-    is_chosen = min_weight_full_bipartite_matching(graph)[1][firsts] == rows
-    return best(make_links(firsts, rows, links["value"][numbers])[is_chosen])
+def _dealt(texts: Distinct, numbers: Ints) -> Ints:
+    """Return a different row for each use of a text. Its earlier uses get its earlier rows."""
+    order, repeats = np.argsort(numbers, kind="stable"), np.empty(len(numbers), int)
+    repeats[order] = ranks(numbers[order])
+    return texts.row(numbers, repeats)
 
 
 def _from_rows(links: Links, left: Distinct) -> Links:
