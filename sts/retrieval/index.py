@@ -2,37 +2,36 @@
 
 index.json      the format's version, the model's identity, and the other files' checksums
 model/          the model, as `Model.save` writes it
-rows.parquet    the rows as they were given, with their labels
+rows.parquet    the rows as they were given, with their labels and the files that they came from
 texts.json      each distinct text once
 numbers.npy     each row's place among those
 vectors.npy     a vector for each distinct text, if the model has an encoder
 """
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sts.arrays import Floats
-from sts.data.tables.grid import as_text
 from sts.errors import FormatError
-from sts.model.inputs import is_missing
 from sts.model.model import Model, editions_of, load_model, model_checksum
 from sts.retrieval import INDEX_MANIFEST
 from sts.retrieval.distinct import Distinct, collapse_repeats
 from sts.retrieval.job import Job
+from sts.retrieval.rows import Rows, read_rows, write_rows
 from sts.retrieval.space import Space, build_spaces
-from sts.storage.atomic import atomic_folder, check_replaceable
+from sts.storage.atomic import atomic_folder, check_replaceable, wait_for_swap
 from sts.storage.digests import file_sha256
 from sts.storage.manifests import read_sealed, write_sealed
 from sts.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MODEL, _ROWS, _TEXTS = "model", "rows.parquet", "texts.json"
 _NUMBERS, _VECTORS = "numbers.npy", "vectors.npy"
 
@@ -47,6 +46,7 @@ class Index:
         columns: The names of the columns that make up a row's text.
         distinct: The rows' texts.
         vectors: The vector of each distinct text, or None if there are none or no encoder.
+        files: The paths of the files that the rows came from, by their names in the rows' labels.
     """
 
     model: Model
@@ -54,8 +54,9 @@ class Index:
     columns: Sequence[str]
     distinct: Distinct
     vectors: Floats | None = None
+    files: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
-    def extended(self, job: Job, rows: pd.DataFrame, texts: Sequence[str]) -> "Index":
+    def extended(self, job: Job, rows: Rows, texts: Sequence[str]) -> "Index":
         """Return the index of `rows`, which are its own and then more with these `texts`."""
         known = self.distinct
         merged = collapse_repeats([*known.texts, *texts])
@@ -64,7 +65,8 @@ class Index:
         if job.encoder and new:
             added = job.vectors(new)
             vectors = added if vectors is None else np.vstack([vectors, added])
-        return replace(self, rows=rows, distinct=Distinct(merged.texts, numbers), vectors=vectors)
+        distinct = Distinct(merged.texts, numbers)
+        return Index(self.model, rows.frame, self.columns, distinct, vectors, rows.files)
 
     def spaces(self, job: Job, method: str) -> list[Space]:
         """Return the spaces that a settled `method` names."""
@@ -83,7 +85,7 @@ class Index:
         check_destination(folder)
         with atomic_folder(folder.resolve()) as staging:
             self.model.save(staging / _MODEL)
-            _storable(self.rows).to_parquet(staging / _ROWS)
+            write_rows(Rows(self.rows, self.files), staging / _ROWS)
             (staging / _TEXTS).write_text(json.dumps(self.distinct.texts), encoding="ascii")
             np.save(staging / _NUMBERS, self.distinct.numbers)
             if self.vectors is not None:
@@ -108,22 +110,36 @@ class Index:
 
 
 def load_index(folder: Path) -> Index:
-    """Return the index that a folder holds, once every file is known to be as it was written."""
-    import pyarrow.parquet as pq
+    """Return the index that a folder holds. If it is replaced meanwhile, the new one is read."""
+    while True:
+        before = index_version(folder)
+        try:
+            found = _read_index(folder)
+        except Exception:
+            # The files of two indexes can fail together in any way.
+            if index_version(folder) == before:
+                raise
+        else:
+            if index_version(folder) == before:
+                return found
 
-    manifest = read_sealed(folder / INDEX_MANIFEST, "search index", FORMAT_VERSION)
-    for name, checksum in manifest["files"].items():
-        if not (folder / name).is_file():
-            raise _damaged(folder, f"{name} is missing")
-        if file_sha256(folder / name) != checksum:
-            raise _damaged(folder, f"{name} has changed")
-    return Index(
-        load_model(folder / _MODEL),
-        pq.read_table(folder / _ROWS).to_pandas(integer_object_nulls=True),
-        manifest["columns"],
-        Distinct(json.loads((folder / _TEXTS).read_bytes()), np.load(folder / _NUMBERS)),
-        np.load(folder / _VECTORS) if _VECTORS in manifest["files"] else None,
-    )
+
+def index_version(folder: Path) -> tuple[int, bytes] | None:
+    """Return a value that changes whenever an index is replaced, or None if there is no index."""
+    # A second try follows a swap that began after the first wait.
+    for _ in range(2):
+        wait_for_swap(folder)
+        with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return folder.stat().st_ino, (folder / INDEX_MANIFEST).read_bytes()
+    return None
+
+
+def stored_rows(folder: Path) -> Rows | None:
+    """Return the rows in a folder, even if the rest of its index is damaged, or else None."""
+    try:
+        return read_rows(folder / _ROWS)
+    except (FileNotFoundError, ValueError):  # Arrow's error for a damaged file is a ValueError.
+        return None
 
 
 def check_destination(folder: Path) -> None:
@@ -134,30 +150,27 @@ def check_destination(folder: Path) -> None:
     check_replaceable(folder, "an index", own if is_index else set())
 
 
+def _read_index(folder: Path) -> Index:
+    manifest = read_sealed(folder / INDEX_MANIFEST, "search index", FORMAT_VERSION)
+    for name, checksum in manifest["files"].items():
+        if not (folder / name).is_file():
+            raise _damaged(folder, f"{name} is missing")
+        if file_sha256(folder / name) != checksum:
+            raise _damaged(folder, f"{name} has changed")
+    rows = read_rows(folder / _ROWS)
+    return Index(
+        load_model(folder / _MODEL),
+        rows.frame,
+        manifest["columns"],
+        Distinct(json.loads((folder / _TEXTS).read_bytes()), np.load(folder / _NUMBERS)),
+        np.load(folder / _VECTORS) if _VECTORS in manifest["files"] else None,
+        rows.files,
+    )
+
+
 def _identity(model: Model) -> str:
     return model_checksum(replace(model, max_characters=1))
 
 
 def _damaged(folder: Path, fault: str) -> FormatError:
     return FormatError(f"The index {folder} is damaged: {fault}. Build it again with `sts index`.")
-
-
-def _storable(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows with text in each column whose cells no one type of Parquet holds."""
-    import pyarrow as pa
-
-    def stored(values: Any) -> Any:
-        try:
-            if values.dtype != object or not pa.types.is_nested(
-                pa.array(values, from_pandas=True).type
-            ):
-                return values
-        except (pa.ArrowException, OverflowError, UnicodeError):
-            pass
-        texts = (None if is_missing(each) else as_text(each) for each in values)
-        return [text and text.encode(errors="replace").decode() for text in texts]
-
-    levels = [stored(rows.index.get_level_values(at)) for at in range(rows.index.nlevels)]
-    storable = pd.DataFrame({name: pd.Series(stored(own)).array for name, own in rows.items()})
-    labels = pd.MultiIndex.from_arrays(levels, names=rows.index.names)
-    return storable.set_axis(labels if len(levels) > 1 else labels.get_level_values(0))

@@ -20,7 +20,7 @@ from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sts.errors import StsError, is_disk_fault, write_error
+from sts.errors import ConfigError, StsError, is_disk_fault, write_error
 
 _PREFIX = ".partial-"
 _DIGITS = 12
@@ -28,6 +28,9 @@ _SECONDS_TO_TAKE_LOCK = 3600
 # A file system may have no locks. Writing then works, and nothing is ever taken for abandoned.
 _NO_LOCK = (OSError, NotImplementedError)
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+# These folders are only ever replaced whole. Each is known by two of its files.
+_STORES = {"index": ("index.json", "numbers.npy"), "model": ("manifest.json", "arrays.npz")}
+_SWAP_POLLS, _SECONDS_BETWEEN_POLLS = 200, 0.01
 
 
 @contextmanager
@@ -56,6 +59,7 @@ def check_writable(folder: Path) -> None:
 
 def check_replaceable(folder: Path, what: str, own: Set[str]) -> None:
     """Refuse a place for `what` if it holds files that are not its `own`, or cannot be written."""
+    check_outside_stores(folder)
     if folder.exists() and not folder.is_dir():
         raise StsError(f"Cannot save {what} as {folder}: it is a file.")
     if others := sorted({path.name for path in folder.glob("*")} - own):
@@ -68,6 +72,25 @@ def check_replaceable(folder: Path, what: str, own: Set[str]) -> None:
     for place in (above, folder) if folder.exists() else (above,):
         if not place.is_dir() or not os.access(place, os.W_OK | os.X_OK):
             raise StsError(f"Cannot save {what} in {folder}: {place} is not a writable folder.")
+
+
+def check_outside_stores(target: Path) -> None:
+    """Refuse a target inside the folder of an index or a model, which it would damage."""
+    for folder in reversed(target.resolve().parents):
+        for kind, names in _STORES.items():
+            if all(os.path.lexists(folder / name) for name in names):
+                raise ConfigError(
+                    f"Cannot write {target}: it is inside the {kind} {folder}. Choose a place "
+                    "outside it."
+                )
+
+
+def wait_for_swap(folder: Path) -> None:
+    """Wait a moment if a folder is missing between the two renames that replace it."""
+    for _ in range(_SWAP_POLLS):
+        if folder.exists() or not any(folder.resolve().parent.glob(f"{_PREFIX}*/old")):
+            return
+        time.sleep(_SECONDS_BETWEEN_POLLS)
 
 
 def write_text(target: Path, text: str) -> None:
@@ -88,6 +111,7 @@ def as_json(content: object) -> bytes:
 
 @contextmanager
 def _replacing(target: Path, move: Callable[[Path, Path], None]) -> Iterator[Path]:
+    check_outside_stores(target)
     in_block = False
     try:
         # A rename asks only the permission of the folder above.

@@ -1,23 +1,27 @@
 """Saves the rows of a file as an index, labelled by their file and their line."""
 
-import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sts.data.tables.grid import Absent, Formula
+from sts.data.tables.grid import Formula
+from sts.data.tables.parquet import arrow_array
 from sts.data.tables.table import Table
-from sts.data.tables.writing import distinct_names
+from sts.data.tables.writing import arrow_types, check_not_input, distinct_names
 from sts.model import DEFAULT_MODEL
 from sts.workflows.inputs import Source, job_on, loading, open_lists
 
 if TYPE_CHECKING:
     from sts.workflows.frames.records import Records
 
-log = logging.getLogger(__name__)
-
 
 def index_file(
-    source: Source, folder: str, model: str | None, *, add: bool = False, workers: int = -1
+    source: Source,
+    folder: str,
+    model: str | None,
+    *,
+    add: bool = False,
+    replace: bool = False,
+    workers: int = -1,
 ) -> None:
     """Save the rows of a file with their vectors.
 
@@ -25,43 +29,44 @@ def index_file(
         source: The file.
         folder: Where to write.
         model: The model, as `sts.load` takes it. The default is `fast`, or the index's own.
-        add: Whether to add the rows to the index in `folder`, in place of replacing it.
+        add: Whether to add the rows to the index in `folder`.
+        replace: Whether to discard the rows that an index in `folder` has from elsewhere.
         workers: The number of processes; -1 is as many as pay off.
     """
     from sts.retrieval.index import check_destination
-    from sts.workflows.frames.index import index, open_index
+    from sts.workflows.frames.adding import File
+    from sts.workflows.frames.index import open_index, save_rows
 
-    check_destination(Path(folder).expanduser())
-    old = open_index(folder, model) if add else None
+    place = Path(folder).expanduser()
+    check_destination(place)
+    check_not_input(place.rglob("*"), [source.path])
+    old = open_index(place, model) if add else None
+    own, usual = (source.within(old.model), old.columns) if old else (source, ())
     with (
         loading(model or DEFAULT_MODEL, source.layout.max_characters) as load,
-        open_lists(source.within(old.model if old else None), usual=old.columns if old else ()) as (
-            table,
-        ),
+        open_lists(own, usual=usual) as (table,),
         job_on(source.path, folder),
     ):
-        index(_records(table), folder, model=None if old else load(), add=add, workers=workers)
-        total = f" It now holds {len(old.rows) + len(table):,}." if old else ""
-        log.info(f"Saved {len(table):,} row(s) in the index {folder}.{total}")
+        file = File.at(Path(table.name), source.layout.sheet, place)
+        save_rows(
+            _records(table), place, file, None, None if old else load(), add, replace, workers
+        )
 
 
 def _records(table: Table) -> "Records":
+    """Return a table's rows with their cells as they were read, labelled by their lines."""
     import pandas as pd
 
     from sts.workflows.frames.records import Records
 
-    rows, names = list(table), distinct_names(table.names)
-    cells = [
-        [
-            None if cell is Absent.KEY else str(cell) if isinstance(cell, Formula) else cell
-            for cell in row.cells
-        ]
-        for row in rows
-    ]
-    labels = pd.MultiIndex.from_product(
-        [[Path(table.name).name], [row.line for row in rows]], names=["file", "line"]
-    )
+    def column(position: int) -> pd.Series:
+        cells = [row.cells[position] for row in rows]
+        if position in types and (array := arrow_array(cells, types[position])) is not None:
+            return pd.Series(pd.arrays.ArrowExtensionArray(array))
+        return pd.Series([str(c) if isinstance(c, Formula) else c for c in cells], dtype=object)
+
+    rows, names, types = list(table), distinct_names(table.names), arrow_types(table)
+    frame = pd.DataFrame({name: column(position) for position, name in enumerate(names)})
     columns = [names[position] for position in table.text_columns]
-    return Records(
-        pd.DataFrame(cells, labels, names, dtype=object), [row.texts[0] for row in rows], columns
-    )
+    texts = [row.texts[0] for row in rows]
+    return Records(frame.set_axis([row.line for row in rows]), texts, columns)

@@ -7,12 +7,20 @@ from itertools import groupby, starmap
 from typing import Any
 
 from sts.data.tables.table import Row
-from sts.data.tables.writing import check_fits, check_targets, print_json_array, write_table
+from sts.data.tables.writing import (
+    arrow_types,
+    check_fits,
+    check_targets,
+    print_json_array,
+    write_table,
+)
 from sts.workflows.inputs import Source, job_on, loading, open_lists, records_of
 from sts.workflows.results import Notes, listed, rounded, rows_at, shown_text
 from sts.workflows.review import FoundPairs, lowest_reviewed
 
 log = logging.getLogger(__name__)
+
+_ADDED = ("match_line", "similarity")
 
 
 @contextmanager
@@ -63,7 +71,8 @@ def match_files(
         )
         report = MatchReport(rows, FoundPairs(pairs, (table, other), loaded.scale, threshold))
         if output:
-            write_table(output, *report.as_table(), like=table, formula_guard=formula_guard)
+            types = arrow_types(other, start=len(table.names) + len(_ADDED))
+            write_table(output, *report.as_table(), table, formula_guard=formula_guard, types=types)
         if html:
             report.pairs.write_page(html, "Matches")
         yield report
@@ -89,8 +98,8 @@ class MatchReport:
         """Return the names of the columns, and a row for each match or each row without one."""
         from sts.workflows.frames.match import right_names
 
-        notes, blanks = self._notes, (None,) * (2 + len(self._other.names))
-        names = [*self._table.names, "match_line", "similarity"]
+        notes, blanks = self._notes, (None,) * (len(_ADDED) + len(self._other.names))
+        names = [*self._table.names, *_ADDED]
         names += [*right_names(self._other.names, [*names, *notes.names]), *notes.names]
 
         def cells(row: Row, found: Row | None, score: float) -> tuple[object, ...]:

@@ -28,7 +28,9 @@ def rows_at(table: Table, positions: Iterable[int]) -> dict[int, Row]:
 
 def listed(values: Any) -> list[Any]:
     """Return a column of a data frame as a list, with None where a value is missing."""
-    return values.astype(object).where(values.notna(), None).tolist()
+    # Beside a gap, pandas would give the integers of some types of column as floats.
+    present = iter(values.dropna().tolist())
+    return [None if is_missing else next(present) for is_missing in values.isna().tolist()]
 
 
 class Notes:

@@ -12,6 +12,7 @@ from sts.data.tables.table import Row, Table
 from sts.data.tables.writing import check_fits, check_targets, json_rows, write_table
 from sts.errors import ConfigError
 from sts.model import DEFAULT_MODEL
+from sts.storage.atomic import wait_for_swap
 from sts.text.display import one_line
 from sts.text.normalise import normalise
 from sts.workflows.inputs import Source, check_lengths, job_on, loading, open_lists, records_of
@@ -65,7 +66,8 @@ def search_file(
     check_lengths([query] if isinstance(query, str) else [], source.layout.max_characters)
     with ExitStack() as stack:
         collection: _SavedRows | _FileRows
-        if Path(source.path).expanduser().is_dir():
+        wait_for_swap(place := Path(source.path).expanduser())
+        if place.is_dir():
             collection = _SavedRows(source, model)
             tables = stack.enter_context(open_lists(file and file.within(collection.model)))
         else:
@@ -86,7 +88,11 @@ def search_file(
         )
         if output:
             write_table(
-                output, *report.as_table(), like=collection.table, formula_guard=formula_guard
+                output,
+                *report.as_table(),
+                like=collection.table,
+                formula_guard=formula_guard,
+                types=collection.types,
             )
         yield report
         report.log_summary()
@@ -99,6 +105,7 @@ class _FileRows:
         self.table, self.names, self.model, self.notes = table, table.names, model, Notes(table)
         self.searched = records_of(table)
         self.files: Sequence[str] = ()
+        self.types: dict[int, Any] = {}
         self.empty = sum(not normalise(text) for text in self.searched.texts) - len(
             self.notes.skipped
         )
@@ -113,6 +120,7 @@ class _SavedRows:
     table, notes, empty = None, Notes(), 0
 
     def __init__(self, source: Source, model: str | None) -> None:
+        from sts.retrieval.rows import arrow_type
         from sts.workflows.frames.index import open_index
 
         if source.layout.columns:
@@ -121,6 +129,7 @@ class _SavedRows:
         labels, rows = saved.rows.index, saved.rows.reset_index(drop=True)
         self.searched: Index = replace(saved, rows=rows[[]])
         self.names, self.model, self._cells = tuple(rows.columns), saved.model, rows
+        self.types = {at: arrow_type(own) for at, (_, own) in enumerate(rows.items())}
         is_from_files = labels.names == ["file", "line"]
         self._lines = labels.get_level_values("line") if is_from_files else labels.to_flat_index()
         has_several = is_from_files and len(labels.unique("file")) > 1

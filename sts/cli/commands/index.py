@@ -26,7 +26,14 @@ def main(arguments: list[str]) -> None:
 
     with chosen_cluster(options):
         source = source_from(options)
-        index_file(source, options.output, options.model, add=options.add, workers=options.workers)
+        index_file(
+            source,
+            options.output,
+            options.model,
+            add=options.add,
+            replace=options.replace,
+            workers=options.workers,
+        )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -39,7 +46,9 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("file", metavar="FILE", help="with a text in each row; - is standard input")
     add("--output", required=True, metavar="DIR", help="the index's folder")
-    add("--add", action="store_true", help="add the rows to that index, in place of replacing it")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--add", action="store_true", help="add the rows that the index does not have yet")
+    either("--replace", action="store_true", help="discard the index's rows from other files")
     add_model_option(parser, usual="the index's own, or else ")
     add_worker_options(parser)
     add_file_options(parser, written=False)

@@ -3,7 +3,6 @@
 import datetime
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +14,6 @@ from sts.parallel.executor import chunked
 _BATCH_ROWS = 4096
 # Without these, a whole row group is read at once, which may be the whole file.
 _STREAMING = {"buffer_size": 1 << 16, "pre_buffer": False}
-
-_TYPES = {
-    bool: "bool",
-    float: "double",
-    str: "string",
-    bytes: "binary",
-    datetime.datetime: "timestamp[us]",
-    datetime.date: "date32",
-    datetime.time: "time64[us]",
-}
-_EXACT_INT = "an integer that a double holds too"
-_LIST = "list of "
-_TEXT = "anything else, spelt out"
 
 
 def read_parquet(path: Path, name: str) -> Grid:
@@ -57,72 +43,87 @@ def read_parquet(path: Path, name: str) -> Grid:
 def write_parquet(
     path: Path, names: Sequence[str], rows: Iterable[list[Cell]], types: Sequence[Any]
 ) -> None:
-    """Write a Parquet file whose first columns have the Arrow `types`.
+    """Write rows as a Parquet file, without holding them in memory.
 
-    Any other column takes the type that holds all its cells, or else becomes text.
+    Args:
+        path: The file.
+        names: The names of the columns.
+        rows: The cells of each row.
+        types: The Arrow type of each column, or None. A column without one takes the type that
+            holds all its cells exactly, or else becomes text.
     """
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    kinds = [set[str]() for _ in names]
-
     def columns_of(batch: Sequence[list[Cell]]) -> list[list[Cell]]:
-        columns = [
+        return [
             [None if cell is Absent.KEY else cell for cell in cells]
             for cells in zip(*batch, strict=True)
         ]
-        for seen, cells, given in zip_longest(kinds, columns, types):
-            if given is None:
-                seen.update(_kinds(cells))
-            elif not _holds(given, cells):
-                seen.add(_TEXT)
-        return columns
 
     # The last row can still change a column's type, so batches wait on disk until it is known.
     with spooled(map(columns_of, chunked(rows, _BATCH_ROWS))) as batches:
-        settled = [
-            _type_for(seen) if seen or given is None else given
-            for seen, given in zip_longest(kinds, types)
-        ]
-        schema = pa.schema(zip(names, settled, strict=True))
+        found = [pa.null() if given is None else given for given in types]
+        for columns in batches():
+            found = [
+                _widened(own, cells) if given is None else own
+                for given, own, cells in zip(types, found, columns, strict=True)
+            ]
+        for columns in batches():
+            found = [
+                own if _holds(own, cells, is_given=given is not None) else pa.string()
+                for given, own, cells in zip(types, found, columns, strict=True)
+            ]
+        schema = pa.schema(zip(names, found, strict=True))
         with pq.ParquetWriter(path, schema, write_page_checksum=True) as writer:
             for columns in batches():
-                writer.write_table(pa.table(list(map(_array, columns, settled)), schema=schema))
+                writer.write_table(pa.table(list(map(_array, columns, found)), schema=schema))
 
 
-def _holds(arrow_type: Any, cells: list[Cell]) -> bool:
+def arrow_array(cells: Sequence[Cell], arrow_type: Any = None) -> Any:
+    """Return cells as an Arrow array of this type or their own, or None if they do not fit."""
     import pyarrow as pa
 
     try:
-        pa.array(cells, arrow_type)
-    except (pa.ArrowException, OverflowError):
-        return False
-    return True
+        return pa.array(cells, arrow_type)
+    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        return None
 
 
-def _kinds(cells: Iterable[Cell]) -> Iterator[str]:
-    """Yield the cells' kinds. Arrow would take 5 beside a date for a time, and true for 1.0."""
-    for cell in cells:
-        if isinstance(cell, list):
-            yield from (_LIST + kind for kind in ("", *_kinds(cell)))
-        elif type(cell) is int:
-            yield _EXACT_INT if abs(cell) <= 2**53 else "int64" if abs(cell) < 2**63 else _TEXT
-        elif cell is not None:
-            yield _TEXT if getattr(cell, "tzinfo", None) else _TYPES.get(type(cell), _TEXT)
-
-
-def _type_for(kinds: set[str]) -> Any:
+def _widened(arrow_type: Any, cells: list[Cell]) -> Any:
+    """Return a type of Parquet for both these cells and those of `arrow_type`, or else text."""
     import pyarrow as pa
+    import pyarrow.parquet as pq
 
-    if kinds and all(kind.startswith(_LIST) for kind in kinds):
-        inner = {kind.removeprefix(_LIST) for kind in kinds} - {""}
-        item = _type_for(inner)
-        return pa.string() if item == pa.string() and inner != {"string"} else pa.list_(item)
-    if _EXACT_INT in kinds:
-        kinds = kinds - {_EXACT_INT} | {"double" if "double" in kinds else "int64"}
-    if len(kinds) > 1 or _TEXT in kinds:
+    if (array := arrow_array(cells)) is None:
+        is_unsigned = arrow_type in (pa.null(), pa.int64(), pa.uint64())
+        return pa.uint64() if is_unsigned else pa.string()
+    if array.type == arrow_type or (array.type, arrow_type) == (pa.int64(), pa.uint64()):
+        return arrow_type
+    try:
+        schemas = [pa.schema({"cells": each}) for each in (arrow_type, array.type)]
+        schema = pa.unify_schemas(schemas, promote_options="permissive")
+        pq.write_table(schema.empty_table(), pa.BufferOutputStream())  # Parquet has fewer types.
+    except pa.ArrowException:
         return pa.string()
-    return pa.type_for_alias(min(kinds, default="null"))
+    return schema.types[0]
+
+
+def _holds(arrow_type: Any, cells: list[Cell], is_given: bool) -> bool:
+    array = arrow_array(cells, arrow_type)
+    return array is not None and (is_given or _is_same(cells, array.to_pylist()))
+
+
+def _is_same(cell: Cell, stored: Cell) -> bool:
+    """Return whether a cell kept its value. Arrow would store true as 1.0, and 5 as a time."""
+    if isinstance(cell, list | tuple):
+        return isinstance(stored, list) and all(map(_is_same, cell, stored))
+    if isinstance(cell, dict):
+        return cell.keys() == stored.keys() and all(_is_same(cell[k], stored[k]) for k in cell)
+    if isinstance(cell, datetime.datetime | datetime.time):
+        return bool(cell == stored) and cell.utcoffset() == stored.utcoffset()
+    is_equal = cell == stored or (cell != cell and stored != stored)
+    return is_equal and isinstance(cell, bool) == isinstance(stored, bool)
 
 
 def _array(cells: list[Cell], arrow_type: Any) -> Any:

@@ -6,17 +6,21 @@ import logging
 import math
 import os
 import re
+import stat
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any, TextIO
 
 import numpy as np
 
-from sts.data.tables.delimited import delimited_lines
-from sts.data.tables.grid import Cell, Formula
+from sts.data.tables.delimited import delimited_lines, without_formula_guard
+from sts.data.tables.grid import Cell, Formula, as_text, is_number
 from sts.data.tables.jsonl import json_array, json_object
+from sts.data.tables.lines import semeval_name
 from sts.data.tables.opening import ENDINGS, input_paths
 from sts.data.tables.parquet import write_parquet
 from sts.data.tables.table import Row, Table
@@ -27,14 +31,14 @@ from sts.data.tables.workbook import (
     write_workbook,
 )
 from sts.errors import ConfigError, write_error
-from sts.storage.atomic import atomic_file
+from sts.storage.atomic import atomic_file, check_outside_stores
 
 log = logging.getLogger(__name__)
 
 _OUTPUT_ENDINGS = ENDINGS | {".json": "json", ".txt": "tsv"}
 _PAGE_ENDINGS = (".html", ".htm")
 _TYPED_FORMATS = ("jsonl", "parquet", "xlsx", "xls", "ods")
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?", re.ASCII)
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d*|-?(0|[1-9]\d*)\.\d*[1-9]", re.ASCII)
 
 
 def write_table(
@@ -44,6 +48,7 @@ def write_table(
     like: Table | None = None,
     *,
     formula_guard: bool = True,
+    types: Mapping[int, Any] | None = None,
 ) -> None:
     """Write rows in the format that a file's ending names, without holding them in memory.
 
@@ -55,32 +60,46 @@ def write_table(
         rows: The cells of each row.
         like: A table whose conventions are kept. Each row must start with the cells of one of its.
         formula_guard: Whether CSV and TSV get an apostrophe before a leading `=`, `+`, `-` or `@`,
-            so that a spreadsheet does not run the text as a formula.
+            so that a spreadsheet does not run the text as a formula. A warning counts those cells.
+        types: The Arrow types, by position from 0, of columns that come from another table than
+            `like`. Parquet keeps them.
     """
     names, cells = distinct_names(names, like), _native_rows(rows)
+    guard = _FormulaGuard(formula_guard)
     if (path := target_file(target)) is None:
         format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
-        _print(_lines(format, names, cells, like, formula_guard))
+        _print(_lines(format, names, cells, like, guard))
+        guard.report("Standard output")
         return
     format = output_format(path)
     with atomic_file(path) as staging:
         if format == "parquet":
-            write_parquet(staging, names, cells, like.grid.arrow_types if like else ())
+            known = {**arrow_types(like), **(types or {})}
+            given = [known.get(position) for position in range(len(names))]
+            typed = {position for position, own in enumerate(given) if own is not None}
+            write_parquet(staging, names, _native_rows(rows, typed), given)
         elif format == "xlsx":
-            typed = (_with_numbers(row, like) for row in cells)
-            write_workbook(staging, chain(_header(names, like), typed))
+            with_numbers = (_with_numbers(row, like) for row in cells)
+            write_workbook(staging, chain(_header(names, like), with_numbers))
         else:
             # Excel takes a CSV file for UTF-8 only if it has a byte-order mark.
             is_marked = format in ("csv", "tsv") and like and like.grid.from_spreadsheet
             with staging.open(
                 "w", encoding="utf-8-sig" if is_marked else "utf-8", newline=""
             ) as out:
-                out.writelines(_lines(format, names, cells, like, formula_guard))
+                out.writelines(_lines(format, names, cells, like, guard))
+    guard.report(path.name)
+
+
+def arrow_types(table: Table | None, start: int = 0) -> dict[int, Any]:
+    """Return the `types` that `write_table` takes for a table's columns, placed from `start` on."""
+    return dict(enumerate(table.grid.arrow_types if table else (), start))
 
 
 def print_json_array(names: Sequence[str], rows: Iterable[Sequence[Cell]], like: Table) -> None:
     """Print rows as they come, as one JSON array with an object for each."""
-    _print(_lines("json", distinct_names(names, like), _native_rows(rows), like, False))
+    names = distinct_names(names, like)
+    _print(json_array(json_object(names, row) for row in _native_rows(rows)))
 
 
 def json_rows(names: Sequence[str], rows: Iterable[Row]) -> list[dict[str, Cell]]:
@@ -90,7 +109,7 @@ def json_rows(names: Sequence[str], rows: Iterable[Row]) -> list[dict[str, Cell]
         {
             "line": row.line,
             "text": row.texts[0],
-            "columns": json.loads(json_object(names, row.cells)),
+            "columns": json.loads(json_object(names, list(map(_native, row.cells)))),
         }
         for row in rows
     ]
@@ -112,7 +131,9 @@ def output_format(path: Path) -> str:
 def check_targets(targets: Mapping[str, str | None], *sources: str | None) -> None:
     """Refuse, before the long work, files that cannot or must not be written. Flags name them."""
     flags: dict[Path, str] = {}
-    inputs = [path for source in sources if source for path in input_paths(source)]
+    inputs = _identities(each for source in sources if source for each in _files_read(source))
+    if _identities([sys.stdout]) & inputs:
+        raise ConfigError("Standard output goes to the input file. Send it to another file.")
     for flag, target in targets.items():
         if path := target_file(target):
             if (other := flags.setdefault(path.resolve(), flag)) != flag:
@@ -122,10 +143,38 @@ def check_targets(targets: Mapping[str, str | None], *sources: str | None) -> No
             raise ConfigError(f"{flag} needs a file that ends in .html, not {target}.")
 
 
-def _check_target(flag: str, path: Path, inputs: Sequence[Path]) -> None:
+def check_not_input(targets: Iterable[Path], sources: Iterable[str]) -> None:
+    """Refuse to replace files, of any format, if one of the sources is read from one of them."""
+    inputs = _identities(chain.from_iterable(map(_files_read, sources)))
+    for target in targets:
+        if _identities([target]) & inputs:
+            raise ConfigError(f"The output would replace the input, {target}. Choose another name.")
+
+
+def _files_read(source: str) -> Iterator[Path | TextIO]:
+    """Yield what an input is read from: its files, their SemEval scores, or standard input."""
+    for path in input_paths(source):
+        yield sys.stdin if str(path) == "-" else path
+        if scores := semeval_name(path, "gs"):
+            yield path.with_name(scores)
+
+
+def _identities(files: Iterable[Path | TextIO]) -> set[tuple[int, int]]:
+    """Return the device and inode of each that is a file, however it is named or redirected."""
+    found = set()
+    for file in files:
+        with suppress(OSError, AttributeError):  # It does not exist, or is a stream in memory.
+            status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
+            if stat.S_ISREG(status.st_mode):
+                found.add((status.st_dev, status.st_ino))
+    return found
+
+
+def _check_target(flag: str, path: Path, inputs: set[tuple[int, int]]) -> None:
     if flag != "--html":
         output_format(path)
-    if path.exists() and any(each.exists() and each.samefile(path) for each in inputs):
+    check_outside_stores(path)
+    if _identities([path]) & inputs:
         raise ConfigError(f"{flag} would replace the input, {path}. Choose another name.")
     above = next(parent for parent in path.resolve().parents if parent.exists())
     try:
@@ -145,8 +194,41 @@ def check_fits(target: str | None, table: Table, whole: bool = True) -> None:
             check_cell_lengths(row.cells, f"{table.name}, line {row.line}")
 
 
+class _FormulaGuard:
+    """Puts an apostrophe before each text that a spreadsheet would run, and counts those cells."""
+
+    def __init__(self, is_on: bool) -> None:
+        self._is_on, self._count = is_on, 0
+
+    def __call__(self, row: Sequence[Cell]) -> Sequence[Cell]:
+        return list(map(self._guarded, row)) if self._is_on else row
+
+    def report(self, output: str) -> None:
+        if self._count:
+            cells = f"{self._count:,} cell{'s' if self._count > 1 else ''}"
+            log.warning(
+                f"{output}: put an apostrophe before {cells} starting with "
+                "=, +, - or @, which a spreadsheet would run as a formula. xlsx, JSON and Parquet "
+                "need none, and --no-formula-guard leaves it out."
+            )
+
+    def _guarded(self, cell: Cell) -> Cell:
+        if isinstance(cell, float):
+            return cell
+        text = as_text(cell)
+        # A text needs the apostrophe if the reader would take one off it.
+        if without_formula_guard(f"'{text}") != text or is_number(text):
+            return text
+        self._count += 1
+        return f"'{text}"
+
+
 def _lines(
-    format: str, names: list[str], rows: Iterator[list[Cell]], like: Table | None, guard: bool
+    format: str,
+    names: list[str],
+    rows: Iterator[list[Cell]],
+    like: Table | None,
+    guard: _FormulaGuard,
 ) -> Iterator[str]:
     """Yield the text of a table, but nothing until its first row has been computed."""
     rows = chain(list(islice(rows, 1)), rows)
@@ -158,7 +240,8 @@ def _lines(
         own_delimiter = like.grid.delimiter if like and like.grid.format == "csv" else None
         delimiter = "\t" if format == "tsv" else own_delimiter or ","
         decimal = _decimal_mark(like) if like else "."
-        yield from delimited_lines(chain(_header(names, like), rows), delimiter, decimal, guard)
+        guarded = map(guard, chain(_header(names, like), rows))
+        yield from delimited_lines(guarded, delimiter, decimal, formula_guard=False)
 
 
 def _print(lines: Iterable[str]) -> None:
@@ -192,11 +275,21 @@ def distinct_names(names: Sequence[str], like: Table | None = None) -> list[str]
     return taken
 
 
-def _native_rows(rows: Iterable[Sequence[Cell]]) -> Iterator[list[Cell]]:
-    return (list(map(_native, row)) for row in rows)
+def _native_rows(
+    rows: Iterable[Sequence[Cell]], typed: Set[int] = frozenset()
+) -> Iterator[list[Cell]]:
+    """Yield rows of plain Python values, with None for NaN, except in the `typed` columns."""
+    for row in rows:
+        yield [cell if at in typed else _native(cell) for at, cell in enumerate(row)]
 
 
 def _native(cell: Cell) -> Cell:
+    if isinstance(cell, np.ndarray):
+        cell = cell.tolist()
+    if isinstance(cell, list):
+        return list(map(_native, cell))
+    if isinstance(cell, dict):
+        return {key: _native(value) for key, value in cell.items()}
     if isinstance(cell, np.generic):
         # By way of its shortest spelling, or a 32-bit 0.1 would become 0.10000000149011612.
         cell = float(str(cell)) if isinstance(cell, np.floating) else cell.item()
@@ -206,7 +299,7 @@ def _native(cell: Cell) -> Cell:
 
 
 def _with_numbers(row: list[Cell], like: Table | None) -> list[Cell]:
-    """Make a CSV file's -3 a number for a workbook. Its 007, and any of its texts, stay text."""
+    """Make a CSV file's -3 a number for a workbook. Its 007 and 1.10, and its texts, stay text."""
     if like and like.grid.format not in _TYPED_FORMATS:
         for position, cell in enumerate(row[: len(like.columns)]):
             is_number = position not in like.text_columns and _PLAIN_NUMBER.fullmatch(cell or "")

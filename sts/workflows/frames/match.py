@@ -17,6 +17,7 @@ from sts.retrieval.job import start_job
 from sts.retrieval.links import Links, best, joined, make_links
 from sts.retrieval.matching import assignment, score_candidates, top_matches
 from sts.validation import check_flag, check_integer, check_number
+from sts.workflows.frames.cells import cells_at
 from sts.workflows.frames.records import as_records, labels_at, pairs_frame, with_columns
 from sts.workflows.models import as_model
 
@@ -109,13 +110,15 @@ def match(  # type: ignore[misc]  # The overloads sum up the other settings.
     found = matches(threshold)
     alone = np.setdiff1d(np.arange(len(own.texts)), found["first"])
     rows = best(joined([found, make_links(alone, -1, np.nan)]))
-    cells = others.frame.reset_index(drop=True).reindex(rows["second"])
     added = [
         ("match_index", labels_at(others.frame, rows["second"])),
         ("similarity", rows["value"]),
     ]
-    names = right_names(map(str, cells.columns), [*map(str, own.frame.columns), *dict(added)])
-    added += [(name, values.array) for name, (_, values) in zip(names, cells.items(), strict=True)]
+    names = right_names(
+        map(str, others.frame.columns), [*map(str, own.frame.columns), *dict(added)]
+    )
+    cells = (cells_at(column, rows["second"]).array for _, column in others.frame.items())
+    added += zip(names, cells, strict=True)
     result = with_columns(
         own.frame.iloc[rows["first"]], added, candidates=method, scored=len(links)
     )

@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from sts.arrays import Ints
-from sts.data.tables.columns import NoColumnError, Profile, find_texts, named_column
-from sts.data.tables.grid import HEAD_ROWS, as_text
+from sts.data.tables.chats import cell_text, is_chat
+from sts.data.tables.columns import NoColumnError, Profile, find_record_text, named_column
+from sts.data.tables.grid import HEAD_ROWS
 from sts.data.tables.layout import Layout
 from sts.data.tables.table import join_cells
 from sts.data.tables.writing import distinct_names
 from sts.errors import DataError
 from sts.model.inputs import checked_texts, described, is_missing, is_sequence
 from sts.retrieval.links import Links, highest_first
+from sts.workflows.frames.cells import cells_at, from_arrow, from_records, labels_of, nullable
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +72,10 @@ def as_records(
 
 def as_frame(rows: Any) -> pd.DataFrame:
     """Return rows as a data frame. Plain texts get the column `text`."""
-    rows = rows.to_pandas() if hasattr(rows, "to_pandas") else rows
+    if hasattr(rows, "to_arrow") and hasattr(rows, "columns"):  # A data frame of Polars.
+        rows = rows.to_arrow()
+    if hasattr(rows, "to_pandas"):
+        rows = from_arrow(rows) if hasattr(rows, "itercolumns") else rows.to_pandas()
     if isinstance(rows, pd.DataFrame):
         return rows
     if isinstance(rows, pd.Series):
@@ -81,8 +86,9 @@ def as_frame(rows: Any) -> pd.DataFrame:
             f"{described(rows)}."
         )
     items = list(rows)
-    if items and all(isinstance(item, Mapping) or is_sequence(item) for item in items):
-        return pd.DataFrame(items)
+    is_table = all(isinstance(item, Mapping) or is_sequence(item) for item in items)
+    if is_table and not all(map(is_chat, items)):
+        return from_records(items)
     return pd.Series(items, dtype=object).to_frame("text")
 
 
@@ -105,9 +111,7 @@ def column_position(frame: pd.DataFrame, wanted: Any) -> int:
 
 def labels_at(frame: pd.DataFrame, positions: Ints) -> Any:
     """Return the labels of these rows, and a missing value for the position -1."""
-    labels = frame.index.to_flat_index()
-    labels = labels.astype("Int64") if labels.dtype.kind == "i" else labels
-    return labels.array.take(positions, allow_fill=True)
+    return cells_at(nullable(labels_of(frame.index)), positions).array
 
 
 def pairs_frame(links: Links, first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
@@ -126,9 +130,16 @@ def with_columns(
     for name, (wanted, values) in zip(names[frame.shape[1] :], added, strict=True):
         if name != str(wanted):
             log.warning("The rows have their own %s. The new column is called %s.", wanted, name)
-        result.insert(result.shape[1], name, values)
+        # With its type stated, a column of objects is not converted.
+        column = pd.Series(values, result.index, _stated_type(values))
+        result.insert(result.shape[1], name, column)
     result.attrs = about
     return result
+
+
+def _stated_type(values: Any) -> Any:
+    is_objects = isinstance(values, pd.arrays.NumpyExtensionArray) and values.dtype.kind == "O"
+    return object if is_objects else None
 
 
 def _text_columns(frame: pd.DataFrame, given: Any, prefix: str, usual: Sequence[str]) -> list[int]:
@@ -146,7 +157,7 @@ def _text_columns(frame: pd.DataFrame, given: Any, prefix: str, usual: Sequence[
             f"{layout.option('columns')}."
         )
     columns = profiles(frame)
-    (found,) = find_texts(columns, 1, layout, "the table")
+    found = find_record_text(columns, layout, "the table")
     # Python shows only warnings unless told otherwise, and passing over words deserves one.
     passed_over = any(each.is_prose for each in columns if each != found)
     log.log(logging.WARNING if passed_over else logging.INFO, "Taking the texts from %s.", found)
@@ -158,5 +169,5 @@ def _spelt(cell: Any) -> str:
     if is_missing(cell):
         return ""
     is_whole = isinstance(cell, float | np.floating) and float(cell).is_integer()
-    text = as_text(int(cell) if is_whole else cell)
+    text = cell_text(int(cell) if is_whole else cell)
     return text if text.strip() else ""

@@ -19,6 +19,7 @@ from sts.retrieval.job import Job, start_job
 from sts.retrieval.links import ranks
 from sts.retrieval.search import LEAST_DEPTH, search_texts
 from sts.validation import check_limit, check_number
+from sts.workflows.frames.cells import without_absent
 from sts.workflows.frames.index import open_index
 from sts.workflows.frames.records import as_records, labels_at, with_columns
 from sts.workflows.models import as_model
@@ -102,7 +103,10 @@ def search(
     if not is_single:
         spelt = np.array(asked.texts, dtype=object)[askers]
         added += [("query_index", labels_at(asked.frame, askers)), ("query", spelt)]
-    return with_columns(source.rows.iloc[found], added, candidates=method, scored=scored)
+    matching = source.rows.iloc[found]
+    return with_columns(
+        without_absent(matching) if is_saved else matching, added, candidates=method, scored=scored
+    )
 
 
 def _source(rows: Any, columns: Any, model: str | Path | Model | None) -> Index:

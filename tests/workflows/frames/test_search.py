@@ -11,6 +11,7 @@ import pytest
 import sts
 from sts.errors import ConfigError, DataError, FormatError, StsError
 from sts.features.neural.static import StaticVectors
+from sts.retrieval.index import FORMAT_VERSION
 from sts.workflows.frames import search as searching
 from tests.retrieval.models import measure_model
 from tests.retrieval.texts import unrelated
@@ -85,14 +86,6 @@ def test_adding_encodes_only_new_texts(folder, monkeypatch):
     assert len(sts.search(folder, "Where is my parcel?", top=1)) == 2
 
 
-def test_cells_of_mixed_types_are_kept_as_text(tmp_path):
-    rows = pd.DataFrame(
-        {"text": ["a b", "c \ud800"], "mixed": [1, "x"], 7: [[1], None]}, dtype=object
-    )
-    sts.index(rows, tmp_path / "saved", model=MODEL)
-    assert sts.search(tmp_path / "saved", "a b", top=1).iloc[0, :3].tolist() == ["a b", "1", "[1]"]
-
-
 def test_another_model_is_refused(folder):
     assert len(sts.search(folder, QUERY, model=sts.load("instant", max_characters=50))) == 2
     with pytest.raises(ConfigError, match="was made with instant@1"):
@@ -115,7 +108,9 @@ def test_damage_is_named_and_mended_by_building_again(folder, name, damage):
 
 def test_a_newer_format_is_refused(folder):
     manifest = json.loads((folder / "index.json").read_bytes())
-    (folder / "index.json").write_text(json.dumps(manifest | {"format_version": 2}))
+    (folder / "index.json").write_text(
+        json.dumps(manifest | {"format_version": FORMAT_VERSION + 1})
+    )
     with pytest.raises(FormatError, match="Upgrade sts"):
         sts.search(folder, QUERY)
 
