@@ -22,8 +22,8 @@ def compare_parts(
 
     `similarity` gives the model's scores from 0 to 1, and `scale` is that on which to show them.
     """
+    sentences = Sentence(pair[0]), Sentence(pair[1])
     if not (passages := features.passages(pair)):
-        sentences = Sentence(pair[0]), Sentence(pair[1])
         return align_words(features, *sentences), [], differences(*sentences)
     shares = similarity([(each.text, each.counterpart) for each in passages])
     scores = UNIT_SCALE.convert(shares, to=scale).tolist()
@@ -33,18 +33,7 @@ def compare_parts(
             passages, scores, shares >= _LEAST_MATCH, strict=True
         )
     ]
-    return Alignment("passages", [], []), matched, _differences_within(matched)
-
-
-def _differences_within(passages: Iterable[MatchedPassage]) -> Differences:
-    merged: Differences = {}
-    for each in passages:
-        if each.counterpart and each.counterpart != each.text:
-            texts = (each.counterpart, each.text) if each.side else (each.text, each.counterpart)
-            for kind, sides in differences(*map(Sentence, texts)).items():
-                for listed, own in zip(merged.setdefault(kind, ([], [])), sides, strict=True):
-                    listed += [text for text in own if text not in listed]
-    return merged
+    return Alignment("passages", [], []), matched, differences(*sentences)
 
 
 def align_words(features: FeatureSet, first: Sentence, second: Sentence) -> Alignment:
