@@ -2,6 +2,7 @@
 
 import io
 import json
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,75 @@ def test_extra_sentences_cost_nothing_and_missing_or_denied_ones_do(name):
     assert sts.coverage(denied, REFERENCE, name) == pytest.approx(denial)
 
 
+# A reference, its right answers and its wrong ones. They are model-labelled.
+SHORT_ANSWERS = [
+    ("Yes", "yep|It is.|Correct|I would say yes", "Nope|It isn't|Maybe|yes or no|I don't know"),
+    ("False", "No|That is not true.|F|It is false because ice floats", "It is true.|Not false"),
+    ("No, it does not.", "no it doesn't|It does not.", "Yes, it does.|It does."),
+    ("Yes, bats are mammals.", "Bats are mammals.", "No, bats are mammals.|No"),
+    ("12", "twelve|a dozen|There are 12 in all.|12, not 13", "21|-12|1/12|12 or 13|It is not 12"),
+    ("3/4", "0.75|75%|three quarters", "4/3|3"),
+    ("1½", "1.5|3/2", "5.5"),
+    ("5 km", "5000 m|5", "5 miles|6 km"),
+    ("The answer is 64.", "64|sixty-four", "The answer is 46."),
+    ("The wall fell in 1989.", "In 1989 the wall fell", "The wall fell in 1998."),
+    ("4 July 1776", "July 4, 1776", "4 June 1776|5 July 1776"),
+    ("Friday", "on friday", "Thursday"),
+    ("A", "a|(A)|A is correct", "D|I think B is a good answer|A or B"),
+    ("Vitamin D", "vitamin d|D", "Vitamin A"),
+    ("Vienna", "vienna|The capital is Vienna.|Vienna, not Graz", "Graz|berlin|Vienna or Graz"),
+    ("Austria", "It is Austria", "Australia"),
+    ("Jane Austen", "Austen|J. Austen|It was written by Jane Austen.", "Jane Eyre|Emily Bronte"),
+    ("South Korea", "south korea", "North Korea"),
+    ("United Kingdom", "the UK", "United States"),
+    ("Henry VIII", "King Henry VIII", "Henry V"),
+    ("The capital of Spain is Madrid.", "Madrid is the capital of Spain", "Rome is its capital"),
+    ("red, green and blue", "blue, red and green", "No"),
+]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_short_answer_is_right_or_wrong(name):
+    def covered(side):
+        pairs = [(answer, row[0]) for row in SHORT_ANSWERS for answer in row[side].split("|")]
+        return zip(pairs, sts.load(name).coverage(pairs), strict=True)
+
+    assert [(pair, value) for pair, value in covered(1) if value < 0.75] == []
+    assert [(pair, value) for pair, value in covered(2) if value > 0.4] == []
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_heap_of_the_words_covers_less_than_a_paraphrase(name):
+    reference = "Bees carry pollen between flowers."
+    heaps = [" ".join(each) for each in permutations(["bees", "carry", "pollen", "flowers"])]
+    paraphrases = ["Pollen is carried between flowers by bees.", "Bees move pollen among flowers."]
+    worst = sts.coverage(paraphrases, reference, name).min()
+    assert (
+        sts.coverage([*heaps, "between pollen flowers carry bees"], reference, name).max() < worst
+    )
+
+
+def test_explain_names_the_wrong_answer():
+    def against(*texts):
+        claims = sts.load("basic").explain(*texts, coverage=True).claims
+        assert sum(each.share for each in claims) == pytest.approx(1)
+        return [each.contradictions for each in claims]
+
+    assert against("Nope", "Yes") == [["Nope / Yes"]]
+    assert against("No, it floats.", "Yes, it floats.") == [["No / Yes"], []]
+    assert against("It is Graz.", "It is Vienna.") == [["Graz / Vienna"]]
+    assert against("No. 10", "No. 11") == [["10 / 11"]]
+
+
+@pytest.mark.parametrize(
+    "text", ["?!", "'s", "no,", ", yes", "a", "é", "中文", "U.S.", "$", "1e99"]
+)
+def test_any_text_covers_itself(text):
+    assert sts.coverage(text, text, "basic") == pytest.approx(1)
+    assert 0 <= sts.coverage(text, FIRST, "basic") <= 0.4
+    assert 0 <= sts.coverage(FIRST, text, "basic") <= 0.4
+
+
 def test_a_long_answer_is_searched_to_its_end():
     padding = " ".join(f"Visitor {number} bought a ticket." for number in range(300))
     assert sts.coverage(f"{padding} {REFERENCE}", REFERENCE, "basic") == pytest.approx(1)
@@ -47,8 +117,9 @@ def test_missing_and_empty_texts():
         ("The door is not open.", "The door is open.", ["not"]),
         ("The door is closed.", "The door is open.", ["closed / open"]),
         ("The door is not closed.", "The door is open.", []),
-        ("Water boils at 90 degrees.", "Water boils at 100 degrees.", ["90 / 100"]),
+        ("Water boils at 90 degrees.", "Water boils at 100 degrees.", ["90 degrees / 100 degrees"]),
         ("Water boils.", "Water boils at 100 degrees.", []),
+        ("Smaller.", "Larger.", ["smaller / larger"]),
         ("I do not know.", "The door is open.", []),
     ],
 )
