@@ -4,9 +4,10 @@ Each text is read whole, so a detail is listed only if it is nowhere in the othe
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from sts.text.amounts import Amount, amounts
 from sts.text.details import dates, negations, quotations
@@ -21,12 +22,14 @@ from sts.text.terms import as_read, same_amount
 from sts.text.words import STOP_WORDS, stem
 
 Differences: TypeAlias = dict[str, tuple[list[str], list[str]]]
+_Number = TypeVar("_Number", Amount, Quantity)
 
 _OF_AMOUNTS = ("numbers", "signs", "units", "currencies")
 _EXCLUSIVE = (*_OF_AMOUNTS, "dates", "comparisons", "operators", "symbols")
 # These conflicts are about a word's place, so the other text may have the word elsewhere.
 _OF_PLACES = ("letters", "codes")
 _LONGEST_SENTENCE = 100  # In pieces, so that `amounts` reaches its end.
+_MOST_CONVERTED = 100  # This bounds the work on long texts.
 
 
 def differences(first: Sentence, second: Sentence) -> Differences:
@@ -126,26 +129,33 @@ def _other_numbers(sentence: Sentence) -> Iterator[Quantity]:
 
 
 def _own_numbers(own: Sentence, other: Sentence) -> list[str]:
-    theirs, their_rest = _amounts(other), list(_other_numbers(other))
-    written = {each.text for each in theirs}
-    unmatched = [
-        amount.text
-        for amount in _amounts(own)
-        if amount.text not in written
-        and not any(same_amount(amount, each) for each in theirs)
-        and not _among(find_quantities(amount.text), their_rest)
+    has_amount = _lookup(_amounts(other), same_amount)
+    has_other = _lookup(_other_numbers(other), _same_quantity)
+    has_any = _lookup(find_quantities(other.text), _same_quantity)
+    found = [
+        each.text
+        for each in _amounts(own)
+        if not has_amount(each) and not any(map(has_other, find_quantities(each.text)))
     ]
-    all_theirs = set(find_quantities(other.text))
-    return unmatched + [each.text for each in _other_numbers(own) if not _among([each], all_theirs)]
+    return found + [each.text for each in _other_numbers(own) if not has_any(each)]
 
 
-def _among(quantities: Iterable[Quantity], others: Iterable[Quantity]) -> bool:
-    """Tell whether one of the quantities equals one of the others, in any unit."""
-    return any(
-        mine.closeness(each) == 1 if mine.dimension and each.dimension else mine.value == each.value
-        for mine in quantities
-        for each in others
+def _lookup(
+    numbers: Iterable[_Number], are_same: Callable[[_Number, _Number], bool]
+) -> Callable[[_Number], bool]:
+    """Return a test for whether a number is among these. Only the first are converted."""
+    distinct = list(dict.fromkeys(numbers))
+    by_value = defaultdict[float, list[_Number]](list)
+    for each in distinct:
+        by_value[each.value].append(each)
+    return lambda number: any(
+        are_same(number, each) for each in chain(by_value[number.value], distinct[:_MOST_CONVERTED])
     )
+
+
+def _same_quantity(first: Quantity, second: Quantity) -> bool:
+    have_units = first.dimension and second.dimension
+    return first.closeness(second) == 1 if have_units else first.value == second.value
 
 
 def _own_dates(own: Sentence, other: Sentence) -> list[str]:

@@ -22,7 +22,8 @@ _WORD = regex.compile(
 )
 # After the article "a" and the pronoun "I" comes a word, and none of these.
 _AFTER_LETTER = regex.compile(r"\s*(?:[^\w\s\"'$]|$)|\s+(?:is|and|or|because)\b")
-_FUNCTION_WORDS = STOP_WORDS | {"answer"}  # "The answer is 7" says no more than "7".
+# "The answer is option B" says no more than "B".
+_FUNCTION_WORDS = STOP_WORDS | {"answer", "option"}
 _EXACT_FLOATS_BELOW = 1e11  # `Amount.equals` allows for rounding, and so misreads longer ids.
 
 Kind = Literal["word", "function word", "number", "name", "code"]
@@ -104,10 +105,10 @@ def _words(text: str) -> Iterator[Term]:
             kind, words = "code", (calendar[word],)
         elif _is_letter(match) or any(map(str.isdigit, word)):
             kind = "code"
-        elif not names.isdisjoint(word.split("'")):
-            kind = "name"
         elif _FUNCTION_WORDS.issuperset(words):
             kind = "function word"
+        elif not names.isdisjoint(word.split("'")):
+            kind = "name"
         yield Term(word, match.start(), words, " ".join(map(stem, words)), kind)
 
 

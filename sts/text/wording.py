@@ -13,8 +13,8 @@ from sts.text.sentence import Sentence
 from sts.text.terms import Term, find_terms
 from sts.text.words import NEGATORS, split_words
 
-# How far a name's main word stands for the others: "Lincoln" for "Abraham Lincoln".
-_UNSAID_PART_OF_NAME = 0.8
+# The credit for a word that goes without saying: "(Abraham) Lincoln", "eight (legs)".
+_UNSAID = 0.8
 # Bare keywords have lost the words that relate them, even where most are in order.
 _DISORDER_OF_KEYWORDS = 0.55
 _PHRASE_END = re.compile(r",\s|\s(?=but\s|and not\s|rather than\s|instead of\s)|(?<=\d)\s(?=not\s)")
@@ -32,7 +32,7 @@ class Wording:
         answer: The answer's terms.
         claim: The claim's terms.
         stated: For each of the claim's terms, 1 if the answer has it in any spelling, a little
-            less if it is the unsaid part of a name, and otherwise 0.
+            less if it goes without saying, and otherwise 0.
     """
 
     def __init__(self, answer: str, claim: str) -> None:
@@ -46,7 +46,10 @@ class Wording:
             rarest = max(name, key=lambda at: information(self.claim[at].words[0]))
             if self._in_answer[name[-1]] or self._in_answer[rarest]:
                 for at in filter(self._may_go_unsaid, name):
-                    self.stated[at] = max(self.stated[at], _UNSAID_PART_OF_NAME)
+                    self.stated[at] = max(self.stated[at], _UNSAID)
+        is_count = [term.kind for term in self.claim] == ["number", "word"]
+        if is_count and self._in_answer[0] and not any(self._own_terms()):
+            self.stated[1] = max(self.stated[1], _UNSAID)
 
     def contradictions(self, is_missing: Sequence[bool]) -> list[str]:
         """Return what speaks against the claim, given which of its terms have no close match."""

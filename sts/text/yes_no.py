@@ -9,11 +9,11 @@ _YES = "yes yeah yep yup true oui ja sí sì да"
 _NO = "no nope nah false nein não nee нет"
 _PLAIN = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 # These answer a question too, but in a reference they may mean something else: right, or left.
-_AGREEING = "correct right affirmative indeed absolutely certainly definitely course y t"
+_AGREEING = "correct right affirmative indeed absolutely certainly definitely course sure y t"
 _DISAGREEING = "incorrect wrong untrue negative non n f"
 _LOOSE = dict.fromkeys(_AGREEING.split(), True) | dict.fromkeys(_DISAGREEING.split(), False)
 _DENIALS = frozenset({"not", "never"})
-_FILLERS = STOP_WORDS | {"answer", "statement", "claim", "think", "believe", "really"}
+_FILLERS = STOP_WORDS | {"answer", "statement", "claim", "think", "believe", "really", "way"}
 _AUXILIARIES = frozenset("is are was were do does did has have can will so".split())  # noqa: SIM905
 _SUBJECTS = frozenset("it they he she i we you there that this the a an".split())  # noqa: SIM905
 # A full stop before a number ends nothing: "No. 10".
@@ -76,6 +76,6 @@ def _value(words: tuple[str, ...]) -> bool | None:
     is_denied = not _DENIALS.isdisjoint(words)
     if not said:
         return not is_denied if is_denied or words[-1] in _AUXILIARIES else None
-    if len(said) > 1:
+    if len(said) > 1 or (is_denied and "sure" in words):
         return None
     return said.pop() != (is_denied and words[0] not in _PLAIN)

@@ -34,13 +34,19 @@ def test_extra_sentences_cost_nothing_and_missing_or_denied_ones_do(name):
 
 # A reference, its right answers and its wrong ones. They are model-labelled.
 SHORT_ANSWERS = [
-    ("Yes", "yep|It is.|Correct|I would say yes", "Nope|It isn't|Maybe|yes or no|I don't know"),
+    (
+        "Yes",
+        "yep|It is.|Correct|Sure|I would say yes",
+        "Nope|It isn't|Not sure|No way|yes or no|I don't know",
+    ),
     ("False", "No|That is not true.|F|It is false because ice floats", "It is true.|Not false"),
     ("No, it does not.", "no it doesn't|It does not.", "Yes, it does.|It does."),
     ("Yes, bats are mammals.", "Bats are mammals.", "No, bats are mammals.|No"),
     ("12", "twelve|a dozen|There are 12 in all.|12, not 13", "21|-12|1/12|12 or 13|It is not 12"),
     ("3/4", "0.75|75%|three quarters", "4/3|3"),
     ("1½", "1.5|3/2", "5.5"),
+    ("Six legs", "6", "8 legs|8"),
+    ("Option C", "c", "Option A"),
     ("5 km", "5000 m|5", "5 miles|6 km"),
     ("The answer is 64.", "64|sixty-four", "The answer is 46."),
     ("The wall fell in 1989.", "In 1989 the wall fell", "The wall fell in 1998."),
