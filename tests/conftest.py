@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import pytest
 
+from tests.isolation import Isolation
 
-def pytest_configure():
+
+def pytest_configure(config):
+    config.pluginmanager.register(Isolation(config))
     # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -20,18 +23,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("real"):
             item.add_marker(skip)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def session_cache(tmp_path_factory):
-    """One cache for the session, so that each index is built once. STS_TEST_CACHE keeps it."""
-    base = tmp_path_factory.getbasetemp()
-    shared_by_workers = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
-    folder = os.environ.get("STS_TEST_CACHE") or shared_by_workers / "cache"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("STS_CACHE", str(folder))
-        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
-        yield folder
 
 
 @pytest.fixture

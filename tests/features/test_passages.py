@@ -113,7 +113,11 @@ def test_a_run_scores_long_pairs_as_its_saved_model_does(groups, tmp_path):
     pairs += [(OWN[0], OTHER[0]), (OWN[1], OWN[1].upper())]
     gold = np.append(np.linspace(5, 0, 10), [0, 5])
     data = (PairSet("own", "own", tuple(pairs), gold, np.arange(12)),)
-    spec = load_spec([f"features.groups={groups}", "features.passage_length=32", "learner=linear"])
+    (corpus := tmp_path / "corpus.txt").write_text("\n".join(SENTENCES), encoding="utf-8")
+    settings = ["features.passage_length=32", "learner=linear"]
+    if "tfidf" in groups:
+        settings.append(f"group.tfidf.corpus='{corpus}'")
+    spec = load_spec([f"features.groups={groups}", *settings])
     record = run(replace(spec, train=data, test=data, evaluate="both", folds=2, workers=1))
     record.models[POOLED].save(tmp_path / "model")
     model = sts.load(tmp_path / "model")

@@ -27,10 +27,11 @@ SWEEP = (
             "C",
             1,
         ),
-        (
+        pytest.param(
             "features.groups=[static] learner=lightgbm@1 sweep=lightgbm sweep.study=mine",
             "n_estimators",
             100,
+            marks=pytest.mark.real,  # A run checks its pairs against the static vectors' teacher.
         ),
         # The digest of a user's code depends on Python's bytecode, so the store holds this study
         # once for each of Python 3.11, 3.12 and 3.13.
