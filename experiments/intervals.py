@@ -149,8 +149,8 @@ def _rows(trials: int) -> Iterator[tuple[str, list[float]]]:
     for name, design in DESIGNS.items():
         yield name, [*simulate(design, "pearson", trials), *simulate_formulas(design, trials)]
     for measure in ("spearman", "accuracy", "f1", "average_precision"):
-        for name in ("27 clusters of 17", "60 clusters of 2 to 100", "450 pairs of 150 sentences"):
-            yield f"{name}, {measure}", [*simulate(DESIGNS[name], measure, trials // 2)]
+        name = "27 clusters of 17"
+        yield f"{name}, {measure}", [*simulate(DESIGNS[name], measure, trials // 2)]
 
 
 def main(trials: int = 1_000) -> None:
