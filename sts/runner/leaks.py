@@ -23,10 +23,13 @@ def find_leaks(spec: RunSpec) -> dict[str, int]:
     if not declared:
         return {}
     references = sorted({reference for each in declared.values() for reference in each})
-    leaks = count_leaks(spec.test if spec.evaluate != "cv" else (), load_sets(references))
+    leaks: dict[str, int] = {}
+    if spec.test and spec.evaluate != "cv":
+        leaks |= count_leaks(spec.test, load_sets(references))
     # A student met none of its teacher's texts, so it has too little of them to sway a fold.
     met = [reference for reference in references if reference != TEACHER_DATA]
-    leaks |= count_leaks(spec.train if spec.cross_validates else (), load_sets(met))
+    if spec.cross_validates:
+        leaks |= count_leaks(spec.train, load_sets(met))
     if leaks and not spec.allow_leak:
         raise ConfigError(
             f"The model of {', '.join(declared)} was trained on {', '.join(references)}, which "
