@@ -1,6 +1,6 @@
 """Solves the transportation problem: a one-to-one assignment in which the items have repeats."""
 
-import math
+import sys
 from collections import defaultdict
 from heapq import heappop, heappush
 
@@ -85,7 +85,7 @@ class _Solver:
         steps: dict[int, tuple[int, int, int]] = {}
         settled = []
         moves = {self._seconds[e]: [(-self._gains[e], _NO_EDGE, e)] for e in self._edges(node)}
-        start, limit = 0, math.inf
+        start, limit = 0, sys.maxsize
         while True:
             for second, heap in moves.items():
                 while heap and heap[0][1] != _NO_EDGE and not amounts[heap[0][1]]:

@@ -138,7 +138,9 @@ def stored_rows(folder: Path) -> Rows | None:
     """Return the rows in a folder, even if the rest of its index is damaged, or else None."""
     try:
         return read_rows(folder / _ROWS)
-    except (FileNotFoundError, ValueError):  # Arrow's error for a damaged file is a ValueError.
+    except PermissionError:
+        raise
+    except (OSError, ValueError, KeyError):  # The file is missing or damaged.
         return None
 
 

@@ -59,6 +59,7 @@ def check_storable(frame: pd.DataFrame) -> None:
     """Refuse rows with a column that would not read back as it is."""
     for name, column in _columns(frame):
         try:
+            column.head(1).repeat(2)  # A search selects rows, which not every type allows.
             array, described = _stored(column)
             pq.write_table(pa.table({name: array}), stream := pa.BufferOutputStream())
             read = pq.ParquetFile(stream.getvalue()).read()[0]

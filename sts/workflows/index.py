@@ -57,11 +57,13 @@ def _records(table: Table) -> "Records":
     """Return a table's rows with their cells as they were read, labelled by their lines."""
     import pandas as pd
 
+    from sts.workflows.frames.cells import arrow_dtype
     from sts.workflows.frames.records import Records
 
     def column(position: int) -> pd.Series:
         cells = [row.cells[position] for row in rows]
-        if position in types and (array := arrow_array(cells, types[position])) is not None:
+        is_typed = position in types and arrow_dtype(types[position]) is not None
+        if is_typed and (array := arrow_array(cells, types[position])) is not None:
             return pd.Series(pd.arrays.ArrowExtensionArray(array))
         return pd.Series([str(c) if isinstance(c, Formula) else c for c in cells], dtype=object)
 

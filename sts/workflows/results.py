@@ -29,8 +29,9 @@ def rows_at(table: Table, positions: Iterable[int]) -> dict[int, Row]:
 def listed(values: Any) -> list[Any]:
     """Return a column of a data frame as a list, with None where a value is missing."""
     # Beside a gap, pandas would give the integers of some types of column as floats.
-    present = iter(values.dropna().tolist())
-    return [None if is_missing else next(present) for is_missing in values.isna().tolist()]
+    gaps = values.isna().to_numpy()
+    present = iter(values.take((~gaps).nonzero()[0]).tolist())
+    return [None if is_gap else next(present) for is_gap in gaps.tolist()]
 
 
 class Notes:

@@ -141,6 +141,18 @@ def test_cells_without_a_stated_type_keep_theirs_in_parquet(tmp_path, monkeypatc
     assert pq.read_table(tmp_path / "out.parquet")["cell"].to_pylist() == cells
 
 
+def test_rare_types_of_arrow_lose_nothing_in_an_index(command):
+    times, views = pa.array([1, 1_000, None], pa.time64("ns")), pa.array(["x", None, "y"], "string")
+    pq.write_table(pa.table([TEXTS, times, views.cast(pa.string_view())], ["text", *"ab"]), "in.pq")
+    command("index", "in.pq", "--columns", "text", "--output", "saved")
+    command("search", "saved", *EVERYTHING, "--output", "out.jsonl")
+    assert read_objects("out.jsonl") == [
+        {"a": "00:00:00.000000001", "b": "x"},
+        {"a": "00:00:00.000001", "b": None},
+        {"a": None, "b": "y"},
+    ]
+
+
 def test_a_number_that_a_workbook_would_respell_stays_text(command):
     Path("in.csv").write_text("text,a,b,c\nred kettle,1.10,-0,1.5\n")
     command("dedupe", "in.csv", "--columns", "text", "--kept", "out.xlsx")

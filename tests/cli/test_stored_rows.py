@@ -214,6 +214,15 @@ def test_no_output_overwrites_an_input_or_enters_a_store(index, sts_cli, monkeyp
     assert contents() == before
 
 
+def test_features_do_not_overwrite_their_pairs(sts_cli):
+    pairs = "a,b,score\n" + "".join(f"A cat {n}.,A dog {n}.,{n % 6}\n" for n in range(30))
+    Path("pairs.csv").write_text(pairs)
+    data = ("data=file", "data.train=[pairs.csv]", "data.test=[]")
+    error = sts_cli("features", *data, "--output", "pairs.csv", expect=2).err
+    assert "would replace the input" in error
+    assert Path("pairs.csv").read_text() == pairs
+
+
 def test_nothing_at_all_is_written_inside_a_store():
     with pytest.raises(ConfigError, match="inside the model"):
         atomic.write_text(Path("tokens/pages/why.html"), "")

@@ -25,8 +25,11 @@ def main(arguments: list[str]) -> None:
     from sts.analysis.export import export_features
     from sts.cli.output import print_json
     from sts.config import load_spec
+    from sts.data.tables.writing import check_not_input
 
     spec = load_spec(options.overrides, options.config_dir)
+    sources = [each.source for each in (*spec.train, *spec.test)]
+    check_not_input([options.output.expanduser()], sources)
     pairs = export_features(spec, options.output, options.format)
     columns = spec.features.columns
     if options.json:

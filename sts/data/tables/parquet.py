@@ -31,7 +31,7 @@ def read_parquet(path: Path, name: str) -> Grid:
             pq.ParquetFile(path, page_checksum_verification=True, **_STREAMING) as file,
         ):
             for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-                for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                for cells in zip(*map(_cells, batch.columns), strict=True):
                     number += 1
                     yield number, list(cells)
             if names and number != file.metadata.num_rows:
@@ -88,6 +88,17 @@ def arrow_array(cells: Sequence[Cell], arrow_type: Any = None) -> Any:
         return pa.array(cells, arrow_type)
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
         return None
+
+
+def _cells(column: Any) -> list[Cell]:
+    """Return an array's cells. A time with nanoseconds, which Python's times lack, is spelt out."""
+    import pyarrow as pa
+
+    cells = column.to_pylist()
+    if column.type != pa.time64("ns"):
+        return cells
+    texts = column.cast(pa.string()).to_pylist()
+    return [t if t and not t.endswith("000") else c for c, t in zip(cells, texts, strict=True)]
 
 
 def _widened(arrow_type: Any, cells: list[Cell]) -> Any:

@@ -69,7 +69,7 @@ def write_table(
     if (path := target_file(target)) is None:
         format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
         _print(_lines(format, names, cells, like, guard))
-        guard.report("Standard output")
+        guard.report("Standard output", like)
         return
     format = output_format(path)
     with atomic_file(path) as staging:
@@ -88,7 +88,7 @@ def write_table(
                 "w", encoding="utf-8-sig" if is_marked else "utf-8", newline=""
             ) as out:
                 out.writelines(_lines(format, names, cells, like, guard))
-    guard.report(path.name)
+    guard.report(path.name, like)
 
 
 def arrow_types(table: Table | None, start: int = 0) -> dict[int, Any]:
@@ -203,13 +203,15 @@ class _FormulaGuard:
     def __call__(self, row: Sequence[Cell]) -> Sequence[Cell]:
         return list(map(self._guarded, row)) if self._is_on else row
 
-    def report(self, output: str) -> None:
+    def report(self, output: str, like: Table | None) -> None:
         if self._count:
             cells = f"{self._count:,} cell{'s' if self._count > 1 else ''}"
+            # The commands that write a user's file again have the flag.
+            advice = ", and --no-formula-guard leaves it out" if like else ""
             log.warning(
                 f"{output}: put an apostrophe before {cells} starting with "
                 "=, +, - or @, which a spreadsheet would run as a formula. xlsx, JSON and Parquet "
-                "need none, and --no-formula-guard leaves it out."
+                f"need none{advice}."
             )
 
     def _guarded(self, cell: Cell) -> Cell:

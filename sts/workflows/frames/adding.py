@@ -5,9 +5,8 @@ import os
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import chain, count
-from numbers import Real
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -126,8 +125,8 @@ def _new_from_python(old: pd.DataFrame, frame: pd.DataFrame) -> tuple[pd.DataFra
     return new.set_axis(pd.Index(labels, name=new.index.name)), is_new
 
 
-def _next_number(labels: set[Hashable], least: int) -> int:
-    numbers = (label for label in labels if isinstance(label, Real) and abs(label) < np.inf)
+def _next_number(labels: set[Any], least: int) -> int:
+    numbers = (label for label in labels if pd.api.types.is_number(label) and abs(label) < np.inf)
     return max(least, 1 + int(max(numbers, default=-1)))
 
 

@@ -31,9 +31,20 @@ def from_arrow(table: Any) -> pd.DataFrame:
     def dtype(own: Any) -> Any:
         if own in with_nulls and (pa.types.is_integer(own) or pa.types.is_boolean(own)):
             return nullable(pd.Series(dtype=own.to_pandas_dtype())).dtype
-        return pd.ArrowDtype(own) if pa.types.is_nested(own) else None
+        return arrow_dtype(own) if pa.types.is_nested(own) or own == pa.time64("ns") else None
 
     return table.to_pandas(types_mapper=dtype)
+
+
+def arrow_dtype(arrow_type: Any) -> pd.ArrowDtype | None:
+    """Return pandas' type for an Arrow type, or None if Arrow cannot select rows of it."""
+    import pyarrow as pa
+
+    try:
+        pa.nulls(1, arrow_type).take([0])
+    except pa.ArrowNotImplementedError:  # As for string views.
+        return None
+    return pd.ArrowDtype(arrow_type)
 
 
 def column_of(cells: Sequence[Any]) -> pd.Series:

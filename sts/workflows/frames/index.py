@@ -131,7 +131,7 @@ def _check_nothing_lost(folder: Path, frame: pd.DataFrame, file: File | None) ->
     if (old := stored_rows(folder)) is None or not len(lost := lost_rows(old, frame, file)):
         return
     names = lost.index.unique("file") if lost.index.names == FILE_LABELS else [""]
-    origins = ", ".join(name or "Python" for name in names[:_FILES_NAMED])
+    origins = ", ".join(str(name or "Python") for name in names[:_FILES_NAMED])
     more = " and others" if len(names) > _FILES_NAMED else ""
     add, replace = ("--add", "--replace") if file else ("add=True", "replace=True")
     raise ConfigError(

@@ -220,6 +220,12 @@ def test_a_cell_that_an_index_cannot_hold_is_refused_before_any_work(tmp_path, m
     assert not list(tmp_path.iterdir())
 
 
+def test_a_column_whose_rows_cannot_be_selected_is_refused(tmp_path):
+    views = pd.arrays.ArrowExtensionArray(pa.array(TEXTS, pa.string_view()))
+    with pytest.raises(DataError, match="column 'a'"):
+        sts.index(pd.DataFrame({"text": TEXTS, "a": views}), tmp_path / "saved", **SETTINGS)
+
+
 def test_the_fields_of_a_record_keep_their_places():
     rows = [{"billing": "Bristol", "shipping": None}, {"billing": " ", "shipping": "Bristol"}]
     assert as_records(rows, ["billing", "shipping"], 100).fields == [
