@@ -1,5 +1,6 @@
 """Finds each vector's nearest neighbours: exactly while that is quickest, and else nearly so."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -128,7 +129,8 @@ class NeighbourSearch:
 
         count, width = self.vectors.shape
         cells = min(2 * isqrt(count), count // _SAMPLES_A_CELL)
-        faiss.omp_set_num_threads(threads())
+        # On macOS, Faiss and torch each bundle OpenMP, and two that start threads crash.
+        faiss.omp_set_num_threads(1 if sys.platform == "darwin" else threads())
         layout = f"IVF{cells},PQ{width}x4fs"
         index: Any = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
         index.nprobe = _CELLS_READ // 2 if self.floor >= _CLOSE else _CELLS_READ

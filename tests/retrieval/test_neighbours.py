@@ -1,5 +1,7 @@
 import tracemalloc
+from types import SimpleNamespace
 
+import faiss
 import numpy as np
 import pytest
 
@@ -47,6 +49,17 @@ def test_equal_vectors_are_not_all_compared(monkeypatch):
     counts = np.bincount(found["first"])
     assert 100 < counts[0] < 2_000
     assert counts[3:].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(("platform", "expected"), [("linux", 2), ("darwin", 1)])
+def test_faiss_has_one_thread_on_macos(platform, expected, monkeypatch):
+    monkeypatch.setattr(neighbours, "_COSINES_A_VECTOR", 1)
+    monkeypatch.setattr(neighbours, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(neighbours, "threads", lambda: 2)
+    monkeypatch.setattr(faiss, "omp_set_num_threads", (asked := []).append)
+    vectors = dense(600)
+    assert len(joined(NeighbourSearch(vectors, vectors, 1).blocks())) == len(vectors)
+    assert asked == [expected]
 
 
 def test_no_square_matrix_is_held(monkeypatch):
