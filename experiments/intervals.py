@@ -98,7 +98,7 @@ def simulate(design: Design, measure: str, trials: int, seed: int = 0) -> Rates:
         first, second = (
             estimates(sets, trial, _RESAMPLES, measure) for sets in zip(*drawn, strict=True)
         )
-        p = max((first["set"] - second["set"]).p, _second_test(*drawn[0], measure))
+        p = max((first["set"] - second["set"]).p, _second_test(drawn[0], measure))
         mean_p = (first[WEIGHTED_MEAN] - second[WEIGHTED_MEAN]).p
         covered = (_holds(first[name].interval, truth) for name in ("set", WEIGHTED_MEAN))
         outcomes.append([*covered, p < LEVEL, mean_p < LEVEL])
@@ -112,7 +112,7 @@ def simulate_formulas(design: Design, trials: int, seed: int = 0) -> list[float]
     for _ in range(trials):
         gold, scores, _ = drawn = design.draw(generator)
         fisher = fisher_interval(pearson(gold, scores), len(gold))
-        p = _second_test(*_systems(template, drawn, "pearson"), "pearson")
+        p = _second_test(_systems(template, drawn, "pearson"), "pearson")
         share = Proportion.of(gold > 0, scores > 0, template.clusters)
         outcomes.append([_holds(fisher, R), p < LEVEL, _holds(share.interval, precision)])
     return np.mean(outcomes, axis=0).tolist()
@@ -123,9 +123,9 @@ def _systems(template: ScoredSet, drawn: Floats, measure: str) -> list[ScoredSet
     return [replace(template, gold=gold, predictions=each, threshold=0.0) for each in drawn[1:]]
 
 
-def _second_test(first: ScoredSet, second: ScoredSet, measure: str) -> float:
+def _second_test(systems: list[ScoredSet], measure: str) -> float:
     """Return the p-value that `sts compare` also demands on a set."""
-    chosen = MEASURES[measure]
+    chosen, (first, second) = MEASURES[measure], systems
     if isinstance(chosen, Decisions):
         return chosen.randomisation_p(first, second)
     if isinstance(chosen, Pearson):

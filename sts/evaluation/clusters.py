@@ -75,7 +75,7 @@ class Clusters:
 
     def jackknife(self, changes: Floats, shares: Floats) -> "Jackknife":
         """Return the jackknife, given each cluster's change of the figure and share of its rows."""
-        return Jackknife(self.ids, self.signs, changes * np.sqrt(1 - shares), shares)
+        return Jackknife(self.ids, self.signs, np.sqrt(1.0 - shares) * changes, shares)
 
 
 @dataclass(frozen=True, eq=False)

@@ -95,6 +95,10 @@ def test_nothing_is_done_twice_and_undefined_results_are_stored(spec, empty_cach
     assert "constant" in by_title["constant alone"].undefined
     path = save_ablation(result, tmp_path)
     assert as_json(load_ablation(tmp_path)) == as_json(result)
+    earlier = {key: value for key, value in as_json(result).items() if key != "clustered"}
+    path.write_text(json.dumps(earlier | {"format_version": 2}))
+    assert "too narrow" in load_ablation(tmp_path).method()
+    assert "too narrow" not in result.method()
     path.write_text(json.dumps(as_json(result) | {"format_version": 99}))
     with pytest.raises(FormatError, match="Upgrade"):
         load_ablation(tmp_path)

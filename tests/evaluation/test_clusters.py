@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from experiments.intervals import DESIGNS, simulate, simulate_formulas
+from sts.analysis.adaptation import _mean_r
 from sts.evaluation.clusters import Clusters, cluster_keys
 from sts.evaluation.decisions import Proportion
 from sts.evaluation.measures import MEASURES
@@ -91,6 +92,20 @@ def test_sets_that_share_sentences_are_not_separate_evidence_for_their_mean():
     pooled = estimates([pool([first, replace(first, name="b", keys=second.keys)])])["pooled"]
     for mean in (found["weighted_mean"], of_tasks, pooled):
         assert width(mean) == pytest.approx(width(alone), rel=0.02)
+
+
+def test_trainings_mean_over_folds_varies_by_group_even_if_a_fold_holds_one():
+    folds, generator = np.arange(500) // 100, np.random.default_rng(0)
+    gold = generator.normal(size=500)
+    scores = gold + generator.normal(size=500) * np.array([0.1, 0.5, 1, 2, 4])[folds]
+    pairs = [(f"first {row}", f"second {row}") for row in range(500)]
+    plain, grouped = (
+        _mean_r(ScoredSet.of_texts("all", gold, gold, pairs, groups), scores, folds, seed=0)
+        for groups in (None, folds.tolist())
+    )
+    each_r = [np.corrcoef(gold[folds == n], scores[folds == n])[0, 1] for n in range(5)]
+    assert [plain.value, grouped.value] == pytest.approx([np.mean(each_r)] * 2)
+    assert width(grouped) > 3 * width(plain)
 
 
 def test_a_sentence_that_every_pair_has_is_no_cluster():

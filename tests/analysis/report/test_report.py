@@ -184,6 +184,8 @@ def test_sets_of_different_scales_are_pooled_on_one():
     record = run(replace(spec, test=(news, percent)))
     r = record.metrics.values["pearson/news"]
     assert record.metrics.values["pearson/pooled"] == pytest.approx(r)
-    record.metrics.values["pearson/pooled"] = 0.99  # As an earlier release stored it.
+    # As an earlier release stored it.
+    stored = {name: v for name, v in record.metrics.values.items() if "fisher" not in name}
+    record.metrics.values = stored | {"pearson/pooled": 0.99}
     ((_, pooled, *_),) = build_report([record], triples=()).tables()["other-metrics-on-sample"].rows
     assert pooled == pytest.approx(r)
