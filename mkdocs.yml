@@ -66,6 +66,7 @@ nav:
       - reference/files.md
       - reference/data.md
       - reference/models.md
+      - reference/verdicts.md
       - reference/features.md
       - reference/learners.md
       - reference/formats.md
@@ -75,6 +76,7 @@ nav:
       - findings/results.md
       - findings/benchmark.md
       - findings/reproduction.md
+      - findings/verdicts.md
       - findings/studies.md
       - findings/speed.md
   - CHANGELOG.md

@@ -25,7 +25,7 @@ from sts.encoders.skeleton import export_skeleton
 from sts.evaluation.thresholds import cut_at
 from sts.settings import cache_dir
 from sts.verdict import DIFFERENT, SAME
-from sts.verdict.entailment import ADAPTER, entail_each_other
+from sts.verdict.entailment import ADAPTER, Question, entail_each_other
 from sts.verdict.judge import Judge
 
 PAGE = "findings/verdicts.md"
@@ -54,7 +54,7 @@ def evidence() -> None:
             "Score alone": np.ones(len(own), bool),
             "Terms": np.array([judge.questions([pair]) is not None for pair in own]),
             "Published network": mutual_entailment(own) > 0.5,
-            "Tuned network": entail_each_other(own),
+            "Tuned network": entail_each_other(list(map(Question, own))),
             "Verdict": judge.same([[pair] for pair in own]),
         }
         found = (np.isin(np.arange(len(pairs)), similar[each]) for each in columns.values())

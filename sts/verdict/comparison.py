@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from sts.data.pairs import Pair
+from sts.text.frequencies import information, is_rare
 from sts.text.spelling import is_typo, may_be_typo, spelling_key
 from sts.text.words import stem
 from sts.verdict.terms import Terms, split_terms
@@ -17,6 +18,7 @@ from sts.verdict.terms import Terms, split_terms
 _FILLERS = frozenset({"a", "an", "the", "please", "how do", "how can"})
 # Shorter words that are one letter apart, such as json and bson, are too often both meant.
 _SHORTEST_TYPO = 6
+_VERY_RARE = 5.5  # Three in a million words.
 
 
 class Edit(NamedTuple):
@@ -81,7 +83,20 @@ class Comparison:
             return False
         if key in others:
             return not any(self._keeps_role(side, position, at) for at in others[key])
-        return terms.is_literal(position) or not any(_is_form_of(key, other) for other in others)
+        if terms.is_literal(position):
+            return True
+        if any(_is_form_of(key, other) for other in others):
+            return False
+        # The network knows what `fluent` means, but may take a `refund` for a `receipt`.
+        return information(key) >= _VERY_RARE or self._has_own_rare_word[1 - side]
+
+    @cached_property
+    def _has_own_rare_word(self) -> list[bool]:
+        """Tell for each text whether its edits hold a rare word that the other text lacks."""
+        return [
+            any(key.isalpha() and is_rare(key) for key in own.keys() - set(theirs))
+            for own, theirs in zip(self._unaligned, self._keys[::-1], strict=True)
+        ]
 
     def _keeps_role(self, side: int, mine: int, theirs: int) -> bool:
         """Tell whether a term may mean the same at its position in the other text."""

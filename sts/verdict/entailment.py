@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,14 +18,25 @@ from sts.text.normalise import normalise
 from sts.text.respelling import respell
 
 ADAPTER = "verdict@1.npz"
-LEAST_SUPPORT = 0.7
+LEAST_SUPPORT = 0.55
+# Whoever changes just a word or two of a text mostly means something by it, yet the network is
+# inclined to accept such a pair.
+LEAST_SUPPORT_FOR_A_SMALL_EDIT = 0.85
 
 
-def entail_each_other(pairs: Sequence[Pair]) -> Mask:
+class Question(NamedTuple):
+    """Holds two texts, and the support that the network must find for them."""
+
+    pair: Pair
+    least_support: float = LEAST_SUPPORT
+
+
+def entail_each_other(questions: Sequence[Question]) -> Mask:
     """Tell for each pair whether the network finds enough support in both orders."""
-    holds = support(pairs) >= LEAST_SUPPORT
+    pairs, least = [each.pair for each in questions], np.array([each[1] for each in questions])
+    holds = support(pairs) >= least
     # A pair that fails in one order need not be read in the other.
-    holds[holds] = support([(b, a) for a, b in compress(pairs, holds)]) >= LEAST_SUPPORT
+    holds[holds] = support([(b, a) for a, b in compress(pairs, holds)]) >= least[holds]
     return holds
 
 

@@ -11,7 +11,7 @@ from sts.data.pairs import Pair
 from sts.text.passages import is_longer, split_sentences
 from sts.verdict.comparison import Comparison, unaligned
 from sts.verdict.description import describe
-from sts.verdict.entailment import entail_each_other
+from sts.verdict.entailment import LEAST_SUPPORT_FOR_A_SMALL_EDIT, Question, entail_each_other
 from sts.verdict.placeholders import is_placeholder
 
 # Two records, as the pair of texts in each of their columns. Two plain texts have one column.
@@ -19,6 +19,7 @@ Columns: TypeAlias = Sequence[Pair]
 
 # The network is unreliable on fragments of fewer terms.
 _FEWEST_TERMS = 3
+_SMALL_EDIT = 3  # In terms, of both texts together.
 # These are lengths in tokens. Shared text dilutes a difference, so longer texts are read sentence
 # by sentence. The network's window holds two of the longest passage.
 _LONGEST_READ_WHOLE, _LONGEST_PASSAGE = 48, 160
@@ -41,7 +42,7 @@ class Judge:
     def same(self, records: Sequence[Columns]) -> Mask:
         """Tell for each two records whether they agree in every passage of every column."""
         questions = list(map(self.questions, records))
-        asked = list(dict.fromkeys(pair for own in questions for pair in own or ()))
+        asked = list(dict.fromkeys(each for own in questions for each in own or ()))
         holds = dict(zip(asked, entail_each_other(asked), strict=True))
         return np.array([own is not None and all(map(holds.get, own)) for own in questions], bool)
 
@@ -59,7 +60,7 @@ class Judge:
         words = describe(Comparison(columns[at], self.is_english))
         return f"{names[at]}: {words}" if words and len(names) > 1 else words
 
-    def questions(self, columns: Columns) -> list[Pair] | None:
+    def questions(self, columns: Columns) -> list[Question] | None:
         """Return the passages on which the network must decide, or None if there is a conflict."""
         if _lacks_text(columns):
             return None
@@ -70,7 +71,7 @@ class Judge:
             questions += own
         return questions
 
-    def _passages_to_ask(self, pair: Pair) -> list[Pair] | None:
+    def _passages_to_ask(self, pair: Pair) -> list[Question] | None:
         if pair[0] == pair[1] or not (whole := Comparison(pair, self.is_english)).edits:
             return []
         if not self.uses_entailment or any(whole.conflicts()):
@@ -83,7 +84,12 @@ class Judge:
             is_too_long = any(is_longer(text, _LONGEST_PASSAGE) for text in passages)
             if own.fewest_terms < _FEWEST_TERMS or is_too_long or any(own.conflicts()):
                 return None
-            questions.append(passages)
+            is_small = sum(len(terms) for edit in own.edits for terms in edit) <= _SMALL_EDIT
+            questions.append(
+                Question(passages, LEAST_SUPPORT_FOR_A_SMALL_EDIT)
+                if is_small
+                else Question(passages)
+            )
         return questions
 
 

@@ -67,6 +67,8 @@ class Terms:
     def is_literal(self, position: int) -> bool:
         """Tell whether a term is no word of the language, so that every character of it counts."""
         key, written = self.keys[position], self.written(position)
+        if position and self.spans[position - 1] == self.spans[position]:
+            return False  # It ends a contraction or a possessive.
         if self.is_number(position) or self._is_part(position):
             return True
         if len(written) == 1:  # A grade, a plan or a variable.
@@ -151,6 +153,8 @@ def _plain_keys(written: str) -> tuple[str, ...]:
 def _english_keys(written: str) -> tuple[str, ...]:
     """Return the key of a word, or the keys of the words that a contraction stands for."""
     (key,) = _plain_keys(written)
+    if key == "&":
+        return ("and",)
     if key != "cannot" and not ("'" in key and len(key) > 1):
         return (key,)
     words = split_words(key.replace(" ", ""))

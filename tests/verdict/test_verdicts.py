@@ -41,6 +41,7 @@ CONFLICTS = [
     ("Write to j.doe@example.org today.", "Write to j_doe@example.org today.", "j_doe@example"),
     ("Open the link aB3xQz9 for me", "Open the link Ab3xqZ9 for me", "aB3xQz9 / Ab3xqZ9"),
     ("The water has too much nitrate.", "The water has too much nitrite.", "nitrate / nitrite"),
+    ("Send me a refund for it.", "Send me a receipt for it.", "refund / receipt"),
     ("Export the report as json.", "Export the report as bson.", "json / bson"),
     ("That went well 👍", "That went well 👎", "👍 / 👎"),
     (f"{TERMS}The hirer is Ida Lund.", f"{TERMS}The hirer is Ben Cole.", "Ida Lund / Ben Cole"),
