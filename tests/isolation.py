@@ -95,5 +95,5 @@ def _forget_loaded_resources():
     """Empty the package's caches in memory, which hold what real tests have loaded."""
     cached_function = type(functools.cache(int))
     for each in gc.get_objects():
-        if type(each) is cached_function and each.__module__.startswith("sts."):
+        if type(each) is cached_function and str(each.__module__).startswith("sts."):
             each.cache_clear()
