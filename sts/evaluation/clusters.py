@@ -76,7 +76,8 @@ class Clusters:
     def jackknife(self, changes: Floats, shares: Floats) -> "Jackknife":
         """Return the jackknife, given each cluster's change of the figure and share of its rows."""
         # For G clusters of one size, this is the jackknife's usual factor of (G - 1) / G.
-        return Jackknife(self.ids, self.signs, changes * (1 - shares) ** 0.5, shares)
+        factors: Floats = np.sqrt(1 - shares)
+        return Jackknife(self.ids, self.signs, np.multiply(changes, factors), shares)
 
 
 @dataclass(frozen=True, eq=False)
