@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from sts.text.words import STOP_WORDS, split_words
 
-_YES = "yes yeah yep yup true oui ja sí sì да"
-_NO = "no nope nah false nein não nee нет"
+_YES = "yes yeah yep yup true oui ja sí sì tak evet да نعم 是 对 네"
+_NO = "no nope nah false nein não nee nie hayır нет لا 否 错 아니요"
 _PLAIN = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 # These answer a question too, but in a reference they may mean something else: right, or left.
 _AGREEING = "correct right affirmative indeed absolutely certainly definitely course sure y t"
 _DISAGREEING = "incorrect wrong untrue negative non n f"
 _LOOSE = dict.fromkeys(_AGREEING.split(), True) | dict.fromkeys(_DISAGREEING.split(), False)
-_DENIALS = frozenset({"not", "never"})
+_DENIALS = frozenset({"not", "never", "不"})
 _FILLERS = STOP_WORDS | {"answer", "statement", "claim", "think", "believe", "really", "way"}
 _AUXILIARIES = frozenset("is are was were do does did has have can will so".split())  # noqa: SIM905
 _SUBJECTS = frozenset("it they he she i we you there that this the a an".split())  # noqa: SIM905
