@@ -76,8 +76,7 @@ class Clusters:
     def jackknife(self, changes: Floats, shares: Floats) -> "Jackknife":
         """Return the jackknife, given each cluster's change of the figure and share of its rows."""
         # For G clusters of one size, this is the jackknife's usual factor of (G - 1) / G.
-        factors: Floats = np.sqrt(1 - shares)
-        return Jackknife(self.ids, self.signs, np.multiply(changes, factors), shares)
+        return Jackknife(self.ids, self.signs, changes * np.sqrt(1 - shares), shares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +99,7 @@ class Jackknife:
         return cls(
             ids,
             _by_owner(owners, np.concatenate([each.signs for each in parts])),
-            np.bincount(owners, effects),
+            np.bincount(owners, effects).astype(float),
             np.bincount(owners, shares) / np.abs(weights).sum(),
         )
 
