@@ -11,7 +11,7 @@ from tests.compatibility.released import FORMAT_1
 
 @pytest.fixture
 def release():
-    """The folder of a release's fixtures. The tests of a later one override it."""
+    """The folder of a release's fixtures. Tests of a later one override it."""
     return FORMAT_1
 
 

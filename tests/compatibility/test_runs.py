@@ -9,7 +9,7 @@ from sts.config.stored import stored_spec
 from sts.runner import run
 from sts.runner.folder import load_record
 from sts.tracking.lookup import find_runs
-from tests.compatibility.released import EXPECTED, FORMAT_1, PAIRS
+from tests.compatibility.released import EXPECTED, FORMAT_1, FORMAT_2, PAIRS
 
 
 def test_a_runs_folder_opens_whole():
@@ -20,6 +20,7 @@ def test_a_runs_folder_opens_whole():
     assert stored_spec(record).features.columns == list(record.column_groups)
 
 
+@pytest.mark.parametrize("release", [FORMAT_1, FORMAT_2], ids=lambda folder: folder.name)
 def test_a_tracked_run_is_found_and_its_settings_repeat_it(released_store):
     (record,) = find_runs("tracked")
     repeated = run(stored_spec(record)).predictions["prediction"]

@@ -6,9 +6,7 @@ import pytest
 import sts
 from sts.analysis.ablation import load_ablation
 from sts.config.stored import stored_spec
-from sts.runner import run
 from sts.runner.folder import load_record
-from sts.tracking.lookup import find_runs
 from tests.compatibility.released import EXPECTED_2, FORMAT_2, PAIRS_2
 
 SCORES = pytest.approx(EXPECTED_2["scores"]["run"], abs=1e-5)
@@ -22,14 +20,6 @@ def test_a_runs_folder_opens_whole():
     assert (len(record.out_of_fold), len(record.test_features)) == (90, 45)
     assert stored_spec(record).features.columns == list(record.column_groups)
     assert sts.load(FORMAT_2 / "run").predict(PAIRS_2) == SCORES
-
-
-def test_a_tracked_run_is_found_and_its_settings_repeat_it(released_store):
-    (record,) = find_runs("tracked")
-    repeated = run(stored_spec(record)).predictions["prediction"]
-    assert repeated.tolist() == pytest.approx(record.predictions["prediction"].tolist(), abs=1e-3)
-    runs = sts.load_runs(where={"learner._target_": "sts.learners.EnsembleRegressor"})
-    assert runs["name"].tolist() == ["tracked"]
 
 
 def test_a_logged_model_opens_through_sts_and_through_mlflow(released_store):
