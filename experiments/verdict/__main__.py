@@ -30,7 +30,7 @@ from sts.verdict.judge import Judge
 
 PAGE = "findings/verdicts.md"
 # The slower models are measured on a sample of each set.
-SAMPLES = {"fast": None, "balanced": 1_000, "best": 400, "instant": None, "basic": None}
+SAMPLES = {"fast": None, "balanced": 1_000, "best": 300, "instant": None, "basic": None}
 SAMPLES |= {"multilingual": 2_000}
 _THRESHOLD = 4
 
