@@ -12,12 +12,12 @@ import numpy as np
 
 import sts
 from experiments.pages import publish
-from sts.analysis.adaptation import adaptation_spec
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.evaluation.correlation import pearson
 from sts.features.extraction import Extractor
 from sts.runner import run
+from sts.runner.adaptation import adaptation_spec
 from sts.runner.protocol import POOLED
 
 SETS = ("sick/train", "mrpc/train")

@@ -11,11 +11,11 @@ import pandas as pd
 import sts
 from experiments.pages import with_figures
 from sts.analysis.diagnostics.contrast import contrast
-from sts.analysis.formatting import figure, interval
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.data.sets import DATA_SETS
 from sts.encoders.published import TEACHER_DATA
+from sts.evaluation.formatting import figure, interval
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.metrics import evaluate
 from sts.evaluation.scored_set import prediction_table, scored_sets

@@ -16,7 +16,6 @@ import numpy as np
 
 from experiments.bench.comparison import in_new_process
 from experiments.pages import publish
-from sts.analysis.formatting import rate
 from sts.analysis.report.table import Column, Table
 from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
@@ -24,6 +23,7 @@ from sts.config.catalogue import MEASUREMENTS_FILE, describe_groups
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair, PairSet
 from sts.evaluation.correlation import pearson
+from sts.evaluation.formatting import rate
 from sts.features.extraction import Extractor
 from sts.features.feature_set import FeatureSet
 from sts.runner.fitting import fold_groups

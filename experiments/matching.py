@@ -14,7 +14,7 @@ from sts.analysis.report.table import Cell, Table
 from sts.arrays import Floats
 from sts.cli.streams import log_to_stderr
 from sts.features.neural.embedding import Embedding
-from sts.workflows.frames.records import as_records
+from sts.tasks.rows.frames import as_rows
 
 # A system gives the label of each left row's first match.
 System = Callable[[Linked, Sequence[str]], Sequence[Any]]
@@ -30,7 +30,7 @@ _LONGEST = 10_000
 
 def _peer(scores: Callable[[list[str], list[str]], Floats]) -> System:
     def first_matches(lists: Linked, columns: Sequence[str]) -> Sequence[Any]:
-        texts = (as_records(side, columns, _LONGEST).texts for side in lists[:2])
+        texts = (list(as_rows(side, columns, _LONGEST).texts) for side in lists[:2])
         return lists.right.index[scores(*texts).argmax(axis=1)]
 
     return first_matches

@@ -17,11 +17,11 @@ import sts
 from experiments.machine import vector_units
 from experiments.pages import DOCS, publish, publish_rows, published_rows
 from experiments.presets import EARLIER_YEARS, SYSTEMS, published_mean
-from sts.analysis.formatting import rate
 from sts.analysis.report.table import Column, Table
 from sts.config import load_spec
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
+from sts.evaluation.formatting import rate
 from sts.features.extraction import Extractor
 from sts.model import READY_MODELS
 from sts.model.model import Model

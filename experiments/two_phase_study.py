@@ -15,9 +15,9 @@ from pathlib import Path
 from experiments.pages import publish
 from experiments.runs import resumed_run
 from sts.analysis.comparison import LEVEL, Comparison, Contrast, compare
-from sts.analysis.formatting import figure, interval, p_value
 from sts.cli.streams import log_to_stderr
 from sts.errors import StsError
+from sts.evaluation.formatting import figure, interval, p_value
 
 YEARS = [f"sts{year}" for year in range(2012, 2017)]
 THESIS = ["features=thesis"]

@@ -11,19 +11,20 @@ from typing import TYPE_CHECKING, Any
 from sts.errors import StsError
 from sts.renamed import serve_old_imports
 from sts.version import __version__
-from sts.workflows.models import coverage, load, similarity
 
 if TYPE_CHECKING:
+    from sts.integrations import CrossEncoderAdapter, SimilarityRegressor
+    from sts.loading import load
     from sts.model.model import Model
     from sts.parallel.cluster import on_cluster
+    from sts.tasks.dedupe import dedupe
+    from sts.tasks.index import index
+    from sts.tasks.match import match
+    from sts.tasks.score import coverage, similarity
+    from sts.tasks.search import search
     from sts.tracking.frame import load_runs
-    from sts.workflows.benchmark import benchmark
-    from sts.workflows.frames.dedupe import dedupe
-    from sts.workflows.frames.index import index
-    from sts.workflows.frames.match import match
-    from sts.workflows.frames.search import search
-    from sts.workflows.frames.train import train
-    from sts.workflows.integrations import CrossEncoderAdapter, SimilarityRegressor
+    from sts.training import train
+    from sts.workbench.benchmark import benchmark
 
 __all__ = [
     "CrossEncoderAdapter",
@@ -46,17 +47,20 @@ __all__ = [
 
 # These are imported on first use, so that `import sts` and `sts --help` are instant.
 _MODULES = {
-    "CrossEncoderAdapter": "sts.workflows.integrations",
+    "CrossEncoderAdapter": "sts.integrations",
     "Model": "sts.model.model",
-    "SimilarityRegressor": "sts.workflows.integrations",
-    "benchmark": "sts.workflows.benchmark",
-    "dedupe": "sts.workflows.frames.dedupe",
-    "index": "sts.workflows.frames.index",
+    "SimilarityRegressor": "sts.integrations",
+    "benchmark": "sts.workbench.benchmark",
+    "coverage": "sts.tasks.score",
+    "dedupe": "sts.tasks.dedupe",
+    "index": "sts.tasks.index",
+    "load": "sts.loading",
     "load_runs": "sts.tracking.frame",
-    "match": "sts.workflows.frames.match",
+    "match": "sts.tasks.match",
     "on_cluster": "sts.parallel.cluster",
-    "search": "sts.workflows.frames.search",
-    "train": "sts.workflows.frames.train",
+    "search": "sts.tasks.search",
+    "similarity": "sts.tasks.score",
+    "train": "sts.training",
 }
 
 serve_old_imports()

@@ -17,7 +17,7 @@ class GridSweeper(BasicSweeper):
         self._command = config, hydra_context, task_function
 
     def sweep(self, arguments: list[str]) -> None:
-        from sts.workflows.multirun import Multirun
+        from sts.workbench.multirun import Multirun
 
         config, context, task = self._command
         parser = OverridesParser.create(config_loader=context.config_loader)

@@ -10,10 +10,10 @@ from typing import Any, Literal
 import numpy as np
 from sklearn.base import clone
 
-from sts.analysis.formatting import INTERVAL_METHOD
 from sts.analysis.results import Basis, scores_of
 from sts.errors import ConfigError, FormatError
 from sts.evaluation.correlation import Interval
+from sts.evaluation.formatting import INTERVAL_METHOD
 from sts.evaluation.means import pair_counts
 from sts.evaluation.paired import estimates
 from sts.evaluation.scored_set import scored_sets

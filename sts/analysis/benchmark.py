@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sts.analysis.formatting import INTERVAL_METHOD, SAMPLE_CAVEAT, rate, unchecked_note
 from sts.analysis.report.page import Block, Notice, Report, Section
 from sts.analysis.report.table import Cell, Column, Score, Table
 from sts.analysis.results import sets_of
+from sts.evaluation.formatting import INTERVAL_METHOD, SAMPLE_CAVEAT, rate, unchecked_note
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.measures import MEASURES
 from sts.evaluation.paired import Estimate, estimates

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from sts.analysis.formatting import (
+from sts.analysis.results import Basis, aligned_sets, check_names, contamination_of, current_metrics
+from sts.errors import ConfigError, DataError
+from sts.evaluation.correlation import Interval, pearson
+from sts.evaluation.formatting import (
     CONTAMINATED,
     INTERVAL_METHOD,
     contamination_note,
     figure,
     interval,
 )
-from sts.analysis.results import Basis, aligned_sets, check_names, contamination_of, current_metrics
-from sts.errors import ConfigError, DataError
-from sts.evaluation.correlation import Interval, pearson
 from sts.evaluation.means import WEIGHTED_MEAN, evaluable, pair_counts
 from sts.evaluation.measures import MEASURES, Decisions, Pearson
 from sts.evaluation.paired import Estimate, estimates

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from sts.analysis.formatting import set_title
 from sts.analysis.results import metrics_of, references_of, short_names
 from sts.data.sets import corpora_of, usual_measure
 from sts.errors import ConfigError
+from sts.evaluation.formatting import set_title
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.metrics import AGGREGATES
 from sts.runner.record import RunRecord

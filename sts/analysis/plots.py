@@ -4,8 +4,8 @@ import io
 import math
 from typing import TYPE_CHECKING
 
-from sts.analysis.formatting import CONTAMINATED, figure
 from sts.analysis.results import contamination_of, default_basis, scores_of, summary_of
+from sts.evaluation.formatting import CONTAMINATED, figure
 from sts.evaluation.scored_set import scored_sets
 from sts.runner.record import RunRecord
 

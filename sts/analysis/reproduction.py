@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sts.analysis.formatting import short_version
+from sts.evaluation.formatting import short_version
 from sts.runner.record import RunRecord, SetSummary
 
 # The order of a sum, which varies with threads and chunks, moves a score by far less than this.

@@ -10,10 +10,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from sts.analysis.formatting import marked
 from sts.data.sets import DATA_SETS
 from sts.errors import ConfigError, DataError
 from sts.evaluation.correlation import Interval
+from sts.evaluation.formatting import marked
 from sts.evaluation.means import WEIGHTED_MEAN, evaluable, pair_counts
 from sts.evaluation.metrics import FISHER, Metrics, evaluate
 from sts.evaluation.paired import estimates

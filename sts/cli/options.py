@@ -4,7 +4,7 @@ import argparse
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sts.errors import ConfigError
 from sts.model import DEFAULT_MODEL, READY_MODELS
@@ -14,7 +14,7 @@ from sts.retrieval import METHODS, NEIGHBOURS
 
 if TYPE_CHECKING:
     from sts.data.tables.layout import Layout
-    from sts.workflows.inputs import Source
+    from sts.tasks.rows.files import InputFile
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
@@ -138,16 +138,16 @@ def layout_from(options: argparse.Namespace, prefix: str = "") -> "Layout":
     return Layout(**given, naming="flags", prefix=prefix)
 
 
-def source_from(options: argparse.Namespace, prefix: str = "") -> "Source":
+def input_file(options: argparse.Namespace, prefix: str = "") -> "InputFile":
     """Return `file` with its layout, or else the second file, which `prefix` names."""
-    from sts.workflows.inputs import Source
+    from sts.tasks.rows.files import InputFile
 
-    return Source(getattr(options, prefix or "file"), layout_from(options, prefix))
+    return InputFile(getattr(options, prefix or "file"), layout_from(options, prefix))
 
 
-def second_source(options: argparse.Namespace, prefix: str) -> "Source | None":
+def second_file(options: argparse.Namespace, prefix: str) -> "InputFile | None":
     """Return the second file, which `prefix` names, if it is given."""
-    return None if getattr(options, prefix) is None else source_from(options, prefix)
+    return None if getattr(options, prefix) is None else input_file(options, prefix)
 
 
 def check_one_prints(options: argparse.Namespace, *flags: str) -> bool:
@@ -161,11 +161,6 @@ def check_one_prints(options: argparse.Namespace, *flags: str) -> bool:
             f"Only one of {' and '.join(f'`{each}`' for each in printing)} can print."
         )
     return bool(printing)
-
-
-def file_settings(options: argparse.Namespace) -> dict[str, Any]:
-    """Return the arguments that the workflows which write a file's rows out again share."""
-    return {name: getattr(options, name) for name in ("output", "workers", "formula_guard")}
 
 
 def add_candidates_option(

@@ -51,7 +51,7 @@ def print_counts(counts: Iterable["Count"]) -> None:
 
 def print_cuts(cuts: Iterable["Cut"]) -> None:
     """Print the precision and the recall at each threshold."""
-    from sts.analysis.formatting import figure, interval
+    from sts.evaluation.formatting import figure, interval
 
     rows = []
     for cut in cuts:

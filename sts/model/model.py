@@ -274,7 +274,8 @@ class Model:
         Args:
             first: One text, or a sequence of them. Without `second`, one pair, or pairs as
                 `predict` takes them.
-            second: The other text, or an equally long sequence.
+            second: The other text, or a sequence of them. One text beside a sequence is paired
+                with each.
             coverage: Whether to show also how much of the second text the first states, and what
                 is missing.
 

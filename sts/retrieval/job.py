@@ -2,9 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from itertools import chain
@@ -30,9 +28,6 @@ from sts.validation import check_choice
 # Up to here, every candidate is scored. Beyond, they come in batches, the closest first.
 _BATCH, _MOST_BATCHES = 50_000, 25
 _LEAST_YIELD = 0.005
-_TEXTS_THAT_NAME_A_JOB = 100
-
-_whole_job = ContextVar[tuple[object, ExitStack] | None]("whole_job", default=None)
 
 
 @dataclass(frozen=True)
@@ -149,29 +144,6 @@ class Job:
             return (np.asarray(block, dtype) for block in (compute(0) if total else ()))
         key = hashlib.sha256(b"\0".join(stage)).digest()
         return self.checkpoint.blocks(key, done, total, size, compute, dtype)
-
-
-@contextmanager
-def start_job(
-    model: Model, workers: int, kind: str, *texts: Sequence[str], fields: Iterable[object] = ()
-) -> Iterator[Job]:
-    """Yield a job on these lists of texts, which goes on where a broken one of its kind stopped.
-
-    If the texts are records, `fields` are their columns, on which the results depend too.
-    """
-    content = chain([list(map(len, texts))], *texts, fields)
-    with ExitStack() as own, model.checking_language(chain(*texts)):
-        place, stack = _whole_job.get() or ([each[:_TEXTS_THAT_NAME_A_JOB] for each in texts], own)
-        kept = stack.enter_context(Checkpoint([kind, place], model, None, content))
-        yield Job(model, workers, kept)
-
-
-@contextmanager
-def whole_job(place: object) -> Iterator[None]:
-    """Name the job in the block by `place`, and keep its checkpoint until its output is written."""
-    with ExitStack() as stack:
-        stack.callback(_whole_job.reset, _whole_job.set((place, stack)))
-        yield
 
 
 def score_promising(links: Links, score: Callable[[Links], Links], threshold: float) -> Links:

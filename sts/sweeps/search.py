@@ -9,7 +9,7 @@ from optuna import Study, Trial
 from optuna.samplers import TPESampler
 from optuna.trial import FrozenTrial, TrialState
 
-from sts.analysis.formatting import figure, marked
+from sts.evaluation.formatting import figure, marked
 from sts.sweeps.objective import OBJECTIVE, Outcome
 from sts.sweeps.space import Space, Values, describe
 from sts.sweeps.study import NoScoreError, SharedStudy

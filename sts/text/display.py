@@ -1,10 +1,11 @@
-"""This module makes users' text fit to show on a terminal."""
+"""Makes users' text, counts and scores fit to show."""
 
 import re
 
 # What would move the cursor, recolour or reorder a terminal's line, or cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_SHOWN = 200
+_DECIMALS = 4
 
 
 def printable(text: str) -> str:
@@ -12,9 +13,14 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str, plural: str = "") -> str:
     """Return a number with its noun, such as `1 row` or `1,200 rows`."""
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def rounded(score: float) -> float:
+    """Round a score as results show it."""
+    return round(score, _DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
 def one_line(text: str) -> str:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from sts.data.tables.writing import write_table
 from tests.properties import seeded
 from tests.retrieval.models import measure_model
-from tests.workflows.frames.test_cells import (
+from tests.tasks.test_cells import (
     ARROW_ARRAYS,
     IDS,
     MOMENTS,

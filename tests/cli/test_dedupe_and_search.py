@@ -255,7 +255,7 @@ def test_the_guide(tmp_path):
     )
     assert clusters.count("The invoice for March was charged twice.") == 2
     rows = records((tmp_path / "clustered.csv").read_text())
-    assert (len(rows), rows[-1]["duplicate_of"]) == (7, "3")
+    assert (len(rows), rows[-2]["duplicate_of"]) == (8, "3")
     assert records((tmp_path / "pairs.csv").read_text())[0]["other_id"] == "T-107"
     assert records((tmp_path / "answers.csv").read_text())[0]["id"] in ("T-103", "T-106")
     assert "password" in matches.splitlines()[2]
@@ -275,7 +275,7 @@ def test_skipped_and_cut_rows_are_marked_and_counted(command):
     outcome = command("dedupe", "odd.csv", *flags, "--output", "-", "--pairs", "pairs.csv")
     marks = [(row["cluster"], bool(row["note"])) for row in records(outcome.out)]
     assert marks == [("1", False), ("", True), ("1", True), ("", True)]
-    assert "Skipped 2 row(s). Cut 1 row(s)." in outcome.err
+    assert "Skipped 2 rows. Cut 1 row." in outcome.err
     assert "no text" not in outcome.err
     (pair,) = records(Path("pairs.csv").read_text())
     assert (pair["note"], pair["other_text"], "cut" in pair["other_note"]) == ("", long, True)
@@ -292,7 +292,7 @@ def test_skipped_and_cut_rows_are_marked_and_counted(command):
         ("1", False),
         ("3", True),
     ]
-    assert "Skipped 2 row(s). Cut 1 row(s)." in outcome.err
+    assert "Skipped 2 rows. Cut 1 row." in outcome.err
 
 
 @pytest.mark.parametrize(

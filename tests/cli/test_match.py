@@ -39,7 +39,7 @@ def test_the_left_rows_come_as_they_were_with_their_matches(command):
     ]
     found = [(row["id"], row["match_line"], row["price"]) for row in rows]
     assert found == [("01", "3", "6"), ("02", "", ""), ("03", "2", "5"), ("04", "", "")]
-    assert "2 of 4 row(s) have a match" in outcome.err
+    assert "Matched 2 of 4 rows" in outcome.err
     assert [row["match_line"] for row in json.loads(command(*arguments, "--json").out)] == [
         3,
         None,

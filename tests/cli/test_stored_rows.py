@@ -11,8 +11,8 @@ import pytest
 
 import sts
 from sts.errors import ConfigError, DataError
-from sts.retrieval import index as storing
 from sts.storage import atomic
+from sts.tasks.indexes import folder as storing
 from tests.compatibility.released import FORMAT_2
 from tests.retrieval.models import measure_model
 

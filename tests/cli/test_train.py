@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import sts
-from sts.analysis.adaptation import adaptation_spec, compare_with_start
 from sts.data.loading import load_sets
 from sts.data.pairs import UNIT_SCALE
 from sts.evaluation.decisions import held_out_decisions
@@ -15,6 +14,7 @@ from sts.features import FeatureGroup
 from sts.features.feature_set import FeatureSet
 from sts.learners.folds import fold_ids
 from sts.runner import RunSpec, run
+from sts.runner.adaptation import adaptation_spec, compare_with_start
 from sts.runner.fitting import fold_groups
 from sts.tracking.store import open_store
 from tests.guides import run_guide
@@ -123,7 +123,7 @@ def test_no_label_of_a_fold_reaches_its_decisions(monkeypatch):
         answers.append(held_out_decisions(*arguments))
         return answers[-1]
 
-    monkeypatch.setattr("sts.analysis.adaptation.held_out_decisions", watched)
+    monkeypatch.setattr("sts.runner.adaptation.held_out_decisions", watched)
     for gold in (pairs.gold, np.where(in_fold, 1 - pairs.gold, pairs.gold)):
         spec = adaptation_spec(small_model(), replace(pairs, gold=gold), start_name="s", folds=3)
         compare_with_start(small_model(), spec, run(spec))

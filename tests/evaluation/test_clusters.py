@@ -5,7 +5,6 @@ import pytest
 from scipy.stats import binomtest
 
 from experiments.intervals import DESIGNS, simulate, simulate_formulas
-from sts.analysis.adaptation import _mean_r
 from sts.evaluation.clusters import Clusters, cluster_keys
 from sts.evaluation.decisions import Proportion
 from sts.evaluation.measures import MEASURES
@@ -13,6 +12,7 @@ from sts.evaluation.metrics import evaluate
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.scored_set import ScoredSet, pool
 from sts.evaluation.thresholds import recommend
+from sts.runner.adaptation import _mean_r
 
 
 def clustered(name="a", clusters=20, size=10, seed=0):

@@ -170,7 +170,7 @@ def test_a_full_temporary_folder_is_not_blamed_on_the_input(pairs_file, sts_cli)
 def test_a_read_only_output_is_refused_before_any_work(pairs_file, sts_cli, tmp_path, monkeypatch):
     output = tmp_path / "clusters.csv"
     output.touch(0o444)
-    monkeypatch.setattr("sts.workflows.inputs.load", None)
+    monkeypatch.setattr("sts.loading.load", None)
     arguments = ("dedupe", pairs_file, "--output", output)
     told = in_child(obey_permissions, lambda: sts_cli(*arguments, expect=2))
     assert told.err == f"sts dedupe: Cannot write {output}: Permission denied.\n"

@@ -17,7 +17,7 @@ from sts.storage.digests import file_sha256
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.objective import tuning_spec
 from sts.sweeps.space import Space, learner_settings
-from sts.workflows.systems import find_system
+from sts.workbench.systems import find_system
 from tests.encoders.models import needs_torch
 from tests.model.small_models import small_model, write_marked
 

@@ -109,7 +109,7 @@ def served(port, body, kind="application/json"):
     return [row["similarity"] for row in json.loads(answer)["predictions"]]
 
 
-def as_records(pairs):
+def as_rows(pairs):
     return json.dumps({"dataframe_records": [{"text_a": a, "text_b": b} for a, b in pairs]})
 
 
@@ -124,14 +124,14 @@ def as_csv(pairs):
 
 
 @pytest.mark.parametrize("pairs", [PAIRS, NUMERALS])
-@pytest.mark.parametrize("encode", [as_records, as_split])
+@pytest.mark.parametrize("encode", [as_rows, as_split])
 def test_the_server_gives_the_models_scores(port, logged, encode, pairs):
     assert served(port, encode(pairs)) == pytest.approx(logged.model.predict(pairs), abs=1e-9)
 
 
 def test_a_request_can_ask_for_intervals(port, logged):
     def asked(level):
-        body = json.loads(as_records(PAIRS)) | {"params": {"interval": level}}
+        body = json.loads(as_rows(PAIRS)) | {"params": {"interval": level}}
         return request(port, "POST", "/invocations", json.dumps(body))
 
     rows = json.loads(asked(0.8)[1])["predictions"]
@@ -150,9 +150,9 @@ def test_numerals_in_csv_stay_text(port, logged):
 @pytest.mark.parametrize(
     ("body", "kind", "reason"),
     [
-        (as_records([("a", "b"), ("rain", None)]), "application/json", "text_b"),
+        (as_rows([("a", "b"), ("rain", None)]), "application/json", "text_b"),
         (as_csv([("a", "b"), ("NA", "null")]), "text/csv", "JSON"),
-        (as_records([("rain " * 3000, "rain")]), "application/json", "10,000"),
+        (as_rows([("rain " * 3000, "rain")]), "application/json", "10,000"),
         ('{"dataframe_records": [{"text_a": "rain"}]}', "application/json", "text_b"),
     ],
     ids=["null", "missing to the CSV reader", "too long", "one column"],

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sts.analysis.formatting import marked
 from sts.analysis.report.page import Chart
 from sts.analysis.report.table import one_line
 from sts.evaluation.correlation import Interval
+from sts.evaluation.formatting import marked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,11 +12,11 @@ from sts.analysis.diagnostics.subsets import (
     has_subsets,
     subset_analysis,
 )
-from sts.analysis.formatting import marked, set_title
 from sts.analysis.report.charts import Point, bars, chart, forest
 from sts.analysis.report.page import Block, Folded, Heading, Notice, left_out
 from sts.analysis.report.table import Cell, Column, Table, signed
 from sts.errors import FormatError
+from sts.evaluation.formatting import marked, set_title
 from sts.runner.record import RunRecord
 
 

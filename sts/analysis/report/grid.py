@@ -4,11 +4,11 @@ import statistics
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from sts.analysis.formatting import METRIC_TITLES, SAMPLE_CAVEAT, marked
 from sts.analysis.grid import RUN, SEED, SET, TRAIN_SIZE, Grid, Seeds
 from sts.analysis.report.charts import CurvePoint, chart, curves
 from sts.analysis.report.page import Block, Chart
 from sts.analysis.report.table import Cell, Score, Table, with_best
+from sts.evaluation.formatting import METRIC_TITLES, SAMPLE_CAVEAT, marked
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.measures import MEASURES
 from sts.runner.record import RunRecord

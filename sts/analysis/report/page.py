@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sts.analysis.formatting import contamination_note, marked
 from sts.analysis.report.table import Table
+from sts.evaluation.formatting import contamination_note, marked
 from sts.storage.atomic import atomic_file, write_text
 
 log = logging.getLogger(__name__)

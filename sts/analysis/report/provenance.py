@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sts.analysis.ablation import Ablation
-from sts.analysis.formatting import short_version
 from sts.analysis.grid import flat_settings, shown_setting
 from sts.analysis.report.page import Block, Folded
 from sts.analysis.report.table import Table
+from sts.evaluation.formatting import short_version
 from sts.runner.record import RunRecord
 
 _DIGEST = 12

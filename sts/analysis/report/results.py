@@ -6,7 +6,12 @@ from functools import partial
 import pandas as pd
 
 from sts.analysis.comparison import LEVEL, Comparison, compare
-from sts.analysis.formatting import (
+from sts.analysis.report.charts import Point, chart, forest
+from sts.analysis.report.page import Block, Findings, Folded, Notice
+from sts.analysis.report.table import Column, Score, Table, signed, with_best
+from sts.analysis.results import ResultRow, RunGroup, contamination_of, label, metrics_of
+from sts.evaluation.correlation import Interval, fisher_interval
+from sts.evaluation.formatting import (
     CONTAMINATED,
     INTERVAL_METHOD,
     METRIC_TITLES,
@@ -17,11 +22,6 @@ from sts.analysis.formatting import (
     set_title,
     unchecked_note,
 )
-from sts.analysis.report.charts import Point, chart, forest
-from sts.analysis.report.page import Block, Findings, Folded, Notice
-from sts.analysis.report.table import Column, Score, Table, signed, with_best
-from sts.analysis.results import ResultRow, RunGroup, contamination_of, label, metrics_of
-from sts.evaluation.correlation import Interval, fisher_interval
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.published import PUBLISHED
 

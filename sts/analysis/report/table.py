@@ -8,10 +8,10 @@ from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias
 
-from sts.analysis.formatting import CONTAMINATED, figure
 from sts.analysis.report.latex import Shown, floats
 from sts.data.tables.writing import write_table
 from sts.evaluation.correlation import Interval
+from sts.evaluation.formatting import CONTAMINATED, figure
 from sts.storage.atomic import write_text
 
 

@@ -18,7 +18,7 @@ def main(arguments: list[str]) -> None:
 
     from sts.analysis.ablation import as_json
     from sts.cli.output import print_json
-    from sts.workflows.ablate import run_ablation
+    from sts.workbench.ablate import run_ablation
 
     ablation = run_ablation(options.overrides, options.config_dir, options.chosen, unions)
     if options.json:
@@ -64,8 +64,8 @@ def _union(text: str) -> tuple[str, list[str]]:
 
 
 def _print(ablation: "Ablation", by_set: bool) -> None:
-    from sts.analysis.formatting import figure, interval, marked, set_title
     from sts.cli.output import print_table
+    from sts.evaluation.formatting import figure, interval, marked, set_title
     from sts.evaluation.means import WEIGHTED_MEAN
     from sts.runner.protocol import POOLED
 

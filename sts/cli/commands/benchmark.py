@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> None:
     sys.path.append(str(Path.cwd()))  # For module:function.
 
     from sts.cli.output import print_table
-    from sts.workflows.benchmark import benchmark
+    from sts.workbench.benchmark import benchmark
 
     found = benchmark(**vars(options))
     for name, table in found.tables().items():

@@ -59,7 +59,7 @@ def main(arguments: list[str]) -> None:
 
 
 def _print(comparison: "Comparison") -> None:
-    from sts.analysis.formatting import CONTAMINATED, figure, interval, marked, p_value, set_title
+    from sts.evaluation.formatting import CONTAMINATED, figure, interval, marked, p_value, set_title
     from sts.evaluation.measures import MEASURES, Decisions
 
     measure = MEASURES[comparison.measure]

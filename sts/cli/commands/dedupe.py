@@ -1,8 +1,7 @@
-"""`sts dedupe` finds the texts of a file that say the same."""
+"""`sts dedupe` finds the rows of a file that say the same."""
 
 import argparse
 import logging
-from typing import TYPE_CHECKING
 
 from sts.cli.options import (
     add_candidates_option,
@@ -15,15 +14,10 @@ from sts.cli.options import (
     check_one_prints,
     chosen_cluster,
     command_parser,
-    file_settings,
-    second_source,
-    source_from,
+    input_file,
+    second_file,
 )
 from sts.retrieval import REMOVALS
-from sts.text.display import counted
-
-if TYPE_CHECKING:
-    from sts.workflows.dedupe import DuplicateReport
 
 log = logging.getLogger(__name__)
 
@@ -39,56 +33,63 @@ def main(arguments: list[str]) -> None:
     """Run the command on the arguments that follow its name."""
     options = _parser().parse_intermixed_args(arguments)
     prints = check_one_prints(options, "json", "thresholds", "output", "kept", "pairs")
+    file, against = input_file(options), second_file(options, "against")
 
-    from sts.cli.output import print_counts, print_json
-    from sts.workflows.dedupe import dedupe_file
+    from sts.data.tables.writing import check_fits, check_targets
+    from sts.loading import loading
+    from sts.tasks.rows.files import open_files
 
-    own = (
-        "threshold",
-        "remove",
-        "keep",
-        "chains",
-        "kept",
-        "pairs",
-        "html",
-        "top",
-        "candidates",
-        "neighbours",
-    )
-    job = dedupe_file(
-        source_from(options),
-        options.model,
-        against=second_source(options, "against"),
-        with_lower_pairs=options.thresholds,
-        **{name: getattr(options, name) for name in own},
-        **file_settings(options),
-    )
-    shown = options.top or _CLUSTERS_SHOWN
-    with chosen_cluster(options), job as report:
-        if options.json:
-            print_json(report.as_json(options.top))
-            if options.top and report.pair_count > options.top:
-                log.warning(f"The JSON lists only {shown:,} pairs, and as many clusters at most.")
-        elif options.thresholds:
-            print_counts(report.pairs.counts())
-        elif not prints:
-            _print_overview(report, shown)
+    targets = {f"--{name}": getattr(options, name) for name in ("output", "kept", "pairs", "html")}
+    check_targets(targets, file.path, against and against.path)
+    with (
+        chosen_cluster(options),
+        loading(options.model, file.layout.max_characters) as load,
+        open_files(file, against) as files,
+    ):
+        rows, others = files[0], files[-1]
+        for target in (options.output, options.kept):
+            check_fits(target, rows.table)
+        for each in files:
+            check_fits(options.pairs, each.table, whole=False)
 
+        # These take seconds to import, which a mistake in a file should not wait for.
+        from sts.cli.output import print_counts, print_json
+        from sts.cli.reports.duplicates import DuplicateReport
+        from sts.model.verdicts import checked_threshold
+        from sts.tasks.dedupe import duplicate_search, find_duplicates
+        from sts.tasks.jobs import start_job
+        from sts.tasks.review.pairs import FoundPairs, lowest_reviewed
 
-def _print_overview(report: "DuplicateReport", most: int) -> None:
-    from sts.cli.output import print_table
-
-    if lines := report.overview(most):
-        print_table(("cluster", "line", "closest", "similarity", "text"), lines, text_columns=5)
-    if doubts := report.doubts(most):
-        if lines:
-            print()
-        header = ("line", "similar to", "similarity", "differs", "text")
-        print_table(header, doubts, title="Doubtful, and kept", text_columns=5)
-    for noun, found in (("cluster", report.clusters), ("doubtful row", report.doubtful)):
-        if len(found) > most:
-            more = counted(len(found) - most, f"more {noun}")
-            log.info(f"{more} not shown: raise --top, or use --output.")
+        model = load()
+        threshold = checked_threshold(model, options.threshold)
+        is_reviewed = options.html or options.thresholds
+        lowest = lowest_reviewed(threshold, model.scale) if is_reviewed else None
+        search = duplicate_search(
+            model, threshold, options.remove, lowest, options.candidates, options.neighbours
+        )
+        with start_job("dedupe", model, options.workers, *files) as job:
+            found = find_duplicates(
+                job, rows, others if against else None, search, options.keep, options.chains
+            )
+            report, guard = DuplicateReport(found, rows, others), options.formula_guard
+            pairs = FoundPairs(found.pairs, rows, others, model.scale, threshold)
+            if options.output:
+                rows.write(options.output, found.every_row(), guard)
+            if options.kept:
+                rows.write(options.kept, found.kept_rows(), guard)
+            if options.pairs:
+                paired = found.paired_rows(report.pairs_listed(options.top, "--pairs"))
+                rows.write(options.pairs, paired, guard, needs_header=True)
+            if options.html:
+                pairs.write_page(options.html, "Duplicates")
+            if options.json:
+                print_json(report.as_json(options.top))
+            elif options.thresholds:
+                print_counts(pairs.counts())
+            elif not prints:
+                report.print_overview(options.top or _CLUSTERS_SHOWN)
+        report.log_search()
+    log.info(report.closing_line(options.output, options.kept))
 
 
 def _parser() -> argparse.ArgumentParser:

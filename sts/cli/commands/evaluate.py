@@ -24,7 +24,8 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     options = parser.parse_args(arguments)
 
-    from sts.analysis.formatting import (
+    from sts.cli.output import print_json, print_table
+    from sts.evaluation.formatting import (
         METRIC_TITLES,
         contamination_note,
         figure,
@@ -33,9 +34,8 @@ def main(arguments: list[str]) -> None:
         p_value,
         set_title,
     )
-    from sts.cli.output import print_json, print_table
     from sts.evaluation.results import as_dict
-    from sts.workflows.evaluate import evaluate_files
+    from sts.workbench.evaluate import evaluate_files
 
     evaluation = evaluate_files(options.gold, options.predictions, options.encoding)
     if options.json:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from sts.cli.options import add_length_option, add_model_option, length_limit
 from sts.errors import ConfigError
+from sts.loading import load_for_texts
 from sts.model.lookup import edition_note
-from sts.workflows.inputs import load_for_texts
 
 if TYPE_CHECKING:
     from sts.model.explanation import AlignedWord, Explanation

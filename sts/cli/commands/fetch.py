@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
 
     from sts.settings import cache_dir
-    from sts.workflows.fetch import fill_cache, verify_cache
+    from sts.workbench.fetch import fill_cache, verify_cache
 
     if options.verify:
         for name, intact in verify_cache().items():

@@ -1,6 +1,7 @@
 """`sts index` saves the rows of a file, ready to be searched."""
 
 import argparse
+from pathlib import Path
 
 from sts.cli.options import (
     add_file_options,
@@ -8,8 +9,9 @@ from sts.cli.options import (
     add_worker_options,
     chosen_cluster,
     command_parser,
-    source_from,
+    input_file,
 )
+from sts.model import DEFAULT_MODEL
 
 _EXAMPLES = """examples:
   sts index faq.csv --columns question --output faq-index
@@ -21,19 +23,23 @@ _EXAMPLES = """examples:
 def main(arguments: list[str]) -> None:
     """Run the command on the arguments that follow its name."""
     options = _parser().parse_intermixed_args(arguments)
+    file, folder = input_file(options), Path(options.output).expanduser()
 
-    from sts.workflows.index import index_file
+    from sts.data.tables.writing import check_not_input
+    from sts.loading import loading
+    from sts.tasks.index import index_to_extend, save_index
+    from sts.tasks.rows.files import open_files
 
-    with chosen_cluster(options):
-        source = source_from(options)
-        index_file(
-            source,
-            options.output,
-            options.model,
-            add=options.add,
-            replace=options.replace,
-            workers=options.workers,
-        )
+    old = index_to_extend(folder, options.model, options.add, options.replace)
+    check_not_input(folder.rglob("*"), [file.path])
+    own, usual = (file.within(old.model.max_characters), old.columns) if old else (file, ())
+    with (
+        chosen_cluster(options),
+        loading(options.model or DEFAULT_MODEL, file.layout.max_characters) as load,
+        open_files(own, usual=usual) as (rows,),
+    ):
+        model = old.model if old else load()
+        save_index(rows, folder, model, options.add, options.replace, options.workers)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -29,8 +29,8 @@ def main(arguments: list[str]) -> None:
 
 
 def _print(topic: str, entries: list[dict[str, Any]]) -> None:
-    from sts.analysis.formatting import figure, rate
     from sts.cli.output import print_table
+    from sts.evaluation.formatting import figure, rate
 
     if topic in (*_CHOICES, "suite"):
         rows = [[entry["name"], entry["description"]] for entry in entries]

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from typing import TYPE_CHECKING
 
 from sts.cli.options import (
     add_candidates_option,
@@ -14,10 +15,15 @@ from sts.cli.options import (
     check_one_prints,
     chosen_cluster,
     command_parser,
-    file_settings,
-    source_from,
+    input_file,
 )
 from sts.retrieval import CHARACTERS
+from sts.text.display import counted
+
+if TYPE_CHECKING:
+    from sts.data.pairs import Scale
+    from sts.tasks.match import Matches
+    from sts.tasks.rows.files import FileRows
 
 log = logging.getLogger(__name__)
 
@@ -32,29 +38,80 @@ def main(arguments: list[str]) -> None:
     """Run the command on the arguments that follow its name."""
     options = _parser().parse_intermixed_args(arguments)
     check_one_prints(options, "json", "thresholds", "output")
+    files, threshold = (input_file(options), input_file(options, "right")), options.threshold
 
-    from sts.cli.output import print_counts, print_table
-    from sts.workflows.match import match_files
+    from sts.data.tables.writing import check_fits, check_targets
+    from sts.loading import loading
+    from sts.tasks.rows.files import open_files
 
-    own = ("top", "threshold", "one_to_one", "characters", "html", "candidates", "neighbours")
-    job = match_files(
-        source_from(options),
-        source_from(options, "right"),
-        options.model,
-        with_lower_pairs=options.thresholds,
-        **{name: getattr(options, name) for name in own},
-        **file_settings(options),
+    targets = {"--output": options.output, "--html": options.html}
+    check_targets(targets, *(file.path for file in files))
+    with (
+        chosen_cluster(options),
+        loading(options.model, files[0].layout.max_characters) as load,
+        open_files(*files) as (left, right),
+    ):
+        check_fits(options.output, left.table)
+        check_fits(options.output, right.table, whole=False)
+
+        # These take seconds to import, which a mistake in a file should not wait for.
+        from sts.cli.output import print_counts
+        from sts.tasks.jobs import start_job
+        from sts.tasks.match import find_matches
+        from sts.tasks.review.pairs import FoundPairs, lowest_reviewed
+
+        model, is_reviewed = load(), options.html or options.thresholds
+        lowest = lowest_reviewed(threshold, model.scale) if is_reviewed else None
+        own = ("top", "threshold", "one_to_one", "characters", "candidates", "neighbours")
+        with start_job("match", model, options.workers, left, right) as job:
+            settings = {name: getattr(options, name) for name in own}
+            found = find_matches(job, left, right, pairs_from=lowest, **settings)
+            pairs = FoundPairs(found.pairs, left, right, model.scale, threshold)
+            if options.output:
+                left.write(options.output, found.joined_rows(), options.formula_guard)
+            if options.html:
+                pairs.write_page(options.html, "Matches")
+            if options.json:
+                left.print_json(found.joined_rows())
+            elif options.thresholds:
+                print_counts(pairs.counts())
+            elif not options.output:
+                _print_overview(found, left, right)
+        _log_summary(found, left, model.scale, threshold)
+
+
+def _print_overview(found: "Matches", left: "FileRows", right: "FileRows") -> None:
+    from sts.cli.output import print_table
+
+    lines = (
+        (
+            str(left.lines[at]),
+            str(right.lines[other]),
+            f"{score:.2f}",
+            left.shown(at),
+            right.shown(other),
+        )
+        if other >= 0
+        else (str(left.lines[at]), "", "", left.shown(at), "")
+        for at, other, score in found.links[:_ROWS_SHOWN].tolist()
     )
-    with chosen_cluster(options), job as report:
-        if options.json:
-            report.print_json()
-        elif options.thresholds:
-            print_counts(report.pairs.counts())
-        elif not options.output:
-            header = ("line", "match_line", "similarity", "text", "match")
-            print_table(header, report.overview(_ROWS_SHOWN), text_columns=5)
-            if (more := len(report) - _ROWS_SHOWN) > 0:
-                log.info(f"{more:,} more row(s) not shown: use --output.")
+    print_table(("line", "match_line", "similarity", "text", "match"), lines, text_columns=5)
+    if (more := len(found.links) - _ROWS_SHOWN) > 0:
+        log.info(f"{counted(more, 'more row')} not shown: use --output.")
+
+
+def _log_summary(
+    found: "Matches", left: "FileRows", scale: "Scale", threshold: float | None
+) -> None:
+    matched = len(set(found.links["first"][found.links["second"] >= 0].tolist()))
+    least, method = "" if threshold is None else f" from {threshold:.4g}", found.about["candidates"]
+    log.info(
+        f"Matched {matched:,} of {counted(len(left.texts), 'row')}{least} on the scale {scale}. "
+        f"Scored {counted(found.about['scored'], 'pair')} of distinct texts "
+        f"({method if method == 'all' else f'found by {method}'}).{left.notes.summary()}"
+    )
+    if threshold is None:
+        log.info("Without --threshold, a row gets its best match, however poor that is.")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -7,7 +7,7 @@ from pathlib import Path
 def main(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
 
-    from sts.workflows.report import write_report
+    from sts.workbench.report import write_report
 
     print(write_report(**vars(options)))
 

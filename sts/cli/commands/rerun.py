@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sts.workflows.rerun import Rerun
+    from sts.workbench.rerun import Rerun
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
 
     from sts.cli.output import print_json
-    from sts.workflows.rerun import rerun
+    from sts.workbench.rerun import rerun
 
     entries = []
     for result in rerun(options.run):
@@ -50,8 +50,8 @@ def _as_json(result: "Rerun") -> dict[str, Any]:
 
 
 def _print_report(result: "Rerun") -> None:
-    from sts.analysis.formatting import figure, marked
     from sts.cli.output import print_table
+    from sts.evaluation.formatting import figure, marked
 
     first, second = result.first, result.second
     typed = "not recorded" if first.overrides is None else shlex.join(first.overrides) or "none"

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from omegaconf import DictConfig
 
     from sts.runner import RunRecord
-    from sts.workflows.job import JobPlan
+    from sts.workbench.job import JobPlan
 
 log = logging.getLogger(__name__)
 
@@ -21,13 +21,13 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--config-dir", "-cd", type=Path)
     options, for_hydra = parser.parse_known_args(arguments)
 
-    from sts.workflows.run import launch
+    from sts.workbench.run import launch
 
     launch(_task, for_hydra, options.config_dir)
 
 
 def _task(config: "DictConfig", plan: "JobPlan | None" = None) -> None:
-    from sts.workflows.job import run_job
+    from sts.workbench.job import run_job
 
     log_to_stderr()  # A launcher may have started a new process.
     record, folder, run_id, sweep = run_job(config, plan)
@@ -39,7 +39,9 @@ def _task(config: "DictConfig", plan: "JobPlan | None" = None) -> None:
 
 
 def _print_summary(record: "RunRecord") -> None:
-    from sts.analysis.formatting import (
+    from sts.analysis.results import result_rows
+    from sts.cli.output import print_table
+    from sts.evaluation.formatting import (
         METRIC_TITLES,
         SAMPLE_CAVEAT,
         figure,
@@ -47,8 +49,6 @@ def _print_summary(record: "RunRecord") -> None:
         marked,
         set_title,
     )
-    from sts.analysis.results import result_rows
-    from sts.cli.output import print_table
     from sts.evaluation.published import PUBLISHED
 
     rows = result_rows(record)
@@ -89,10 +89,10 @@ def _print_summary(record: "RunRecord") -> None:
 
 def _print_other_measures(record: "RunRecord") -> None:
     """Print the measures beside Pearson's r that have intervals, as yes/no and ranking sets do."""
-    from sts.analysis.formatting import figure, interval, marked, set_title
     from sts.analysis.results import contamination_of
     from sts.cli.output import print_table
     from sts.data.sets import usual_measure
+    from sts.evaluation.formatting import figure, interval, marked, set_title
     from sts.evaluation.means import WEIGHTED_MEAN
     from sts.evaluation.measures import MEASURES
 

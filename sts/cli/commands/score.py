@@ -12,7 +12,6 @@ from sts.cli.options import (
     add_worker_options,
     chosen_cluster,
     command_parser,
-    file_settings,
     layout_from,
     length_limit,
 )
@@ -126,7 +125,7 @@ def _check(options: argparse.Namespace) -> None:
 
 def _score_texts(options: argparse.Namespace) -> None:
     from sts.model.model import editions_of
-    from sts.workflows.score import score_texts
+    from sts.tasks.score import score_texts
 
     result, model = score_texts(
         options.texts,
@@ -151,7 +150,7 @@ def _score_texts(options: argparse.Namespace) -> None:
 
 
 def _score_file(options: argparse.Namespace) -> None:
-    from sts.workflows.score import score_file
+    from sts.tasks.score import score_file
 
     score_file(
         options.input,
@@ -162,5 +161,7 @@ def _score_file(options: argparse.Namespace) -> None:
         verdict=options.verdict,
         model=options.model,
         layout=layout_from(options),
-        **file_settings(options),
+        output=options.output,
+        workers=options.workers,
+        formula_guard=options.formula_guard,
     )

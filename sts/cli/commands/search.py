@@ -1,6 +1,10 @@
 """`sts search` finds the texts of a file or an index that best match a query."""
 
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sts.cli.options import (
     add_candidates_option,
@@ -12,11 +16,16 @@ from sts.cli.options import (
     check_one_prints,
     chosen_cluster,
     command_parser,
-    file_settings,
-    second_source,
-    source_from,
+    input_file,
+    second_file,
 )
+from sts.errors import ConfigError
+from sts.model import DEFAULT_MODEL
 from sts.retrieval import TOP
+
+if TYPE_CHECKING:
+    from sts.model.model import Model
+    from sts.tasks.rows.files import FileRows, InputFile, LineRows
 
 _EXAMPLES = """examples:
   sts search tickets.csv "I cannot log in."
@@ -32,23 +41,61 @@ def main(arguments: list[str]) -> None:
     if (options.query is None) == (options.queries is None):
         parser.error("give either a QUERY or --queries FILE")
     check_one_prints(options, "json", "output")
+    file, queries = input_file(options), second_file(options, "queries")
 
-    from sts.cli.output import print_json, print_table
-    from sts.workflows.search import search_file
+    from sts.data.tables.writing import check_targets
+    from sts.loading import check_lengths
 
-    job = search_file(
-        source_from(options),
-        second_source(options, "queries") or options.query,
-        options.model,
-        **{name: getattr(options, name) for name in ("top", "threshold", "candidates")},
-        **file_settings(options),
-    )
-    with chosen_cluster(options), job as report:
-        if options.json:
-            print_json(report.as_json())
-        for title, lines in () if options.json or options.output else report.overview():
-            if lines or title:
-                print_table(("rank", "similarity", "line", "text"), lines, title, text_columns=4)
+    check_targets({"--output": options.output}, file.path, queries and queries.path)
+    check_lengths([options.query or ""], file.layout.max_characters)
+    with chosen_cluster(options), _opened(options, file, queries) as (model, rows, files):
+        from sts.cli.output import print_json
+        from sts.cli.reports.hits import HitReport
+        from sts.tasks.rows.frames import as_rows
+        from sts.tasks.search import find_hits, start_search
+
+        asked = files[0] if files else as_rows([options.query], None, model.max_characters)
+        with start_search(model, options.workers, rows, asked) as job:
+            found = find_hits(
+                job, rows, asked, not files, options.top, options.threshold, options.candidates
+            )
+            report = HitReport(found, model, rows, files[0] if files else options.query)
+            if options.output:
+                rows.write(options.output, found.hit_rows(), options.formula_guard)
+            if options.json:
+                print_json(report.as_json())
+            elif not options.output:
+                report.print_overview()
+        report.log_summary()
+
+
+@contextmanager
+def _opened(
+    options: argparse.Namespace, file: "InputFile", queries: "InputFile | None"
+) -> Iterator[tuple["Model", "LineRows", list["FileRows"]]]:
+    """Yield the model, the rows of the index or the file, and any file of queries."""
+    from sts.data.tables.writing import check_fits
+    from sts.loading import loading
+    from sts.storage.atomic import wait_for_swap
+    from sts.tasks.rows.files import open_files
+
+    wait_for_swap(place := Path(file.path).expanduser())
+    if not place.is_dir():
+        with (
+            loading(options.model or DEFAULT_MODEL, file.layout.max_characters) as load,
+            open_files(file, queries, alike=False) as (rows, *files),
+        ):
+            check_fits(options.output, rows.table, whole=False)
+            yield load(), rows, files
+        return
+    if file.layout.columns:
+        raise ConfigError("An index has its columns of text already. Leave out --columns.")
+    from sts.tasks.index import open_index
+    from sts.tasks.indexes.views import IndexLines
+
+    saved = open_index(place, options.model)
+    with open_files(queries and queries.within(saved.model.max_characters)) as files:
+        yield saved.model, IndexLines(saved), files
 
 
 def _parser() -> argparse.ArgumentParser:

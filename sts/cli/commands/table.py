@@ -29,7 +29,7 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_intermixed_args(arguments)
 
     from sts.cli.output import print_table
-    from sts.workflows.report import tabulate
+    from sts.workbench.report import tabulate
 
     table = tabulate(**vars(options))
     header, *rows = table.cells()

@@ -8,7 +8,7 @@ from sts.cli.options import (
     add_worker_options,
     chosen_cluster,
     command_parser,
-    source_from,
+    input_file,
 )
 
 _EXAMPLES = """examples:
@@ -22,11 +22,11 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
 
     from sts.cli.output import print_counts, print_cuts, print_json
-    from sts.workflows.threshold import threshold_report
+    from sts.tasks.threshold import threshold_report
 
     own = {name: getattr(options, name) for name in ("scores", "yes_from", "precision", "workers")}
     with chosen_cluster(options):
-        report = threshold_report(source_from(options), options.model, **own)
+        report = threshold_report(input_file(options), options.model, **own)
     if options.json:
         print_json(report.as_json())
         return

@@ -11,12 +11,12 @@ from sts.cli.options import (
     add_worker_options,
     at_least,
     chosen_cluster,
-    source_from,
+    input_file,
 )
 from sts.model import USUALLY_TUNED
 
 if TYPE_CHECKING:
-    from sts.workflows.train import Training
+    from sts.tasks.train import Training
 
 log = logging.getLogger(__name__)
 
@@ -26,11 +26,11 @@ def main(arguments: list[str]) -> None:
 
     from sts.cli.output import print_json
     from sts.model.lookup import edition_note
-    from sts.workflows.frames.train import train
+    from sts.training import train
 
     with chosen_cluster(options):
         _, training = train(
-            source_from(options),
+            input_file(options),
             model=options.model,
             return_report=True,
             output=options.output.expanduser(),
@@ -51,9 +51,9 @@ def main(arguments: list[str]) -> None:
 
 
 def _print_report(training: "Training") -> None:
-    from sts.analysis.formatting import figure, interval
     from sts.cli.output import print_table
-    from sts.workflows.train import MEASURE_TITLES
+    from sts.evaluation.formatting import figure, interval
+    from sts.tasks.train import MEASURE_TITLES
 
     model, others = training.model, list(training.trained.measures)[1:]
     header = ["model", "Pearson r", "95% interval", "mean error"]

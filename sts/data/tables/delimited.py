@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from sts.data.tables.decoding import TextFile
-from sts.data.tables.grid import LONGEST_ROW, Cell, Grid, Record, as_text, is_number, row_too_long
+from sts.data.tables.grid import LONGEST_ROW, Cell, Grid, Record, as_text, row_too_long
 from sts.data.tables.headers import ends_a_sentence, is_column_name, is_sentence
 from sts.data.tables.lines import read_text, tab_records
 from sts.errors import DataError
@@ -60,17 +60,12 @@ def read_delimited(file: TextFile, format: str | None, texts: int) -> Grid:
     )
 
 
-def delimited_lines(
-    rows: Iterable[Sequence[Cell]], delimiter: str, decimal: str, formula_guard: bool
-) -> Iterator[str]:
+def delimited_lines(rows: Iterable[Sequence[Cell]], delimiter: str, decimal: str) -> Iterator[str]:
     """Yield each row as a line of CSV or TSV."""
 
     def spell(cell: Cell) -> str:
         text = as_text(cell)
-        if isinstance(cell, float):
-            return text.replace(".", decimal)
-        is_formula = formula_guard and _FORMULA_START.match(text) and not is_number(text)
-        return f"'{text}" if is_formula else text
+        return text.replace(".", decimal) if isinstance(cell, float) else text
 
     # `writerow` returns what `write` does, and quotes a carriage return only if lines end in one.
     writer = csv.writer(SimpleNamespace(write=str), delimiter=delimiter, lineterminator="\r\n")
@@ -78,7 +73,7 @@ def delimited_lines(
 
 
 def without_formula_guard(text: str) -> str:
-    """Return a text without the apostrophe that `delimited_lines` puts before a formula."""
+    """Return a text without the apostrophe that `write_table` puts before a formula."""
     return text[1:] if text.startswith("'") and _FORMULA_START.match(text, 1) else text
 
 

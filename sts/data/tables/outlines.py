@@ -1,10 +1,12 @@
-"""Reads from a workbook's XML what calamine does not tell: size, merges, errors and formulas."""
+"""Reads from a workbook what calamine does not tell: size, merges, errors and formulas."""
 
+import io
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import product
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from typing import IO
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -67,36 +69,19 @@ class Outline:
             )
 
 
-def xlsx_outline(archive: ZipFile, title: str) -> Outline:
+def xlsx_outline(path: Path, title: str) -> Outline:
     """Return the outline of one sheet of an xlsx workbook."""
-    from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
-
-    outline, row = Outline(), -1
-    if "xl/workbook.xml" not in archive.namelist():  # As in the binary xlsb.
-        return outline
-    with archive.open(_sheet_part(archive, title)) as stream:
-        for _, element in ElementTree.iterparse(stream):
-            if element.tag.endswith("}row"):
-                row, column = int(element.get("r", row + 2)) - 1, -1
-                for cell in element:
-                    place = cell.get("r")
-                    column = coordinate_to_tuple(place)[1] - 1 if place else column + 1
-                    if len(cell) or cell.get("t") == "e":  # Or else it has only a style.
-                        block = range(row, row + 1), range(column, column + 1)
-                        outline.add(*block, _xlsx_unread(cell))
-                element.clear()
-            elif element.tag.endswith("}mergeCell"):
-                left, top, _, bottom = (
-                    (end or 1) - 1 for end in range_boundaries(element.attrib["ref"])
-                )
-                outline.merges.append((top, left, bottom))
-    return outline
+    with ZipFile(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():  # As in the binary xlsb.
+            return Outline()
+        with archive.open(_sheet_part(archive, title)) as stream:
+            return _read_xlsx_sheet(stream)
 
 
-def ods_outlines(archive: ZipFile) -> dict[str, Outline]:
+def ods_outlines(path: Path) -> dict[str, Outline]:
     """Return the outline of each sheet of an ods workbook, by its title."""
     outlines, outline, rows = {}, Outline(), range(0)
-    with archive.open("content.xml") as stream:
+    with ZipFile(path) as archive, archive.open("content.xml") as stream:
         for _, element in ElementTree.iterparse(stream):
             if element.tag == f"{_TABLE}table":
                 outlines[element.get(f"{_TABLE}name", "")] = outline
@@ -108,6 +93,29 @@ def ods_outlines(archive: ZipFile) -> dict[str, Outline]:
     return outlines
 
 
+def xls_outlines(path: Path) -> dict[str, Outline]:
+    """Return the outline of each sheet of an xls workbook, by its title."""
+    import xlrd
+
+    outlines = {}
+    # xlrd gives merged cells only with the formatting, and would print its remarks.
+    with xlrd.open_workbook(
+        str(path), io.StringIO(), formatting_info=True, ragged_rows=True
+    ) as book:
+        for sheet in book.sheets():
+            merges = [(top, left, end - 1) for top, end, left, _ in sheet.merged_cells]
+            outline = outlines[sheet.name] = Outline(merges=merges)
+            for row in range(sheet.nrows):
+                for column, kind in enumerate(sheet.row_types(row)):
+                    block = range(row, row + 1), range(column, column + 1)
+                    if kind == xlrd.XL_CELL_ERROR:
+                        code = sheet.cell_value(row, column)
+                        outline.add(*block, xlrd.error_text_from_code.get(code, "#N/A"))
+                    elif kind not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
+                        outline.add(*block)
+    return outlines
+
+
 def _sheet_part(archive: ZipFile, title: str) -> str:
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     sheet = next(each for each in sheets if each.get("name") == title)
@@ -115,6 +123,28 @@ def _sheet_part(archive: ZipFile, title: str) -> str:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = next(link.get("Target", "") for link in links if link.get("Id") == key)
     return str(PurePosixPath("/xl", target)).removeprefix("/")
+
+
+def _read_xlsx_sheet(stream: IO[bytes]) -> Outline:
+    from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+
+    outline, row = Outline(), -1
+    for _, element in ElementTree.iterparse(stream):
+        if element.tag.endswith("}row"):
+            row, column = int(element.get("r", row + 2)) - 1, -1
+            for cell in element:
+                place = cell.get("r")
+                column = coordinate_to_tuple(place)[1] - 1 if place else column + 1
+                if len(cell) or cell.get("t") == "e":  # Or else it has only a style.
+                    block = range(row, row + 1), range(column, column + 1)
+                    outline.add(*block, _xlsx_unread(cell))
+            element.clear()
+        elif element.tag.endswith("}mergeCell"):
+            left, top, _, bottom = (
+                (end or 1) - 1 for end in range_boundaries(element.attrib["ref"])
+            )
+            outline.merges.append((top, left, bottom))
+    return outline
 
 
 def _xlsx_unread(cell: ElementTree.Element) -> str | None:

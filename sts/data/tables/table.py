@@ -131,7 +131,7 @@ class Table:
         self, grid: Grid, name: str, layout: Layout, texts: int, joined: bool = False
     ) -> None:
         self.grid, self.name, self.layout = grid, name, layout
-        self._has_records, self._is_joined = joined, joined and texts > 1
+        self._has_rows, self._is_joined = joined, joined and texts > 1
         self.columns = self._read_head(texts)
         self.names = tuple(each.name or f"column_{each.position + 1}" for each in self.columns)
         self.label_columns = self._named_labels()
@@ -218,7 +218,7 @@ class Table:
         free = self._other_than(*self.label_columns, self.group_column)
         if self.layout.columns:
             positions = tuple(map(self._position, self.layout.columns))
-        elif self._has_records:
+        elif self._has_rows:
             positions = (find_record_text(free, self.layout, self.name).position,)
         else:
             positions = tuple(c.position for c in find_texts(free, count, self.layout, self.name))
@@ -277,9 +277,6 @@ class Table:
             return "spreadsheet error in place of a text"
         if isinstance(cell, Formula):
             return "formula without a saved value"
-        # calamine gives a blank for an error in xls.
-        if cell is None and self.grid.format == "xls" and not self._is_joined:
-            return "empty or error cell in place of a text"
         return ""
 
     def _check_width(self, line: int, cells: list[Cell]) -> None:

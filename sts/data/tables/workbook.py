@@ -18,7 +18,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from sts.data.tables.grid import HEAD_ROWS, Cell, Grid, Record, as_text, is_blank
 from sts.data.tables.headers import is_column_name, is_sentence
 from sts.data.tables.layout import Layout
-from sts.data.tables.outlines import Outline, ods_outlines, xlsx_outline
+from sts.data.tables.outlines import Outline, ods_outlines, xls_outlines, xlsx_outline
 from sts.data.tables.spool import spooled
 from sts.errors import DataError
 from sts.parallel.executor import chunked
@@ -121,7 +121,7 @@ def check_cell_lengths(row: Sequence[Cell], place: str) -> None:
 
 def _read(path: Path, name: str, format: str, layout: Layout, texts: int) -> Iterator[Record]:
     try:
-        with (_open_xls if format == "xls" else _open_zipped)(path, name, format) as book:
+        with _open(path, name, format) as book:
             sheet = _choose_sheet(book, name, layout, texts)
         if len(book.titles) > 1:
             log.info("%s: reading the sheet %r.", name, sheet.name)
@@ -136,37 +136,23 @@ def _read(path: Path, name: str, format: str, layout: Layout, texts: int) -> Ite
 
 
 @contextmanager
-def _open_zipped(path: Path, name: str, format: str) -> Iterator[_Book]:
-    """Open an xlsx or ods workbook. Each sheet's size is checked before calamine loads it."""
+def _open(path: Path, name: str, format: str) -> Iterator[_Book]:
+    """Open a workbook. Each sheet's size is checked before calamine loads it."""
     from python_calamine import CalamineWorkbook
 
-    with ZipFile(path) as archive, path.open("rb") as stream:
-        if damaged := archive.testzip():
-            raise ValueError(f"{damaged} is damaged")
-        # calamine loads all sheets of an ods workbook as it opens it.
-        outlines = ods_outlines(archive) if format == "ods" else {}
-        for title, outline in outlines.items():
-            outline.check_size(name, title)
-
-        def load(title: str) -> _Sheet:
-            outline = outlines[title] if format == "ods" else xlsx_outline(archive, title)
-            outline.check_size(name, title)
-            return _loaded(book.get_sheet_by_name(title), outline)
-
-        with CalamineWorkbook.from_filelike(stream) as book:
-            yield _Book(_titles(book), load)
-
-
-@contextmanager
-def _open_xls(path: Path, name: str, _format: str) -> Iterator[_Book]:
-    from python_calamine import CalamineWorkbook
+    if format != "xls":
+        with ZipFile(path) as archive:
+            if damaged := archive.testzip():
+                raise ValueError(f"{damaged} is damaged")
+    # calamine loads all sheets of these two formats as it opens the file.
+    outlines = {} if format == "xlsx" else (xls_outlines if format == "xls" else ods_outlines)(path)
+    for title, outline in outlines.items():
+        outline.check_size(name, title)
 
     def load(title: str) -> _Sheet:
-        sheet = book.get_sheet_by_name(title)
-        merges = [
-            (top, left, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()
-        ]
-        return _loaded(sheet, Outline(merges=merges))
+        outline = xlsx_outline(path, title) if format == "xlsx" else outlines[title]
+        outline.check_size(name, title)
+        return _loaded(book.get_sheet_by_name(title), outline)
 
     with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
         yield _Book(_titles(book), load)

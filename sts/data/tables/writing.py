@@ -96,7 +96,9 @@ def arrow_types(table: Table | None, start: int = 0) -> dict[int, Any]:
     return dict(enumerate(table.grid.arrow_types if table else (), start))
 
 
-def print_json_array(names: Sequence[str], rows: Iterable[Sequence[Cell]], like: Table) -> None:
+def print_json_array(
+    names: Sequence[str], rows: Iterable[Sequence[Cell]], like: Table | None
+) -> None:
     """Print rows as they come, as one JSON array with an object for each."""
     names = distinct_names(names, like)
     _print(json_array(json_object(names, row) for row in _native_rows(rows)))
@@ -243,7 +245,7 @@ def _lines(
         delimiter = "\t" if format == "tsv" else own_delimiter or ","
         decimal = _decimal_mark(like) if like else "."
         guarded = map(guard, chain(_header(names, like), rows))
-        yield from delimited_lines(guarded, delimiter, decimal, formula_guard=False)
+        yield from delimited_lines(guarded, delimiter, decimal)
 
 
 def _print(lines: Iterable[str]) -> None:

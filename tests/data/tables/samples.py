@@ -119,8 +119,8 @@ def open_document(rows, more=""):
     return _zipped(parts)
 
 
-def old_workbook(rows):
-    """An xls workbook of a few texts: BIFF8 records, in a compound file with a single stream."""
+def old_workbook(rows, more=b""):
+    """An xls workbook of a few texts and `more` BIFF8 records, in a compound file of one stream."""
 
     def record(kind, content=b""):
         return struct.pack("<HH", kind, len(content)) + content
@@ -130,7 +130,8 @@ def old_workbook(rows):
 
     def book(sheet_offset):
         listing = record(0x85, struct.pack("<IHBB", sheet_offset, 0, 5, 0) + b"Pairs")
-        return start(5) + listing + record(0x0A)
+        style = record(0xE0, struct.pack("<HHH14x", 0, 0, 0xFFF4))
+        return start(5) + style + listing + record(0x0A)
 
     def entry(name, kind, child, first, size):
         spelt = f"{name}\0".encode("utf-16-le")
@@ -144,7 +145,7 @@ def old_workbook(rows):
         for x, cell in enumerate(row)
         if cell
     )
-    stream = (book(len(book(0))) + start(0x10) + labels + record(0x0A)).ljust(4096, b"\0")
+    stream = (book(len(book(0))) + start(0x10) + labels + more + record(0x0A)).ljust(4096, b"\0")
     sizes = struct.pack("<5H10x8i", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, -2, 0, -2, 0)
     header = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(16) + sizes + bytes(4)
     chains = struct.pack("<10i", -3, -2, *range(3, 10), -2)

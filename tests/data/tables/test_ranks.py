@@ -8,7 +8,7 @@ import pytest
 
 from sts.data.tables.ranks import exact_ranks
 from sts.errors import DataError
-from sts.workflows.frames.priority import ordered_values
+from sts.tasks.rows.frames import FrameRows
 
 LONG = 1_234_567_890_123_456_789
 
@@ -41,9 +41,8 @@ def test_the_order_is_exact(rising):
 
 
 def test_equal_values_share_a_rank_and_blanks_have_none():
-    found = ordered_values(["2.0", None, 2, "n/a", pd.NA, 1], str)
+    found = FrameRows(pd.DataFrame({"n": ["2.0", None, 2, "n/a", pd.NA, 1]})).ranks("n")
     np.testing.assert_array_equal(found, [1, np.nan, 1, np.nan, np.nan, 0])
-    np.testing.assert_array_equal(ordered_values(found.tolist(), str), found)
 
 
 @pytest.mark.parametrize(("cell", "mark"), [("2,400", "."), ("2.400", ",")])

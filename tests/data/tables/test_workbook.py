@@ -1,5 +1,6 @@
 import datetime
 import re
+import struct
 import zipfile
 from unittest import mock
 
@@ -90,9 +91,13 @@ def test_errors_and_unsaved_formulas_get_no_score_and_stay_in_their_cells(workbo
     assert "1 row(s) skipped (formula without a saved value): line 6" in caplog.text
 
 
-def test_a_blank_that_may_hide_an_error_gets_no_score(saved):
-    found = rows_of(saved(old_workbook([*PAIRS[:2], [PAIR[0], ""]]), "book"))
-    assert [row.skipped for row in found] == [False, True]
+def test_xls_gives_merged_cells_blanks_and_errors_as_xlsx_does(saved):
+    rows = [PAIRS[0], ["One.", "a"], ["", "b"], ["", "c"], ["", "d"]]
+    error_in_a5 = struct.pack("<5H2B", 0x205, 8, 4, 0, 0, 0x2A, 1)
+    merge_a2_a3 = struct.pack("<7H", 0xE5, 10, 1, 1, 2, 0, 0)
+    found = rows_of(saved(old_workbook(rows, error_in_a5 + merge_a2_a3), "book"))
+    assert [row.texts for row in found[:3]] == [("One.", "a"), ("One.", "b"), ("", "c")]
+    assert [row.cells for row in found if row.skipped] == [("#N/A", "d")]
 
 
 def ods_row(*cells, repeated=1):
@@ -149,6 +154,14 @@ def test_a_far_cell_in_ods_is_refused_by_its_place(saved, no_sheet_is_loaded):
     no_sheet_is_loaded.from_filelike.reset_mock()
     with pytest.raises(DataError, match="'Pairs' reaches to Z1000000,"):
         rows_of(saved(open_document(PAIRS, more), "book.ods"))
+    no_sheet_is_loaded.from_filelike.assert_not_called()
+
+
+def test_a_far_cell_in_xls_is_refused_by_its_place(saved, no_sheet_is_loaded):
+    rows = [*PAIRS, *[[]] * 59_996, [*[""] * 255, "x"]]
+    no_sheet_is_loaded.from_filelike.reset_mock()
+    with pytest.raises(DataError, match="'Pairs' reaches to IV60000,"):
+        rows_of(saved(old_workbook(rows), "book.xls"))
     no_sheet_is_loaded.from_filelike.assert_not_called()
 
 

@@ -1,0 +1,1 @@
+"""Stores a search index as a folder, with its rows, their vectors and their model."""

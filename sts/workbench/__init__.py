@@ -1,0 +1,1 @@
+"""The researcher's wing runs, sweeps, ablates, benchmarks and reports experiments."""

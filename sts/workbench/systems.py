@@ -1,0 +1,267 @@
+"""Finds the system that a benchmark's user names, and plans its run on each task."""
+
+import shlex
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from sts.arrays import Floats
+from sts.cache import BoundedCache
+from sts.data.pairs import UNIT_SCALE, Pair, PairSet, Scale
+from sts.encoders.files import ModelFiles
+from sts.errors import ConfigError, DataError, DownloadError
+from sts.evaluation.system_output import read_predictions
+from sts.features.identity import group_identity
+from sts.features.neural.cross_encoder import CrossEncoder, declared_activation
+from sts.features.neural.embedding import Embedding
+from sts.features.user_code import CodeReader
+from sts.loading import load
+from sts.model import MANIFEST, READY_MODELS, editions
+from sts.model.lookup import find_edition, is_uri
+from sts.model.model import Model, editions_of, model_checksum
+from sts.runner.exposure import Exposure
+from sts.runner.record import RunRecord
+from sts.runner.suite import Suite, Task
+from sts.storage.digests import file_sha256
+from sts.text.sentence import analyse
+
+_VECTOR_BYTES = 256 << 20
+_PAIRS_SCORED_AGAIN = 16
+# As a share of the scores' range. A network's rounding depends on the batch that a pair is in.
+_ROUNDING = 1e-4
+_KINDS = (
+    f"A system is {', '.join(READY_MODELS)}, a model's folder or MLflow URI, experiment=NAME, a "
+    "Hugging Face name or folder, module:function, or a folder of predictions."
+)
+
+
+class FixedSystem(ABC):
+    """Scores pairs as it is, and learns nothing from a task."""
+
+    exposure = Exposure(is_complete=False)
+    is_timed = True
+    editions: Mapping[str, str | None] = {}
+
+    @abstractmethod
+    def identity(self, task: Task) -> object:
+        """Return all that decides its scores on a task, as JSON."""
+
+    @abstractmethod
+    def score(self, task: Task, sets: Sequence[PairSet]) -> list[Floats]:
+        """Return its scores for each of these sets of a task."""
+
+    def prepare(self) -> dict[str, str]:
+        """Load what scoring needs, so that it is not timed, and return the resources' checksums."""
+        return {}
+
+    def agrees_with(self, record: RunRecord, task: Task) -> bool:
+        """Return whether it still gives the scores of a run that had the same `identity`."""
+        return True
+
+
+def find_system(reference: Any, suite: Suite) -> FixedSystem | list[str]:
+    """Return the system that a user names, or the overrides of one that is to be trained."""
+    if isinstance(reference, Model):
+        return _Ours(reference)
+    if callable(reference):
+        return _Function(reference)
+    if not isinstance(reference, str | Path) or not str(reference).strip():
+        raise ConfigError(f"{reference!r} is no system. {_KINDS}")
+    text, folder = str(reference), Path(reference).expanduser()
+    holds_model = any((each / MANIFEST).is_file() for each in (folder, folder / "model"))
+    if find_edition(reference) or is_uri(reference) or holds_model:
+        return _Ours(load(reference))
+    if folder.is_dir():
+        return _pretrained(text) if (folder / "config.json").is_file() else _Files(folder, suite)
+    if "=" in text:
+        return shlex.split(text)
+    if ":" in text:
+        return _Function(_import(text))
+    try:
+        return _pretrained(text)
+    except DownloadError as error:
+        raise DownloadError(f"{error}\n{_KINDS}") from error
+
+
+class _Ours(FixedSystem):
+    def __init__(self, model: Model) -> None:
+        self._model, self._groups = model, list(model.features.groups.values())
+        self.exposure = _own_training(model) | Exposure.of_groups(self._groups)
+        self.editions = editions_of(model)
+
+    def identity(self, task: Task) -> object:
+        return [model_checksum(self._model), *map(group_identity, self._groups)]
+
+    def prepare(self) -> dict[str, str]:
+        for group in self._groups:
+            group.prepare()
+        return self._model.features.resources()
+
+    def score(self, task: Task, sets: Sequence[PairSet]) -> list[Floats]:
+        return _by_set(self._model.predict, sets, self._model.scale)
+
+
+def _own_training(model: Model) -> Exposure:
+    own = Exposure(model.training.get("sets", {}), is_complete="sets" in model.training)
+    start = model.training.get("config", {}).get("start")
+    edition = model.start_edition or ""
+    name = edition.partition("@")[0]
+    if edition not in editions(name):  # It may also come from a later release.
+        return own | Exposure(is_complete=start is None)
+    # Of a folder that it began from, `sts train` notes only the name.
+    return _own_training(load(edition)) | own | Exposure(is_complete=start in (name, edition))
+
+
+class _Pretrained(FixedSystem):
+    def __init__(self, group: Embedding | CrossEncoder) -> None:
+        self._group = group
+        self.exposure = Exposure.of_groups([group])
+        if isinstance(group, Embedding):
+            # Tasks share many sentences.
+            vectors = BoundedCache[str, Floats](
+                lambda texts: list(group.sentence_vectors(texts)),
+                lambda _, vector: vector.nbytes,
+                _VECTOR_BYTES,
+            )
+            self._predict: Callable[[list[Pair]], Floats] = partial(_cosines, vectors)
+        else:
+            self._predict = partial(_cross_scores, group, declared_activation(group.choice().files))
+
+    def identity(self, task: Task) -> object:
+        return group_identity(self._group)
+
+    def prepare(self) -> dict[str, str]:
+        self._group.prepare()
+        return self._group.resources()
+
+    def score(self, task: Task, sets: Sequence[PairSet]) -> list[Floats]:
+        return _by_set(self._predict, sets, UNIT_SCALE)
+
+
+def _pretrained(name: str) -> _Pretrained:
+    architectures = ModelFiles(name).settings("config.json", required=True).get("architectures")
+    is_cross = any(each.endswith("ForSequenceClassification") for each in architectures or ())
+    return _Pretrained(CrossEncoder(name) if is_cross else Embedding(name, "encoder"))
+
+
+def _cosines(vectors: BoundedCache[str, Floats], pairs: Sequence[Pair]) -> Floats:
+    found = vectors.get_many([text for pair in pairs for text in pair])
+    return np.array([a @ b for a, b in zip(found[::2], found[1::2], strict=True)], dtype=float)
+
+
+def _cross_scores(
+    group: CrossEncoder, activation: Callable[[Floats], Floats], pairs: Sequence[Pair]
+) -> Floats:
+    """Return the model's own scores, averaged over both orders of each pair."""
+    return activation(group.logits(analyse(pairs))[:, :, 0]).mean(axis=1)
+
+
+class _Function(FixedSystem):
+    def __init__(self, function: Callable[[list[Pair]], Any]) -> None:
+        # The digest is taken now, as the function may fill a table of its own when it runs.
+        self._function, self._digest = function, CodeReader([]).digest(function)
+
+    def identity(self, task: Task) -> object:
+        return self._digest
+
+    def score(self, task: Task, sets: Sequence[PairSet]) -> list[Floats]:
+        return _by_set(self._checked_scores, sets, task.test[0].scale)
+
+    def agrees_with(self, record: RunRecord, task: Task) -> bool:
+        # The digest covers the function's code, but no file, variable or service that it reads.
+        assert record.predictions is not None
+        stored = record.predictions["prediction"].to_numpy()
+        ranks = np.linspace(0, len(stored) - 1, _PAIRS_SCORED_AGAIN).astype(int)
+        is_chosen = np.isin(np.arange(len(stored)), np.argsort(stored, kind="stable")[ranks])
+        masks = np.split(is_chosen, np.cumsum([len(each) for each in task.test])[:-1])
+        try:
+            scores = self.score(task, list(map(PairSet.select, task.test, masks)))
+        except Exception:  # It may need all the pairs. If it fails on those too, that is reported.
+            return False
+        gaps = np.abs(np.concatenate(scores) - stored[is_chosen])
+        return bool(gaps.max() <= _ROUNDING * np.ptp(stored))
+
+    def _checked_scores(self, pairs: list[Pair]) -> Floats:
+        returned = self._function(list(pairs))
+        wanted = f"The function must return a number for each of the {len(pairs):,} pairs."
+        try:
+            scores = np.array([float(each) for each in returned])
+        except (TypeError, ValueError) as error:
+            raise DataError(f"{wanted} It returned {returned!r:.60}.") from error
+        if len(scores) != len(pairs):
+            raise DataError(f"{wanted} It returned {len(scores):,}.")
+        if len(bad := np.flatnonzero(~np.isfinite(scores))):
+            raise DataError(f"{wanted} It gave {scores[bad[0]]} for {pairs[bad[0]]!r:.200}.")
+        return scores
+
+
+def _import(reference: str) -> Callable[..., Any]:
+    try:
+        function = resolve_name(reference)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ConfigError(
+            f"Cannot import {reference}: {error}. For the function score in ./mine.py, say "
+            "mine:score."
+        ) from error
+    if not callable(function):
+        raise ConfigError(f"{reference} is no function. {_KINDS}")
+    return function
+
+
+class _Files(FixedSystem):
+    is_timed = False
+
+    def __init__(self, folder: Path, suite: Suite) -> None:
+        self._folder = folder
+        self._uses = Counter(each.semeval_output for t in suite.tasks for each in t.whole_test)
+
+    def identity(self, task: Task) -> object:
+        sets = (*task.whole_test, *(task.train if task.threshold_sets else ()))
+        paths = (path for each in sets for path in self._places(task, each))
+        return {str(path): file_sha256(path) for path in paths if path.is_file()}
+
+    def score(self, task: Task, sets: Sequence[PairSet]) -> list[Floats]:
+        return [self._read(task, each) for each in sets]
+
+    def _read(self, task: Task, part: PairSet) -> Floats:
+        is_test = part in task.test
+        whole = next(
+            s for s in (task.whole_test if is_test else task.train) if s.source == part.source
+        )
+        places = self._places(task, whole)
+        if not (found := [path for path in places if path.is_file()]):
+            use = "" if is_test else ", on which the yes/no threshold is chosen"
+            raise DataError(
+                f"There is no {' or '.join(map(str, places))}, with a score on a line for each "
+                f"pair of {part.source}{use}."
+            )
+        if len(found) > 1:
+            raise DataError(f"Both {found[0]} and {found[1]} are for {part.source}. Keep one.")
+        return read_predictions(whole, found[0])[np.isin(whole.scored().rows, part.rows)]
+
+    def _places(self, task: Task, pair_set: PairSet) -> list[Path]:
+        """Return the paths at which the scores of a set may lie."""
+        own, official = self._folder / task.name, pair_set.semeval_output
+        places = [own / f"{pair_set.name}.txt"]
+        if task.whole_test == (pair_set,):
+            places.append(self._folder / f"{task.name}.txt")
+        if official:
+            places.append(own / official)
+            if self._uses[official] == 1:  # Three years have 750 pairs named headlines.
+                places.append(self._folder / official)
+        return places
+
+
+def _by_set(
+    predict: Callable[[list[Pair]], Floats], sets: Sequence[PairSet], scale: Scale
+) -> list[Floats]:
+    """Score all sets in one call, and map each one's scores from `scale` onto its own."""
+    scores = predict([pair for each in sets for pair in each.pairs])
+    parts = np.split(scores, np.cumsum([len(each) for each in sets])[:-1])
+    return [scale.convert(part, to=each.scale) for each, part in zip(sets, parts, strict=True)]

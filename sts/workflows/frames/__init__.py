@@ -1,1 +1,0 @@
-"""Deduplicates, matches and searches lists and data frames. The commands call these too."""
