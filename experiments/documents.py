@@ -22,7 +22,7 @@ from sts.data.pairs import Pair
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.scored_set import ScoredSet
 from sts.model import READY_MODELS
-from sts.text.passages import is_longer
+from sts.text.frozen.passages import is_longer
 
 BASELINE = "fast@1"
 PASSAGE_LENGTH = 128

@@ -28,7 +28,7 @@ from sts.features.extraction import Extractor
 from sts.features.feature_set import FeatureSet
 from sts.runner.fitting import fold_groups
 from sts.storage.atomic import write_json
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 from sts.text.parsing import parse_texts
 
 TIMED_PAIRS, TIMED_NEURAL_PAIRS = 600, 60

@@ -6,10 +6,10 @@ from textwrap import fill
 
 from sts.data.loading import load_sets
 from sts.storage.atomic import write_text
-from sts.text.frequencies import common_words
+from sts.text.frozen.frequencies import common_words
+from sts.text.frozen.words import stem
 from sts.text.names import ORDINARY_STEMS
 from sts.text.sentence import Sentence
-from sts.text.words import stem
 
 SETS = [
     *("stsb/train", "mrpc/train", "paws/dev", "quora/train", "clss-train", "parade/train"),

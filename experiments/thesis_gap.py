@@ -33,8 +33,8 @@ from sts.features.surface.overlap import LemmaOverlap, dice
 from sts.features.surface.rouge import Rouge
 from sts.runner import RunRecord
 from sts.runner.run_data import RunData
+from sts.text.frozen.words import stem
 from sts.text.sentence import Sentence, SentencePair
-from sts.text.words import stem
 
 PAGE = "findings/reproduction.md"
 STUDY = "thesis_gap"

@@ -28,7 +28,7 @@ from sts.model.model import Model
 from sts.parallel.executor import Processes
 from sts.runner import run
 from sts.runner.protocol import POOLED
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 from sts.text.parsing import parse_texts
 
 PAGE = "findings/speed.md"

@@ -8,7 +8,7 @@ from experiments.bench.comparison import Result, Timed, timed
 from sts.cache import BoundedCache
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 
 _LRU_CACHE = type(lru_cache(abs))
 

@@ -19,8 +19,8 @@ from sts.arrays import Floats
 from sts.corpora.index import load_term_index
 from sts.features.knowledge.word_match import content_tokens
 from sts.features.knowledge.wordnet import LinJiangConrath, Resnik
+from sts.text.frozen.words import stem
 from sts.text.sentence import Sentence, SentencePair, analyse
-from sts.text.words import stem
 
 PAIRS = 500
 IC_CORPUS = "bnc"

@@ -6,8 +6,8 @@ from random import Random
 
 from sts.lexicons.ppdb import load_paraphrases
 from sts.lexicons.wordnet.database import load_wordnet
-from sts.text.rewriting import CHANGES, PARAPHRASES
-from sts.text.words import STOP_WORDS
+from sts.text.frozen.rewriting import CHANGES, PARAPHRASES
+from sts.text.frozen.words import STOP_WORDS
 
 _WORD = re.compile(r"[A-Za-z]{3,}")
 _CLAUSE = re.compile(r",| (?=(?:and|but|which|that|because|when|with|in|for|of) )")

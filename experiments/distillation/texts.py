@@ -14,7 +14,7 @@ from sts.data.sets import DATA_SETS, pinned_files
 from sts.fetch.lookup import obtain
 from sts.fetch.resource import Resource
 from sts.lexicons.wordnet.database import load_wordnet
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 
 # Their texts serve, and never their labels. The models count as having seen these corpora.
 PAIRED = ("quora/train", "snli-cf/train", "mrpc/train")

@@ -8,7 +8,7 @@ from random import Random
 from sts.corpora.readers import read_documents
 from sts.data.loading import load_sets
 from sts.data.pairs import PairSet
-from sts.text.passages import split_sentences
+from sts.text.frozen.passages import split_sentences
 
 _LONGEST_SENTENCE = 48
 _FEWEST_WORDS = 4

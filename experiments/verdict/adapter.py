@@ -16,10 +16,10 @@ from sts.encoders.adapter import Adapter
 from sts.encoders.files import ModelFiles
 from sts.encoders.published import NLI_DEBERTA
 from sts.encoders.tuning import Examples, Recipe, tune
-from sts.text.frequencies import is_rare
-from sts.text.normalise import normalise
-from sts.text.rewriting import CHANGES, PARAPHRASES, Rule
-from sts.text.words import STOP_WORDS, split_words
+from sts.text.frozen.frequencies import is_rare
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.rewriting import CHANGES, PARAPHRASES, Rule
+from sts.text.frozen.words import STOP_WORDS, split_words
 
 Labelled = list[tuple[Pair, float]]
 

@@ -16,8 +16,8 @@ from sts.corpora.readers import Corpus, read_documents
 from sts.corpora.vocabulary import GrowingVocabulary, Vocabulary, save_with_vocabulary
 from sts.errors import DataError
 from sts.storage.npy import map_array, read_slice, row_ranges
-from sts.text.normalise import normalise
-from sts.text.words import STOP_WORDS, split_words, stem
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.words import STOP_WORDS, split_words, stem
 
 _TOKENS_PER_BLOCK = 2_000_000
 _MOST_CACHED_RUNS = 1_000_000

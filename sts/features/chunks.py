@@ -22,7 +22,7 @@ from sts.parallel.executor import (
     worker_count,
 )
 from sts.progress import progress
-from sts.text.frequencies import rarity_resources
+from sts.text.frozen.frequencies import rarity_resources
 from sts.text.sentence import ANALYSIS_VERSION
 from sts.validation import check_integer
 

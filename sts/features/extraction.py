@@ -17,7 +17,7 @@ from sts.parallel.executor import Executor, InProcess
 from sts.settings import cache_dir
 from sts.storage.blobs import BlobStore
 from sts.storage.digests import json_sha256, text_key
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 from sts.text.parsing import parse_texts, unparsed
 from sts.text.sentence import SentencePair, analyse
 

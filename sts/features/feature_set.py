@@ -18,7 +18,7 @@ from sts.features.extraction import Extractor, compute_groups
 from sts.features.group import FeatureGroup, check_values, group_resources, stemmer_resources
 from sts.features.passages import Passage, Reading, passages_of, read_in_passages, trigram_vectors
 from sts.parallel.executor import InProcess, chunked
-from sts.text.respelling import respell, respelling_resources
+from sts.text.frozen.respelling import respell, respelling_resources
 from sts.validation import check_integer
 
 _SHORTEST_PASSAGE = 16

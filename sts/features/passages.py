@@ -14,8 +14,8 @@ import numpy as np
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
 from sts.parallel.executor import chunked
-from sts.text.normalise import normalise
-from sts.text.passages import is_longer, length, split_sentences
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.passages import is_longer, length, split_sentences
 
 # Gives each text a row of length 1, in an array or a sparse matrix.
 Vectorise: TypeAlias = Callable[[Sequence[str]], Any]

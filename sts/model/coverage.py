@@ -18,12 +18,12 @@ from sts.data.pairs import Pair
 from sts.features.feature_set import FeatureSet
 from sts.model.alignment import align_words
 from sts.model.explanation import Alignment
-from sts.text.frequencies import information
-from sts.text.passages import split_sentences
+from sts.text.frozen.frequencies import information
+from sts.text.frozen.passages import split_sentences
+from sts.text.frozen.words import split_words
 from sts.text.sentence import Sentence
 from sts.text.terms import Term, as_read, find_terms
 from sts.text.wording import Wording, disorder
-from sts.text.words import split_words
 from sts.text.yes_no import any_yes_no, opening_yes_no
 
 _LONGEST_CLAUSE = 100

@@ -36,7 +36,7 @@ from sts.model.storage import (
 )
 from sts.model.verdicts import Verdict, checked_threshold, same_flags, verdicts
 from sts.parallel.cluster import on_cluster
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 from sts.validation import invalid
 
 log = logging.getLogger(__name__)

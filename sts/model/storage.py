@@ -19,7 +19,7 @@ from sts.model import MANIFEST
 from sts.storage.atomic import atomic_folder, check_replaceable
 from sts.storage.digests import file_sha256, json_sha256
 from sts.storage.manifests import read_sealed, write_sealed
-from sts.text.respelling import RESPELLING
+from sts.text.frozen.respelling import RESPELLING
 from sts.text.sentence import ANALYSIS_VERSION
 from sts.version import __version__
 

@@ -8,8 +8,8 @@ import numpy as np
 from sts.data.pairs import UNIT_SCALE, Pair, Scale
 from sts.retrieval.distinct import Distinct
 from sts.retrieval.links import Links
-from sts.text.normalise import normalise
-from sts.text.words import split_words
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.words import split_words
 
 
 def capped_by_columns(links: Links, left: Distinct, right: Distinct, scale: Scale) -> Links:

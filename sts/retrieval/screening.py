@@ -9,7 +9,7 @@ from sts.arrays import Floats, Mask
 from sts.cache import BoundedCache
 from sts.model.model import Model
 from sts.retrieval.links import Links
-from sts.text.passages import is_longer, split_sentences
+from sts.text.frozen.passages import is_longer, split_sentences
 
 # These are the least cosines worth scoring, for thresholds at these shares of the model's scale.
 # On close pairs of sentences from sts2012-train, these lose up to about 1% of the duplicates.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sts.progress import track
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 
 _JOINTS = re.compile(r"(?<=\w)[-/._'](?=\w)")
 _PUNCTUATION = re.compile(r"[-/.,;:()\[\]\"|]")

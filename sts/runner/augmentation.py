@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from sts.data.pairs import SEMEVAL_SCALE, Pair, PairSet
 from sts.storage.digests import text_key
-from sts.text.insertions import INSERTIONS
-from sts.text.normalise import normalise
-from sts.text.rewriting import CHANGES, PARAPHRASES
+from sts.text.frozen.insertions import INSERTIONS
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.rewriting import CHANGES, PARAPHRASES
 
 # By SemEval's guidelines: 2 shares details but is not equivalent, and 5 is the same meaning.
 _CHANGED_SCORE, _PARAPHRASE_SCORE = 2.2, 4.8

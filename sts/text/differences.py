@@ -9,17 +9,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from sts.text.amounts import Amount, amounts
-from sts.text.details import dates, negations, quotations
+from sts.text.frozen.amounts import Amount, amounts
+from sts.text.frozen.details import dates, negations, quotations
+from sts.text.frozen.opposites import opposite_stems
+from sts.text.frozen.passages import split_sentences
+from sts.text.frozen.quantities import Quantity, find_quantities
+from sts.text.frozen.respelling import other_spellings, respell
+from sts.text.frozen.symbols import conflicts, is_foreign
+from sts.text.frozen.words import STOP_WORDS, stem
 from sts.text.names import find_names, is_ordinary
-from sts.text.opposites import opposite_stems
-from sts.text.passages import split_sentences
-from sts.text.quantities import Quantity, find_quantities
-from sts.text.respelling import other_spellings, respell
 from sts.text.sentence import Sentence
-from sts.text.symbols import conflicts, is_foreign
 from sts.text.terms import as_read, same_amount
-from sts.text.words import STOP_WORDS, stem
 
 Differences: TypeAlias = dict[str, tuple[list[str], list[str]]]
 _Number = TypeVar("_Number", Amount, Quantity)

@@ -2,7 +2,7 @@
 
 import regex
 
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 
 # Unicode's normal form flattens these, and would make 102 of 10², and 11/2 of 1½.
 _RAISED = regex.compile(r"[\p{Decomposition_Type=Super}--[ªº™℠]]+", regex.VERSION1)

@@ -8,8 +8,8 @@ from typing import Any
 import regex
 
 from sts.cache import bounded_cache
-from sts.text.frequencies import common_words
-from sts.text.words import UNSPACED_SCRIPTS
+from sts.text.frozen.frequencies import common_words
+from sts.text.frozen.words import UNSPACED_SCRIPTS
 
 # These are common in English and in no other language, and so settle most texts at once.
 _PLAINLY_ENGLISH = frozenset(

@@ -3,10 +3,10 @@
 from functools import cache
 from pathlib import Path
 
-from sts.text.details import dates
-from sts.text.quantities import number_word_value
+from sts.text.frozen.details import dates
+from sts.text.frozen.quantities import number_word_value
+from sts.text.frozen.words import NEGATORS, STOP_WORDS, stem
 from sts.text.sentence import Sentence
-from sts.text.words import NEGATORS, STOP_WORDS, stem
 
 ORDINARY_STEMS = Path(__file__).with_name("ordinary.txt")
 _TITLES = frozenset({"Mr", "Mrs", "Ms", "Dr", "St", "Prof"})

@@ -10,7 +10,7 @@ from sts.fetch.lookup import checksum, fetch
 from sts.settings import cache_dir
 from sts.storage.blobs import BlobStore
 from sts.storage.digests import text_key
-from sts.text.words import STOP_WORDS
+from sts.text.frozen.words import STOP_WORDS
 
 _PARSER = "spacy"
 _FORMAT_VERSION = 1

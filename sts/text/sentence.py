@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import chain
 from typing import TypeAlias
 
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.words import split_cased_words, split_words, stem, without_stop_words
 from sts.text.parsing import Parse, parse_texts
-from sts.text.words import split_cased_words, split_words, stem, without_stop_words
 
 # Part of every feature's cache key. Raise it when a change in this package changes any analysis.
 ANALYSIS_VERSION = 1

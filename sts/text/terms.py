@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 import regex
 
 from sts.cache import bounded_cache
-from sts.text.amounts import Amount, amounts
-from sts.text.details import dates
+from sts.text.frozen.amounts import Amount, amounts
+from sts.text.frozen.details import dates
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.respelling import respell
+from sts.text.frozen.units import NUMBER
+from sts.text.frozen.words import STOP_WORDS, UNSPACED_SCRIPTS, split_words, stem
 from sts.text.names import find_names, is_ordinary
-from sts.text.normalise import normalise
-from sts.text.respelling import respell
 from sts.text.sentence import Sentence
-from sts.text.units import NUMBER
-from sts.text.words import STOP_WORDS, UNSPACED_SCRIPTS, split_words, stem
 
 _LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+"
 _WORD = regex.compile(

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from sts.text.differences import contradictions
-from sts.text.frequencies import information
+from sts.text.frozen.frequencies import information
+from sts.text.frozen.opposites import opposite_stems
+from sts.text.frozen.respelling import other_spellings
+from sts.text.frozen.words import NEGATORS, split_words
 from sts.text.names import is_ordinary
-from sts.text.opposites import opposite_stems
-from sts.text.respelling import other_spellings
 from sts.text.sentence import Sentence
 from sts.text.terms import Term, find_terms
-from sts.text.words import NEGATORS, split_words
 
 # The credit for a word that goes without saying: "(Abraham) Lincoln", "eight (legs)".
 _UNSAID = 0.8

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sts.text.words import STOP_WORDS, split_words
+from sts.text.frozen.words import STOP_WORDS, split_words
 
 _YES = "yes yeah yep yup true oui ja sí sì tak evet да نعم 是 对 네"
 _NO = "no nope nah false nein não nee nie hayır нет لا 否 错 아니요"

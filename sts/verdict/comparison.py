@@ -9,9 +9,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from sts.data.pairs import Pair
-from sts.text.frequencies import information, is_rare
-from sts.text.spelling import is_typo, may_be_typo, spelling_key
-from sts.text.words import stem
+from sts.text.frozen.frequencies import information, is_rare
+from sts.text.frozen.spelling import is_typo, may_be_typo, spelling_key
+from sts.text.frozen.words import stem
 from sts.verdict.terms import Terms, split_terms
 
 # These words, and the last word of these phrases, never tell two English texts apart.

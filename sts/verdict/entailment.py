@@ -14,8 +14,8 @@ from sts.encoders.files import ModelFiles
 from sts.encoders.published import NLI_DEBERTA, shipped_file
 from sts.encoders.transformer import ModelChoice
 from sts.encoders.tuned_encoder import TunedEncoder
-from sts.text.normalise import normalise
-from sts.text.respelling import respell
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.respelling import respell
 
 ADAPTER = "verdict@1.npz"
 LEAST_SUPPORT = 0.55

@@ -8,7 +8,7 @@ import numpy as np
 
 from sts.arrays import Mask
 from sts.data.pairs import Pair
-from sts.text.passages import is_longer, split_sentences
+from sts.text.frozen.passages import is_longer, split_sentences
 from sts.verdict.comparison import Comparison, unaligned
 from sts.verdict.description import describe
 from sts.verdict.entailment import LEAST_SUPPORT_FOR_A_SMALL_EDIT, Question, entail_each_other

@@ -12,12 +12,12 @@ import regex
 
 from sts.cache import word_cache
 from sts.data.pairs import Pair
-from sts.text.amounts import Amount, amounts, may_hold_an_amount
-from sts.text.emoji import without_variants
 from sts.text.exact import exact_spelling
-from sts.text.frequencies import is_rare
-from sts.text.quantities import number_word_value
-from sts.text.words import NEGATORS, STOP_WORDS, UNSPACED_SCRIPTS, split_words
+from sts.text.frozen.amounts import Amount, amounts, may_hold_an_amount
+from sts.text.frozen.emoji import without_variants
+from sts.text.frozen.frequencies import is_rare
+from sts.text.frozen.quantities import number_word_value
+from sts.text.frozen.words import NEGATORS, STOP_WORDS, UNSPACED_SCRIPTS, split_words
 
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]"
 # Any other mark is a term, since it may be an operator, a sign or a part of an address.

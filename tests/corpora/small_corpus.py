@@ -2,8 +2,8 @@
 
 import random
 
-from sts.text.normalise import normalise
-from sts.text.words import split_words, stem, without_stop_words
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.words import split_words, stem, without_stop_words
 
 TOPICS = [
     "volcano lava erupts magma crater ash mountain smoke rock heat",

@@ -6,8 +6,8 @@ from experiments.bench import wordnet
 from experiments.bench.cold import timed_cold, unrepeated_pairs
 from experiments.bench.comparison import timed
 from sts.features.group import SimilarityGroup
+from sts.text.frozen.words import stem
 from sts.text.sentence import analyse
-from sts.text.words import stem
 
 
 @pytest.mark.real

@@ -8,7 +8,7 @@ from experiments.growth.__main__ import STUDIES
 from experiments.growth.text import Text, write_dump
 from experiments.pages import DOCS, with_figures
 from sts.corpora.readers import read_documents
-from sts.text.words import split_words
+from sts.text.frozen.words import split_words
 
 # A child fills 100 MB, and stays until the test's sampling has seen that.
 FAMILY = """

@@ -39,7 +39,7 @@ import numpy as np
 import mine.deep.tools
 import numbers_of_mine
 from mine.base import Base
-from sts.text.words import stem
+from sts.text.frozen.words import stem
 
 CONSTANT = 6
 WORDS = {"the", "a", "dog"}

@@ -16,7 +16,7 @@ from sts.data.pairs import PairSet
 from sts.errors import ConfigError, DataError
 from sts.runner import run
 from sts.runner.protocol import POOLED
-from sts.text.passages import is_longer, length, split_sentences
+from sts.text.frozen.passages import is_longer, length, split_sentences
 
 SENTENCES = [first for first, _ in load_sets(["sample-train/news"])[0].pairs]
 SENTENCES = [f"{each.rstrip('.')}." for each in dict.fromkeys(SENTENCES)]

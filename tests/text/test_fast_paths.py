@@ -3,9 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sts.text.normalise import normalise
-from sts.text.quantities import find_quantities
-from sts.text.words import split_cased_words, split_words
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.quantities import find_quantities
+from sts.text.frozen.words import split_cased_words, split_words
 from tests.features.random_texts import texts
 from tests.properties import seeded
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sts.text.respelling import respell
+from sts.text.frozen.respelling import respell
+from sts.text.frozen.symbols import conflicts
 from sts.text.sentence import Sentence
-from sts.text.symbols import conflicts
 from tests.properties import seeded
 
 SAME = """

@@ -2,10 +2,11 @@ from random import Random
 
 import pytest
 
-from sts.text import parsing, rewriting
-from sts.text.details import names, numbers
+from sts.text import parsing
 from sts.text.differences import differences
-from sts.text.normalise import normalise
+from sts.text.frozen import rewriting
+from sts.text.frozen.details import names, numbers
+from sts.text.frozen.normalise import normalise
 from sts.text.sentence import Sentence
 
 

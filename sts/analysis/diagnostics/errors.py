@@ -22,9 +22,9 @@ from sts.learners import (
 from sts.progress import track
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.protocol import POOLED
-from sts.text.details import names, negations, numbers, quotations
+from sts.text.frozen.details import names, negations, numbers, quotations
+from sts.text.frozen.words import STOP_WORDS, stem
 from sts.text.sentence import Sentence
-from sts.text.words import STOP_WORDS, stem
 
 # Not `of`, which mostly belongs to its noun, and `to` only before a determiner.
 _PREPOSITIONS = frozenset(

@@ -10,7 +10,7 @@ from sts.tasks.indexes.views import IndexLines
 from sts.tasks.rows.files import FileRows, LineRows
 from sts.tasks.search import Hits
 from sts.text.display import counted, one_line, rounded
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 
 log = logging.getLogger(__name__)
 

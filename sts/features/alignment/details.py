@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from sts.arrays import Floats
 from sts.features.group import FeatureGroup
-from sts.text.details import (
+from sts.text.frozen.details import (
     dates,
     names,
     negations,
@@ -19,11 +19,11 @@ from sts.text.details import (
     unmatched_names,
     unmatched_numbers,
 )
-from sts.text.frequencies import rarity_resources
-from sts.text.normalise import normalise
-from sts.text.opposites import opposite_stems
+from sts.text.frozen.frequencies import rarity_resources
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.opposites import opposite_stems
+from sts.text.frozen.words import STOP_WORDS, split_words, stem, without_stop_words
 from sts.text.sentence import Sentence, SentencePair
-from sts.text.words import STOP_WORDS, split_words, stem, without_stop_words
 
 _PREPOSITIONS = frozenset(
     """

@@ -8,9 +8,9 @@ import numpy as np
 from sts.arrays import Floats
 from sts.features.alignment.aligner import AlignerGroup, Alignment, ContentWords, align
 from sts.features.matching import best_matches
+from sts.text.frozen.words import NEGATORS
 from sts.text.parsing import Parse
 from sts.text.sentence import SentencePair
-from sts.text.words import NEGATORS
 
 _ENTITY_KINDS = {
     "PERSON": "person",

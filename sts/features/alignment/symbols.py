@@ -7,9 +7,9 @@ import numpy as np
 
 from sts.arrays import Floats
 from sts.features.group import FeatureGroup
-from sts.text.frequencies import rarity_resources
+from sts.text.frozen.frequencies import rarity_resources
+from sts.text.frozen.symbols import conflicts, unreadable
 from sts.text.sentence import Sentence, SentencePair
-from sts.text.symbols import conflicts, unreadable
 
 
 class Symbols(FeatureGroup):

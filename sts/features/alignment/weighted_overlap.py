@@ -12,10 +12,10 @@ from sts.arrays import Floats
 from sts.cache import word_cache
 from sts.features.group import FeatureGroup
 from sts.features.matching import Coverage, best_matches, coverage_of_weights
-from sts.text.frequencies import information, rarity_resources
-from sts.text.quantities import number_word_value
+from sts.text.frozen.frequencies import information, rarity_resources
+from sts.text.frozen.quantities import number_word_value
+from sts.text.frozen.words import STOP_WORDS, stem
 from sts.text.sentence import Sentence, SentencePair
-from sts.text.words import STOP_WORDS, stem
 
 _SPELLING_VARIANT_FROM = 0.75
 _STOP_WORD_DISCOUNT = 0.25

@@ -13,9 +13,9 @@ from sts.corpora.word_vectors import DEFAULT_CORPUS, load_word_vectors
 from sts.features.alignment.aligner import AlignerGroup, Alignment, ContentWords, align
 from sts.features.alignment.weighted_overlap import word_weight
 from sts.features.matching import Coverage, best_matches, coverage
-from sts.text.frequencies import rarity_resources
+from sts.text.frozen.frequencies import rarity_resources
+from sts.text.frozen.words import stem
 from sts.text.sentence import SentencePair
-from sts.text.words import stem
 
 _WORD_CLASSES = {
     "noun": ("NOUN",),

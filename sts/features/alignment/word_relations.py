@@ -11,10 +11,10 @@ from sts.arrays import Floats
 from sts.cache import bounded_cache
 from sts.lexicons.ppdb import load_paraphrases
 from sts.lexicons.wordnet.database import WORDNET_POS, load_wordnet
-from sts.text.opposites import opposite_stems
+from sts.text.frozen.opposites import opposite_stems
+from sts.text.frozen.quantities import number_word_value
+from sts.text.frozen.words import stem
 from sts.text.parsing import Token
-from sts.text.quantities import number_word_value
-from sts.text.words import stem
 
 # In the order of the SemEval winners' rules (Han et al. 2013; Sultan et al. 2014).
 _SYNONYM, _DERIVED, _PARAPHRASE, _NEIGHBOUR, _RARE_SYNONYM, _NEAR = 0.9, 0.9, 0.8, 0.7, 0.6, 0.5

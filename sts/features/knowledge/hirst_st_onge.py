@@ -12,7 +12,7 @@ from sts.features.knowledge.senses import WordNetGroup
 from sts.features.knowledge.word_match import Word
 from sts.jit import kernel
 from sts.lexicons.wordnet.database import Senses, load_wordnet
-from sts.text.words import split_words
+from sts.text.frozen.words import split_words
 
 # A shared synset or one horizontal link is strong. Other paths weigh 8 - links - turns.
 _STRONG, _MEDIUM = 16, 8

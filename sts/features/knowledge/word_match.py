@@ -11,9 +11,9 @@ from sts.corpora.index import load_term_index
 from sts.corpora.readers import Corpus, corpus_checksums
 from sts.features.group import SimilarityGroup
 from sts.features.numbering import Numbered, number, number_pair
+from sts.text.frozen.words import stem
 from sts.text.parsing import Token
 from sts.text.sentence import Sentence, SentencePair
-from sts.text.words import stem
 
 # A lower-cased lemma and its part of speech, such as `("dog", "NOUN")`.
 Word: TypeAlias = tuple[str, str]

@@ -13,7 +13,7 @@ from sts.encoders.static import StaticEncoder
 from sts.encoders.transformer import ModelChoice
 from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
 from sts.parallel.executor import chunked
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 from sts.text.sentence import SentencePair
 from sts.validation import check_choice
 

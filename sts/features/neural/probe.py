@@ -14,7 +14,7 @@ from sts.encoders.pair_encoder import pair_encoder
 from sts.encoders.published import NLI_MINILM
 from sts.errors import DataError
 from sts.features.neural.cross_encoder import PairEncoderGroup
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 from sts.text.sentence import SentencePair, analyse
 from sts.validation import check_choice
 

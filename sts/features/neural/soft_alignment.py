@@ -15,8 +15,8 @@ from sts.features.neural.word_matches import (
     best_matches,
     contextual_words,
 )
-from sts.text.frequencies import rarity_resources
-from sts.text.normalise import normalise
+from sts.text.frozen.frequencies import rarity_resources
+from sts.text.frozen.normalise import normalise
 
 _EACH_LAYER = ("align_low", "align_high", "align_worst", "new_words", "roles")
 _MEASURES = (

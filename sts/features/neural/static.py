@@ -13,9 +13,9 @@ from sts.encoders.static import StaticEncoder, Tokens, static_encoder
 from sts.features.group import FeatureGroup
 from sts.features.neural.embedding import normalised_vectors
 from sts.features.neural.word_matches import WordMatch, best_matches, static_words
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.words import NEGATORS
 from sts.text.sentence import SentencePair
-from sts.text.words import NEGATORS
 from sts.validation import check_text
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
 from sts.features.neural.stages import UNLEARNED, Stages, plan_stages
 from sts.features.neural.word_matches import WordMatch, best_matches, token_words
 from sts.parallel.executor import chunked
-from sts.text.normalise import normalise
+from sts.text.frozen.normalise import normalise
 from sts.text.sentence import SentencePair
 from sts.validation import check_choice, check_flag, check_integer, check_number, invalid
 

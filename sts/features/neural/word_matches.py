@@ -9,7 +9,7 @@ import regex
 
 from sts.arrays import Floats, Ints, Mask
 from sts.cache import word_cache
-from sts.text.words import UNSPACED_SCRIPTS, split_words, stem, without_stop_words
+from sts.text.frozen.words import UNSPACED_SCRIPTS, split_words, stem, without_stop_words
 
 _UNSPACED = f"[{UNSPACED_SCRIPTS}]"
 _LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"

@@ -20,8 +20,8 @@ from sts.fetch.lookup import checksum, fetch
 from sts.jit import kernel
 from sts.lexicons.ppdb import PPDB_RESOURCE, load_paraphrases
 from sts.lexicons.wordnet.database import WORDNET_RESOURCE, Senses, load_wordnet
+from sts.text.frozen.words import STOP_WORDS, stem
 from sts.text.sentence import Sentence
-from sts.text.words import STOP_WORDS, stem
 from sts.validation import check_choice, check_list
 
 STAGES = ("exact", "stem", "synonym", "paraphrase")

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from sts.features.group import SimilarityGroup
 from sts.features.numbering import number_pair
 from sts.features.surface.overlap import ngrams
-from sts.text.frequencies import rarity_resources
+from sts.text.frozen.frequencies import rarity_resources
 from sts.text.sentence import Sentence
 
 _NIST_ORDERS = range(1, 6)

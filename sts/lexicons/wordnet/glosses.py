@@ -13,8 +13,8 @@ from sts.lexicons.wordnet.database import load_wordnet, wordnet_key
 from sts.progress import track
 from sts.storage.cache_folders import cached_folder
 from sts.storage.npy import map_array, save_ragged
+from sts.text.frozen.words import STOP_WORDS, split_words, stem
 from sts.text.sentence import ANALYSIS_VERSION
-from sts.text.words import STOP_WORDS, split_words, stem
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from sts.features.knowledge.lesk import gloss_overlaps, phrase_overlaps
 from sts.features.knowledge.words import word_similarities
 from sts.lexicons.wordnet.database import load_wordnet
 from sts.lexicons.wordnet.glosses import load_gloss_texts
-from sts.text.words import STOP_WORDS, split_words, stem
+from sts.text.frozen.words import STOP_WORDS, split_words, stem
 
 HYPERNYM, HYPONYM = ("hypernym", "instance_hypernym"), ("hyponym", "instance_hyponym")
 

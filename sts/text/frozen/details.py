@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sts.cache import word_cache
-from sts.text.frequencies import is_rare
-from sts.text.quantities import Quantity, find_quantities, number_word_value
+from sts.text.frozen.frequencies import is_rare
+from sts.text.frozen.quantities import Quantity, find_quantities, number_word_value
+from sts.text.frozen.words import NEGATORS, STOP_WORDS, stem
 from sts.text.sentence import Sentence
-from sts.text.words import NEGATORS, STOP_WORDS, stem
 
 _MONTHS = "january february march april may june july august september october november december"
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from sts.cache import word_cache
-from sts.text.words import stem
+from sts.text.frozen.words import stem
 
 _LIST = Path(__file__).with_name("opposites.txt")
 _DENYING_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "mis", "anti")

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from sts.cache import word_cache
-from sts.text.amounts import NUMBER_WORDS, amounts, may_hold_an_amount
-from sts.text.details import Mention
-from sts.text.emoji import emoji
+from sts.text.frozen.amounts import NUMBER_WORDS, amounts, may_hold_an_amount
+from sts.text.frozen.details import Mention
+from sts.text.frozen.emoji import emoji
+from sts.text.frozen.spelling import are_lookalikes, is_uncommon, may_be_typo
+from sts.text.frozen.units import LOWER_CASED_SPELLINGS, is_money, units_spelled
 from sts.text.sentence import Sentence
-from sts.text.spelling import are_lookalikes, is_uncommon, may_be_typo
-from sts.text.units import LOWER_CASED_SPELLINGS, is_money, units_spelled
 
 _GREATER, _LESS = "(?:more|greater|higher|larger|bigger)", "(?:less|fewer|lower|smaller)"
 _OPERAND = rf"(?= (?:[-+$€£¥.]*\d|(?:{'|'.join(sorted(NUMBER_WORDS))}|[b-hj-z])\b))"

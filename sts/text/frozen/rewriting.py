@@ -9,11 +9,11 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
-from sts.text.details import WEEKDAYS, names, negations, numbers
-from sts.text.opposites import listed_opposites
-from sts.text.quantities import SPELLED_OUT
+from sts.text.frozen.details import WEEKDAYS, names, negations, numbers
+from sts.text.frozen.opposites import listed_opposites
+from sts.text.frozen.quantities import SPELLED_OUT
+from sts.text.frozen.words import STOP_WORDS
 from sts.text.sentence import Sentence
-from sts.text.words import STOP_WORDS
 
 
 class Rule(NamedTuple):

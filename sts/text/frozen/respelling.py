@@ -12,13 +12,13 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from sts.text.amounts import amounts, may_hold_an_amount
-from sts.text.emoji import emoji, name_of, without_variants
-from sts.text.frequencies import information, rarity_resources
-from sts.text.normalise import normalise
-from sts.text.spelling import is_typo, may_be_typo, spelling_key
-from sts.text.symbols import INEQUALITY, NAME, comparisons, may_compare, may_hold_a_name
-from sts.text.words import NEGATORS, STOP_WORDS, alphanumeric_runs, stem
+from sts.text.frozen.amounts import amounts, may_hold_an_amount
+from sts.text.frozen.emoji import emoji, name_of, without_variants
+from sts.text.frozen.frequencies import information, rarity_resources
+from sts.text.frozen.normalise import normalise
+from sts.text.frozen.spelling import is_typo, may_be_typo, spelling_key
+from sts.text.frozen.symbols import INEQUALITY, NAME, comparisons, may_compare, may_hold_a_name
+from sts.text.frozen.words import NEGATORS, STOP_WORDS, alphanumeric_runs, stem
 
 RESPELLING = "respelling"
 _VERSION = "1"  # Saved models record it, and are refused by rules of another version.

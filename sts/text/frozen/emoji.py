@@ -5,7 +5,7 @@ import unicodedata
 
 import regex
 
-from sts.text.details import Mention
+from sts.text.frozen.details import Mention
 
 _PICTURE = r"[[\p{Extended_Pictographic}\p{So}]--[°©®♯♭\ufffd]]"
 _VARIANT = r"[\ufe0e\ufe0f\p{Emoji_Modifier}]"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
-from sts.text.words import UNSPACED_SCRIPTS
+from sts.text.frozen.words import UNSPACED_SCRIPTS
 
 # A piece is about one of an encoder's tokens, without the need for any encoder.
 _PIECE = regex.compile(rf"[[\p{{L}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]{{1,8}}|\d{{1,2}}|\S", regex.V1)

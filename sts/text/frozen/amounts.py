@@ -10,9 +10,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from sts.cache import bounded_cache
-from sts.text.quantities import MULTIPLIERS, SPELLED_OUT, number_word_value, read_number
-from sts.text.units import NUMBER, Unit, is_money, units_spelled
-from sts.text.words import STOP_WORDS
+from sts.text.frozen.quantities import MULTIPLIERS, SPELLED_OUT, number_word_value, read_number
+from sts.text.frozen.units import NUMBER, Unit, is_money, units_spelled
+from sts.text.frozen.words import STOP_WORDS
 
 NUMBER_WORDS = frozenset(
     {*SPELLED_OUT.values(), *MULTIPLIERS, "half", "third", "quarter", "fifth", "tenth"}

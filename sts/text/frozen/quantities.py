@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sts.text.words import alphanumeric_runs
+from sts.text.frozen.words import alphanumeric_runs
 
 
 def _counting(words: str, start: int, step: int = 1) -> dict[str, float]:

@@ -6,10 +6,10 @@ import unicodedata
 from rapidfuzz.distance import OSA, Hamming
 
 from sts.cache import word_cache
-from sts.text.frequencies import information, information_of_rare
-from sts.text.opposites import opposite_stems
-from sts.text.quantities import ORDINALS
-from sts.text.words import stem
+from sts.text.frozen.frequencies import information, information_of_rare
+from sts.text.frozen.opposites import opposite_stems
+from sts.text.frozen.quantities import ORDINALS
+from sts.text.frozen.words import stem
 
 _BRITISH = """
     grey gray, tyre tire, cheque check, plough plow, aluminium aluminum, mould mold, kerb curb,
