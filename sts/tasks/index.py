@@ -32,8 +32,8 @@ from sts.tasks.jobs import start_job
 from sts.tasks.rows.cells import arrow_dtype
 from sts.tasks.rows.files import FileRows
 from sts.tasks.rows.frames import FrameRows, as_rows
-from sts.text.display import counted
 from sts.validation import check_flag
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 

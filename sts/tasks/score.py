@@ -31,7 +31,8 @@ from sts.model.verdicts import Scored, checked_threshold, same_flags, verdicts
 from sts.parallel.executor import chunked
 from sts.progress import progress_in_lines
 from sts.tasks.rows.notes import Notes
-from sts.text.display import counted, rounded
+from sts.text.display import rounded
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 

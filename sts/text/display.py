@@ -1,4 +1,4 @@
-"""Makes users' text, counts and scores fit to show."""
+"""Makes users' text and scores fit to show."""
 
 import re
 
@@ -11,11 +11,6 @@ _DECIMALS = 4
 def printable(text: str) -> str:
     """Spell out control characters, so that the text cannot act on the terminal."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """Return a number with its noun, such as `1 row` or `1,200 rows`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def rounded(score: float) -> float:

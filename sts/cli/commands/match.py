@@ -18,7 +18,7 @@ from sts.cli.options import (
     input_file,
 )
 from sts.retrieval import CHARACTERS
-from sts.text.display import counted
+from sts.wording import counted
 
 if TYPE_CHECKING:
     from sts.data.pairs import Scale

@@ -12,7 +12,8 @@ from sts.cli.output import print_table
 from sts.model.model import editions_of
 from sts.tasks.dedupe import Duplicates
 from sts.tasks.rows.files import FileRows
-from sts.text.display import counted, rounded
+from sts.text.display import rounded
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 

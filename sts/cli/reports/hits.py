@@ -9,8 +9,9 @@ from sts.model.model import Model, editions_of
 from sts.tasks.indexes.views import IndexLines
 from sts.tasks.rows.files import FileRows, LineRows
 from sts.tasks.search import Hits
-from sts.text.display import counted, one_line, rounded
+from sts.text.display import one_line, rounded
 from sts.text.frozen.normalise import normalise
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 

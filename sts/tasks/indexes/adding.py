@@ -17,7 +17,7 @@ from sts.errors import DataError
 from sts.tasks.indexes.rows import StoredRows, as_index, levels_of
 from sts.tasks.indexes.tagged import to_json
 from sts.tasks.rows.cells import cells_at, labels_of, listed, stacked
-from sts.text.display import counted
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 

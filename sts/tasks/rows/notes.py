@@ -3,7 +3,7 @@
 from typing import Any
 
 from sts.data.tables.table import Row, Table
-from sts.text.display import counted
+from sts.wording import counted
 
 
 class Notes:
