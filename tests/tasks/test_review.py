@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -27,7 +28,10 @@ PAIRS = [
 def browser():
     with sync_playwright() as playwright:
         # Without one on the path, it is the one that `playwright install chromium` fetches.
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        found = shutil.which("chromium")
+        if not (found or Path(playwright.chromium.executable_path).exists() or "CI" in os.environ):
+            pytest.skip("needs Chromium: `playwright install chromium` fetches it")
+        yield playwright.chromium.launch(executable_path=found)
 
 
 @pytest.fixture
