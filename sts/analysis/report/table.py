@@ -8,7 +8,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias
 
-from sts.analysis.report.latex import Shown, floats
+from sts.analysis.report.latex import Shown, table_float
 from sts.data.tables.writing import write_table
 from sts.evaluation.correlation import Interval
 from sts.evaluation.formatting import CONTAMINATED, figure
@@ -17,7 +17,7 @@ from sts.storage.atomic import write_text
 
 @dataclass(frozen=True)
 class Score:
-    """A score is a figure with what a paper shows beside it.
+    """Holds a figure, and the interval, deviation and marks that are shown beside it.
 
     Attributes:
         deviation: The standard deviation, as over seeds.
@@ -46,7 +46,7 @@ _MARKDOWN_SPECIAL = re.compile(
 
 
 class Column(NamedTuple):
-    """A column shows its floats by `format`. CSV has them unrounded."""
+    """Names a column of numbers, and the function that formats them. CSV has them unrounded."""
 
     name: str
     format: Callable[[float], str] = figure
@@ -54,7 +54,7 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A table's strings are text in every format, whatever they hold. Other cells are figures.
+    """Holds a table of results. Its strings are escaped in every format, and never read as markup.
 
     To save width, LaTeX shows the first `grouped` columns as headings over the rows.
     """
@@ -107,10 +107,10 @@ class Table:
         return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
     def latex(self, label: str = "") -> str:
-        """Return the table as LaTeX floats that fit a page, under the label `tab:LABEL`."""
+        """Return the table as a LaTeX float that fits a page, under the label `tab:LABEL`."""
         is_text = [kind != "figure" for kind in self.kinds()]
-        title, note = one_line(self.title), one_line(self.note)
-        return floats(title, note, self.shown(), is_text, self.grouped, label)
+        caption = one_line(f"{self.title}. {self.note}").strip()
+        return table_float(caption, self.shown(), is_text, self.grouped, label)
 
     def write(self, folder: Path, name: str) -> None:
         """Write NAME.md, NAME.tex and NAME.csv, in which each cell holds one plain number."""
@@ -121,7 +121,7 @@ class Table:
         write_table(folder / f"{name}.csv", names, zip(*columns, strict=True))
 
     def _plain_columns(self) -> Iterator[tuple[str, Sequence[Cell]]]:
-        """Yield two columns for an interval, and after all others what stands beside scores."""
+        """Yield the CSV's columns. The intervals, deviations and marks of scores come last."""
         beside: list[tuple[str, Sequence[Cell]]] = []
         for at, (name, _) in enumerate(self.columns):
             cells = [row[at] for row in self.rows]
@@ -140,7 +140,7 @@ class Table:
 
 
 def with_best(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
-    """Return the rows with each column's highest `Score` in bold, if it has a rival.
+    """Return the rows with each column's highest `Score` in bold, unless it is the only one.
 
     Scores that are equal in the three decimals shown are all bold.
     """

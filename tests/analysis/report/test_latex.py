@@ -33,20 +33,26 @@ SCRIPTS = Table(
 EMPTY = Table("Empty", ["a", ""], [])
 
 
-def test_what_does_not_fit_goes_on_with_its_names():
-    assert WIDE.latex().count("\nsystem & ") > 1
+def test_a_large_table_stays_in_one_piece():
     assert WIDE.latex().count(r"\textbf") == 3 * 14
     latex = LONG.latex("long")
     assert re.findall(r"^(\d+) & ", latex, re.MULTILINE) == [str(n) for n in range(60)]
-    assert latex.count(r"\caption") == latex.count(r"\label{tab:long}") == 1
-    assert latex.count("continued") == latex.count(r"\begin{table*}") - 1 > 0
+    assert latex.count(r"\begin{table*}") == latex.count(r"\label{tab:long}") == 1
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, booktabs and tabularx")
+def test_leading_columns_become_headings():
+    table = Table("Runs", ["run", "set"], [["a", "x"], ["a", "y"], ["b", "x"]], grouped=1)
+    assert re.findall(r"run: \w|^\w(?= )", table.latex(), re.MULTILINE) == [
+        *("run: a", "x", "y"),
+        *("run: b", "x"),
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, booktabs and adjustbox")
 @pytest.mark.parametrize("options", ["10pt", "12pt,twocolumn"])
 def test_tables_compile_and_fit_the_page(tmp_path, options):
     (tmp_path / "paper.tex").write_text(
-        rf"\documentclass[{options}]{{article}}\usepackage{{booktabs,tabularx}}\begin{{document}}"
+        rf"\documentclass[{options}]{{article}}\usepackage{{booktabs,adjustbox}}\begin{{document}}"
         + "\\clearpage\n".join(each.latex() for each in (WIDE, LONG, GROUPED, SCRIPTS, EMPTY))
         + r"\end{document}",
         encoding="utf-8",

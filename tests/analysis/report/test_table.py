@@ -67,7 +67,8 @@ def test_text_stays_text_in_latex():
 
 
 def test_latex_wraps_long_texts():
-    assert r"\arraybackslash}Xr@{}}" in Table("", ["a", "b"], [["word " * 20, 1]]).latex()
+    latex = Table("", ["a", "b"], [["word " * 20, 1]]).latex()
+    assert (latex.count(r"word\\word"), latex.count("word")) == (2, 20)
 
 
 def test_the_best_is_bold_and_csv_keeps_plain_numbers(tmp_path):
