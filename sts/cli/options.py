@@ -41,10 +41,21 @@ def command_parser(
     )
 
 
+def join_negative_values(arguments: list[str]) -> list[str]:
+    """Turn `--scale -3..3` into `--scale=-3..3`. Before Python 3.14, argparse sees two flags."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and re.fullmatch(r"--[a-z]+", joined[-1]) and re.match(r"-\.?\d", argument):
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined
+
+
 def add_model_option(
     parser: argparse.ArgumentParser, role: str = "the model", usual: str = ""
 ) -> None:
-    """Add `--model`, whose help opens with `role`. With a `usual` one, it has no fixed default."""
+    """Add `--model`, whose help opens with `role`. If `usual` describes a default, it is None."""
     parser.add_argument(
         "--model",
         default=None if usual else DEFAULT_MODEL,
@@ -76,14 +87,12 @@ def add_file_options(
 ) -> None:
     """Add the flags that describe an input file.
 
-    A `labelled` file is learned from, and gets the flags for its labels. If the rows of any other
-    are `written` out again, it gets the flag for that.
+    A `labelled` file also gets the flags for its labels. Any other gets `--no-formula-guard` if
+    its rows are `written` out again.
     """
     add = parser.add_argument_group("reading the file (each is detected unless given)").add_argument
-    add("--columns", metavar="A,B", help="the column(s) of text, by name or position from 1")
+    add("--columns", metavar="A,B", help="the columns of text, by name or position from 1")
     if labelled:
-        # Before Python 3.14, argparse takes the values in `--scale -3..3` for flags.
-        parser._negative_number_matcher = re.compile(r"-\.?\d")
         add("--label", metavar="COLUMN", help="the column of labels, or several raters': A,B,C")
         add("--scale", metavar="LOW-HIGH", help="the range of the scores, such as 0-10")
         add("--positive", metavar="LABEL", help="the label that counts as yes")
@@ -151,7 +160,7 @@ def second_file(options: argparse.Namespace, prefix: str) -> "InputFile | None":
 
 
 def check_one_prints(options: argparse.Namespace, *flags: str) -> bool:
-    """Refuse flags of which several would print, and return whether one does."""
+    """Return whether one of the flags prints to standard output. More than one is an error."""
     given = {flag: getattr(options, flag) for flag in flags}
     printing = [
         f"--{flag}" + " -" * (own == "-") for flag, own in given.items() if own in (True, "-")

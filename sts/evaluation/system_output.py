@@ -12,8 +12,8 @@ from sts.arrays import Floats
 from sts.data.loading import load_sets
 from sts.data.pairs import SEMEVAL_SCALE, Pair, PairSet, Scale
 from sts.data.sets import WITHHELD, named_sets
+from sts.data.tables.cells import is_missing
 from sts.data.tables.decoding import open_text
-from sts.data.tables.grid import is_missing
 from sts.data.tables.layout import DEFAULT_LAYOUT, Layout
 from sts.errors import DataError
 from sts.evaluation.scored_set import ScoredSet

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from sts.data.tables.grid import Formula
+from sts.data.tables.cells import Formula
 from sts.data.tables.parquet import arrow_array
 from sts.data.tables.writing import distinct_names
 from sts.errors import ConfigError, FormatError

@@ -14,13 +14,8 @@ import numpy as np
 from sts.arrays import Floats
 from sts.data.tables.layout import Layout
 from sts.data.tables.table import Row, open_table
-from sts.data.tables.writing import (
-    check_fits,
-    check_targets,
-    print_json_array,
-    target_file,
-    write_table,
-)
+from sts.data.tables.targets import check_fits, check_targets, target_file
+from sts.data.tables.writing import print_json_array, write_table
 from sts.errors import DownloadError
 from sts.loading import as_model, check_lengths, load_for_texts, loading
 from sts.model import DEFAULT_MODEL

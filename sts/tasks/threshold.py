@@ -8,8 +8,8 @@ import numpy as np
 
 from sts.arrays import Floats, Mask
 from sts.data.pairs import SEMEVAL_SCALE, UNIT_SCALE, PairSet, Scale
+from sts.data.tables.cells import as_text
 from sts.data.tables.columns import named_column
-from sts.data.tables.grid import as_text
 from sts.data.tables.labels import parse_score
 from sts.data.tables.reading import pairs_in
 from sts.data.tables.table import Table, open_table

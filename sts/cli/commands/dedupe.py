@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> None:
     prints = check_one_prints(options, "json", "thresholds", "output", "kept", "pairs")
     file, against = input_file(options), second_file(options, "against")
 
-    from sts.data.tables.writing import check_fits, check_targets
+    from sts.data.tables.targets import check_fits, check_targets
     from sts.loading import loading
     from sts.tasks.rows.files import open_files
 

@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> None:
     from sts.analysis.export import export_features
     from sts.cli.output import print_json
     from sts.config import load_spec
-    from sts.data.tables.writing import check_not_input
+    from sts.data.tables.targets import check_not_input
 
     spec = load_spec(options.overrides, options.config_dir)
     sources = [each.source for each in (*spec.train, *spec.test)]

@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
     file, folder = input_file(options), Path(options.output).expanduser()
 
-    from sts.data.tables.writing import check_not_input
+    from sts.data.tables.targets import check_not_input
     from sts.loading import loading
     from sts.tasks.index import index_to_extend, save_index
     from sts.tasks.rows.files import open_files

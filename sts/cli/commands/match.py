@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> None:
     check_one_prints(options, "json", "thresholds", "output")
     files, threshold = (input_file(options), input_file(options, "right")), options.threshold
 
-    from sts.data.tables.writing import check_fits, check_targets
+    from sts.data.tables.targets import check_fits, check_targets
     from sts.loading import loading
     from sts.tasks.rows.files import open_files
 

@@ -43,7 +43,7 @@ def main(arguments: list[str]) -> None:
     check_one_prints(options, "json", "output")
     file, queries = input_file(options), second_file(options, "queries")
 
-    from sts.data.tables.writing import check_targets
+    from sts.data.tables.targets import check_targets
     from sts.loading import check_lengths
 
     check_targets({"--output": options.output}, file.path, queries and queries.path)
@@ -74,7 +74,7 @@ def _opened(
     options: argparse.Namespace, file: "InputFile", queries: "InputFile | None"
 ) -> Iterator[tuple["Model", "LineRows", list["FileRows"]]]:
     """Yield the model, the rows of the index or the file, and any file of queries."""
-    from sts.data.tables.writing import check_fits
+    from sts.data.tables.targets import check_fits
     from sts.loading import loading
     from sts.storage.atomic import wait_for_swap
     from sts.tasks.rows.files import open_files

@@ -9,6 +9,7 @@ from sts.cli.options import (
     chosen_cluster,
     command_parser,
     input_file,
+    join_negative_values,
 )
 
 _EXAMPLES = """examples:
@@ -19,7 +20,7 @@ _EXAMPLES = """examples:
 
 def main(arguments: list[str]) -> None:
     """Run the command on the arguments that follow its name."""
-    options = _parser().parse_intermixed_args(arguments)
+    options = _parser().parse_intermixed_args(join_negative_values(arguments))
 
     from sts.cli.output import print_counts, print_cuts, print_json
     from sts.tasks.threshold import threshold_report

@@ -12,6 +12,7 @@ from sts.cli.options import (
     at_least,
     chosen_cluster,
     input_file,
+    join_negative_values,
 )
 from sts.model import USUALLY_TUNED
 
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def main(arguments: list[str]) -> None:
-    options = _parser().parse_args(arguments)
+    options = _parser().parse_args(join_negative_values(arguments))
 
     from sts.cli.output import print_json
     from sts.model.lookup import edition_note

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from sts.data.tables.grid import Cell, as_text
+from sts.data.tables.cells import Cell, as_text
 
 # The keys of a message's speaker and content, in OpenAI's, ShareGPT's and Gemini's format.
 _SHAPES = (("role", "content"), ("from", "value"), ("role", "parts"), ("role", "tool_calls"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
-from sts.data.tables.grid import is_missing, is_score
+from sts.data.tables.cells import is_missing, is_score
 from sts.data.tables.headers import (
     AUTHOR_WORDS,
     SCORE_WORDS,

@@ -11,8 +11,8 @@ from statistics import fmean
 from types import SimpleNamespace
 from typing import Any
 
+from sts.data.tables.cells import LONGEST_ROW, Cell, RawTable, Record, as_text, row_too_long
 from sts.data.tables.decoding import TextFile
-from sts.data.tables.grid import LONGEST_ROW, Cell, Grid, Record, as_text, row_too_long
 from sts.data.tables.headers import ends_a_sentence, is_column_name, is_sentence
 from sts.data.tables.lines import read_text, tab_records
 from sts.errors import DataError
@@ -25,18 +25,16 @@ _DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's way to na
 _ID = re.compile(r"\S*\d")
 _GOING_ON = re.compile(r" ([a-z]|I\b)")
 _QUOTED = re.compile(r'(?:"[^"]*+")++')
-# An apostrophe before it makes a spreadsheet show such a text, where it would run it as a formula.
-_FORMULA_START = re.compile(r"\s*[=+\-@]")
 
 
 class _BackslashFile(TextFile):
-    """Doubles the quotes within cells, which R's `write.table` puts a backslash before."""
+    """Reads a file from R's `write.table`, which escapes a quote with a backslash."""
 
-    def lines(self) -> Iterator[str]:
-        return (line.replace('\\"', '""') for line in super().lines())
+    def lines(self, longest: int = LONGEST_ROW) -> Iterator[str]:
+        return (line.replace('\\"', '""') for line in super().lines(longest))
 
 
-def read_delimited(file: TextFile, format: str | None, texts: int) -> Grid:
+def read_delimited(file: TextFile, format: str | None, texts: int) -> RawTable:
     """Read a file as a table, or as one text a line if nothing divides it into columns.
 
     Args:
@@ -50,7 +48,7 @@ def read_delimited(file: TextFile, format: str | None, texts: int) -> Grid:
     is_tsv = delimiter == "\t"
     if _is_quoted_by_r(file, delimiter):
         file = _BackslashFile(**vars(file))
-    return Grid(
+    return RawTable(
         "tsv" if is_tsv else "csv",
         partial(tab_records, file)
         if is_tsv and not _is_quoted(file)
@@ -67,14 +65,10 @@ def delimited_lines(rows: Iterable[Sequence[Cell]], delimiter: str, decimal: str
         text = as_text(cell)
         return text.replace(".", decimal) if isinstance(cell, float) else text
 
-    # `writerow` returns what `write` does, and quotes a carriage return only if lines end in one.
+    # `writerow` returns the result of `write`, here the line. It quotes a cell with a carriage
+    # return only if the terminator has one, so that is swapped afterwards.
     writer = csv.writer(SimpleNamespace(write=str), delimiter=delimiter, lineterminator="\r\n")
     return (writer.writerow(map(spell, row))[:-2] + "\n" for row in rows)
-
-
-def without_formula_guard(text: str) -> str:
-    """Return a text without the apostrophe that `write_table` puts before a formula."""
-    return text[1:] if text.startswith("'") and _FORMULA_START.match(text, 1) else text
 
 
 def _choose_delimiter(file: TextFile, format: str | None, texts: int) -> str | None:
@@ -97,7 +91,7 @@ def _choose_delimiter(file: TextFile, format: str | None, texts: int) -> str | N
 
 
 def _regularity(head: Sequence[str], delimiter: str) -> float:
-    """Return the greatest share of the rows that a delimiter gives one width, of two or more."""
+    """Return the share of rows that `delimiter` splits into the same number of cells (2 or more)."""
     readings = [[line.split("\t") for line in head]] if delimiter == "\t" else []
     with suppress(csv.Error):
         readings.append(list(_csv_reader(head, delimiter, skipinitialspace=True)))
@@ -111,9 +105,9 @@ def _regularity(head: Sequence[str], delimiter: str) -> float:
 
 
 def _is_punctuation(mark: str, file: TextFile, format: str | None, texts: int) -> bool:
-    """Return whether a would-be delimiter belongs to the sentences of a file with one column."""
+    """Return whether `mark` is punctuation in a file of one column, and so not a delimiter."""
     lines = [line for line in _outside_quotes(file.head()) if line.strip()]
-    # A comma that groups digits divides nothing.
+    # Ignore the commas in numbers such as 6,000.
     rows = [re.sub(r"(?<=\d),(?=\d{3}\b)", "", line).split(mark) for line in lines]
     divided = [row for row in rows if len(row) > 1]
     if any(str(each).isdigit() and str(each) != "1" for each in file.layout.columns):
@@ -139,7 +133,7 @@ def _is_punctuation(mark: str, file: TextFile, format: str | None, texts: int) -
 
 
 def _is_quoted_by_r(file: TextFile, delimiter: str) -> bool:
-    """Return whether the header is in quotes, and those in the texts follow a backslash."""
+    """Return whether the header is quoted and quotes inside cells are escaped by a backslash."""
     lines = file.lines()
     if not next(lines, "").startswith('"'):
         return False
@@ -150,12 +144,12 @@ def _is_quoted_by_r(file: TextFile, delimiter: str) -> bool:
 
 def _is_quoted(file: TextFile) -> bool:
     """Return whether a TSV file quotes as spreadsheets do, or just has quotes in its texts."""
-    lines = (line.rstrip("\r\n") for line in file.lines() if '"' in line or "\r" in line[:-2])
-    cells = (cell for line in lines for cell in line.split("\t") if '"' in cell or "\r" in cell)
+    lines = (line.rstrip("\r\n") for line in file.lines() if '"' in line)
+    cells = (cell for line in lines for cell in line.split("\t") if '"' in cell)
     well_quoted = {bool(_QUOTED.fullmatch(cell)) for cell in cells}
     if False not in well_quoted:
         return bool(well_quoted)
-    # The other quotes are text, unless they hold tabs or line breaks that would make it ragged.
+    # Parse it both ways, and honour the quotes only if that gives rows of a more even width.
     with_quotes, without = Counter[int](), Counter[int]()
     try:
         for row in filter(None, _csv_reader(file.lines(), "\t", strict=True)):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from statistics import median
 from typing import TypeAlias
 
-from sts.data.tables.grid import is_missing, is_number, is_score
+from sts.data.tables.cells import is_missing, is_number, is_score
 from sts.data.tables.layout import Layout
 from sts.errors import DataError
 

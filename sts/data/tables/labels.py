@@ -14,7 +14,7 @@ import numpy as np
 
 from sts.arrays import Floats, Mask
 from sts.data.pairs import SEMEVAL_SCALE, UNIT_SCALE, Scale
-from sts.data.tables.grid import TRUTHS, Cell, as_text, is_missing, is_number, list_lines, narrow
+from sts.data.tables.cells import TRUTHS, Cell, as_text, is_missing, is_number, list_lines, narrow
 from sts.data.tables.layout import Layout
 from sts.data.tables.scales import (
     ENOUGH_SCORES,
@@ -116,7 +116,7 @@ class _LabelReader:
         self._check_spelling()
         values = np.where(self.is_given, self.values, np.nan)
         by_rater = values.reshape(-1, self.raters)
-        is_semeval = self.table.grid.format == "semeval"
+        is_semeval = self.table.raw.format == "semeval"
         scale, meaning = self.layout.scale or (SEMEVAL_SCALE if is_semeval else None), ""
         if scale is None:
             scale = self._infer_scale(by_rater)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from sts.data.tables.cells import RawTable, Record
 from sts.data.tables.decoding import TextFile
-from sts.data.tables.grid import Grid, Record
 from sts.errors import DataError
 
 SEMEVAL_NAME = re.compile(r"(?P<prefix>STS\d*)\.input\.(?P<set>.+)\.txt", re.IGNORECASE)
@@ -25,21 +25,21 @@ def tab_records(file: TextFile) -> Iterator[Record]:
     return ((number, line.split("\t")) for number, (line,) in _whole_lines(file))
 
 
-def read_text(file: TextFile, has_header: bool) -> Grid:
+def read_text(file: TextFile, has_header: bool) -> RawTable:
     """Read a file with one text a line."""
-    return Grid("text", lambda: _whole_lines(file), None if has_header else ("text",))
+    return RawTable("text", lambda: _whole_lines(file), None if has_header else ("text",))
 
 
-def read_aligned(files: Sequence[TextFile]) -> Grid:
+def read_aligned(files: Sequence[TextFile]) -> RawTable:
     """Read two files of texts and perhaps a third of scores, whose nth lines belong together."""
 
     def records() -> Iterator[Record]:
         return _side_by_side(files, list(map(_whole_lines, files)))
 
-    return Grid("aligned", records, _PAIR_NAMES[: len(files)])
+    return RawTable("aligned", records, _PAIR_NAMES[: len(files)])
 
 
-def read_semeval(file: TextFile, gold: TextFile | None) -> Grid:
+def read_semeval(file: TextFile, gold: TextFile | None) -> RawTable:
     """Read a SemEval input file, with the scores of its gold file if there is one."""
 
     def pairs() -> Iterator[Record]:
@@ -54,7 +54,7 @@ def read_semeval(file: TextFile, gold: TextFile | None) -> Grid:
             return _side_by_side([file], [pairs()])
         return _side_by_side([file, gold], [pairs(), _whole_lines(gold)])
 
-    return Grid("semeval", records, _PAIR_NAMES[: 3 if gold else 2])
+    return RawTable("semeval", records, _PAIR_NAMES[: 3 if gold else 2])
 
 
 def _whole_lines(file: TextFile) -> Iterator[Record]:

@@ -1,4 +1,4 @@
-"""Finds the files that a user means, tells their format, and opens them."""
+"""Opens an input: finds its files, decompresses them, and chooses the reader for their format."""
 
 import bz2
 import gzip
@@ -13,9 +13,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from sts.data.tables.cells import RawTable
 from sts.data.tables.decoding import open_text
 from sts.data.tables.delimited import read_delimited
-from sts.data.tables.grid import Grid
 from sts.data.tables.jsonl import read_json, starts_as_json
 from sts.data.tables.layout import Layout
 from sts.data.tables.lines import read_aligned, read_semeval, read_text, semeval_name
@@ -70,7 +70,7 @@ def input_name(source: Input) -> str:
 
 
 @contextmanager
-def open_grid(source: Input, layout: Layout, texts: int) -> Iterator[Grid]:
+def open_raw(source: Input, layout: Layout, texts: int) -> Iterator[RawTable]:
     """Open an input of any format, in which `texts` columns of text are wanted."""
     paths = input_paths(source)
     if not 1 <= len(paths) <= 3:
@@ -79,16 +79,16 @@ def open_grid(source: Input, layout: Layout, texts: int) -> Iterator[Grid]:
         try:
             files = [(_plain_file(path, resources), _name(path)) for path in paths]
             if len(files) > 1:
-                grid = read_aligned([open_text(*file, layout) for file in files])
+                raw = read_aligned([open_text(*file, layout) for file in files])
             else:
-                grid = _read(*files[0], layout, texts, resources)
+                raw = _read(*files[0], layout, texts, resources)
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             if isinstance(error, OSError) and is_disk_fault(error):
                 raise  # It is the temporary folder's, and not the input's.
             place = getattr(error, "filename", None) or input_name(source)
             reason = getattr(error, "strerror", None) or error
             raise DataError(f"Cannot read {place}: {reason}.") from error
-        yield grid
+        yield raw
 
 
 def _name(path: Path) -> str:
@@ -121,7 +121,7 @@ def _signature(path: Path) -> str:
     return next((kind for mark, kind in _SIGNATURES.items() if re.match(mark, start, re.S)), "")
 
 
-def _read(path: Path, name: str, layout: Layout, texts: int, resources: ExitStack) -> Grid:
+def _read(path: Path, name: str, layout: Layout, texts: int, resources: ExitStack) -> RawTable:
     format = layout.format or _signature(path)
     if format in ("PDF", "HTML or XML"):
         raise DataError(f"{name} is in {format}. Save its table as xlsx or CSV.")
@@ -140,5 +140,5 @@ def _read(path: Path, name: str, layout: Layout, texts: int, resources: ExitStac
         return read_text(file, bool(layout.header))
     format = format or {**ENDINGS, ".json": "json"}.get(path.suffix.lower(), "")
     if format in ("json", "jsonl") or (not format and starts_as_json(file)):
-        return read_json(file)
+        return read_json(file, resources)
     return read_delimited(file, format if format in ("csv", "tsv") else None, texts)

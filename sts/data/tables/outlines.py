@@ -1,4 +1,4 @@
-"""Reads from a workbook what calamine does not tell: size, merges, errors and formulas."""
+"""Reads what calamine does not report: a sheet's size before loading, its errors and formulas."""
 
 import io
 import re
@@ -10,7 +10,7 @@ from typing import IO
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from sts.data.tables.grid import Formula
+from sts.data.tables.cells import Formula
 from sts.errors import DataError
 
 # calamine takes 32 bytes for each cell of a sheet's rectangle, filled or not, and copies them once.
@@ -25,10 +25,11 @@ class Outline:
     """Describes a sheet without holding its values. Rows and columns are counted from 0.
 
     Attributes:
-        filled: How many cells the file spells out.
+        filled: How many filled cells the file stores. A block of repeated cells counts once.
         lowest: The row and column of a filled cell in the last row.
         rightmost: Those of a filled cell in the last column.
-        merges: The first row, first column and last row of each merged cell.
+        merges: The top row, left column and bottom row of each merged cell of an ods sheet.
+            calamine reports those of the other formats.
     """
 
     filled: int = 0
@@ -98,13 +99,9 @@ def xls_outlines(path: Path) -> dict[str, Outline]:
     import xlrd
 
     outlines = {}
-    # xlrd gives merged cells only with the formatting, and would print its remarks.
-    with xlrd.open_workbook(
-        str(path), io.StringIO(), formatting_info=True, ragged_rows=True
-    ) as book:
+    with xlrd.open_workbook(str(path), logfile=io.StringIO(), ragged_rows=True) as book:
         for sheet in book.sheets():
-            merges = [(top, left, end - 1) for top, end, left, _ in sheet.merged_cells]
-            outline = outlines[sheet.name] = Outline(merges=merges)
+            outline = outlines[sheet.name] = Outline()
             for row in range(sheet.nrows):
                 for column, kind in enumerate(sheet.row_types(row)):
                     block = range(row, row + 1), range(column, column + 1)
@@ -126,7 +123,7 @@ def _sheet_part(archive: ZipFile, title: str) -> str:
 
 
 def _read_xlsx_sheet(stream: IO[bytes]) -> Outline:
-    from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+    from openpyxl.utils.cell import coordinate_to_tuple
 
     outline, row = Outline(), -1
     for _, element in ElementTree.iterparse(stream):
@@ -139,11 +136,6 @@ def _read_xlsx_sheet(stream: IO[bytes]) -> Outline:
                     block = range(row, row + 1), range(column, column + 1)
                     outline.add(*block, _xlsx_unread(cell))
             element.clear()
-        elif element.tag.endswith("}mergeCell"):
-            left, top, _, bottom = (
-                (end or 1) - 1 for end in range_boundaries(element.attrib["ref"])
-            )
-            outline.merges.append((top, left, bottom))
     return outline
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sts.data.tables.grid import Absent, Cell, Grid, Record, as_text
+from sts.data.tables.cells import Absent, Cell, RawTable, Record, as_text
 from sts.data.tables.spool import spooled
 from sts.errors import DataError
 from sts.parallel.executor import chunked
@@ -16,7 +16,7 @@ _BATCH_ROWS = 4096
 _STREAMING = {"buffer_size": 1 << 16, "pre_buffer": False}
 
 
-def read_parquet(path: Path, name: str) -> Grid:
+def read_parquet(path: Path, name: str) -> RawTable:
     """Read a Parquet file in batches."""
     import pyarrow.parquet as pq
 
@@ -37,7 +37,7 @@ def read_parquet(path: Path, name: str) -> Grid:
             if names and number != file.metadata.num_rows:
                 raise ValueError(f"it holds {number:,} of its {file.metadata.num_rows:,} rows")
 
-    return Grid("parquet", records, names, arrow_types=types)
+    return RawTable("parquet", records, names, arrow_types=types)
 
 
 def write_parquet(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sts.arrays import Floats
-from sts.data.tables.grid import TRUTHS, Cell, as_text, is_missing, narrow
+from sts.data.tables.cells import TRUTHS, Cell, as_text, is_missing, narrow
 from sts.errors import DataError
 
 _NUMBERS = {

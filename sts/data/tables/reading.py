@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from sts.data.pairs import SEMEVAL_SCALE, PairSet
+from sts.data.tables.cells import HEAD_ROWS, as_text
 from sts.data.tables.columns import Profile, list_columns
-from sts.data.tables.grid import HEAD_ROWS, as_text
 from sts.data.tables.headers import SCORE_WORDS, name_words
 from sts.data.tables.labels import parse_score, read_labels, spell_option, word_overlap
 from sts.data.tables.layout import DEFAULT_LAYOUT, Layout

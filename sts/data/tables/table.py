@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from sts.data.tables.cells import HEAD_ROWS, Cell, Formula, RawTable, as_text, is_blank, list_lines
 from sts.data.tables.chats import cell_text, is_chat
 from sts.data.tables.columns import (
     NoColumnError,
@@ -18,13 +19,13 @@ from sts.data.tables.columns import (
     named_column,
     profile_columns,
 )
-from sts.data.tables.delimited import without_formula_guard
-from sts.data.tables.grid import HEAD_ROWS, Cell, Formula, Grid, as_text, is_blank, list_lines
+from sts.data.tables.formulas import without_formula_guard
 from sts.data.tables.headers import find_header, header_end
 from sts.data.tables.layout import DEFAULT_LAYOUT, Column, Layout, split_names
-from sts.data.tables.opening import Input, input_name, open_grid
+from sts.data.tables.opening import Input, input_name, open_raw
 from sts.errors import ConfigError, DataError
 from sts.progress import track
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -79,8 +80,8 @@ def open_table(source: Input, layout: Layout = DEFAULT_LAYOUT, texts: int = 2) -
             f"{layout.option('columns')} must name {'one column' if texts == 1 else 'two columns'} "
             f"here, not {len(layout.columns)}."
         )
-    with open_grid(source, layout, texts) as grid:
-        yield Table(grid, input_name(source), layout, texts)
+    with open_raw(source, layout, texts) as raw:
+        yield Table(raw, input_name(source), layout, texts)
 
 
 @contextmanager
@@ -90,14 +91,14 @@ def open_records(source: Input, layout: Layout, usual: Sequence[Column] = ()) ->
     Args:
         source: A path, or `-` for standard input.
         layout: How to read it.
-        usual: The columns of the file that this one goes with. Unless the layout names others,
-            they are taken here too. In place of a single one that is lacking, one is detected.
+        usual: The columns to use if the layout names none, such as those of the file that this
+            one is matched with. If that is one column and this file lacks it, one is detected.
     """
-    with open_grid(source, layout, len(layout.columns or usual) or 1) as grid:
+    with open_raw(source, layout, len(layout.columns or usual) or 1) as raw:
 
         def table(columns: Sequence[Column]) -> Table:
             own = replace(layout, columns=tuple(columns))
-            return Table(grid, input_name(source), own, len(columns) or 1, joined=True)
+            return Table(raw, input_name(source), own, len(columns) or 1, joined=True)
 
         try:
             found = table(layout.columns or usual)
@@ -128,10 +129,10 @@ class Table:
     """
 
     def __init__(
-        self, grid: Grid, name: str, layout: Layout, texts: int, joined: bool = False
+        self, raw: RawTable, name: str, layout: Layout, texts: int, joined: bool = False
     ) -> None:
-        self.grid, self.name, self.layout = grid, name, layout
-        self._has_rows, self._is_joined = joined, joined and texts > 1
+        self.raw, self.name, self.layout = raw, name, layout
+        self._is_of_records, self._is_joined = joined, joined and texts > 1
         self.columns = self._read_head(texts)
         self.names = tuple(each.name or f"column_{each.position + 1}" for each in self.columns)
         self.label_columns = self._named_labels()
@@ -153,8 +154,8 @@ class Table:
     def fields(self, row: Row) -> tuple[str, ...]:
         """Return the text of each chosen column of a row from `open_records`, with "" for a blank.
 
-        They hold what the row's one text holds: all are blank if the row is skipped, and they end
-        where that text was cut.
+        The fields are slices of the row's joined text. So all are blank if the row is skipped, and
+        they are cut where that text was cut.
         """
         fields, rest = [], row.texts[0]
         for position in self.text_columns:
@@ -166,21 +167,19 @@ class Table:
 
     def _read_head(self, texts: int) -> list[Profile]:
         """Find the header and the usual shape of a row, and describe the columns."""
-        filled = (record for record in self.grid.records() if not all(map(is_blank, record[1])))
+        filled = (record for record in self.raw.records() if not all(map(is_blank, record[1])))
         head = [
             (line, [cell_text(cell)[:_PROFILED_CHARACTERS] for cell in cells])
             for line, cells in islice(filled, HEAD_ROWS)
         ]
         at = (
-            None
-            if self.grid.names or not head
-            else find_header(head, self.layout, texts, self.name)
+            None if self.raw.names or not head else find_header(head, self.layout, texts, self.name)
         )
-        self.has_header = at is not None or self.grid.names is not None
+        self.has_header = at is not None or self.raw.names is not None
         self._header_line, self._header = 0, []
         if at is not None:
             start, self._header_line = head[at][0], header_end(head, at)
-            self._header = next(cells for line, cells in self.grid.records() if line == start)
+            self._header = next(cells for line, cells in self.raw.records() if line == start)
             if at:
                 log.info("%s: skipped the title above the header on line %d.", self.name, start)
             if self._header_line > start:
@@ -190,11 +189,10 @@ class Table:
             raise DataError(f"{self.name} has no rows of data.")
         widths = Counter(sorted(map(len, rows)))
         self._usual_width = max(widths, key=widths.__getitem__)
-        names = list(self.grid.names or map(as_text, self._header))
-        if self.grid.delimiter and _have_row_names(rows, len(names)):
+        names = list(self.raw.names or map(as_text, self._header))
+        if self.raw.delimiter and _have_row_names(rows, len(names)):
             names.insert(0, "")
-        # The header sets the width, or else the commonest row: a longer row is then an error, and
-        # not a reason to shift the columns.
+        # The header sets the table's width, or else the commonest row does. A longer row is bad.
         self._width = len(names) or self._usual_width
         columns = profile_columns(names, rows, self._width)
         usual = (row for row in rows if len(row) == self._usual_width)
@@ -218,7 +216,7 @@ class Table:
         free = self._other_than(*self.label_columns, self.group_column)
         if self.layout.columns:
             positions = tuple(map(self._position, self.layout.columns))
-        elif self._has_rows:
+        elif self._is_of_records:
             positions = (find_record_text(free, self.layout, self.name).position,)
         else:
             positions = tuple(c.position for c in find_texts(free, count, self.layout, self.name))
@@ -231,12 +229,12 @@ class Table:
         return positions
 
     def _body(self) -> Iterator[tuple[int, list[Cell]]]:
-        return (record for record in self.grid.records() if record[0] > self._header_line)
+        return (record for record in self.raw.records() if record[0] > self._header_line)
 
     def _is_data(self, cells: list[Cell]) -> bool:
-        if self.grid.format in _GAPLESS_FORMATS:
+        if self.raw.format in _GAPLESS_FORMATS:
             return True
-        if self.grid.delimiter == "|" and _MARKDOWN_RULE.fullmatch("".join(cells)):
+        if self.raw.delimiter == "|" and _MARKDOWN_RULE.fullmatch("".join(cells)):
             return False
         # Files that were joined end to end repeat their header.
         return cells != self._header and not all(map(is_blank, cells))
@@ -269,7 +267,7 @@ class Table:
         return Row(line, tuple(cells), tuple(texts), note)
 
     def _text(self, cell: Cell) -> str:
-        return without_formula_guard(as_text(cell)) if self.grid.delimiter else cell_text(cell)
+        return without_formula_guard(as_text(cell)) if self.raw.delimiter else cell_text(cell)
 
     def _fault(self, cell: Cell, text: str) -> str:
         """Return why a cell holds no text that can be scored, or else nothing."""
@@ -283,21 +281,21 @@ class Table:
         """Refuse a row that lacks a text, or whose cells an unquoted delimiter has moved along."""
         width, count = len(self.columns), len(cells)
         is_shifted = not all(map(is_blank, cells[width:]))
-        if self.grid.delimiter and count > min(self._usual_width, self._width):
-            # The last cell may be blank, and is then pushed out unseen. A comma in a sentence
-            # leaves a cell that starts with a space.
+        if self.raw.delimiter and count > min(self._usual_width, self._width):
+            # If the last cell is blank, a shift leaves no filled cell beyond the table. Two other
+            # signs remain: the row is wider than usual, or a cell starts with a space.
             is_wider = count > max(self._usual_width, self._width) and self._may_end_blank
-            is_split = self.grid.delimiter != "\t" and any(
+            is_split = self.raw.delimiter != "\t" and any(
                 c[:1] == " " and c.strip() for c in cells[1:]
             )
             has_moved = not all(map(is_blank, cells[max(self.text_columns) + 1 :]))
             is_shifted |= (is_wider and has_moved) or is_split
-        if is_shifted or (self.grid.delimiter and count <= max(self.text_columns)):
+        if is_shifted or (self.raw.delimiter and count <= max(self.text_columns)):
             usual = self._usual_width if count <= self._width and is_shifted else self._width
             advice = " A text that holds the delimiter needs quotes."
             raise DataError(
-                f"{self.name}, line {line}: {count} cell(s) where the table has {usual}."
-                + (advice if is_shifted and self.grid.delimiter else "")
+                f"{self.name}, line {line}: {counted(count, 'cell')} where the table has {usual}."
+                + (advice if is_shifted and self.raw.delimiter else "")
             )
 
     def _check_rows(self) -> tuple[int, bool]:
@@ -315,9 +313,9 @@ class Table:
                     oddity = f"{'skipped' if row.skipped else 'changed'} ({row.note})"
                 elif not all(map(str.strip, row.texts)):
                     oddity = "with an empty text"
-                elif self.grid.delimiter == "," and any(text[0] == " " for text in row.texts):
+                elif self.raw.delimiter == "," and any(text[0] == " " for text in row.texts):
                     oddity = "where a text starts with a space, as if a comma had split it"
-                elif self.grid.delimiter and len(cells) < len(self.columns):
+                elif self.raw.delimiter and len(cells) < len(self.columns):
                     oddity = "with too few cells, of which the last are taken as blank"
                 else:
                     continue
@@ -329,7 +327,7 @@ class Table:
                 raise self._too_long(first, counts[oddity])
         for oddity, first in lines.items():
             where = list_lines(first[:_MOST_LINES_WARNED], counts[oddity])
-            log.warning("%s: %s row(s) %s: %s.", self.name, f"{counts[oddity]:,}", oddity, where)
+            log.warning("%s: %s %s: %s.", self.name, counted(counts[oddity], "row"), oddity, where)
         return count, has_notes
 
     def _too_long(self, lines: Sequence[int], count: int) -> DataError:
@@ -350,7 +348,7 @@ class Table:
 
 
 def _have_row_names(rows: Sequence[Sequence[str]], names: int) -> bool:
-    """Return whether each row opens with a name that the header has no cell for, as R writes it."""
+    """Return whether the rows start with R's row names, for which the header has no cell."""
     return (
         len({row[0] for row in rows}) == len(rows)
         and all(

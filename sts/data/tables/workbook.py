@@ -10,18 +10,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from sts.data.tables.grid import HEAD_ROWS, Cell, Grid, Record, as_text, is_blank
+from sts.data.tables.cells import HEAD_ROWS, Cell, RawTable, Record, as_text, is_blank
 from sts.data.tables.headers import is_column_name, is_sentence
 from sts.data.tables.layout import Layout
 from sts.data.tables.outlines import Outline, ods_outlines, xls_outlines, xlsx_outline
-from sts.data.tables.spool import spooled
+from sts.data.tables.spool import spooled_rows
 from sts.errors import DataError
-from sts.parallel.executor import chunked
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +37,7 @@ _NOTES_TITLE = re.compile(r"notes?|read ?me|about|info|instructions|legend|metad
 
 
 class _Sheet(NamedTuple):
-    """Gives a sheet's rows from the first on, and the top, left and bottom of its merged cells."""
+    """Holds a sheet. Each of `merges` is the top row, left column and bottom row of a merge."""
 
     name: str
     height: int
@@ -47,14 +46,14 @@ class _Sheet(NamedTuple):
 
 
 class _Book(NamedTuple):
-    """Tells for each sheet's title whether it is visible, and loads a sheet by its title."""
+    """Holds an open workbook. `titles` maps each sheet's title to whether it is visible."""
 
     titles: dict[str, bool]
     load: Callable[[str], _Sheet]
 
 
 class _UndatedArchive(ZipFile):
-    """Keeps the clock out of an archive, so that the same rows always give the same bytes."""
+    """Gives each member a fixed date, so that the same rows always give the same bytes."""
 
     def open(self, name: str | ZipInfo, *arguments: Any, **options: Any) -> Any:
         if isinstance(name, ZipInfo):
@@ -63,11 +62,12 @@ class _UndatedArchive(ZipFile):
 
 
 @contextmanager
-def open_workbook(path: Path, name: str, format: str, layout: Layout, texts: int) -> Iterator[Grid]:
+def open_workbook(
+    path: Path, name: str, format: str, layout: Layout, texts: int
+) -> Iterator[RawTable]:
     """Open the sheet that `layout` names, or else the only one that holds texts."""
-    # calamine holds a whole sheet, so its rows move to disk before a model needs the memory.
-    with spooled(chunked(_read(path, name, format, layout, texts), HEAD_ROWS)) as batches:
-        yield Grid(format, lambda: chain.from_iterable(batches()), from_spreadsheet=True)
+    with spooled_rows(_read(path, name, format, layout, texts)) as records:
+        yield RawTable(format, records, from_spreadsheet=True)
 
 
 def write_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
@@ -79,7 +79,7 @@ def write_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
     book = openpyxl.Workbook(write_only=True)
     book.properties.created = book.properties.modified = _NO_TIME
     sheet = book.create_sheet("Sheet1")
-    # The archive is ours to close: after a failed write, openpyxl's would complain again at exit.
+    # `Workbook.save` leaves its archive open after a failed write, which fails again at exit.
     with _UndatedArchive(path, "w", ZIP_DEFLATED) as archive:
         try:
             for number, row in enumerate(rows, 1):
@@ -166,7 +166,7 @@ def _titles(book: Any) -> dict[str, bool]:
 
 
 def _loaded(sheet: Any, outline: Outline) -> _Sheet:
-    """Join calamine's values with the errors and unsaved formulas that it leaves blank."""
+    """Return calamine's sheet, with the errors and unsaved formulas that it leaves blank."""
     margin, unread = [None] * (sheet.start[1] if sheet.start else 0), outline.unread()
     height = max(sheet.end[0] if sheet.end else -1, max(unread, default=-1)) + 1
 
@@ -175,7 +175,8 @@ def _loaded(sheet: Any, outline: Outline) -> _Sheet:
         for row in range(height):
             yield _with([*margin, *map(_value, next(values, ()))], unread.get(row, {}))
 
-    return _Sheet(sheet.name, sheet.height, rows, outline.merges)
+    merges = [(top, left, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
+    return _Sheet(sheet.name, sheet.height, rows, merges + outline.merges)
 
 
 def _choose_sheet(book: _Book, name: str, layout: Layout, texts: int) -> _Sheet:
@@ -203,7 +204,7 @@ def _choose_sheet(book: _Book, name: str, layout: Layout, texts: int) -> _Sheet:
 
 
 def _wide_rows(sheet: _Sheet, texts: int) -> list[list[str]]:
-    """Return the filled cells of those first rows that have enough of them for the texts."""
+    """Return the filled cells of each row near the top that has at least `texts` of them."""
     head = islice(sheet.rows(), HEAD_ROWS)
     rows = ([as_text(cell)[:200] for cell in row if not is_blank(cell)] for row in head)
     return [row for row in rows if len(row) >= texts]
@@ -217,8 +218,8 @@ def _holds_texts(sheet: _Sheet, layout: Layout, texts: int) -> bool:
 
 
 def _records(sheet: _Sheet) -> Iterator[Record]:
-    # A merged cell serves every row that it spans. It fills only its first column, or a title
-    # across the table would pass for its header.
+    # A merged cell's value is repeated in every row that it spans. It is not repeated across
+    # columns, because a title that is merged across the table would then look like a header.
     merges = defaultdict(list)
     for top, left, bottom in sheet.merges:
         merges[top].append((left, bottom))
@@ -234,7 +235,7 @@ def _records(sheet: _Sheet) -> Iterator[Record]:
 
 
 def _with(cells: list[Cell], changes: dict[int, Cell]) -> list[Cell]:
-    """Return a row with other cells in some columns, and longer if they are beyond its end."""
+    """Return a row with `changes` applied by column, and padded if one lies beyond its end."""
     if not changes:
         return cells
     merged = dict(enumerate(cells)) | changes

@@ -1,42 +1,29 @@
 """Writes rows to a file, whole or not at all, or prints them as they come."""
 
-import errno
 import json
 import logging
 import math
-import os
 import re
-import stat
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 
-from sts.data.tables.delimited import delimited_lines, without_formula_guard
-from sts.data.tables.grid import Cell, Formula, as_text, is_number
+from sts.data.tables.cells import Cell, Formula
+from sts.data.tables.delimited import delimited_lines
+from sts.data.tables.formulas import FormulaGuard
 from sts.data.tables.jsonl import json_array, json_object
-from sts.data.tables.lines import semeval_name
-from sts.data.tables.opening import ENDINGS, input_paths
 from sts.data.tables.parquet import write_parquet
 from sts.data.tables.table import Row, Table
-from sts.data.tables.workbook import (
-    EXACT_DIGITS,
-    check_cell_lengths,
-    check_row_count,
-    write_workbook,
-)
-from sts.errors import ConfigError, write_error
-from sts.storage.atomic import atomic_file, check_outside_stores
+from sts.data.tables.targets import output_format, target_file
+from sts.data.tables.workbook import EXACT_DIGITS, write_workbook
+from sts.storage.atomic import atomic_file
 
 log = logging.getLogger(__name__)
 
-_OUTPUT_ENDINGS = ENDINGS | {".json": "json", ".txt": "tsv"}
-_PAGE_ENDINGS = (".html", ".htm")
 _TYPED_FORMATS = ("jsonl", "parquet", "xlsx", "xls", "ods")
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d*|-?(0|[1-9]\d*)\.\d*[1-9]", re.ASCII)
 
@@ -58,18 +45,19 @@ def write_table(
         names: The names of the columns. A repeated one gets a number, so that a new column never
             replaces one of the user's.
         rows: The cells of each row.
-        like: A table whose conventions are kept. Each row must start with the cells of one of its.
+        like: The input table, whose delimiter, decimal mark, header and types are kept. Each row
+            must then start with the cells of a row of that table.
         formula_guard: Whether CSV and TSV get an apostrophe before a leading `=`, `+`, `-` or `@`,
             so that a spreadsheet does not run the text as a formula. A warning counts those cells.
         types: The Arrow types, by position from 0, of columns that come from another table than
             `like`. Parquet keeps them.
     """
     names, cells = distinct_names(names, like), _native_rows(rows)
-    guard = _FormulaGuard(formula_guard)
+    guard = FormulaGuard(formula_guard)
     if (path := target_file(target)) is None:
-        format = like.grid.format if like and like.grid.format in ("csv", "jsonl") else "tsv"
+        format = like.raw.format if like and like.raw.format in ("csv", "jsonl") else "tsv"
         _print(_lines(format, names, cells, like, guard))
-        guard.report("Standard output", like)
+        guard.report("Standard output", has_flag=bool(like))
         return
     format = output_format(path)
     with atomic_file(path) as staging:
@@ -83,17 +71,17 @@ def write_table(
             write_workbook(staging, chain(_header(names, like), with_numbers))
         else:
             # Excel takes a CSV file for UTF-8 only if it has a byte-order mark.
-            is_marked = format in ("csv", "tsv") and like and like.grid.from_spreadsheet
+            is_marked = format in ("csv", "tsv") and like and like.raw.from_spreadsheet
             with staging.open(
                 "w", encoding="utf-8-sig" if is_marked else "utf-8", newline=""
             ) as out:
                 out.writelines(_lines(format, names, cells, like, guard))
-    guard.report(path.name, like)
+    guard.report(path.name, has_flag=bool(like))
 
 
 def arrow_types(table: Table | None, start: int = 0) -> dict[int, Any]:
     """Return the `types` that `write_table` takes for a table's columns, placed from `start` on."""
-    return dict(enumerate(table.grid.arrow_types if table else (), start))
+    return dict(enumerate(table.raw.arrow_types if table else (), start))
 
 
 def print_json_array(
@@ -117,122 +105,12 @@ def json_rows(names: Sequence[str], rows: Iterable[Row]) -> list[dict[str, Cell]
     ]
 
 
-def target_file(target: str | Path | None) -> Path | None:
-    """Return the path of an output, or None for standard output."""
-    return None if target is None or str(target) == "-" else Path(target).expanduser()
-
-
-def output_format(path: Path) -> str:
-    """Return the format that the ending of an output names."""
-    if path.suffix.lower() not in _OUTPUT_ENDINGS or path.is_dir():
-        endings = ", ".join(_OUTPUT_ENDINGS)
-        raise ConfigError(f"The output {path} must be a file that ends in {endings}.")
-    return _OUTPUT_ENDINGS[path.suffix.lower()]
-
-
-def check_targets(targets: Mapping[str, str | None], *sources: str | None) -> None:
-    """Refuse, before the long work, files that cannot or must not be written. Flags name them."""
-    flags: dict[Path, str] = {}
-    inputs = _identities(each for source in sources if source for each in _files_read(source))
-    if _identities([sys.stdout]) & inputs:
-        raise ConfigError("Standard output goes to the input file. Send it to another file.")
-    for flag, target in targets.items():
-        if path := target_file(target):
-            if (other := flags.setdefault(path.resolve(), flag)) != flag:
-                raise ConfigError(f"{other} and {flag} need a file each.")
-            _check_target(flag, path, inputs)
-        if target and flag == "--html" and (not path or path.suffix.lower() not in _PAGE_ENDINGS):
-            raise ConfigError(f"{flag} needs a file that ends in .html, not {target}.")
-
-
-def check_not_input(targets: Iterable[Path], sources: Iterable[str]) -> None:
-    """Refuse to replace files, of any format, if one of the sources is read from one of them."""
-    inputs = _identities(chain.from_iterable(map(_files_read, sources)))
-    for target in targets:
-        if _identities([target]) & inputs:
-            raise ConfigError(f"The output would replace the input, {target}. Choose another name.")
-
-
-def _files_read(source: str) -> Iterator[Path | TextIO]:
-    """Yield what an input is read from: its files, their SemEval scores, or standard input."""
-    for path in input_paths(source):
-        yield sys.stdin if str(path) == "-" else path
-        if scores := semeval_name(path, "gs"):
-            yield path.with_name(scores)
-
-
-def _identities(files: Iterable[Path | TextIO]) -> set[tuple[int, int]]:
-    """Return the device and inode of each that is a file, however it is named or redirected."""
-    found = set()
-    for file in files:
-        with suppress(OSError, AttributeError):  # It does not exist, or is a stream in memory.
-            status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
-            if stat.S_ISREG(status.st_mode):
-                found.add((status.st_dev, status.st_ino))
-    return found
-
-
-def _check_target(flag: str, path: Path, inputs: set[tuple[int, int]]) -> None:
-    if flag != "--html":
-        output_format(path)
-    check_outside_stores(path)
-    if _identities([path]) & inputs:
-        raise ConfigError(f"{flag} would replace the input, {path}. Choose another name.")
-    above = next(parent for parent in path.resolve().parents if parent.exists())
-    try:
-        if path.exists() and not os.access(path, os.W_OK):
-            raise PermissionError(errno.EACCES, "")
-        tempfile.TemporaryFile(dir=above).close()
-    except OSError as error:
-        raise write_error(path, error) from error
-
-
-def check_fits(target: str | None, table: Table, whole: bool = True) -> None:
-    """Refuse, before the long work, a format too small for a cell, or for the `whole` table."""
-    if (path := target_file(target)) and output_format(path) == "xlsx":
-        if whole:
-            check_row_count(table.has_header + len(table))
-        for row in table:
-            check_cell_lengths(row.cells, f"{table.name}, line {row.line}")
-
-
-class _FormulaGuard:
-    """Puts an apostrophe before each text that a spreadsheet would run, and counts those cells."""
-
-    def __init__(self, is_on: bool) -> None:
-        self._is_on, self._count = is_on, 0
-
-    def __call__(self, row: Sequence[Cell]) -> Sequence[Cell]:
-        return list(map(self._guarded, row)) if self._is_on else row
-
-    def report(self, output: str, like: Table | None) -> None:
-        if self._count:
-            cells = f"{self._count:,} cell{'s' if self._count > 1 else ''}"
-            # The commands that write a user's file again have the flag.
-            advice = ", and --no-formula-guard leaves it out" if like else ""
-            log.warning(
-                f"{output}: put an apostrophe before {cells} starting with "
-                "=, +, - or @, which a spreadsheet would run as a formula. xlsx, JSON and Parquet "
-                f"need none{advice}."
-            )
-
-    def _guarded(self, cell: Cell) -> Cell:
-        if isinstance(cell, float):
-            return cell
-        text = as_text(cell)
-        # A text needs the apostrophe if the reader would take one off it.
-        if without_formula_guard(f"'{text}") != text or is_number(text):
-            return text
-        self._count += 1
-        return f"'{text}"
-
-
 def _lines(
     format: str,
     names: list[str],
     rows: Iterator[list[Cell]],
     like: Table | None,
-    guard: _FormulaGuard,
+    guard: FormulaGuard,
 ) -> Iterator[str]:
     """Yield the text of a table, but nothing until its first row has been computed."""
     rows = chain(list(islice(rows, 1)), rows)
@@ -241,7 +119,7 @@ def _lines(
     elif format == "jsonl":
         yield from (json_object(names, row) + "\n" for row in rows)
     else:
-        own_delimiter = like.grid.delimiter if like and like.grid.format == "csv" else None
+        own_delimiter = like.raw.delimiter if like and like.raw.format == "csv" else None
         delimiter = "\t" if format == "tsv" else own_delimiter or ","
         decimal = _decimal_mark(like) if like else "."
         guarded = map(guard, chain(_header(names, like), rows))
@@ -267,7 +145,7 @@ def _header(names: list[str], like: Table | None) -> list[list[str]]:
 
 
 def distinct_names(names: Sequence[str], like: Table | None = None) -> list[str]:
-    """Return the names with a number after each repeat, and warn if a new one is one of `like`."""
+    """Return the names with a number after each repeat. Warn if an added name is also in `like`."""
     if like and (clashes := [name for name in names[len(like.names) :] if name in like.names]):
         message = "%s has its own %s. The new column of that name gets a number after it."
         log.warning(message, like.name, " and ".join(clashes))
@@ -304,7 +182,7 @@ def _native(cell: Cell) -> Cell:
 
 def _with_numbers(row: list[Cell], like: Table | None) -> list[Cell]:
     """Make a CSV file's -3 a number for a workbook. Its 007 and 1.10, and its texts, stay text."""
-    if like and like.grid.format not in _TYPED_FORMATS:
+    if like and like.raw.format not in _TYPED_FORMATS:
         for position, cell in enumerate(row[: len(like.columns)]):
             is_number = position not in like.text_columns and _PLAIN_NUMBER.fullmatch(cell or "")
             if is_number and sum(map(str.isdigit, cell)) <= EXACT_DIGITS:
@@ -314,7 +192,7 @@ def _with_numbers(row: list[Cell], like: Table | None) -> list[Cell]:
 
 def _decimal_mark(table: Table) -> str:
     """Return the mark of the table's own numbers. Without any, semicolons imply decimal commas."""
-    if table.layout.decimal or not table.grid.delimiter:
+    if table.layout.decimal or not table.raw.delimiter:
         return table.layout.decimal or "."
     numbers = "".join(v for column in table.columns if column.is_numeric for v in column.values)
-    return "," if table.grid.delimiter == ";" and "." not in numbers else "."
+    return "," if table.raw.delimiter == ";" and "." not in numbers else "."

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from sts.arrays import Mask
-from sts.data.tables.grid import Absent
+from sts.data.tables.cells import Absent
 from sts.errors import DataError
 from sts.tasks.indexes.rows import StoredRows, as_index, levels_of
 from sts.tasks.indexes.tagged import to_json

@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from sts.data.tables.grid import Absent, Cell
+from sts.data.tables.cells import Absent, Cell
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sts.arrays import Ints
-from sts.data.tables.grid import Absent
+from sts.data.tables.cells import Absent
 
 
 def from_records(records: Sequence[Any]) -> pd.DataFrame:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from sts.arrays import Floats, Ints
+from sts.data.tables.cells import HEAD_ROWS
 from sts.data.tables.chats import cell_text, is_chat
 from sts.data.tables.columns import NoColumnError, Profile, find_record_text, named_column
-from sts.data.tables.grid import HEAD_ROWS
 from sts.data.tables.layout import Layout
 from sts.data.tables.ranks import exact_ranks
 from sts.data.tables.table import join_cells

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sts.data.pairs import PairSet
-from sts.data.tables.grid import Grid, Record
+from sts.data.tables.cells import RawTable, Record
 from sts.data.tables.layout import Layout
 from sts.data.tables.reading import pairs_in
 from sts.data.tables.table import Table
@@ -43,7 +43,7 @@ def labelled_pairs(pairs: Any, labels: Any, layout: Layout) -> PairSet:
     def records() -> Iterator[Record]:
         return enumerate(map(list, zip(*cells, strict=True)), start=1)
 
-    return pairs_in(Table(Grid("frame", records, tuple(names)), "pairs", layout, 2))
+    return pairs_in(Table(RawTable("frame", records, tuple(names)), "pairs", layout, 2))
 
 
 def check_labels(pairs: PairSet, layout: Layout) -> None:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sts.data.tables.grid import LONGEST_ROW
+from sts.data.tables.cells import LONGEST_ROW
 from sts.data.tables.layout import Layout
 from sts.data.tables.table import open_table
 from sts.errors import DataError
@@ -203,7 +203,7 @@ def test_a_missing_key_is_an_empty_text(saved, caplog):
     objects = [{"right": MOON}, {"left": SUN, "right": MOON}]
     path = saved("\n".join(map(json.dumps, objects)), "pairs.jsonl")
     assert texts_of(path) == [("", MOON), (SUN, MOON)]
-    assert "1 row(s) with an empty text: line 1" in caplog.text
+    assert "1 row with an empty text: line 1" in caplog.text
 
 
 @pytest.mark.parametrize("indent", [None, 1])

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
-from sts.data.tables.grid import as_text
+from sts.data.tables.cells import as_text
 from sts.data.tables.layout import Layout
 from sts.data.tables.reading import read_pairs
 from sts.data.tables.table import open_table

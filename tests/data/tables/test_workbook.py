@@ -87,8 +87,8 @@ def test_errors_and_unsaved_formulas_get_no_score_and_stay_in_their_cells(workbo
     found = rows_of(workbook(Pairs=[*PAIRS[:2], *rows]))
     assert [row.skipped for row in found] == [False, True, True, False, True]
     assert [list(row.cells) for row in found[1:]] == rows
-    assert "2 row(s) skipped (spreadsheet error in place of a text): lines 3, 4" in caplog.text
-    assert "1 row(s) skipped (formula without a saved value): line 6" in caplog.text
+    assert "2 rows skipped (spreadsheet error in place of a text): lines 3, 4" in caplog.text
+    assert "1 row skipped (formula without a saved value): line 6" in caplog.text
 
 
 def test_xls_gives_merged_cells_blanks_and_errors_as_xlsx_does(saved):

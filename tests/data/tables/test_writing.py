@@ -12,7 +12,8 @@ import pytest
 
 from sts.data.tables.reading import read_pairs
 from sts.data.tables.table import open_table
-from sts.data.tables.writing import check_fits, write_table
+from sts.data.tables.targets import check_fits
+from sts.data.tables.writing import write_table
 from sts.errors import ConfigError, DataError
 from tests.data.tables.samples import ENDINGS, NAMES, WRITERS
 

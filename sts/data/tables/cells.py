@@ -1,4 +1,4 @@
-"""Defines what every format is read into, a grid of cells, and tells the kinds of cell apart."""
+"""Defines the raw table that every format is read into, and tests for the kinds of cell."""
 
 import json
 import math
@@ -40,13 +40,13 @@ class Formula(str):
 
 
 @dataclass(frozen=True)
-class Grid:
-    """Gives the rows of a file as often as needed, before anything is known of their meaning."""
+class RawTable:
+    """Gives a file's rows of cells as often as needed. `Table` finds the header and texts in it."""
 
     format: str
     records: Callable[[], Iterator[Record]]
     names: tuple[str, ...] | None = None
-    """Some formats settle the columns' names. In the others, a header is looked for in the rows."""
+    """These are the columns' names, if the format stores them. Otherwise a row may be a header."""
     delimiter: str | None = None
     from_spreadsheet: bool = False
     """A spreadsheet program seems to have saved it, and needs a byte-order mark to open UTF-8."""
@@ -62,7 +62,7 @@ def row_too_long(name: str, line: int, doubt: str = "") -> DataError:
 
 
 def list_lines(lines: Sequence[int], count: int) -> str:
-    """Return a message's words for `count` lines, of which the first are given."""
+    """Return a phrase such as `lines 3, 5 and 8 more`, given the first of `count` lines."""
     more = f" and {count - len(lines):,} more" if count > len(lines) else ""
     return f"line{'s' if count > 1 else ''} {', '.join(map(str, lines))}{more}"
 
@@ -95,7 +95,7 @@ def is_missing(text: str) -> bool:
 
 def is_score(text: str) -> bool:
     """Return whether a cell looks like a label: a number, yes or no."""
-    # A lone y or n is read as a score, but is too often a name to be the sign of one.
+    # A lone y or n is valid in a column of labels, but is too often a column's name to count here.
     return is_number(text) or text.strip().casefold() in ("yes", "no", "true", "false")
 
 
