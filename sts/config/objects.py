@@ -9,6 +9,7 @@ from hydra.utils import instantiate
 from sklearn.base import BaseEstimator, clone
 
 from sts.errors import ConfigError
+from sts.estimator import EstimatorLike
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup, SimilarityGroup
 from sts.kinds import with_dotted_names
@@ -134,7 +135,7 @@ def _group_lacks(group: Any) -> str | None:
 
 
 def _learner_lacks(learner: Any) -> str | None:
-    if not isinstance(learner, BaseEstimator):
+    if not isinstance(learner, EstimatorLike):
         return "to be a subclass of sklearn.base.BaseEstimator"
     methods = ["fit(self, X, y)", "predict(self, X)"]
     if can_export(learner):

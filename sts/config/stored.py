@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sklearn.base import BaseEstimator
-
 from sts.config.objects import build_group, reading_settings
 from sts.config.spec import spec_from_settings
 from sts.errors import ConfigError, DataError
+from sts.estimator import EstimatorLike
 from sts.features.feature_set import FeatureSet
 from sts.kinds import find_class
 from sts.runner import RunRecord, RunSpec
@@ -31,7 +30,7 @@ def rebuild_spec(record: RunRecord) -> RunSpec:
         raise ConfigError(f"{record.name} was not made from a config, so it cannot be rebuilt.")
     for target in _targets(settings):
         # A run's folder may come from anywhere, and Hydra would call whatever it names.
-        find_class(target, BaseEstimator, record.name)
+        find_class(target, EstimatorLike, record.name)
     try:
         spec = spec_from_settings(settings, _features(record))
     except KeyError as error:

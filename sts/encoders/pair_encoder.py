@@ -25,8 +25,8 @@ _CACHE_BYTES = 128 << 20
 _PAIRS_PER_WRITE = 500
 
 
-class Reading(NamedTuple):
-    """Holds what a cross-encoder makes of one pair.
+class PairOutput(NamedTuple):
+    """Holds a cross-encoder's output for one pair.
 
     Attributes:
         logits: A row for each order of the two texts, and a column for each label.
@@ -61,13 +61,13 @@ class PairEncoder:
             self._transformer = Transformer(self._choice, classifies=True)
         return self._transformer
 
-    def read(self, pairs: Sequence[Texts]) -> list[Reading]:
-        """Return the reading of each pair, without storing any on disk."""
+    def read(self, pairs: Sequence[Texts]) -> list[PairOutput]:
+        """Return the network's output for each pair, without storing any on disk."""
         with self._lock:
             packed = self._cache.get_many([_ordered(pair) for pair in pairs])
         count = 2 * len(self.labels)
         return [
-            Reading(
+            PairOutput(
                 np.frombuffer(blob, _LOGIT, count).reshape(2, -1),
                 np.frombuffer(blob, _STATE, offset=count * _LOGIT.itemsize),
             )
@@ -75,7 +75,7 @@ class PairEncoder:
         ]
 
     def keep(self, pairs: Sequence[Texts]) -> None:
-        """Store the pairs' readings on disk, for every fold and later run."""
+        """Store the pairs' outputs on disk, for every fold and later run."""
         missing = []
         for chunk in chunked(sorted(set(map(_ordered, pairs))), _PAIRS_PER_WRITE):
             missing += sorted(set(chunk) - set(self._stored(chunk)))
@@ -103,13 +103,13 @@ class PairEncoder:
 
     def _run(self, pairs: list[Texts]) -> dict[Texts, bytes]:
         both_orders = [order for a, b in pairs for order in ((a, b), (b, a))]
-        transformer, readings = self.prepare(), {}
+        transformer, outputs = self.prepare(), {}
         for position, _, (logits, last, middle) in transformer.run(both_orders):
             if logits is None or logits.shape != (len(self.labels),):
                 raise ResourceError(f"The model {transformer.name} does not score pairs.")
-            readings[position] = Reading(logits, _pooled(last, middle))
+            outputs[position] = PairOutput(logits, _pooled(last, middle))
         transformer.report_cuts("pairs", inputs_each=2)
-        return {pair: _pack(readings[2 * n], readings[2 * n + 1]) for n, pair in enumerate(pairs)}
+        return {pair: _pack(outputs[2 * n], outputs[2 * n + 1]) for n, pair in enumerate(pairs)}
 
 
 @lru_cache(maxsize=4)
@@ -122,7 +122,7 @@ def _ordered(pair: Texts) -> Texts:
     return min(pair), max(pair)
 
 
-def _pack(forward: Reading, backward: Reading) -> bytes:
+def _pack(forward: PairOutput, backward: PairOutput) -> bytes:
     states = (forward.states + backward.states) / 2
     logits = np.array([forward.logits, backward.logits], _LOGIT)
     return logits.tobytes() + states.astype(_STATE).tobytes()

@@ -1,5 +1,6 @@
 """Computes feature groups for many pairs: each distinct pair once, unless it is cached."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ import numpy as np
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
 from sts.features.chunks import choose_executor, map_chunks
-from sts.features.group import FeatureGroup, check_values
+from sts.features.group import FeatureGroup, compute_groups
 from sts.features.identity import group_identity, ignoring_own_changes
 from sts.parallel.cluster import Cluster, current_cluster
 from sts.parallel.executor import Executor, InProcess
@@ -19,16 +20,8 @@ from sts.storage.blobs import BlobStore
 from sts.storage.digests import json_sha256, text_key
 from sts.text.frozen.normalise import normalise
 from sts.text.parsing import parse_texts, unparsed
-from sts.text.sentence import SentencePair, analyse
 
 _STORED_TYPE = "<f8"
-
-
-def compute_groups(groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]) -> dict[str, Floats]:
-    """Return each prepared group's values for a chunk of pairs, computed here and not cached."""
-    distinct, positions = distinct_pairs(pairs)
-    sentences = analyse(distinct, parse=any(group.needs_parse for group in groups.values()))
-    return {name: _compute(name, group, sentences)[positions] for name, group in groups.items()}
 
 
 def distinct_pairs(pairs: Iterable[Pair]) -> tuple[list[Pair], Ints]:
@@ -95,7 +88,7 @@ class Extractor:
                 executor=executor,
                 description="Encoding pairs" if threaded else "Extracting features",
             ):
-                for name, (rows, block) in results.items():
+                for name, rows, block in results:
                     values[name][rows] = block
                     if caches:  # Chunk by chunk, so that a killed run keeps what it finished.
                         caches[name].write([distinct[row] for row in rows], block)
@@ -167,16 +160,13 @@ def _parse(texts: list[str]) -> None:
 
 def _compute_tasks(
     groups: Mapping[str, FeatureGroup], tasks: list[_Task]
-) -> dict[str, tuple[list[int], Floats]]:
-    """Return, for each group, the rows that it lacked and their values."""
-    parse = any(_needs_parse(groups, task) for task in tasks)
-    analysed = list(zip(tasks, analyse([task.pair for task in tasks], parse=parse), strict=True))
-    results = {}
-    for name, group in groups.items():
-        if own := {task.row: sentences for task, sentences in analysed if name in task.groups}:
-            results[name] = list(own), _compute(name, group, list(own.values()))
-    return results
-
-
-def _compute(name: str, group: FeatureGroup, pairs: Sequence[SentencePair]) -> Floats:
-    return check_values(name, group, [(a.raw, b.raw) for a, b in pairs], group.compute(pairs))
+) -> list[tuple[str, list[int], Floats]]:
+    """Return the missing values as blocks, each with its group's name and its rows."""
+    batches = defaultdict[tuple[str, ...], dict[int, Pair]](dict)
+    for task in tasks:
+        batches[task.groups][task.row] = task.pair
+    blocks = []
+    for names, pairs in batches.items():
+        values = compute_groups({name: groups[name] for name in names}, list(pairs.values()))
+        blocks += [(name, list(pairs), block) for name, block in values.items()]
+    return blocks

@@ -8,15 +8,20 @@ from inspect import signature
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.base import clone
 
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
 from sts.errors import ConfigError
 from sts.features.chunks import CHUNK_SIZE
-from sts.features.extraction import Extractor, compute_groups
-from sts.features.group import FeatureGroup, check_values, group_resources, stemmer_resources
-from sts.features.passages import Passage, Reading, passages_of, read_in_passages, trigram_vectors
+from sts.features.extraction import Extractor, distinct_pairs
+from sts.features.group import (
+    FeatureGroup,
+    check_values,
+    compute_groups,
+    group_resources,
+    stemmer_resources,
+)
+from sts.features.passages import Passage, SplitPairs, passages_of, split_pairs, trigram_vectors
 from sts.parallel.executor import InProcess, chunked
 from sts.text.frozen.respelling import respell, respelling_resources
 from sts.validation import check_integer
@@ -28,22 +33,22 @@ _SHORTEST_PASSAGE = 16
 class Extracted:
     """Holds pairs with the values of the groups that learn nothing, which every fold can share.
 
-    The `blocks` have a row for each pair of the `reading`, and so several for a long pair.
+    The `blocks` have a row for each of `split.pairs`, and so several for a long pair.
     """
 
     pairs: Sequence[Pair]
     blocks: Mapping[str, Floats]
-    reading: Reading
+    split: SplitPairs
 
     def take(self, rows: Ints) -> "Extracted":
-        reading, read_rows = self.reading.take(rows)
+        split, read_rows = self.split.take(rows)
         blocks = {name: block[read_rows] for name, block in self.blocks.items()}
-        return Extracted([self.pairs[row] for row in rows], blocks, reading)
+        return Extracted([self.pairs[row] for row in rows], blocks, split)
 
     def followed_by(self, other: "Extracted") -> "Extracted":
         blocks = {name: np.vstack([own, other.blocks[name]]) for name, own in self.blocks.items()}
-        reading = self.reading.followed_by(other.reading)
-        return Extracted([*self.pairs, *other.pairs], blocks, reading)
+        split = self.split.followed_by(other.split)
+        return Extracted([*self.pairs, *other.pairs], blocks, split)
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class FeatureSet:
 
     @classmethod
     def like(cls, other: "FeatureSet", **changes: Any) -> Self:
-        """Return one of this class with the attributes of `other`, but for the `changes`."""
+        """Return a copy of `other` that is an instance of this class, with `changes` applied."""
         return cls(
             **{each.name: getattr(other, each.name) for each in fields(FeatureSet)} | changes
         )
@@ -121,8 +126,8 @@ class FeatureSet:
         """Return the first group that offers `sentence_vectors`, or `align`; None without one."""
         return next((each for each in self.groups.values() if getattr(each, ability, False)), None)
 
-    def _split(self, pairs: Sequence[Pair]) -> Reading:
-        return read_in_passages(pairs, self.passage_length, self.sentence_vectors)
+    def _split(self, pairs: Sequence[Pair]) -> SplitPairs:
+        return split_pairs(pairs, self.passage_length, self.sentence_vectors)
 
     def _respelled(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
         return list(map(respell, pairs)) if self.respell else pairs
@@ -156,27 +161,26 @@ class FeatureSet:
     def extract(self, pairs: Sequence[Pair], extractor: Extractor) -> Extracted:
         """Compute what needs no labels, and so is the same in every fold."""
         ready = {name: group for name, group in self.groups.items() if not group.learns}
-        reading = self._split(pairs)
-        read = self._respelled(reading.pairs)
+        split = self._split(pairs)
+        read = self._respelled(split.pairs)
         for name, group in self.groups.items():
             if group.learns and extractor.cache:
                 group.precompute(read)
             elif group.learns and group.uses_threads and group.__sklearn_is_fitted__():
                 # Chunk by chunk beside the others, with which it may share a forward pass.
                 ready[name] = group
-        return Extracted(pairs, extractor.extract(ready, read), reading)
+        return Extracted(pairs, extractor.extract(ready, read), split)
 
-    def extract_here(self, pairs: Sequence[Pair]) -> Extracted:
-        """Compute every fitted and prepared group for a chunk of pairs, without a cache."""
-        reading = self._split(pairs)
-        chunks = list(chunked(reading.pairs, CHUNK_SIZE)) or [[]]
-        values = [compute_groups(self.groups, self._respelled(chunk)) for chunk in chunks]
-        blocks = {name: np.vstack([each[name] for each in values]) for name in self.groups}
-        return Extracted(pairs, blocks, reading)
-
-    def compute(self, pairs: Sequence[Pair]) -> Floats:
-        """Return the table of one chunk of pairs, from groups that are fitted and prepared."""
-        return self.table(self.extract_here(pairs))
+    def extract_chunk(self, pairs: Sequence[Pair]) -> Extracted:
+        """Compute every fitted and prepared group for one chunk, in this process and uncached."""
+        split = self._split(pairs)
+        distinct, positions = distinct_pairs(self._respelled(split.pairs))
+        # Short pairs make one batch. Long ones can have too many passages to hold at once.
+        batches = [compute_groups(self.groups, each) for each in chunked(distinct, CHUNK_SIZE)]
+        blocks = {
+            name: np.vstack([batch[name] for batch in batches])[positions] for name in self.groups
+        }
+        return Extracted(pairs, blocks, split)
 
     def fit_table(
         self, extracted: Extracted, gold: Floats, fold_groups: Ints, **offered: Any
@@ -186,9 +190,11 @@ class FeatureSet:
         Each group gets those of the `offered` arguments that its `fit_held_out` names. It learns
         from the passages of a long pair, which all have that pair's label and fold group.
         """
+        from sklearn.base import clone
+
         groups, blocks = dict(self.groups), dict(extracted.blocks)
-        given = offered["as_written"] = extracted.reading.pairs
-        read, rows = self._respelled(given) if self.learns else given, extracted.reading.owners
+        given = offered["as_written"] = extracted.split.pairs
+        read, rows = self._respelled(given) if self.learns else given, extracted.split.owners
         if "collections" in offered:
             offered["collections"] = offered["collections"][rows]
         for name in [name for name, group in groups.items() if group.learns]:
@@ -203,13 +209,13 @@ class FeatureSet:
 
     def table(self, extracted: Extracted) -> Floats:
         """Return a row for each pair, with the values of `columns`. A long pair's are means."""
-        return extracted.reading.merge(self.passage_table(extracted))
+        return extracted.split.merge(self.passage_table(extracted))
 
     def passage_table(self, extracted: Extracted) -> Floats:
         """Return a row for each short pair, and one for each passage of a long pair."""
         blocks = dict(extracted.blocks)
         learned = {name: g for name, g in self.groups.items() if g.learns and name not in blocks}
         if learned:
-            read = self._respelled(extracted.reading.pairs)
+            read = self._respelled(extracted.split.pairs)
             blocks |= Extractor(cache=False, executor=InProcess()).extract(learned, read)
         return np.column_stack([blocks[name][:, position] for name, position, _ in self._layout])

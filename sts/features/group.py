@@ -1,25 +1,26 @@
 """Defines the contract that every feature group keeps, and checks its values against it."""
 
 import math
-from collections.abc import Sequence
-from importlib import metadata
+from collections.abc import Mapping, Sequence
+from importlib import import_module, metadata
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from sts.arrays import Floats, Ints, State
 from sts.data.pairs import Pair
 from sts.errors import StsError
+from sts.estimator import Estimator
 from sts.text.parsing import parser_resources
 from sts.text.sentence import Sentence, SentencePair, analyse
+from sts.validation import check_choice
 
 # How far outside its range rounding may take a value, in single precision too.
 _ROUNDING = 1e-5
 
 
-class FeatureGroup(TransformerMixin, BaseEstimator):
+class FeatureGroup(Estimator):
     """Turns sentence pairs into named columns.
 
     Every value is finite, the same when the two sentences swap places, and independent of the
@@ -48,6 +49,8 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
     learns: ClassVar[bool] = False
     # Raising this discards cached values after a fix, while saved models and studies stay valid.
     _cache_version: ClassVar[int] = 0
+    # `clone` copies an attribute of this name.
+    _sklearn_output_config: Mapping[str, str] = {}
 
     def columns(self) -> Sequence[str]:
         """Return the names of the columns."""
@@ -128,8 +131,21 @@ class FeatureGroup(TransformerMixin, BaseEstimator):
             An array with a row for each pair and a value for each column.
         """
         self.prepare()
-        values = self.compute(analyse(pairs, parse=self.needs_parse))
-        return check_values(type(self).__name__, self, pairs, values)
+        name = type(self).__name__
+        values = compute_groups({name: self}, pairs)[name]
+        library = self._sklearn_output_config.get("transform", "default")
+        return values if library == "default" else _as_frame(values, self.columns(), library)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Make `transform` return an array (`default`), or a `pandas` or `polars` frame."""
+        if transform is not None:
+            check_choice("transform", transform, ("default", "pandas", "polars"))
+            self._sklearn_output_config = {"transform": transform}
+        return self
+
+    def fit_transform(self, pairs: Sequence[Pair], gold: Floats | None = None) -> Floats:
+        """Call `fit`, and then `transform` on the same pairs."""
+        return (self.fit(pairs) if gold is None else self.fit(pairs, gold)).transform(pairs)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:
         """Return the names of the columns, as scikit-learn asks for them."""
@@ -178,6 +194,18 @@ class SimilarityGroup(FeatureGroup):
         return values
 
 
+def compute_groups(groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]) -> dict[str, Floats]:
+    """Analyse a batch of pairs once, and return each prepared group's checked values for it.
+
+    Scoring, training and `FeatureGroup.transform` all compute a group through this function.
+    """
+    sentences = analyse(pairs, parse=any(group.needs_parse for group in groups.values()))
+    return {
+        name: check_values(name, group, pairs, group.compute(sentences))
+        for name, group in groups.items()
+    }
+
+
 def group_resources(group: FeatureGroup) -> dict[str, str]:
     """Return the checksums of the group's own resources, and of the parser if it needs one."""
     return group.resources() | (parser_resources() if group.needs_parse else {})
@@ -191,7 +219,7 @@ def stemmer_resources() -> dict[str, str]:
 def check_values(
     name: str, group: FeatureGroup, pairs: Sequence[Pair], values: ArrayLike
 ) -> Floats:
-    """Return what the group called `name` gave for the pairs, if it keeps the contract."""
+    """Return a group's values as a table, or raise an error for a wrong shape or value."""
     columns, (low, high) = group.columns(), group.value_range
     if not len(pairs):
         return np.empty((0, len(columns)))
@@ -208,6 +236,10 @@ def check_values(
             f"{wanted}."
         )
     return table.clip(low, high)
+
+
+def _as_frame(values: Floats, columns: Sequence[str], library: str) -> Any:
+    return import_module(library).DataFrame(dict(zip(columns, values.T, strict=True)))
 
 
 def _as_array(name: str, values: ArrayLike) -> Floats:

@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 256
 
 
 class Passage(NamedTuple):
-    """Holds a part of the first text (`side` 0) or the second (1), and the closest in the other."""
+    """Holds a part of one text (`side` 0 or 1), and the closest part of the other text."""
 
     side: int
     text: str
@@ -33,8 +33,8 @@ class Passage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Holds what the feature groups read in place of some pairs.
+class SplitPairs:
+    """Holds pairs in the form that feature groups get: each long pair is split into passages.
 
     Attributes:
         pairs: Each short pair, and the passages of each long one with their counterparts.
@@ -56,15 +56,15 @@ class Reading:
         """Tell whether any pair was too long to be read whole."""
         return len(self.pairs) > len(self.sizes)
 
-    def take(self, rows: Ints) -> tuple["Reading", Ints]:
-        """Return the reading of some original pairs, and where its pairs are in this one."""
+    def take(self, rows: Ints) -> tuple["SplitPairs", Ints]:
+        """Select some of the original pairs. Also return the positions of their passages."""
         sizes = self.sizes[rows]
         own = np.repeat(self.sizes.cumsum()[rows] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
-        return Reading([self.pairs[row] for row in own], self.shares[own], sizes), own
+        return SplitPairs([self.pairs[row] for row in own], self.shares[own], sizes), own
 
-    def followed_by(self, other: "Reading") -> "Reading":
+    def followed_by(self, other: "SplitPairs") -> "SplitPairs":
         shares, sizes = np.append(self.shares, other.shares), np.append(self.sizes, other.sizes)
-        return Reading([*self.pairs, *other.pairs], shares, sizes)
+        return SplitPairs([*self.pairs, *other.pairs], shares, sizes)
 
     def merge(self, values: Floats) -> Floats:
         """Return a row for each of the original pairs, from a row for each of `pairs`."""
@@ -73,17 +73,17 @@ class Reading:
         return np.add.reduceat((values.T * self.shares).T, self.sizes.cumsum() - self.sizes)
 
 
-def read_in_passages(pairs: Sequence[Pair], most: int | None, vectorise: Vectorise) -> Reading:
+def split_pairs(pairs: Sequence[Pair], most: int | None, vectorise: Vectorise) -> SplitPairs:
     """Split the pairs that have a text of more than `most` pieces, or none if that is None."""
     split = (passages_of(pair, most, vectorise) for pair in pairs if most)
     if not (long := {row: passages for row, passages in enumerate(split) if passages}):
-        return Reading(pairs, np.ones(len(pairs)), np.ones(len(pairs), dtype=int))
+        return SplitPairs(pairs, np.ones(len(pairs)), np.ones(len(pairs), dtype=int))
     # In an order that is the same when the texts swap places, so that sums round alike.
     parts = [
         sorted(long.get(row, [Passage(0, *pair, 1.0)]), key=lambda each: each[1:])
         for row, pair in enumerate(pairs)
     ]
-    return Reading(
+    return SplitPairs(
         [(each.text, each.counterpart) for own in parts for each in own],
         np.array([each.share for own in parts for each in own]),
         np.array(list(map(len, parts))),

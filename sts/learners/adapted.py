@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from sts.arrays import Floats, Ints, State
@@ -59,6 +58,8 @@ class AdaptedRegressor(Learner):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to the table `X` and the scores `y`. Rows with equal `groups` stay in one fold."""
+        from sklearn.base import clone
+
         table, target = self._training_table(X, y)
         self.base_ = LinearRegressor() if self.base is None else clone(self.base)
         self.base_.fit(table, target)

@@ -35,7 +35,7 @@ def import_lightgbm() -> Any:
 
 
 @dataclass(frozen=True)
-class Forest:
+class BoostedTrees:
     """A forest holds the nodes of all its trees in flat arrays.
 
     A row goes to a node's `left` child, or to the node after that if it is above the threshold. A
@@ -117,7 +117,7 @@ class BoostedRegressor(Learner):
     n_jobs: int | None = -1
     random_state: int | None = 0
 
-    _stored: ClassVar = {"forest_": Forest}
+    _stored: ClassVar = {"forest_": BoostedTrees}
 
     def check_settings(self) -> None:
         """Raise a `ConfigError` for a wrong argument, and check that LightGBM can be loaded."""
@@ -139,7 +139,7 @@ class BoostedRegressor(Learner):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the feature table `X` and the scores `y`, and return this learner."""
         trees = self._train(*self._training_table(X, y)).dump_model()["tree_info"]
-        self.forest_ = Forest.from_dump([tree["tree_structure"] for tree in trees])
+        self.forest_ = BoostedTrees.from_dump([tree["tree_structure"] for tree in trees])
         return self
 
     def _predict(self, table: Floats) -> Floats:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 
 from sts.arrays import Floats
 from sts.learners.base import Learner
@@ -49,6 +48,8 @@ class EnsembleRegressor(Learner):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the feature table `X` and the scores `y`, and return this learner."""
+        from sklearn.base import clone
+
         table, target = self._training_table(X, y)
         svr = self.svr or SupportVectorRegressor(
             C=1.0, gamma=0.05, epsilon=0.05, relative_gamma=True

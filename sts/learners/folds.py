@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from sts.arrays import Floats, Ints, Mask
 from sts.errors import ConfigError, DataError
@@ -56,4 +55,6 @@ def inner_folds(table: Floats, groups: ArrayLike | None, n_folds: int, seed: int
 
 def seed_of(random_state: object) -> int:
     """Return an integer seed for anything that scikit-learn takes as a `random_state`."""
+    from sklearn.utils import check_random_state
+
     return int(check_random_state(random_state).randint(2**31 - 1))

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.frozen import FrozenEstimator
 
 from sts.arrays import State
 from sts.errors import ConfigError, FormatError
+from sts.estimator import EstimatorLike
 from sts.kinds import find_class, kind_of, register
 
 Class = TypeVar("Class", bound=type)
@@ -61,10 +60,12 @@ def restore_learner(state: State) -> Any:
 
 
 def _describe(learner: Any) -> State:
-    if isinstance(learner, FrozenEstimator):
-        return {"frozen": export_learner(learner.estimator)}
     kind = kind_of(type(learner))
     if kind is None:
+        from sklearn.frozen import FrozenEstimator
+
+        if isinstance(learner, FrozenEstimator):
+            return {"frozen": export_learner(learner.estimator)}
         raise ConfigError(
             f"{type(learner).__name__} cannot be saved. Give it fitted_state() and "
             "load_fitted_state(), and decorate it with sts.learners.state.storable."
@@ -77,9 +78,11 @@ def _describe(learner: Any) -> State:
 
 def _construct(description: State) -> Any:
     if "frozen" in description:
+        from sklearn.frozen import FrozenEstimator
+
         return FrozenEstimator(restore_learner(description["frozen"]))
     parts = {name: _construct(part) for name, part in description["parts"].items()}
-    cls = find_class(description["kind"], BaseEstimator, "The stored model")
+    cls: Any = find_class(description["kind"], EstimatorLike, "The stored model")
     return cls(**description["arguments"], **parts)
 
 

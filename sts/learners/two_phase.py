@@ -3,11 +3,10 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
 
 from sts.arrays import Floats, Ints, Mask, State
 from sts.errors import ConfigError
@@ -46,7 +45,7 @@ class _PhaseTwo:
 
 
 @dataclass(eq=False, repr=False)
-class TwoPhaseRegressor(TransformerMixin, Learner):
+class TwoPhaseRegressor(Learner):
     """Fit an SVR to each subset of the columns, and then one SVR to their predictions.
 
     Args:
@@ -168,6 +167,10 @@ class TwoPhaseRegressor(TransformerMixin, Learner):
         )
         self._expand_phase_two()
         return self
+
+    def fit_transform(self, X: ArrayLike, y: ArrayLike, **fit_params: Any) -> Floats:
+        """Call `fit`, and then `transform` on the same table."""
+        return self.fit(X, y, **fit_params).transform(X)
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return phase one's predictions for `X` on the target's scale, a column a subset."""

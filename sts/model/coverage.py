@@ -7,7 +7,7 @@ speak of it, so that whatever else the answer says costs nothing.
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, groupby
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from sts.arrays import Floats
 from sts.data.pairs import Pair
 from sts.features.feature_set import FeatureSet
 from sts.model.alignment import align_words
-from sts.model.explanation import Alignment
+from sts.model.explanation import Alignment, Claim
 from sts.text.frozen.frequencies import information
 from sts.text.frozen.passages import split_sentences
 from sts.text.frozen.words import split_words
@@ -46,27 +46,6 @@ _MOST_IF_CONTRADICTED = 0.4
 _LEFT_BY_DISORDER = (0.3, 0.6), (1.0, 0.4)
 # Half of all guesses are right, so the reasons count for more than the yes or no.
 _SHARE_OF_YES_NO = 0.25
-
-
-@dataclass(frozen=True)
-class Claim:
-    """Tells how far an answer states one clause of the reference.
-
-    Attributes:
-        text: The clause.
-        evidence: The clauses of the answer that speak of it.
-        share: Its share of the reference, by how much its words tell.
-        coverage: How much of it the answer states, from 0 to 1.
-        missing: Its words and phrases that have no match in the answer.
-        contradictions: What speaks against it, such as `not` or `rises / falls`.
-    """
-
-    text: str
-    evidence: str
-    share: float
-    coverage: float
-    missing: list[str]
-    contradictions: list[str]
 
 
 class _Evidence(NamedTuple):

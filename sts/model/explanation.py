@@ -3,16 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from math import comb
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair, Scale
 from sts.model.lookup import edition_note
-
-if TYPE_CHECKING:
-    from sts.model.coverage import Claim
 
 Predict = Callable[[Floats], Floats]
 
@@ -127,6 +124,27 @@ class MatchedPassage:
     score: float
 
 
+@dataclass(frozen=True)
+class Claim:
+    """Tells how far an answer states one clause of the reference.
+
+    Attributes:
+        text: The clause.
+        evidence: The clauses of the answer that speak of it.
+        share: Its share of the reference, by how much its words tell.
+        coverage: How much of it the answer states, from 0 to 1.
+        missing: Its words and phrases that have no match in the answer.
+        contradictions: What speaks against it, such as `not` or `rises / falls`.
+    """
+
+    text: str
+    evidence: str
+    share: float
+    coverage: float
+    missing: list[str]
+    contradictions: list[str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
     """Shows why two texts got their score.
@@ -169,7 +187,7 @@ class Explanation:
     start_edition: str | None = None
     passages: list[MatchedPassage] = field(default_factory=list)
     coverage: float | None = None
-    claims: list["Claim"] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         """Return the attributes as nested dictionaries and lists, ready for `json.dumps`."""

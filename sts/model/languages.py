@@ -1,9 +1,7 @@
-"""Warns once when an English model is given texts in another language."""
+"""Warns when an English model is given texts in another language."""
 
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 
 from sts.model import MULTILINGUAL_MODEL
 from sts.model.inputs import GivenPair
@@ -11,35 +9,24 @@ from sts.text.language import is_other_language
 
 log = logging.getLogger(__name__)
 
-_is_checked = ContextVar("is_checked", default=False)
-
-
-def with_language_check(pairs: Iterable[GivenPair], edition: str | None) -> Iterable[GivenPair]:
-    """Pass pairs on to a model of this edition, and warn after the last if some do not suit it."""
-    return _checked(pairs, edition) if is_english(edition) and not _is_checked.get() else pairs
-
-
-@contextmanager
-def language_checked(texts: Iterable[str], edition: str | None) -> Iterator[None]:
-    """Warn now about the texts, and not again for each batch of them that the block scores."""
-    if is_english(edition) and not _is_checked.get():
-        _warn(sum(map(is_other_language, texts)), "text(s) are not in English", edition)
-    token = _is_checked.set(True)
-    try:
-        yield
-    finally:
-        _is_checked.reset(token)
-
 
 def is_english(edition: str | None) -> bool:
-    """Tell whether it is known to be. A model that a run has made may serve any language."""
+    """Tell whether a model is known to be for English. One from a run may serve any language."""
     return edition is not None and edition.partition("@")[0] != MULTILINGUAL_MODEL
 
 
-def _checked(pairs: Iterable[GivenPair], edition: str | None) -> Iterator[GivenPair]:
-    count = 0
+def check_language(texts: Iterable[str], edition: str | None) -> None:
+    """Warn once if the edition is English and some of the texts are not."""
+    if is_english(edition):
+        count = sum(map(is_other_language, texts))
+        _warn(count, "text(s) are not in English", edition)
+
+
+def with_language_check(pairs: Iterable[GivenPair], edition: str | None) -> Iterator[GivenPair]:
+    """Yield the pairs, and then warn once if the edition is English and some of them are not."""
+    count, applies = 0, is_english(edition)
     for first, second in pairs:
-        count += is_other_language(first or "") or is_other_language(second or "")
+        count += applies and (is_other_language(first or "") or is_other_language(second or ""))
         yield first, second
     _warn(count, "pair(s) have a text that is not in English", edition)
 

@@ -5,18 +5,23 @@ import logging
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from sts.errors import ConfigError
 from sts.model import MANIFEST, READY_FOLDER, READY_MODELS, editions
 
-if TYPE_CHECKING:
-    from sts.model.explanation import Explanation
-    from sts.model.model import Model
-
 log = logging.getLogger(__name__)
 
 _LEAST_LIMIT = 10_000
+
+
+class HasEdition(Protocol):
+    """Matches a model or an explanation, which both name the ready model behind their scores."""
+
+    @property
+    def edition(self) -> str | None: ...
+    @property
+    def start_edition(self) -> str | None: ...
 
 
 def is_uri(reference: str | Path) -> bool:
@@ -54,7 +59,7 @@ def edition_in(folder: Path) -> str | None:
     return folder.name if folder.parent == READY_FOLDER.resolve() else None
 
 
-def edition_note(source: "Model | Explanation") -> str:
+def edition_note(source: HasEdition) -> str:
     """Return a sentence that says which ready model is behind the scores, or else nothing."""
     if source.edition:
         return f"The model is {source.edition}."

@@ -1,32 +1,29 @@
 """A model joins features, a learner and a scale, which together turn two texts into a score."""
 
 import logging
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, Self, overload
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from sts.arrays import Floats, State
-from sts.data.pairs import UNIT_SCALE, Pair, Scale
-from sts.errors import ConfigError, StsError
-from sts.features.chunks import choose_executor, map_chunks
-from sts.features.extraction import distinct_pairs
+from sts.data.pairs import Pair, Scale
+from sts.errors import ConfigError
 from sts.features.feature_set import Extracted, FeatureSet
 from sts.features.identity import code_digest, group_identity
 from sts.kinds import with_dotted_names, with_kinds
-from sts.learners import PassThroughRegressor
 from sts.learners.state import export_learner, restore_learner
 from sts.model.calibration import Calibration, conformal_quantile
-from sts.model.explanation import Explanation, shapley_values
-from sts.model.inputs import GivenPair, checked_pairs, complete, pairs_from_arguments
-from sts.model.languages import language_checked, with_language_check
+from sts.model.explanation import Explanation
+from sts.model.inputs import GivenPair, checked_pairs, checked_texts, pairs_from_arguments
+from sts.model.languages import check_language, with_language_check
 from sts.model.lookup import edition_in
+from sts.model.matrix import score_matrix, with_labels
+from sts.model.scoring import Scorer
 from sts.model.storage import (
     export_features,
     read_state,
@@ -36,14 +33,11 @@ from sts.model.storage import (
 )
 from sts.model.verdicts import Verdict, checked_threshold, same_flags, verdicts
 from sts.parallel.cluster import on_cluster
-from sts.text.frozen.normalise import normalise
 from sts.validation import invalid
 
 log = logging.getLogger(__name__)
 
-IDENTICAL, EMPTY, MISSING = "identical texts", "empty text", "missing text"
 _FIRST_READY_MODELS = ("fast", "best", "basic")
-_Measure = Callable[[list[Pair]], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +61,11 @@ class Model:
         edition: The edition of a ready model, such as `fast@1`, or None for any other model.
         calibration: How those errors vary with the score. Without it, or with other `residuals`
             than its own, all intervals are equally wide.
+        checks_language: Whether an English model warns about texts in another language.
     """
 
     features: FeatureSet
-    learner: BaseEstimator
+    learner: Any
     scale: Scale
     threshold: float | None = None
     max_characters: int = 10_000
@@ -79,6 +74,7 @@ class Model:
     residuals: Floats | None = None
     edition: str | None = None
     calibration: Calibration | None = None
+    checks_language: bool = field(default=True, kw_only=True)
 
     def __post_init__(self) -> None:
         own, given = self.calibration, self.residuals
@@ -117,13 +113,8 @@ class Model:
                 text is longer than `max_characters`.
         """
         given = self._given(pairs)
-        rows, whole = complete(given)
-        distinct, positions = distinct_pairs(whole)
-        scores = np.full(len(given), np.nan)
         with on_cluster(cluster):
-            found = self._stream(self._similarities, distinct, len(distinct), workers)
-            scores[rows] = np.fromiter(found, float)[positions]
-        return scores
+            return self._scorer.predict(given, workers)
 
     def matrix(
         self, first: Any, second: Any = None, *, workers: int = -1, cluster: str | None = None
@@ -143,10 +134,13 @@ class Model:
         Raises:
             DataError: If they are not lists of texts, or a text is longer than `max_characters`.
         """
-        from sts.model.matrix import score_matrix
-
+        rows = checked_texts(first, self.max_characters)
+        columns = None if second is None else checked_texts(second, self.max_characters)
+        if self.checks_language:
+            check_language(filter(None, chain(rows, columns or ())), self._ready_edition)
         with on_cluster(cluster):
-            return score_matrix(self, first, second, workers)
+            scores = score_matrix(self._scorer, rows, columns, workers)
+        return with_labels(scores, first, first if second is None else second)
 
     def coverage(
         self, pairs: Iterable[Any], *, workers: int = -1, cluster: str | None = None
@@ -169,7 +163,8 @@ class Model:
         """
         given = self._given(pairs)
         with on_cluster(cluster):
-            return np.fromiter(self._stream(self._coverages, given, len(given), workers), float)
+            found = self._scorer.stream(given, len(given), workers, coverage=True)
+            return np.fromiter(found, float)
 
     def verdict(
         self,
@@ -202,7 +197,7 @@ class Model:
         threshold = checked_threshold(self, threshold)
         given = self._given(pairs)
         with on_cluster(cluster):
-            scores = self._stream(self._similarities, given, len(given), workers)
+            scores = self._scorer.stream(given, len(given), workers)
             scored = list(zip(given, scores, strict=True))
             flags = same_flags(self, scored, len(given), threshold, workers)
             return list(verdicts(self, scored, flags, threshold))
@@ -221,11 +216,9 @@ class Model:
         Returns:
             An iterator over the scores that `predict` would give.
         """
-        if coverage:
-            return self._stream(
-                self._coverages, checked_pairs(pairs, self.max_characters), count, workers
-            )
-        return self._stream(self._similarities, self._checked(pairs), count, workers)
+        # Coverage is streamed beside the scores, which already warn about the language.
+        given = checked_pairs(pairs, self.max_characters) if coverage else self._checked(pairs)
+        return self._scorer.stream(given, count, workers, coverage=coverage)
 
     def interval(self, scores: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
         """Return bounds around scores that are likely to hold the scores that people would give.
@@ -307,32 +300,32 @@ class Model:
 
     def score_table(self, pairs: Sequence[Pair], table: Floats) -> Floats:
         """Return the scores of `pairs`, given the `table` of their features."""
-        return self._with_rules(pairs, self._unclipped(table))
+        return self._scorer.score_table(pairs, table)
 
     def score_extracted(self, extracted: Extracted, passage_table: Floats | None = None) -> Floats:
         """Return the scores of extracted pairs, from their `passage_table` if that is at hand."""
-        if passage_table is None:
-            passage_table = self.features.passage_table(extracted)
-        reading = extracted.reading
-        scores = self.score_table(reading.pairs, passage_table)
-        return (
-            self._with_rules(extracted.pairs, reading.merge(scores)) if reading.is_split else scores
-        )
+        return self._scorer.score_extracted(extracted, passage_table)
 
-    def _with_rules(self, pairs: Sequence[Pair], unclipped: Floats) -> Floats:
-        scores = np.clip(unclipped, *self.scale)
-        for position, rule in enumerate(self._rules(pairs)):
-            if rule:
-                scores[position] = self.scale.high if rule == IDENTICAL else self.scale.low
-        return scores
+    def with_language_checked(self, texts: Iterable[str]) -> Self:
+        """Warn once about the `texts` in another language, and return a copy that warns no more.
 
-    def checking_language(self, texts: Iterable[str]) -> AbstractContextManager[None]:
-        """Return a block in which `texts` are scored in batches, with one warning for them all."""
-        return language_checked(texts, self.edition or self.start_edition)
+        Use it before scoring the same texts in many batches.
+        """
+        if self.checks_language:
+            check_language(texts, self._ready_edition)
+        return replace(self, checks_language=False)
 
-    def _checked(self, pairs: Any) -> Iterable[GivenPair]:
+    @property
+    def _ready_edition(self) -> str | None:
+        return self.edition or self.start_edition
+
+    @property
+    def _scorer(self) -> Scorer:
+        return Scorer(self.features, self.learner, self.scale)
+
+    def _checked(self, pairs: Any) -> Iterator[GivenPair]:
         given = checked_pairs(pairs, self.max_characters)
-        return with_language_check(given, self.edition or self.start_edition)
+        return with_language_check(given, self._ready_edition) if self.checks_language else given
 
     def _given(self, pairs: Any) -> list[GivenPair]:
         given = list(self._checked(pairs))
@@ -341,94 +334,18 @@ class Model:
         return given
 
     def _explain(self, given: GivenPair, coverage: bool) -> Explanation:
-        from sts.model.alignment import compare_parts
-        from sts.model.coverage import claims_of, total_coverage
+        from sts.model.explaining import explain_pair  # Scores do without its imports.
 
-        pair = given[0] or "", given[1] or ""
-        extracted = self.features.extract_here([pair])
-        table, reading = self.features.table(extracted), extracted.reading
-        score = float(self.score_extracted(extracted)[0])
-        # A measure that is used as it is has no training pairs, and starts from nothing shared.
-        background = np.zeros_like(table) if self.background is None else self.background
-        baseline, contributions = shapley_values(
-            self._unclipped, table[0], background, self.features.column_groups
-        )
-        beyond = score - float(self._unclipped(table)[0])
-        cause = "passages" if reading.is_split else "clipping"
-        bounds = None if self.residuals is None else self.interval(np.array([score]))
-        alignment, passages, differences = compare_parts(
-            self.features, self._shares, self.scale, pair
-        )
-        explanation = Explanation(
-            texts=pair,
-            score=score,
-            scale=self.scale,
-            decision=None if self.threshold is None else score >= self.threshold,
-            baseline=baseline,
-            contributions=dict(sorted(contributions.items(), key=lambda item: -abs(item[1]))),
-            adjustments={self._rules([pair])[0] or cause: beyond} if beyond else {},
-            alignment=alignment,
-            passages=passages,
-            differences=differences,
-            interval=bounds and (bounds[0].item(), bounds[1].item()),
-            edition=self.edition,
-            start_edition=self.start_edition,
-        )
+        found = explain_pair(self._scorer, self.background, given, coverage)
+        found = replace(found, edition=self.edition, start_edition=self.start_edition)
         if None in given:
-            unscored = replace(explanation, score=math.nan, decision=None, interval=None)
-            return replace(unscored, contributions={}, adjustments={MISSING: math.nan})
-        if not coverage:
-            return explanation
-        (claims,) = claims_of(self.features, self._shares, [pair])
-        return replace(explanation, coverage=total_coverage(claims), claims=claims)
-
-    def _stream(
-        self, measure: _Measure, pairs: Iterable[GivenPair], count: int, workers: int
-    ) -> Iterator[float]:
-        groups = self.features.groups
-        executor = choose_executor(groups.values(), count, workers)
-        chunks = map_chunks(
-            partial(_measure_chunk, measure),
-            pairs,
-            count,
-            groups=groups,
-            executor=executor,
-            description="Scoring pairs",
+            return found
+        bounds = None if self.residuals is None else self.interval(np.array([found.score]))
+        return replace(
+            found,
+            decision=None if self.threshold is None else found.score >= self.threshold,
+            interval=bounds and (bounds[0].item(), bounds[1].item()),
         )
-        return (score for scores in chunks for score in scores.tolist())
-
-    def _similarities(self, pairs: list[Pair]) -> Floats:
-        return self.score_extracted(self.features.extract_here(pairs)) if pairs else np.empty(0)
-
-    def _shares(self, pairs: list[Pair]) -> Floats:
-        return self.scale.convert(self._similarities(pairs), to=UNIT_SCALE)
-
-    def _coverages(self, pairs: list[Pair]) -> Floats:
-        from sts.model.coverage import claims_of, total_coverage
-
-        return np.array(list(map(total_coverage, claims_of(self.features, self._shares, pairs))))
-
-    def _unclipped(self, table: Floats) -> Floats:
-        scores = np.asarray(self.learner.predict(table), dtype=float)
-        if not (finite := np.isfinite(scores)).all():
-            learner = type(self.learner).__name__
-            raise StsError(f"The learner {learner} predicted {scores[~finite][0]} for a pair.")
-        if isinstance(self.learner, PassThroughRegressor):
-            return UNIT_SCALE.convert(scores, to=self.scale)
-        return scores
-
-    def _rules(self, pairs: Iterable[Pair]) -> list[str | None]:
-        """Return the rule that settles each pair's score whatever the learner says, if any."""
-        if not all(group.reads_raw_text for group in self.features.groups.values()):
-            pairs = ((normalise(first), normalise(second)) for first, second in pairs)
-        return [IDENTICAL if a == b else None if a and b else EMPTY for a, b in pairs]
-
-
-def _measure_chunk(measure: _Measure, given: Sequence[GivenPair]) -> Floats:
-    values = np.full(len(given), np.nan)
-    rows, pairs = complete(given)
-    values[rows] = measure(pairs)
-    return values
 
 
 def load_model(folder: Path) -> Model:

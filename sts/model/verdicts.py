@@ -10,6 +10,7 @@ from sts.features.chunks import choose_executor, map_chunks
 from sts.features.feature_set import FeatureSet
 from sts.model.inputs import GivenPair
 from sts.model.languages import is_english
+from sts.model.lookup import HasEdition
 from sts.parallel.executor import Item, Result
 from sts.validation import check_number
 from sts.verdict import DIFFERENT, DOUBTFUL, SAME
@@ -37,7 +38,7 @@ class Verdict(NamedTuple):
     similarity: float
 
 
-class Scorer(Protocol):
+class ModelLike(HasEdition, Protocol):
     """Names the attributes of a `Model` that decide its verdicts."""
 
     @property
@@ -46,13 +47,9 @@ class Scorer(Protocol):
     def scale(self) -> Scale: ...
     @property
     def threshold(self) -> float | None: ...
-    @property
-    def edition(self) -> str | None: ...
-    @property
-    def start_edition(self) -> str | None: ...
 
 
-def checked_threshold(model: Scorer, threshold: float | None) -> float:
+def checked_threshold(model: ModelLike, threshold: float | None) -> float:
     """Return the user's threshold, or a yes/no model's own, or four fifths of the scale."""
     low, high = model.scale
     threshold = model.threshold if threshold is None else threshold
@@ -62,7 +59,7 @@ def checked_threshold(model: Scorer, threshold: float | None) -> float:
     return threshold
 
 
-def judge_of(model: Scorer) -> Judge:
+def judge_of(model: ModelLike) -> Judge:
     """Return the judge that suits a model's language, and downloads only if the model does."""
     english = is_english(model.edition or model.start_edition)
     has_network = any(group.uses_threads for group in model.features.groups.values())
@@ -70,7 +67,7 @@ def judge_of(model: Scorer) -> Judge:
 
 
 def same_flags(
-    model: Scorer, scored: Iterable[Scored], count: int, threshold: float, workers: int
+    model: ModelLike, scored: Iterable[Scored], count: int, threshold: float, workers: int
 ) -> Iterator[bool]:
     """Tell for each of `count` scored pairs whether it is `same`. This is the slow part."""
     work = partial(_same_flags, judge_of(model), threshold)
@@ -78,7 +75,7 @@ def same_flags(
 
 
 def verdicts(
-    model: Scorer, scored: Iterable[Scored], flags: Iterable[float], threshold: float
+    model: ModelLike, scored: Iterable[Scored], flags: Iterable[float], threshold: float
 ) -> Iterator[Verdict]:
     """Yield the verdict on each scored pair, given its flag from `same_flags`."""
     judge = judge_of(model)

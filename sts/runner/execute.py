@@ -156,7 +156,7 @@ def _predict_test_sets(
         extracted = data.test_features[name]
         read = model.features.passage_table(extracted)
         scores = model.scale.convert(model.score_extracted(extracted, read), to=pair_set.scale)
-        table = extracted.reading.merge(read)
+        table = extracted.split.merge(read)
         predictions.append(prediction_table(name, pair_set, scores))
         tables.append(pd.DataFrame(table, columns=model.features.columns))
     return pd.concat(predictions, ignore_index=True), pd.concat(tables, ignore_index=True)

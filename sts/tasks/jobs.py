@@ -26,8 +26,7 @@ def start_job(task: str, model: Model, workers: int, *inputs: Rows | None) -> It
     place = [task, [rows.origin for rows in given]]
     sizes = [len(rows.texts) for rows in given]
     content = chain([sizes], *(rows.fields or rows.texts for rows in given))
-    with (
-        model.checking_language(dict.fromkeys(chain.from_iterable(rows.texts for rows in given))),
-        Checkpoint(place, model, None, content) as checkpoint,
-    ):
+    texts = dict.fromkeys(chain.from_iterable(rows.texts for rows in given))
+    model = model.with_language_checked(texts)
+    with Checkpoint(place, model, None, content) as checkpoint:
         yield Job(model, workers, checkpoint)

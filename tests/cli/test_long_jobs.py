@@ -12,6 +12,7 @@ import pytest
 
 import sts
 from sts.features import chunks
+from sts.model.scoring import Scorer
 from tests.parallel.probes import numbered_pairs
 
 SCORE = ("score", "--model", "basic", "--input", "pairs.csv")
@@ -44,8 +45,8 @@ def spy(tmp_path, empty_cache, monkeypatch):
         spy.see(pairs)
         return original(model, pairs, table)
 
-    spy, original = Spy(), sts.Model.score_table
-    monkeypatch.setattr(sts.Model, "score_table", score_table)
+    spy, original = Spy(), Scorer.score_table
+    monkeypatch.setattr(Scorer, "score_table", score_table)
     monkeypatch.setattr(chunks, "CHUNK_SIZE", 10)
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")

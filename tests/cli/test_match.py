@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sts.features import chunks
-from sts.model.model import Model
+from sts.model.scoring import Scorer
 from sts.retrieval import job, neighbours
 from tests.cli.test_dedupe_and_search import records
 from tests.guides import run_guide
@@ -82,7 +82,7 @@ def test_a_broken_job_goes_on_to_the_same_rows(command, monkeypatch, empty_cache
     Path("alike.txt").write_text(
         "\n".join(f"{text} {end}" for text in unrelated(60) for end in "xyz")
     )
-    scored, score, limit = [], Model._similarities, None
+    scored, score, limit = [], Scorer.similarities, None
 
     def spy(model, pairs):
         if len(scored) == limit:
@@ -90,7 +90,7 @@ def test_a_broken_job_goes_on_to_the_same_rows(command, monkeypatch, empty_cache
         scored.extend(pairs)
         return score(model, pairs)
 
-    monkeypatch.setattr(Model, "_similarities", spy)
+    monkeypatch.setattr(Scorer, "similarities", spy)
     arguments = (*arguments.split(), "--output", "-", "--workers", 1)
     unbroken, total = command(*arguments).out, len(scored)
     scored, limit = [], 100

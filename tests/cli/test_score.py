@@ -158,6 +158,7 @@ for command in ("score", "explain", "train"):
 assert "numpy" not in sys.modules
 main(["score", "--model", "basic", "A dog runs.", "The dog ran."])
 heavy = {"mlflow", "hydra", "lightgbm", "spacy", "nltk", "matplotlib", "torch", "jinja2", "numba"}
+heavy |= {"sklearn", "pandas", "scipy.stats", "scipy.linalg"}
 assert not heavy & set(sys.modules), heavy & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -179,7 +179,7 @@ def test_a_third_text_is_not_taken_for_a_model():
 
 
 def test_a_text_past_the_limit_is_refused_before_any_work(model, monkeypatch):
-    monkeypatch.setattr(sts.Model, "_stream", None)
+    monkeypatch.setattr(sts.Model, "_scorer", None)
     for call in (model.predict, model.explain):
         with pytest.raises(DataError, match="Pair 4 has a text of 20,000,000 characters"):
             call([*PAIRS, ("a", "word " * 4_000_000)])

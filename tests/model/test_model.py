@@ -140,8 +140,8 @@ def test_paths_lose_their_folders():
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_ready_model_is_small_portable_and_current(name):
     folder = READY_FOLDER / name
-    # The wheel holds every edition, and is to stay under 25 MB.
-    assert sum(path.stat().st_size for path in READY_FOLDER.glob("*/*")) < 22e6
+    # The wheel holds every edition. Together they take 8.5 MB.
+    assert sum(path.stat().st_size for path in READY_FOLDER.glob("*/*")) < 9e6
     manifest = (folder / "manifest.json").read_text(encoding="utf-8")
     assert not re.search(r'["=\[](/|~|[A-Z]:\\)', manifest)
     model = sts.load(name)

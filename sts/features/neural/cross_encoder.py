@@ -7,7 +7,7 @@ import numpy as np
 
 from sts.arrays import Floats
 from sts.encoders.files import ModelFiles
-from sts.encoders.pair_encoder import Reading, pair_encoder
+from sts.encoders.pair_encoder import PairOutput, pair_encoder
 from sts.encoders.published import NLI_MINILM, STSB_DISTILROBERTA
 from sts.errors import ConfigError, ResourceError
 from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
@@ -27,7 +27,7 @@ class PairEncoderGroup(NeuralGroup):
     def labels(self) -> list[str]:
         return pair_encoder(self.choice()).labels
 
-    def readings(self, pairs: Sequence[SentencePair]) -> Iterator[Reading]:
+    def readings(self, pairs: Sequence[SentencePair]) -> Iterator[PairOutput]:
         encoder = pair_encoder(self.choice())
         for chunk in chunked(pairs, PAIRS_AT_ONCE):
             yield from encoder.read([(first.text, second.text) for first, second in chunk])

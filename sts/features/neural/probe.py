@@ -22,7 +22,7 @@ from sts.validation import check_choice
 PENALTIES = np.logspace(-2, 2, 9)
 
 
-# Which quarters of `Reading.states` to take.
+# Which quarters of `PairOutput.states` to take.
 _POOLINGS = {"first": [0, 2], "mean": [1, 3], "both": [0, 1, 2, 3]}
 
 

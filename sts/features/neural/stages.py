@@ -15,7 +15,7 @@ import numpy as np
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
 from sts.encoders.adapter import Adapter
-from sts.encoders.tuning import Examples, Recipe, Tuned, tune
+from sts.encoders.tuning import Examples, Tuned, TuningRecipe, tune
 from sts.errors import DataError
 from sts.features.neural.group import PAIRS_AT_ONCE
 from sts.parallel.executor import chunked
@@ -67,7 +67,7 @@ class Stages:
 
     def __init__(
         self,
-        recipe: Recipe,
+        recipe: TuningRecipe,
         examples: Examples,
         start: Adapter | None,
         skeleton: bytes,

@@ -19,8 +19,8 @@ from sts.text.sentence import SentencePair
 from sts.validation import check_text
 
 if TYPE_CHECKING:
-    from sts.features.neural.static_alignment import Matches
-    from sts.features.neural.static_network import Network
+    from sts.features.neural.static_alignment import TokenMatches
+    from sts.features.neural.static_network import NetworkWeights
 
 # Each is measured for both texts, and gives the lower and the higher value.
 _EACH_TEXT = ("align", "matched", "same", "same_tokens", "in_order", "worst", "numbers", "length")
@@ -99,7 +99,7 @@ class StaticVectors(FeatureGroup):
         return best_matches(a, b), best_matches(b, a)
 
 
-def summarise(encoder: StaticEncoder, tokens: Tokens, matches: "Matches") -> Floats:
+def summarise(encoder: StaticEncoder, tokens: Tokens, matches: "TokenMatches") -> Floats:
     """Return all of the group's columns but the first."""
     cosine, is_same, follows, precedes, _, share = matches.measures.T
     is_numeral, is_denial = (flags[tokens.ids] for flags in _token_flags(encoder))
@@ -135,7 +135,7 @@ def _token_flags(encoder: StaticEncoder) -> Floats:
 
 
 @cache
-def _network(name: str) -> "Network":
+def _network(name: str) -> "NetworkWeights":
     from sts.features.neural.static_network import load_network
 
     with np.load(shipped_file(f"{name}.npz")) as arrays:

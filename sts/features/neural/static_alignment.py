@@ -13,7 +13,7 @@ TOKEN_MEASURES = ("cosine", "is_same", "follows", "precedes", "moved", "share")
 _PULL_OF_PLACE = 0.02
 
 
-class Matches(NamedTuple):
+class TokenMatches(NamedTuple):
     """Holds, for each token of texts that come two by two, its closest token in the other text.
 
     Attributes:
@@ -31,10 +31,10 @@ class Matches(NamedTuple):
     cosines: Floats
 
 
-def match_tokens(encoder: StaticEncoder, tokens: Tokens) -> Matches:
+def match_tokens(encoder: StaticEncoder, tokens: Tokens) -> TokenMatches:
     """Align texts 0 and 1, 2 and 3, and so on. Each must have a token."""
     count = len(tokens.ids)
-    found = Matches(
+    found = TokenMatches(
         np.empty(count, np.int64),
         np.empty(count, np.int64),
         np.empty((count, len(TOKEN_MEASURES)), np.float32),

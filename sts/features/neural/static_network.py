@@ -11,11 +11,11 @@ import numpy as np
 
 from sts.arrays import Floats, Ints
 from sts.encoders.static import StaticEncoder, Tokens
-from sts.features.neural.static_alignment import Matches
+from sts.features.neural.static_alignment import TokenMatches
 from sts.jit import kernel
 
 
-class Network(NamedTuple):
+class NetworkWeights(NamedTuple):
     """Holds the weights. A matrix has a row for each input, and a last one for the bias."""
 
     own: Floats  # What each token of the vocabulary adds to its hidden vector.
@@ -32,14 +32,14 @@ def token_inputs(encoder: StaticEncoder) -> Floats:
     return np.column_stack([encoder.directions * width**0.5, np.log(encoder.weights)])
 
 
-def load_network(encoder: StaticEncoder, arrays: Mapping[str, Floats]) -> Network:
+def load_network(encoder: StaticEncoder, arrays: Mapping[str, Floats]) -> NetworkWeights:
     """Return the stored network, with its first layer worked out for every token."""
-    own, partner, *rest = (arrays[name].astype(np.float32) for name in Network._fields)
+    own, partner, *rest = (arrays[name].astype(np.float32) for name in NetworkWeights._fields)
     inputs = token_inputs(encoder)
-    return Network(inputs @ own, inputs @ partner, *rest)
+    return NetworkWeights(inputs @ own, inputs @ partner, *rest)
 
 
-def pair_scores(network: Network, tokens: Tokens, matches: Matches) -> Floats:
+def pair_scores(network: NetworkWeights, tokens: Tokens, matches: TokenMatches) -> Floats:
     """Return the score, from about 0 to 1, of each pair of texts."""
     pooled = np.empty((len(tokens.starts) - 1, 2 * len(network.importance)), np.float32)
     _pool(*network[:4], *tokens, matches.partner_ids, matches.measures, pooled)

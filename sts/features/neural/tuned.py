@@ -1,6 +1,7 @@
 """Tunes a pretrained transformer on the training pairs, and gives its score."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -16,7 +17,7 @@ from sts.encoders.sentence_encoder import read_pooling, sentence_encoder
 from sts.encoders.skeleton import export_skeleton
 from sts.encoders.transformer import ModelChoice
 from sts.encoders.tuned_encoder import tuned_encoder
-from sts.encoders.tuning import Examples, Recipe, check_libraries
+from sts.encoders.tuning import Examples, TuningRecipe, check_libraries
 from sts.errors import DataError
 from sts.features.neural.embedding import normalised_vectors
 from sts.features.neural.group import PAIRS_AT_ONCE, NeuralGroup
@@ -105,7 +106,7 @@ class TunedTransformer(NeuralGroup):
         if not self.__sklearn_is_fitted__():
             check_libraries()  # Now, and not after the other groups' work.
 
-    def recipe(self) -> Recipe:
+    def recipe(self) -> TuningRecipe:
         """Return how the model is tuned, with what the settings leave to the model filled in."""
         files, architecture = self.choice().files, self.architecture
         config = files.settings("config.json")
@@ -115,7 +116,7 @@ class TunedTransformer(NeuralGroup):
             kinds = config.get("architectures") or [""]
             architecture = "cross" if kinds[0].endswith("ForSequenceClassification") else "bi"
         is_first_token = architecture == "bi" and read_pooling(files)[0] == ["cls"]
-        return Recipe(
+        return TuningRecipe(
             files=files,
             architecture=architecture,
             pooling="cls" if is_first_token else "mean",
@@ -135,7 +136,7 @@ class TunedTransformer(NeuralGroup):
         return copy
 
     def __sklearn_clone__(self) -> Self:
-        copy = super().__sklearn_clone__()
+        copy = type(self)(**deepcopy(self.get_params()))
         # An adapter fits only the version of the weights that it was tuned on.
         vars(copy).update(
             {key: vars(self)[key] for key in vars(self).keys() & {"_start", "_recorded"}}

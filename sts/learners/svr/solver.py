@@ -1,6 +1,6 @@
 """This module fits one SVR by the cheapest method that suits its size and rank.
 
-The methods are imported when they are used, so that a saved learner predicts without Numba.
+The methods are imported when they are used, so that a saved learner needs neither Numba nor SciPy.
 """
 
 from collections.abc import Callable
@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
 
 from sts.arrays import Floats, Ints
 from sts.errors import ConfigError
@@ -110,6 +109,8 @@ def solve_on_landmarks(
     Time and memory grow in step with the rows. `points` gives some rows of the scaled table, which
     is never needed whole. `key` is the setting to name if the method does not converge.
     """
+    from scipy.linalg import lapack, solve_triangular
+
     from sts.learners.svr import low_rank
 
     candidates = np.random.default_rng(seed).permutation(len(y))[:_LANDMARK_CANDIDATES]
