@@ -14,7 +14,7 @@ import pandas as pd
 import sts
 from experiments.auc import auc, shown
 from experiments.pages import publish_rows
-from sts.analysis.report.table import Table
+from sts.analysis.report.table import ReportTable
 from sts.arrays import Floats
 from sts.cli.streams import log_to_stderr
 from sts.data.loading import load_sets
@@ -104,7 +104,9 @@ def _figures(answers: Sequence[Answer], scores: Sequence[Floats]) -> list[str]:
 
 
 def _publish(table: str, header: list[str], row: list[str]) -> None:
-    publish_rows("findings/studies.md", table, Table("", header, [row]).markdown(), READY_MODELS)
+    publish_rows(
+        "findings/studies.md", table, ReportTable("", header, [row]).markdown(), READY_MODELS
+    )
 
 
 def measure(name: str, model: Model, sample: int) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 import sts
 from experiments.linked_records import PROJECTS, bug_reports_of
 from experiments.pages import publish
-from sts.analysis.report.table import Cell, Table
+from sts.analysis.report.table import Cell, ReportTable
 from sts.data.loading import load_sets
 from sts.features.neural.embedding import Embedding
 from sts.retrieval.distinct import collapse_repeats
@@ -77,11 +77,11 @@ def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     texts = recall_texts()
     header = ["Model", "Candidates", "Threshold", "Pairs scored", "Duplicates", "Recall"]
-    table = Table("", header, [row for model in METHODS for row in recall_rows(model, texts)])
+    table = ReportTable("", header, [row for model in METHODS for row in recall_rows(model, texts)])
     size = f"There are {len(texts)} sentences, and so {len(texts) * (len(texts) - 1) // 2:,} pairs."
     publish("findings/studies.md", "recall", f"{table.markdown().strip()}\n\n{size}")
     header = ["Project (marked pairs)", "Model", "Threshold", "Pairs found", "Recall", "MiniLM's"]
-    table = Table("", header, list(bug_rows(["instant", "fast"])))
+    table = ReportTable("", header, list(bug_rows(["instant", "fast"])))
     publish("findings/studies.md", "bugs", table.markdown())
 
 

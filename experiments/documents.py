@@ -13,7 +13,7 @@ import sts
 from experiments.auc import auc, shown
 from experiments.linked_records import PROJECTS, bug_reports_of
 from experiments.pages import publish_rows
-from sts.analysis.report.table import Table
+from sts.analysis.report.table import ReportTable
 from sts.arrays import Floats
 from sts.cli.streams import log_to_stderr
 from sts.corpora.readers import read_documents
@@ -120,7 +120,9 @@ def main() -> None:
         model = sts.load(name)
         row = [name, *(shown(t.estimate(model.predict(t.pairs))) for t in tasks.values())]
         order = [BASELINE, *READY_MODELS]
-        publish_rows("findings/studies.md", "documents", Table("", header, [row]).markdown(), order)
+        publish_rows(
+            "findings/studies.md", "documents", ReportTable("", header, [row]).markdown(), order
+        )
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import numpy as np
 
 from experiments.bench.comparison import in_new_process
 from experiments.pages import publish
-from sts.analysis.report.table import Column, Table
+from sts.analysis.report.table import ReportColumn, ReportTable
 from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
 from sts.config.catalogue import MEASUREMENTS_FILE, describe_groups
@@ -76,13 +76,13 @@ def measure(name: str, sets: Sequence[PairSet]) -> dict[str, Any]:
     return best_column(features, sets) | figures
 
 
-def table() -> Table:
+def table() -> ReportTable:
     rows = [
         [entry.name, entry.source, len(entry.columns), entry.pearson, entry.pairs_per_second]
         for entry in describe_groups()
     ]
     names = ["Group", "Source", "Columns", "r"]
-    return Table("", [*names, Column("Pairs/s", rate)], rows)
+    return ReportTable("", [*names, ReportColumn("Pairs/s", rate)], rows)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import numpy as np
 import sts
 from experiments.linked_records import Linked, abt_buy, dblp_acm, quora
 from experiments.pages import publish_rows
-from sts.analysis.report.table import Cell, Table
+from sts.analysis.report.table import Cell, ReportTable
 from sts.arrays import Floats
 from sts.cli.streams import log_to_stderr
 from sts.features.neural.embedding import Embedding
@@ -91,7 +91,7 @@ def main() -> None:
         for title, system in systems.items():
             row: list[Cell] = [title, *(_accuracy(system, *task) for task in tasks.values())]
             publish_rows(
-                "findings/studies.md", "matching", Table("", header, [row]).markdown(), order
+                "findings/studies.md", "matching", ReportTable("", header, [row]).markdown(), order
             )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import sts
 from experiments.pages import publish_rows, published_rows
 from sts.analysis.diagnostics.contrast import contrast
-from sts.analysis.report.table import Cell, Column, Table, percent
+from sts.analysis.report.table import Cell, ReportColumn, ReportTable, percent
 from sts.cli.streams import log_to_stderr
 from sts.data.loading import load_sets
 from sts.errors import StsError
@@ -64,7 +64,7 @@ def measure(system: System) -> dict[str, Any]:
     }
 
 
-def results_table(measured: dict[str, Any]) -> Table:
+def results_table(measured: dict[str, Any]) -> ReportTable:
     rows: list[list[Cell]] = []
     for name in ("thesis_two_phase", "multilayer", "winner"):
         means = [_mean_in_paper(name, data) for data in YEARS]
@@ -77,15 +77,19 @@ def results_table(measured: dict[str, Any]) -> Table:
             rest = [float(np.mean(years)), figures["stsb"], figures["spearman"]]
             rows.append([system.title, system.trained_on, *years, *rest])
     years_shown = [data.removeprefix("sts") for data in YEARS]
-    return Table("", ["System", "Trained on", *years_shown, "Mean", "STS-B", "Spearman"], rows)
+    return ReportTable(
+        "", ["System", "Trained on", *years_shown, "Mean", "STS-B", "Spearman"], rows
+    )
 
 
-def contrast_table(measured: dict[str, Any]) -> Table:
+def contrast_table(measured: dict[str, Any]) -> ReportTable:
     shares = {
         SYSTEMS[name].title: measured[name]["contrast"] for name in SYSTEMS if name in measured
     }
-    kinds = [Column(kind, percent) for kind in next(iter(shares.values()))]
-    return Table("", ["System", *kinds], [[title, *row.values()] for title, row in shares.items()])
+    kinds = [ReportColumn(kind, percent) for kind in next(iter(shares.values()))]
+    return ReportTable(
+        "", ["System", *kinds], [[title, *row.values()] for title, row in shares.items()]
+    )
 
 
 def _mean_in_paper(system: str, data: str) -> float | None:

@@ -16,7 +16,7 @@ import pandas as pd
 from experiments.corpus_settings import THESIS_ESA
 from experiments.pages import publish
 from experiments.runs import resumed_run
-from sts.analysis.report.table import Cell, Column, Table, signed, two_places
+from sts.analysis.report.table import Cell, ReportColumn, ReportTable, signed, two_places
 from sts.analysis.results import result_rows
 from sts.arrays import Floats
 from sts.cli.streams import log_to_stderr
@@ -122,14 +122,14 @@ class WordNetOnly(LinJiangConrath):
         return (means[:, ::2] + means[:, 1::2]).T / 2
 
 
-def features_alone() -> Table:
+def features_alone() -> ReportTable:
     """Tabulate each feature's r on the training sets: ours, with the known changes, published."""
     sources = _feature_correlations([]), _feature_correlations(ALL_KNOWN), PUBLISHED_ALONE
     rows = [
         [column, *(" / ".join(map(two_places, source[column])) for source in sources)]
         for column in PUBLISHED_ALONE
     ]
-    return Table("", ["Feature", "Ours", "All six", "Published"], rows)
+    return ReportTable("", ["Feature", "Ours", "All six", "Published"], rows)
 
 
 def _feature_correlations(overrides: Sequence[str]) -> dict[str, list[float]]:
@@ -143,7 +143,7 @@ def _feature_correlations(overrides: Sequence[str]) -> dict[str, list[float]]:
     return found
 
 
-def variants() -> Table:
+def variants() -> ReportTable:
     """Tabulate each variant's two-phase r, its change from ours, and the standard learner's r."""
     two_phase = {name: _run(name, "two_phase", own) for name, own in VARIANTS.items()}
     standard = {
@@ -164,12 +164,12 @@ def variants() -> Table:
         alone = standard[name].pearson if name in standard else None
         rows.append([name, *(r.value for r in by_set.values()), *changes, alone])
     sets = [row.dataset for row in published[:-1]]
-    beside: list[str | Column] = [
-        Column("Change", signed),
-        Column("95% interval", signed),
+    beside: list[str | ReportColumn] = [
+        ReportColumn("Change", signed),
+        ReportColumn("95% interval", signed),
         "Standard",
     ]
-    return Table("", ["", *sets, "Weighted mean", *beside], rows)
+    return ReportTable("", ["", *sets, "Weighted mean", *beside], rows)
 
 
 def _run(name: str, learner: str, overrides: Sequence[str]) -> RunRecord:

@@ -9,7 +9,7 @@ import sys
 from experiments.bench.comparison import Comparison, in_new_process, run_benchmark
 from experiments.machine import machine
 from experiments.pages import publish
-from sts.analysis.report.table import Column, Table
+from sts.analysis.report.table import ReportColumn, ReportTable
 
 # A table is published when all of its benchmarks have run.
 TABLES = {"models": ("instant", "fast", "multilingual"), "bench": ("phase_one", "wordnet", "mteb")}
@@ -18,10 +18,10 @@ BENCHMARKS = [name for names in TABLES.values() for name in names]
 
 def table(comparisons: list[Comparison]) -> str:
     """Return the comparisons as a Markdown table."""
-    seconds = [Column(name, _figure) for name in ("sts, s", "Peer, s")]
-    ratio = Column("Times faster", _figure)
+    seconds = [ReportColumn(name, _figure) for name in ("sts, s", "Peer, s")]
+    ratio = ReportColumn("Times faster", _figure)
     rows = [(c.work, c.peer, c.seconds, c.peer_seconds, c.ratio, c.agreement) for c in comparisons]
-    return Table("", ["Work", "Peer", *seconds, ratio, "Agreement"], rows).markdown()
+    return ReportTable("", ["Work", "Peer", *seconds, ratio, "Agreement"], rows).markdown()
 
 
 def _figure(value: float) -> str:

@@ -10,7 +10,7 @@ from torch.nn import functional
 from experiments.distillation.pairs import ENCODER, token_vectors
 from sts.arrays import Floats, Ints, State
 from sts.encoders.onnx_network import OnnxNetwork
-from sts.encoders.static import HASHED_TOKENS, Vocabulary
+from sts.encoders.static import HASHED_TOKENS, WordPieces
 from sts.parallel.executor import chunked
 
 log = logging.getLogger("sts.experiments")
@@ -27,7 +27,7 @@ _LEVELS = 63
 def distil_vectors(texts: Sequence[str]) -> State:
     """Return the arrays of a static encoder that has learned from MiniLM's vectors of the texts."""
     tokeniser = ENCODER.choice().files.path("tokenizer.json").read_bytes()
-    vocabulary = Vocabulary(tokeniser.decode())
+    vocabulary = WordPieces(tokeniser.decode())
     tokens = vocabulary.encode(texts)
     means = np.array([each.mean(axis=0, dtype=np.float32) for each in token_vectors(texts)])
     targets, alone = _unit(np.hsplit(means, 2)[0]), _unit(_tokens_alone(vocabulary))
@@ -46,7 +46,7 @@ def distil_vectors(texts: Sequence[str]) -> State:
     }
 
 
-def _tokens_alone(vocabulary: Vocabulary) -> Floats:
+def _tokens_alone(vocabulary: WordPieces) -> Floats:
     """Return the encoder's vector for each token as a text by itself."""
     network = OnnxNetwork(ENCODER.choice().files, "onnx/model.onnx", ENCODER.onnx_precision)
     opening, closing = map(vocabulary.tokens.index, ("[CLS]", "[SEP]"))

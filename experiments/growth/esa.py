@@ -6,7 +6,7 @@ import numpy as np
 
 from experiments.growth.text import write_dump, write_pairs
 from experiments.usage import STS, measure
-from sts.analysis.report.table import Cell, Table
+from sts.analysis.report.table import Cell, ReportTable
 
 ARTICLES = 24_650
 
@@ -16,7 +16,7 @@ def study(folder: Path, scale: float) -> str:
     articles = max(1, round(ARTICLES * scale))
     header = ["Articles", "Words", "Distinct stems", "Dump, MB", "Stored, MB", "Seconds"]
     rows = [_index(folder, count) for count in (articles, 10 * articles)]
-    return Table("", [*header, "Peak RSS, MB", "PSS, MB"], rows).markdown()
+    return ReportTable("", [*header, "Peak RSS, MB", "PSS, MB"], rows).markdown()
 
 
 def _index(folder: Path, count: int) -> list[Cell]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from experiments.growth.text import write_pairs
 from experiments.usage import STS, Usage, measure
-from sts.analysis.report.table import Table
+from sts.analysis.report.table import ReportTable
 
 PAIRS = 1_000_000
 
@@ -20,7 +20,7 @@ def study(folder: Path, scale: float) -> str:
         seconds.append(usage.seconds)
     header = ["Pairs", "Distinct words", "Seconds", "Pairs/s", "Peak RSS, MB", "PSS, MB"]
     return (
-        f"{Table('', header, rows).markdown().strip()}\n\n"
+        f"{ReportTable('', header, rows).markdown().strip()}\n\n"
         f"Ten times the pairs take {seconds[1] / seconds[0]:.1f} times as long."
     )
 

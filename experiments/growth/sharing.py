@@ -4,7 +4,7 @@ from pathlib import Path
 
 from experiments.growth.text import write_pairs
 from experiments.usage import STS, Usage, measure
-from sts.analysis.report.table import Table
+from sts.analysis.report.table import ReportTable
 from sts.settings import cache_dir
 
 GROUPS = ("esa", "pmi", "word_vectors", "wordnet", "roget")
@@ -21,7 +21,7 @@ def study(folder: Path, scale: float) -> str:
     sizes = [
         f"{part} {size}, MB" for part in ("Resources'", "All") for size in ("RSS", "PSS", "USS")
     ]
-    return Table("", ["Workers", "Processes", *sizes], rows).markdown()
+    return ReportTable("", ["Workers", "Processes", *sizes], rows).markdown()
 
 
 def _extract(folder: Path, count: int, workers: int) -> Usage:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from experiments.growth.text import write_pairs
 from experiments.usage import STS, measure
-from sts.analysis.report.table import Cell, Column, Table
+from sts.analysis.report.table import Cell, ReportColumn, ReportTable
 from sts.config import load_spec
 from sts.runner import run
 
@@ -20,13 +20,13 @@ def study(folder: Path, scale: float) -> str:
     tenth = max(10, round(PAIRS * scale / 10))
     trainings = [("two_phase", tenth), ("two_phase", 10 * tenth), ("standard", 10 * tenth)]
     header = ["Learner", "Training pairs", "Features, s", "Learner, s", "Peak RSS, MB", "PSS, MB"]
-    generated = Table(
+    generated = ReportTable(
         "", [*header, "An n-by-n matrix, MB", "r"], [_train(folder, *each) for each in trainings]
     )
-    figures = [Column(name, "{:.4f}".format) for name in ("Exact, r", "Landmarks, r")]
-    real = Table(
+    figures = [ReportColumn(name, "{:.4f}".format) for name in ("Exact, r", "Landmarks, r")]
+    real = ReportTable(
         "",
-        ["Data", "Training pairs", *figures, Column("Difference", "{:+.5f}".format)],
+        ["Data", "Training pairs", *figures, ReportColumn("Difference", "{:+.5f}".format)],
         [_compare(data) for data in REAL_DATA[: None if scale >= 1 else 1]],
     )
     return f"{generated.markdown().strip()}\n\n{real.markdown()}"

@@ -18,7 +18,7 @@ from experiments.machine import machine
 from experiments.many_rows.rows import near_copies, questions, sentences, texts_of
 from experiments.many_rows.systems import MODEL, deduplicate
 from experiments.pages import publish
-from sts.analysis.report.table import Cell, Table
+from sts.analysis.report.table import Cell, ReportTable
 from sts.arrays import Floats
 from sts.data.pairs import PairSet
 from sts.evaluation.thresholds import Cut, cut_at
@@ -45,7 +45,7 @@ def dedupe(rows: int) -> str:
     every += [_row("sts", near_copies(count), ours) for count in (rows // 100, rows // 10)]
     costs = ["Seconds", "Peak RSS, MB", "Rows removed"]
     header = ["System", "Rows", "Threshold", *costs, "Precision", "Recall", "F1"]
-    return Table("", header, every).markdown()
+    return ReportTable("", header, every).markdown()
 
 
 def _best_threshold(system: str) -> float:
@@ -86,7 +86,7 @@ def recall(rows: int) -> str:
         table.append([f"{count:,}", *_recalls(vectors, _FLOORS), *_recalls(vectors, [-1])])
         print(table[-1], file=sys.stderr)
     header = ["Rows", *(f"From cosine {floor}" for floor in _FLOORS), "Without a floor"]
-    return Table("", header, table).markdown()
+    return ReportTable("", header, table).markdown()
 
 
 def _recalls(vectors: Floats, floors: Sequence[float]) -> list[float]:

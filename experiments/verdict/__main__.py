@@ -15,7 +15,7 @@ from experiments.pages import publish, publish_rows
 from experiments.verdict.adapter import tuned_adapter
 from experiments.verdict.entailment import mutual_entailment
 from experiments.verdict.sets import LEFT_OUT, SEEN, TESTS, labelled
-from sts.analysis.report.table import Cell, Table
+from sts.analysis.report.table import Cell, ReportTable
 from sts.arrays import Mask
 from sts.cli.streams import log_to_stderr
 from sts.encoders.adapter import write_adapter
@@ -60,7 +60,7 @@ def evidence() -> None:
         found = (np.isin(np.arange(len(pairs)), similar[each]) for each in columns.values())
         name = reference if reference in LEFT_OUT else f"{reference}†"
         rows.append([name, f"{len(pairs):,}", *(_shares(each, is_same) for each in found)])
-    publish(PAGE, "evidence", Table("", ["Set", "Pairs", *columns], rows).markdown())
+    publish(PAGE, "evidence", ReportTable("", ["Set", "Pairs", *columns], rows).markdown())
 
 
 def models(names: Sequence[str] = tuple(SAMPLES)) -> None:
@@ -75,7 +75,7 @@ def models(names: Sequence[str] = tuple(SAMPLES)) -> None:
             row: list[Cell] = [f"{name}, {reference}", f"{len(pairs):,}"]
             row += _shares(found == SAME, is_same), f"{low:.3f}-{high:.3f}"
             row.append(_shares(found != DIFFERENT, is_same))
-            publish_rows(PAGE, "models", Table("", header, [row]).markdown(), order)
+            publish_rows(PAGE, "models", ReportTable("", header, [row]).markdown(), order)
 
 
 def lists() -> None:
@@ -88,7 +88,7 @@ def lists() -> None:
             marks = found["duplicate_of"], found["similar_to"], thinned["duplicate_of"]
             rows.append([name, f"{len(texts):,}", model, *(f"{own.count():,}" for own in marks)])
     header = ["List", "Rows", "Model", "Removed", "Doubtful", "Removed by `--remove similar`"]
-    publish(PAGE, "lists", Table("", header, rows).markdown())
+    publish(PAGE, "lists", ReportTable("", header, rows).markdown())
 
 
 def _shares(found: Mask, is_same: Mask) -> str:

@@ -15,7 +15,7 @@ from sts.data.pairs import Pair
 from sts.encoders.adapter import Adapter
 from sts.encoders.files import ModelFiles
 from sts.encoders.published import NLI_DEBERTA
-from sts.encoders.tuning import Examples, Recipe, tune
+from sts.encoders.tuning import Examples, TuningRecipe, tune
 from sts.text.frozen.frequencies import is_rare
 from sts.text.frozen.normalise import normalise
 from sts.text.frozen.rewriting import CHANGES, PARAPHRASES, Rule
@@ -31,7 +31,7 @@ _LONGEST_EDIT = 300  # In characters, since a step's time grows with the length.
 def tuned_adapter(checkpoint: Path) -> Adapter:
     """Return the adapter after one epoch on `training_pairs`."""
     pairs, targets = zip(*training_pairs(), strict=True)
-    recipe = Recipe(
+    recipe = TuningRecipe(
         files=ModelFiles(NLI_DEBERTA),
         architecture="cross",
         pooling="mean",

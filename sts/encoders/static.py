@@ -27,7 +27,7 @@ class Tokens(NamedTuple):
     starts: Ints
 
 
-class Vocabulary:
+class WordPieces:
     """Cuts texts into the tokens of a lower-casing WordPiece tokeniser, which is given as JSON."""
 
     def __init__(self, tokeniser: str) -> None:
@@ -75,7 +75,7 @@ def _size(word: str, packed: bytes) -> int:
 class StaticEncoder:
     """Holds a vocabulary, and for each token a direction of length 1 and a weight."""
 
-    def __init__(self, vocabulary: Vocabulary, directions: Floats, weights: Floats) -> None:
+    def __init__(self, vocabulary: WordPieces, directions: Floats, weights: Floats) -> None:
         self.vocabulary, self.weights = vocabulary, weights.astype(np.float32)
         self.directions = directions.astype(np.float32)
         self.directions /= np.sqrt(np.vecdot(self.directions, self.directions))[:, None]
@@ -83,7 +83,7 @@ class StaticEncoder:
     @classmethod
     def of(cls, arrays: Mapping[str, Any]) -> Self:
         """Return the encoder that is stored as these arrays."""
-        vocabulary = Vocabulary(arrays["tokeniser"].tobytes().decode())
+        vocabulary = WordPieces(arrays["tokeniser"].tobytes().decode())
         return cls(vocabulary, arrays["directions"], arrays["weights"])
 
     def sentence_vectors(self, texts: Sequence[str]) -> Floats:

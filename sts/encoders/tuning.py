@@ -32,7 +32,7 @@ _TIMED_STEPS = 4
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TuningRecipe:
     """Holds all that decides how a model is tuned. The `tuned` group describes each setting."""
 
     files: ModelFiles
@@ -71,7 +71,7 @@ def check_libraries() -> None:
 
 
 def tune(
-    recipe: Recipe, new: Examples, earlier: Examples, start: Adapter | None, checkpoint: Path
+    recipe: TuningRecipe, new: Examples, earlier: Examples, start: Adapter | None, checkpoint: Path
 ) -> Tuned:
     """Tune a model, going on from the checkpoint if an interrupted call has left one.
 
@@ -98,7 +98,7 @@ def tune(
     return Tuned(trainer.adapter(), np.array(trainer.losses, dtype=np.float32))
 
 
-def seconds_per_pair(recipe: Recipe, examples: Examples) -> float:
+def seconds_per_pair(recipe: TuningRecipe, examples: Examples) -> float:
     """Time steps on a sample of the pairs, and return what learning one pair once takes here."""
     rows = np.random.default_rng(0).permutation(len(examples.pairs))[
         : _TIMED_STEPS * recipe.batch_size
@@ -118,7 +118,7 @@ class Trainer:
     """Takes the steps of one tuning. The seed decides them all beforehand, as none has dropout."""
 
     def __init__(
-        self, recipe: Recipe, new: Examples, earlier: Examples, start: Adapter | None
+        self, recipe: TuningRecipe, new: Examples, earlier: Examples, start: Adapter | None
     ) -> None:
         check_libraries()
         import torch
@@ -240,7 +240,9 @@ class Trainer:
         return np.append(np.zeros(2 * self._model.config.hidden_size), self._targets.mean())
 
 
-def _add_adapters(model: Any, recipe: Recipe, start: Adapter | None) -> dict[str, tuple[Any, Any]]:
+def _add_adapters(
+    model: Any, recipe: TuningRecipe, start: Adapter | None
+) -> dict[str, tuple[Any, Any]]:
     """Give every dense layer an adapter, and return its two matrices by the weights' name."""
     import torch
     from peft import LoraConfig, inject_adapter_in_model

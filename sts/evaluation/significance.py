@@ -17,15 +17,15 @@ from sts.evaluation.correlation import FEWEST_PAIRS, Interval, fisher_interval
 _ROUNDING = 1e-12
 
 
-class Outcome(NamedTuple):
+class Significance(NamedTuple):
     statistic: float
     p: float
 
 
-_UNDEFINED = Outcome(math.nan, math.nan)
+_UNDEFINED = Significance(math.nan, math.nan)
 
 
-def against_zero(r: float, n: int) -> Outcome:
+def against_zero(r: float, n: int) -> Significance:
     """Test a correlation against zero, by Student's t on n - 2 degrees of freedom."""
     if math.isnan(r) or n < FEWEST_PAIRS:
         return _UNDEFINED
@@ -50,7 +50,7 @@ def zou_interval(r1: float, r2: float, r12: float, n: int) -> Interval:
     )
 
 
-def williams(r1: float, r2: float, r12: float, n: int) -> Outcome:
+def williams(r1: float, r2: float, r12: float, n: int) -> Significance:
     """Test r1 against r2 by Williams' (1959) t on n - 3 degrees of freedom."""
     if outcome := _degenerate_outcome(r1, r2, r12, n):
         return outcome
@@ -59,7 +59,7 @@ def williams(r1: float, r2: float, r12: float, n: int) -> Outcome:
     return _student(_ratio((r1 - r2) * math.sqrt((n - 1) * (1 + r12)), variance), n - 3)
 
 
-def steiger(r1: float, r2: float, r12: float, n: int) -> Outcome:
+def steiger(r1: float, r2: float, r12: float, n: int) -> Significance:
     """Test r1 against r2 by Steiger's (1980) z, with their mean in its standard error."""
     if outcome := _degenerate_outcome(r1, r2, r12, n):
         return outcome
@@ -67,7 +67,7 @@ def steiger(r1: float, r2: float, r12: float, n: int) -> Outcome:
     with np.errstate(divide="ignore"):
         distance = float(np.arctanh(r1) - np.arctanh(r2))
     z = _ratio(distance * math.sqrt(n - 3), 2 - 2 * _dependence(mean, mean, r12))
-    return Outcome(z, math.erfc(abs(z) / math.sqrt(2)))
+    return Significance(z, math.erfc(abs(z) / math.sqrt(2)))
 
 
 TESTS = {"williams": williams, "steiger": steiger}
@@ -87,12 +87,12 @@ def is_same_system(r12: float) -> bool:
     return r12 >= 1 - _ROUNDING
 
 
-def _degenerate_outcome(r1: float, r2: float, r12: float, n: int) -> Outcome | None:
+def _degenerate_outcome(r1: float, r2: float, r12: float, n: int) -> Significance | None:
     """Return the outcome where the formulas would divide zero by zero."""
     if not _is_defined(r1, r2, r12, n):
         return _UNDEFINED
     if is_same_system(r12):
-        return Outcome(0.0, 1.0)
+        return Significance(0.0, 1.0)
     # One system is the other's mirror image: r1 - r2 is 2 r1.
     return against_zero(r1, n) if is_same_system(-r12) else None
 
@@ -123,5 +123,5 @@ def _ratio(effect: float, variance: float) -> float:
     return effect / math.sqrt(variance) if variance > 0 else math.copysign(math.inf, effect)
 
 
-def _student(t: float, degrees_of_freedom: int) -> Outcome:
-    return Outcome(t, float(2 * stdtr(degrees_of_freedom, -abs(t))))
+def _student(t: float, degrees_of_freedom: int) -> Significance:
+    return Significance(t, float(2 * stdtr(degrees_of_freedom, -abs(t))))

@@ -19,7 +19,7 @@ from sts.storage.digests import file_sha256
 log = logging.getLogger(__name__)
 
 
-class Listing(NamedTuple):
+class ResourceListing(NamedTuple):
     """Describes a resource or data set in `sts list`."""
 
     name: str
@@ -40,9 +40,9 @@ def checksum(name: str) -> str:
     return _named(name).checksum
 
 
-def list_resources() -> list[Listing]:
+def list_resources() -> list[ResourceListing]:
     return [
-        Listing(resource.name, resource.description, resource.licence, is_cached(resource))
+        ResourceListing(resource.name, resource.description, resource.licence, is_cached(resource))
         for resource in RESOURCES.values()
     ]
 

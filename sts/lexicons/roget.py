@@ -108,7 +108,7 @@ def _read_head(body: str, current: dict[str, int]) -> Iterator[Entry]:
                 yield from (Entry(entry, pos, path) for entry in entries)
 
 
-class Roget:
+class Thesaurus:
     """Finds the numbered entries of a phrase, which has one for each place where it is listed.
 
     Attributes:
@@ -135,10 +135,10 @@ class Roget:
 
 
 @cache
-def load_roget() -> Roget:
+def load_roget() -> Thesaurus:
     """Return the thesaurus, which is fetched and compiled at first use."""
     key = {"format": _FORMAT_VERSION, "source": checksum(ROGET_RESOURCE)}
-    return Roget(cached_folder("roget-compiled", key, _build))
+    return Thesaurus(cached_folder("roget-compiled", key, _build))
 
 
 def _build(folder: Path) -> None:

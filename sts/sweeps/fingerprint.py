@@ -10,7 +10,7 @@ from sts.runner import RunSpec
 from sts.runner.protocol import assign, name_sets
 from sts.storage.digests import json_sha256
 from sts.sweeps.objective import OBJECTIVE
-from sts.sweeps.space import Space, Values, learner_settings
+from sts.sweeps.space import SearchSpace, Values, learner_settings
 from sts.sweeps.study import FORMAT_VERSION, Fingerprint
 from sts.text.sentence import ANALYSIS_VERSION
 
@@ -18,7 +18,9 @@ from sts.text.sentence import ANALYSIS_VERSION
 _IMPLIED = {"phase_two_solver": "auto", "onnx_precision": "float32", "pooling": None}
 
 
-def fingerprint(spec: RunSpec, space: Space, format_version: int = FORMAT_VERSION) -> Fingerprint:
+def fingerprint(
+    spec: RunSpec, space: SearchSpace, format_version: int = FORMAT_VERSION
+) -> Fingerprint:
     """Return a checksum for each part of a sweep, so that a mismatch can be named."""
     name_of = _name_in_format_1 if format_version == 1 else _kind
     train = name_sets(spec.train)

@@ -18,25 +18,25 @@ from sts.sweeps.space import Values, with_values
 OBJECTIVE = "cv/pearson"
 
 
-class Outcome(NamedTuple):
+class TrialResult(NamedTuple):
     """Holds a trial's metrics and, if it has no score, the reason."""
 
     metrics: dict[str, float]
     error: str | None = None
 
 
-def score(spec: RunSpec, values: Values) -> Outcome:
+def score(spec: RunSpec, values: Values) -> TrialResult:
     """Run one trial. Whatever goes wrong in it is its result, and not the sweep's end."""
     try:
         metrics = run(with_values(spec, values)).metrics
     except StsError as error:
-        return Outcome({}, str(error))
+        return TrialResult({}, str(error))
     except Exception as error:
-        return Outcome({}, f"{type(error).__name__}: {error}")
+        return TrialResult({}, f"{type(error).__name__}: {error}")
     if math.isfinite(metrics.values[OBJECTIVE]):
-        return Outcome(metrics.values)
+        return TrialResult(metrics.values)
     reason = metrics.undefined.get(OBJECTIVE, "the predictions are not all numbers")
-    return Outcome(metrics.values, f"r is undefined: {reason}.")
+    return TrialResult(metrics.values, f"r is undefined: {reason}.")
 
 
 def tuning_spec(spec: RunSpec, max_pairs: int | None) -> RunSpec:

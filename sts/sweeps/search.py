@@ -10,8 +10,8 @@ from optuna.samplers import TPESampler
 from optuna.trial import FrozenTrial, TrialState
 
 from sts.evaluation.formatting import figure, marked
-from sts.sweeps.objective import OBJECTIVE, Outcome
-from sts.sweeps.space import Space, Values, describe
+from sts.sweeps.objective import OBJECTIVE, TrialResult
+from sts.sweeps.space import SearchSpace, Values, describe
 from sts.sweeps.study import NoScoreError, SharedStudy
 
 log = logging.getLogger(__name__)
@@ -24,13 +24,13 @@ _MOST_ATTEMPTS = 2
 
 def search(
     shared: SharedStudy,
-    space: Space,
-    score_all: Callable[[Sequence[Values]], Iterator[Outcome]],
+    space: SearchSpace,
+    score_all: Callable[[Sequence[Values]], Iterator[TrialResult]],
     *,
     total: int,
     batch: int,
     seed: int,
-) -> Iterator[tuple[FrozenTrial, Outcome]]:
+) -> Iterator[tuple[FrozenTrial, TrialResult]]:
     """Run trials, `batch` at a time, until the study has `total`. Yield each once it is stored."""
     with shared.locked() as study:
         if done := len(finished_trials(study)):
@@ -84,7 +84,7 @@ def _running_elsewhere(shared: SharedStudy) -> list[int]:
     return running
 
 
-def _ask(study: Study, space: Space, seed: int, position: int) -> Trial:
+def _ask(study: Study, space: SearchSpace, seed: int, position: int) -> Trial:
     # A sampler keeps its random state in memory, and a new one would begin its sequence again.
     # With a seed for each position, a proposal depends on the stored trials alone.
     study.sampler = TPESampler(seed=int(np.random.default_rng([seed, position]).integers(2**32)))
@@ -96,7 +96,7 @@ def _ask(study: Study, space: Space, seed: int, position: int) -> Trial:
     return study.ask(space.distributions)
 
 
-def _to_repeat(study: Study, space: Space) -> Values | None:
+def _to_repeat(study: Study, space: SearchSpace) -> Values | None:
     """Return the values of a trial that was cut short, and that nobody has repeated since."""
     trials = study.get_trials(deepcopy=False)
     for trial in filter(_was_cut_short, trials):
@@ -114,14 +114,16 @@ def _run(
     shared: SharedStudy,
     trials: Sequence[Trial],
     fixed: Values,
-    score_all: Callable[[Sequence[Values]], Iterator[Outcome]],
+    score_all: Callable[[Sequence[Values]], Iterator[TrialResult]],
     total: int,
-) -> Iterator[tuple[FrozenTrial, Outcome]]:
+) -> Iterator[tuple[FrozenTrial, TrialResult]]:
     cut_short = [t.params for t in shared.study.get_trials(deepcopy=False) if _was_cut_short(t)]
     given_up = [trial for trial in trials if cut_short.count(trial.params) >= _MOST_ATTEMPTS]
     outcomes = score_all([fixed | trial.params for trial in trials if trial not in given_up])
     for trial in trials:
-        outcome = Outcome({}, "It was cut short twice.") if trial in given_up else next(outcomes)
+        outcome = (
+            TrialResult({}, "It was cut short twice.") if trial in given_up else next(outcomes)
+        )
         with shared.locked() as study:
             told = _tell(study, trial, outcome)
             _report(study, told, total, "contaminated" in outcome.metrics)
@@ -130,7 +132,7 @@ def _run(
     next(outcomes, None)
 
 
-def _tell(study: Study, trial: Trial, outcome: Outcome) -> FrozenTrial:
+def _tell(study: Study, trial: Trial, outcome: TrialResult) -> FrozenTrial:
     if outcome.error is None:
         return study.tell(trial, outcome.metrics[OBJECTIVE])
     trial.set_user_attr(ERROR, outcome.error)

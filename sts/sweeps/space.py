@@ -27,7 +27,7 @@ _SCALARS = (bool, int, float, str, type(None))
 
 
 @dataclass(frozen=True)
-class Space:
+class SearchSpace:
     """Holds the settings to tune, the fixed ones, and the nearest point to the learner's own."""
 
     distributions: dict[str, BaseDistribution]

@@ -22,10 +22,10 @@ from sts.storage.atomic import check_writable, write_text
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.history import save_history
 from sts.sweeps.launcher import LauncherJobs
-from sts.sweeps.objective import OBJECTIVE, Outcome, extract_once, score, tuning_spec
+from sts.sweeps.objective import OBJECTIVE, TrialResult, extract_once, score, tuning_spec
 from sts.sweeps.search import finished_trials, search, winner
 from sts.sweeps.settings import SweepSettings
-from sts.sweeps.space import Space, Values, describe, with_values
+from sts.sweeps.space import SearchSpace, Values, describe, with_values
 from sts.sweeps.study import SharedStudy, open_study
 from sts.tracking import tags
 from sts.tracking.runs import Destination, TrackedRun, save_run
@@ -74,7 +74,7 @@ def tune(
     Returns:
         The winner's settings and its record.
     """
-    space = Space.parse(settings.space, spec.learner, spec.features)
+    space = SearchSpace.parse(settings.space, spec.learner, spec.features)
     # Without the storage's URL, which may hold a password.
     recorded = {key: value for key, value in asdict(settings).items() if key != "storage"}
     spec = replace(spec, config={**spec.config, "sweep": recorded})
@@ -126,11 +126,11 @@ def tune(
 
 def _run_trials(
     shared: SharedStudy,
-    space: Space,
+    space: SearchSpace,
     spec: RunSpec,
     settings: SweepSettings,
     executor: Executor | None,
-) -> Iterator[tuple[FrozenTrial, Outcome]]:
+) -> Iterator[tuple[FrozenTrial, TrialResult]]:
     batch = settings.parallel or 1
     executor = executor or (Processes(batch) if batch > 1 else InProcess())
     # Trials share the cores, unless each job has its own. joblib shares BLAS's threads likewise.
@@ -144,7 +144,7 @@ def _tags(shared: SharedStudy) -> dict[str, str]:
     return {"sts.study": shared.study.study_name, tags.STUDY_ID: shared.id}
 
 
-def _log_trial(child: TrackedRun, spec: RunSpec, outcome: Outcome) -> None:
+def _log_trial(child: TrackedRun, spec: RunSpec, outcome: TrialResult) -> None:
     child.log_spec(replace(spec, test=()))
     child.log_metrics(outcome.metrics)
     child.end("FAILED" if outcome.error else "FINISHED", outcome.error)

@@ -28,7 +28,7 @@ class Edit(NamedTuple):
     second: range
 
 
-class Comparison:
+class TermComparison:
     """Aligns the terms of two texts, and holds the places where they differ.
 
     Args:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sts.verdict.comparison import Comparison, Edit
+from sts.verdict.comparison import Edit, TermComparison
 from sts.verdict.terms import Terms
 
 NOTHING = "(nothing)"
@@ -13,7 +13,7 @@ _WIDEST_GAP = 2
 _MOST_PARTS_OF_A_NAME = 6
 
 
-def describe(comparison: Comparison) -> str:
+def describe(comparison: TermComparison) -> str:
     """Return the first few differences, such as `order 17 / 71`. Conflicts go before the rest."""
     conflicts = islice(comparison.conflicts(), _PLACES_SHOWN) if comparison.is_english else ()
     wanted = list(conflicts) or comparison.edits[:_PLACES_SHOWN]
@@ -21,7 +21,7 @@ def describe(comparison: Comparison) -> str:
     return "; ".join(dict.fromkeys(_quoted(comparison, place) for place in shown))
 
 
-def _places(comparison: Comparison) -> Iterator[Edit]:
+def _places(comparison: TermComparison) -> Iterator[Edit]:
     """Yield the edits, each widened to whole names, and joined with those close by."""
     place = None
     for edit in (_widened(each, *comparison.sides) for each in comparison.edits):
@@ -54,7 +54,7 @@ def _holds(place: Edit, edit: Edit) -> bool:
     return all(a.start <= b.start and b.stop <= a.stop for a, b in zip(place, edit, strict=True))
 
 
-def _quoted(comparison: Comparison, place: Edit) -> str:
+def _quoted(comparison: TermComparison, place: Edit) -> str:
     quotes = list(map(_quote, comparison.sides, place))
     first, second = quotes[::-1] if comparison.is_swapped else quotes
     # A number says little without the word before it.

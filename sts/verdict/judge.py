@@ -9,7 +9,7 @@ import numpy as np
 from sts.arrays import Mask
 from sts.data.pairs import Pair
 from sts.text.frozen.passages import is_longer, split_sentences
-from sts.verdict.comparison import Comparison, unaligned
+from sts.verdict.comparison import TermComparison, unaligned
 from sts.verdict.description import describe
 from sts.verdict.entailment import LEAST_SUPPORT_FOR_A_SMALL_EDIT, Question, entail_each_other
 from sts.verdict.placeholders import is_placeholder
@@ -57,7 +57,7 @@ class Judge:
         if len(columns) > 1:
             rank = [2 if own is None else bool(own) for own in map(self._passages_to_ask, columns)]
             at = rank.index(max(rank))
-        words = describe(Comparison(columns[at], self.is_english))
+        words = describe(TermComparison(columns[at], self.is_english))
         return f"{names[at]}: {words}" if words and len(names) > 1 else words
 
     def questions(self, columns: Columns) -> list[Question] | None:
@@ -72,13 +72,13 @@ class Judge:
         return questions
 
     def _passages_to_ask(self, pair: Pair) -> list[Question] | None:
-        if pair[0] == pair[1] or not (whole := Comparison(pair, self.is_english)).edits:
+        if pair[0] == pair[1] or not (whole := TermComparison(pair, self.is_english)).edits:
             return []
         if not self.uses_entailment or any(whole.conflicts()):
             return None
         questions = []
         for passages in _changed_passages((min(pair), max(pair))):
-            own = whole if {*passages} == {*pair} else Comparison(passages, self.is_english)
+            own = whole if {*passages} == {*pair} else TermComparison(passages, self.is_english)
             if not own.edits:
                 continue
             is_too_long = any(is_longer(text, _LONGEST_PASSAGE) for text in passages)

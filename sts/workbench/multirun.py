@@ -140,12 +140,12 @@ def _warn_of_misfit(label: str, spec: RunSpec) -> None:
     sweep = None
     if "sweep" in spec.config:
         from sts.sweeps.settings import SweepSettings
-        from sts.sweeps.space import Space
+        from sts.sweeps.space import SearchSpace
 
         sweep = SweepSettings.from_config(spec.config["sweep"])
     try:
         if sweep:
-            Space.parse(sweep.space, spec.learner, spec.features)
+            SearchSpace.parse(sweep.space, spec.learner, spec.features)
         else:
             check_run(spec)
     except (ConfigError, DataError) as error:

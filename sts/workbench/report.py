@@ -9,7 +9,7 @@ from sts.analysis.diagnostics.errors import error_analyses
 from sts.analysis.grid import Grid
 from sts.analysis.report import build_report
 from sts.analysis.report.grid import grid_table, learning_curve
-from sts.analysis.report.table import Table
+from sts.analysis.report.table import ReportTable
 from sts.data.tables.layout import Layout
 from sts.data.triples import load_triples
 from sts.errors import ConfigError
@@ -72,7 +72,7 @@ def tabulate(
     columns: Sequence[str] | None = None,
     metric: str | None = None,
     output: Path | None = None,
-) -> Table:
+) -> ReportTable:
     """Save the runs' table, and return it without bold. The arguments are `sts table`'s."""
     folder = _folder(output, "table's files") if output else None
     grid = Grid.of(find_runs(runs), metric)

@@ -11,7 +11,7 @@ import pytest
 from sts.config import load_spec
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.objective import tuning_spec
-from sts.sweeps.space import Space
+from sts.sweeps.space import SearchSpace
 from tests.compatibility.released import FIXTURES, FORMAT_1
 
 DUMP = FIXTURES / "study-1" / "optuna.sql"
@@ -53,5 +53,5 @@ def test_a_stored_study_resumes_under_its_default_name_or_its_own(
 def test_a_sweep_keeps_its_fingerprint_wherever_it_is_computed(overrides):
     """A new setting of a learner or group belongs in the fingerprint's implied ones."""
     spec = replace(load_spec(overrides.split()), cluster="tcp://127.0.0.1:8786", workers=3)
-    space = Space.parse(spec.config["sweep"]["space"], spec.learner)
+    space = SearchSpace.parse(spec.config["sweep"]["space"], spec.learner)
     assert fingerprint(tuning_spec(spec, None), space, 1) == STUDIES[overrides]["fingerprint"]

@@ -16,7 +16,7 @@ from sts.runner import run
 from sts.storage.digests import file_sha256
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.objective import tuning_spec
-from sts.sweeps.space import Space, learner_settings
+from sts.sweeps.space import SearchSpace, learner_settings
 from sts.workbench.systems import find_system
 from tests.encoders.models import needs_torch
 from tests.model.small_models import small_model, write_marked
@@ -72,7 +72,7 @@ def test_the_first_recipe_rewrites_and_learns_as_the_release_did():
 )
 def test_a_study_that_the_release_began_with_a_plain_name_goes_on(edition, features):
     spec = load_spec([f"experiment={edition}", "sweep=svr"])
-    space = Space.parse(spec.config["sweep"]["space"], spec.learner)
+    space = SearchSpace.parse(spec.config["sweep"]["space"], spec.learner)
     found = fingerprint(tuning_spec(spec, None), space, 1)
     released = ["85cf6dc309e3", "25726acb43e8", features, "191735312a79", "4176a1159481"]
     assert [checksum[:12] for checksum in found.values()] == released

@@ -22,9 +22,9 @@ import sts
 from sts import load_runs
 from sts.cli.main import main
 from sts.errors import StsError
-from sts.sweeps.objective import Outcome
+from sts.sweeps.objective import TrialResult
 from sts.sweeps.search import search
-from sts.sweeps.space import Space
+from sts.sweeps.space import SearchSpace
 from sts.sweeps.study import NoScoreError, open_study
 from tests.faults.children import Child, at_once, die, in_child
 from tests.faults.disk import contents
@@ -40,7 +40,7 @@ from tests.sweeps.probes import ProbeRegressor
 
 FORK = multiprocessing.get_context("fork")
 SECONDS = 300
-SPACE = Space.parse({"alpha": {"low": 0.01, "high": 100, "log": True}}, ProbeRegressor())
+SPACE = SearchSpace.parse({"alpha": {"low": 0.01, "high": 100, "log": True}}, ProbeRegressor())
 QUICK = ["features.groups=[length,levenshtein]", "folds=2", "workers=1"]
 
 
@@ -62,7 +62,7 @@ def work(url, total, during_trial=lambda: None, error=None):
     def score_all(batch):
         for values in batch:
             during_trial()
-            yield Outcome({"cv/pearson": -abs(np.log(values["alpha"] / 7))}, error)
+            yield TrialResult({"cv/pearson": -abs(np.log(values["alpha"] / 7))}, error)
 
     with open_study(url, "shared", {}) as shared:
         trials = search(shared, SPACE, score_all, total=total, batch=1, seed=0)

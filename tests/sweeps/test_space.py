@@ -5,7 +5,7 @@ from sts.config.overrides import winning_overrides
 from sts.errors import ConfigError
 from sts.learners import SupportVectorRegressor
 from sts.sweeps.settings import SweepSettings
-from sts.sweeps.space import Space, with_values
+from sts.sweeps.space import SearchSpace, with_values
 
 THESIS = {"C": 1.0, "gamma": 0.01, "epsilon": 0.001}
 PHASE_TWO = {f"phase_two_{key}": value for key, value in THESIS.items()}
@@ -33,7 +33,7 @@ PHASE_TWO = {f"phase_two_{key}": value for key, value in THESIS.items()}
 )
 def test_a_sweep_starts_at_the_learners_values_and_can_be_pasted(overrides, start, fixed):
     spec = load_spec(overrides.split())
-    space = Space.parse(SweepSettings.from_config(spec.config["sweep"]).space, spec.learner)
+    space = SearchSpace.parse(SweepSettings.from_config(spec.config["sweep"]).space, spec.learner)
     assert (space.start, space.fixed) == (start, fixed)
     assert space.distributions.keys() == start.keys()
 
@@ -46,7 +46,7 @@ def test_a_sweep_starts_at_the_learners_values_and_can_be_pasted(overrides, star
 @pytest.mark.parametrize(("choice", "prefix"), [([], ""), (["learner=ensemble"], "lightgbm.")])
 def test_the_lightgbm_space_holds_the_defaults(choice, prefix):
     spec = load_spec(["sweep=lightgbm", *choice])
-    space = Space.parse(spec.config["sweep"]["space"], spec.learner)
+    space = SearchSpace.parse(spec.config["sweep"]["space"], spec.learner)
     assert f"{prefix}num_leaves" in space.start
     assert space.start.keys() == space.distributions.keys()
     assert with_values(spec, space.start).config == spec.config
@@ -70,4 +70,4 @@ def test_the_lightgbm_space_holds_the_defaults(choice, prefix):
 )
 def test_a_mistake_is_named(node, message):
     with pytest.raises(ConfigError, match=message):
-        Space.parse(SweepSettings.from_config(node).space, SupportVectorRegressor())
+        SearchSpace.parse(SweepSettings.from_config(node).space, SupportVectorRegressor())

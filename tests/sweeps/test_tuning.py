@@ -12,10 +12,10 @@ import pytest
 from sts.config import load_spec
 from sts.errors import ConfigError, FormatError
 from sts.sweeps.fingerprint import fingerprint
-from sts.sweeps.objective import Outcome, tuning_spec
+from sts.sweeps.objective import TrialResult, tuning_spec
 from sts.sweeps.search import finished_trials, search, winner
 from sts.sweeps.settings import SweepSettings
-from sts.sweeps.space import Space
+from sts.sweeps.space import SearchSpace
 from sts.sweeps.study import open_study
 from sts.sweeps.tuning import tune
 from tests.sweeps.probes import ProbeRegressor, notes
@@ -40,9 +40,9 @@ def shuffled(sets):
 
 def proposals(shared, total, seed=0):
     def score_all(batch):
-        return (Outcome({"cv/pearson": -abs(np.log(each["alpha"] / 7))}) for each in batch)
+        return (TrialResult({"cv/pearson": -abs(np.log(each["alpha"] / 7))}) for each in batch)
 
-    space = Space.parse(ALPHA, ProbeRegressor())
+    space = SearchSpace.parse(ALPHA, ProbeRegressor())
     list(search(shared, space, score_all, total=total, batch=1, seed=seed))
     return [trial.params["alpha"] for trial in finished_trials(shared.study)]
 
@@ -106,7 +106,7 @@ def test_resuming_continues_the_samplers_sequence_past_its_random_start():
 def test_the_fingerprint_holds_what_decides_a_score_and_nothing_else(spec):
     def parts(space=ALPHA, **changes):
         changed = tuning_spec(replace(spec, **changes), None)
-        return fingerprint(changed, Space.parse(space, changed.learner))
+        return fingerprint(changed, SearchSpace.parse(space, changed.learner))
 
     def differing(**changes):
         return [name for name, part in parts(**changes).items() if part != parts()[name]]

@@ -6,7 +6,7 @@ from functools import partial
 from sts.analysis.diagnostics.contrast import ContrastResult, contrast
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Folded, left_out
-from sts.analysis.report.table import Cell, Column, Table, percent
+from sts.analysis.report.table import Cell, ReportColumn, ReportTable, percent
 from sts.analysis.results import label
 from sts.data.triples import Triple, load_triples
 from sts.errors import FormatError, ResourceError
@@ -44,9 +44,9 @@ def _shares(results: Mapping[str, ContrastResult]) -> Iterator[Block]:
         run: [*each.by_kind.items(), (_OVERALL, each.overall)] for run, each in results.items()
     }
     kinds = [kind for kind, _ in next(iter(shares.values()))]
-    yield Table(
+    yield ReportTable(
         "Paraphrase above the minimal change",
-        ["run", *(Column(kind, percent) for kind in kinds)],
+        ["run", *(ReportColumn(kind, percent) for kind in kinds)],
         [[run, *(share.value for _, share in own)] for run, own in shares.items()],
     )
     series = {
@@ -61,13 +61,13 @@ def _shares(results: Mapping[str, ContrastResult]) -> Iterator[Block]:
         "the paraphrase, so word overlap fails, and a model that merely distrusts near copies "
         "passes: read this beside the correlations.",
     )
-    columns = (Column(name, percent) for name in ("share", "95% interval"))
+    columns = (ReportColumn(name, percent) for name in ("share", "95% interval"))
     rows: list[list[Cell]] = [
         [run, kind, share.triples, share.passed, share.value, share.interval]
         for run, own in shares.items()
         for kind, share in own
     ]
-    table = Table(
+    table = ReportTable(
         "Contrast intervals", ["run", "kind", "triples", "passed", *columns], rows, grouped=1
     )
     yield Folded("Counts and intervals", [table])

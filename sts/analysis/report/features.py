@@ -14,7 +14,7 @@ from sts.analysis.diagnostics.subsets import (
 )
 from sts.analysis.report.charts import Point, bars, chart, forest
 from sts.analysis.report.page import Block, Folded, Heading, Notice, left_out
-from sts.analysis.report.table import Cell, Column, Table, signed
+from sts.analysis.report.table import Cell, ReportColumn, ReportTable, signed
 from sts.errors import FormatError
 from sts.evaluation.formatting import marked, set_title
 from sts.runner.record import RunRecord
@@ -23,16 +23,16 @@ from sts.runner.record import RunRecord
 def ablation(found: Ablation) -> Iterator[Block]:
     """Show the tables of one ablation, with a chart for each of those that leave things out."""
     yield found.method()
-    header: list[str | Column] = [
+    header: list[str | ReportColumn] = [
         "variant",
         *(set_title(effect.dataset) for effect in found.full.effects),
-        *(Column(name, signed) for name in ("change", "95% interval")),
+        *(ReportColumn(name, signed) for name in ("change", "95% interval")),
     ]
     folded = []
     for heading, variants in found.tables().items():
         rows = [[*_correlations(found.full), None, None]]
         rows += [[*_correlations(each), each.mean.change, each.mean.interval] for each in variants]
-        table = Table(f"{heading} in {found.name}", header, rows)
+        table = ReportTable(f"{heading} in {found.name}", header, rows)
         folded.append(Folded(heading, [table]))
         if variants[0].mode == "alone":
             continue
@@ -71,9 +71,9 @@ def layers(ablations: Sequence[Ablation]) -> Iterator[Block]:
     panels = {"r of the group alone": alone, "r lost without the group": lost}
     yield Heading("Across data sets")
     yield chart(title, partial(bars, panels, years, "", "weighted mean r"))
-    changes = (Column(name, signed) for name in ("change without it", "95% interval"))
+    changes = (ReportColumn(name, signed) for name in ("change without it", "95% interval"))
     note = " ".join(dict.fromkeys(each.method() for each, _ in found))
-    yield Table(title, ["data", "group", "full system", "alone", *changes], rows, note)
+    yield ReportTable(title, ["data", "group", "full system", "alone", *changes], rows, note)
 
 
 def subsets(record: RunRecord) -> Iterator[Block]:
@@ -95,12 +95,14 @@ def subsets(record: RunRecord) -> Iterator[Block]:
         for which, at in (("best", 0), ("worst", -1))
         if each.ranked
     ]
-    yield Table(f"Best and worst subsets of {record.name}", ["set", "rank", "subset", "r"], rows)
+    yield ReportTable(
+        f"Best and worst subsets of {record.name}", ["set", "rank", "subset", "r"], rows
+    )
     yield _appearances(found, record.name)
     if (mean := found.mean_shapley()) is not None:
         values = [*(each.shapley for each in found.sets if each.shapley is not None), mean]
         rows = [[found.players[at], *(own[at] for own in values)] for at in (-mean).argsort()]
-        yield Table(
+        yield ReportTable(
             f"Shapley values of {record.name}",
             ["feature", *(each.dataset for each in found.sets), "weighted mean"],
             [*rows, ["sum", *(own.sum() for own in values)]],
@@ -110,7 +112,7 @@ def subsets(record: RunRecord) -> Iterator[Block]:
         )
 
 
-def _appearances(found: SubsetAnalysis, run: str) -> Table:
+def _appearances(found: SubsetAnalysis, run: str) -> ReportTable:
     counted = {f"in the top {TOP_SUBSETS}": found.appearances(TOP_SUBSETS)}
     note = f"How many of each set's {TOP_SUBSETS} best subsets hold the feature."
     if len({each.is_short for each in found.sets}) > 1:
@@ -120,7 +122,7 @@ def _appearances(found: SubsetAnalysis, run: str) -> Table:
         note += f" Long texts average over {LONGEST_SHORT_TEXT} words: {long}."
     counted["in the best"] = found.appearances(1)
     rows = zip(found.players, *(counts for counts, _ in counted.values()), strict=True)
-    return Table(
+    return ReportTable(
         f"Features in the best subsets of {run}",
         ["feature", *(f"{name} (of {total})" for name, (_, total) in counted.items())],
         sorted(rows, key=lambda row: -row[1]),

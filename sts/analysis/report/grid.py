@@ -7,7 +7,7 @@ from functools import partial
 from sts.analysis.grid import RUN, SEED, SET, TRAIN_SIZE, Grid, Seeds
 from sts.analysis.report.charts import CurvePoint, chart, curves
 from sts.analysis.report.page import Block, Chart
-from sts.analysis.report.table import Cell, Score, Table, with_best
+from sts.analysis.report.table import Cell, ReportTable, Score, with_best
 from sts.evaluation.formatting import METRIC_TITLES, SAMPLE_CAVEAT, marked
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.measures import MEASURES
@@ -34,7 +34,7 @@ def settings(records: Sequence[RunRecord]) -> Iterator[Block]:
         yield from learning_curve(grid)
 
 
-def grid_table(grid: Grid, columns: Sequence[str] | None = None, bold: bool = True) -> Table:
+def grid_table(grid: Grid, columns: Sequence[str] | None = None, bold: bool = True) -> ReportTable:
     """Return the metric's mean over seeds, with these keys as columns and the others as rows."""
     columns = grid.default_columns() if columns is None else columns
     keys, cells = grid.cells(columns)
@@ -76,7 +76,7 @@ def grid_table(grid: Grid, columns: Sequence[str] | None = None, bold: bool = Tr
         SAMPLE_CAVEAT: any(s.is_sample for r in records for s in r.test_sets or r.train_sets),
     }
     by = " and ".join(filter(None, (", ".join(keys), ", ".join(columns))))
-    return Table(
+    return ReportTable(
         f"{metric[0].upper()}{metric[1:]} by {by}" if by else metric,
         [*keys, *(", ".join(each or "null" for each in head) or metric for head in heads)],
         rows,

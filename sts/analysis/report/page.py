@@ -11,14 +11,14 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sts.analysis.report.table import Table
+from sts.analysis.report.table import ReportTable
 from sts.evaluation.formatting import contamination_note, marked
 from sts.storage.atomic import atomic_file, write_text
 
 log = logging.getLogger(__name__)
 
 _LONGEST_FILE_NAME = 100
-_Named = TypeVar("_Named", Table, "Chart")
+_Named = TypeVar("_Named", ReportTable, "Chart")
 
 
 class Chart(NamedTuple):
@@ -61,7 +61,7 @@ class Folded(NamedTuple):
     blocks: Sequence["Block"]
 
 
-Block: TypeAlias = str | Table | Chart | Heading | Findings | Notice | Folded
+Block: TypeAlias = str | ReportTable | Chart | Heading | Findings | Notice | Folded
 
 
 def left_out(part: str, error: Exception) -> Notice:
@@ -83,7 +83,7 @@ def about(name: str, contamination: Mapping[str, str], blocks: Iterable[Block]) 
 def _marked(block: Block, note: str) -> Block:
     if isinstance(block, Folded):
         return Folded(block.summary, [_marked(each, note) for each in block.blocks])
-    return block.contaminated(note) if isinstance(block, Table) else block
+    return block.contaminated(note) if isinstance(block, ReportTable) else block
 
 
 class Section(NamedTuple):
@@ -115,9 +115,9 @@ class Report:
         templates.filters["kind"] = lambda block: type(block).__name__
         return templates.get_template("report.html").render(report=self)
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, ReportTable]:
         """Return every table of the page, under a distinct name that suits a file."""
-        return self._named(Table)
+        return self._named(ReportTable)
 
     def write(
         self, page: str | Path, tables: str | Path | None = None, figures: str | Path | None = None

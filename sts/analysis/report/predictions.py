@@ -15,7 +15,7 @@ from sts.analysis.diagnostics.word_pairs import (
 from sts.analysis.plots import scatter_figure
 from sts.analysis.report.charts import bars, chart
 from sts.analysis.report.page import Block, Folded
-from sts.analysis.report.table import Cell, Column, Table, percent, two_places
+from sts.analysis.report.table import Cell, ReportColumn, ReportTable, percent, two_places
 from sts.analysis.results import RunGroup, default_basis, scores_of, summary_of
 from sts.evaluation.correlation import pearson
 from sts.runner.protocol import POOLED
@@ -25,9 +25,9 @@ _WORST_PAIRS = 10
 _SHOWN_CASES = 15
 _PANELS_IN_A_ROW = 6
 _CLASSES = range(6)
-_PAIR_HEADER: tuple[str | Column, ...] = (
+_PAIR_HEADER: tuple[str | ReportColumn, ...] = (
     *("set", "row", "first text", "second text"),
-    *(Column(name, two_places) for name in ("gold", "prediction")),
+    *(ReportColumn(name, two_places) for name in ("gold", "prediction")),
     "differ in",
 )
 _PAIR_FIELDS = ["dataset", "row", "text_a", "text_b", "gold", "prediction"]
@@ -52,7 +52,7 @@ def predictions(record: RunRecord) -> Iterator[Block]:
     worst = ranked.drop_duplicates(["text_a", "text_b"]).head(_WORST_PAIRS)
     rows = [[*row, ", ".join(tag_pair(row[2], row[3]))] for row in worst.itertuples(index=False)]
     title = f"Worst pairs of {record.name}"
-    yield Folded(f"Its {len(rows)} worst pairs", [Table(title, _PAIR_HEADER, rows)])
+    yield Folded(f"Its {len(rows)} worst pairs", [ReportTable(title, _PAIR_HEADER, rows)])
 
 
 def errors(analysis: ErrorAnalysis) -> Iterator[Block]:
@@ -66,7 +66,7 @@ def errors(analysis: ErrorAnalysis) -> Iterator[Block]:
     if len(cases):
         yield _tags(analysis)
         fields = cases[["errors", *_PAIR_FIELDS, "tags"]].itertuples(index=False)
-        listed = Table(
+        listed = ReportTable(
             f"Error cases of {name}",
             ["models", *_PAIR_HEADER],
             [[*row, ", ".join(tags)] for *row, tags in fields],
@@ -76,14 +76,14 @@ def errors(analysis: ErrorAnalysis) -> Iterator[Block]:
             listed if len(cases) <= _SHOWN_CASES else Folded(f"The {len(cases):,} cases", [listed])
         )
     thresholds = range(1, models.shape[1] + 1)
-    by_threshold = Table(
+    by_threshold = ReportTable(
         f"Cases by threshold for {name}",
         ["threshold", "cases"],
         [[least, int((pairs["errors"] >= least).sum())] for least in thresholds],
     )
-    by_model = Table(
+    by_model = ReportTable(
         f"Errors by model for {name}",
-        ["model", "errors", Column("share of pairs", "{:.1%}".format)],
+        ["model", "errors", ReportColumn("share of pairs", "{:.1%}".format)],
         [[model, int(wrong.sum()), float(wrong.mean())] for model, wrong in models.items()],
     )
     yield Folded("Errors by model and by threshold", [by_model, by_threshold])
@@ -120,13 +120,13 @@ def word_pairs(group: RunGroup) -> Iterator[Block]:
     title = f"Similar word pairs by gold class in {group.title}"
     labels = list(map(str, _CLASSES))
     yield chart(title, partial(bars, panels, labels, "gold class", "similar word pairs"), note)
-    columns = (Column(f"class {n}", two_places) for n in labels)
+    columns = (ReportColumn(f"class {n}", two_places) for n in labels)
     yield Folded(
-        "As a table", [Table(title, ["set", "measure", *columns, "r with gold"], rows, note)]
+        "As a table", [ReportTable(title, ["set", "measure", *columns, "r with gold"], rows, note)]
     )
 
 
-def _tags(analysis: ErrorAnalysis) -> Table:
+def _tags(analysis: ErrorAnalysis) -> ReportTable:
     rows: list[list[Cell]] = []
     for tag in (*TAGS, None):
         in_cases, in_all = (
@@ -135,9 +135,14 @@ def _tags(analysis: ErrorAnalysis) -> Table:
         )
         shares = in_cases / len(analysis.cases), in_all / len(analysis.pairs)
         rows.append([tag or "none of these", in_cases, *shares])
-    return Table(
+    return ReportTable(
         f"Kinds of error case for {analysis.name}",
-        ["the texts differ in", "cases", Column("of cases", percent), Column("of all", percent)],
+        [
+            "the texts differ in",
+            "cases",
+            ReportColumn("of cases", percent),
+            ReportColumn("of all", percent),
+        ],
         rows,
         "By rule, and a pair can have several tags. A tag points to a cause only where it is "
         "commoner in the cases than in all training pairs.",

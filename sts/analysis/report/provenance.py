@@ -6,7 +6,7 @@ from typing import Any
 from sts.analysis.ablation import Ablation
 from sts.analysis.grid import flat_settings, shown_setting
 from sts.analysis.report.page import Block, Folded
-from sts.analysis.report.table import Table
+from sts.analysis.report.table import ReportTable
 from sts.evaluation.formatting import short_version
 from sts.runner.record import RunRecord
 
@@ -17,7 +17,7 @@ _NOT_SETTINGS = ("name", "choices", "tracking")
 def provenance(records: Sequence[RunRecord], ablations: Sequence[Ablation]) -> Iterator[Block]:
     """Show the code, data, resources and settings of each run and ablation."""
     everything: list[RunRecord | Ablation] = [*records, *ablations]
-    yield Table(
+    yield ReportTable(
         "Code and choices",
         ["run", "code", "data", "features", "learner", "seed"],
         [
@@ -35,22 +35,24 @@ def provenance(records: Sequence[RunRecord], ablations: Sequence[Ablation]) -> I
         yield _sets(records)
     if resources := {item: None for record in records for item in record.resources.items()}:
         rows = [[name, checksum[:_DIGEST]] for name, checksum in resources]
-        yield Folded("Resources", [Table("Resources", ["resource", "checksum"], rows)])
+        yield Folded("Resources", [ReportTable("Resources", ["resource", "checksum"], rows)])
     for each in everything:
         settings = {key: value for key, value in each.config.items() if key not in _NOT_SETTINGS}
         if settings:
-            table = Table(f"Settings of {each.name}", ["setting", "value"], [*_flat(settings)])
+            table = ReportTable(
+                f"Settings of {each.name}", ["setting", "value"], [*_flat(settings)]
+            )
             yield Folded(table.title, [table])
 
 
-def _sets(records: Sequence[RunRecord]) -> Table:
+def _sets(records: Sequence[RunRecord]) -> ReportTable:
     rows = dict.fromkeys(
         (role, s.source, s.checksum[:_DIGEST], str(s.scale), s.scored_pairs, s.overlap)
         for record in records
         for role, sets in (("train", record.train_sets), ("test", record.test_sets))
         for s in sets
     )
-    return Table(
+    return ReportTable(
         "Data",
         ["use", "set", "checksum", "scale", "scored pairs", "also in training"],
         list(rows),

@@ -8,7 +8,7 @@ import pandas as pd
 from sts.analysis.comparison import LEVEL, Comparison, compare
 from sts.analysis.report.charts import Point, chart, forest
 from sts.analysis.report.page import Block, Findings, Folded, Notice
-from sts.analysis.report.table import Column, Score, Table, signed, with_best
+from sts.analysis.report.table import ReportColumn, ReportTable, Score, signed, with_best
 from sts.analysis.results import ResultRow, RunGroup, contamination_of, label, metrics_of
 from sts.evaluation.correlation import Interval, fisher_interval
 from sts.evaluation.formatting import (
@@ -60,7 +60,7 @@ def results(group: RunGroup, comparison: Comparison | None) -> Iterator[Block]:
             rows.append([f"Published: {PUBLISHED[key].title}", *figures])
     legend = [_LEGEND] if comparison else []
     note = " ".join([*legend, *_contamination_notes(group), *_overlap_notes(group)])
-    yield Table(f"Pearson's r on {group.title}", ["system", *titles], rows, note)
+    yield ReportTable(f"Pearson's r on {group.title}", ["system", *titles], rows, note)
 
     series = {
         run: {
@@ -86,10 +86,13 @@ def comparisons(group: RunGroup, comparison: Comparison | None) -> Iterator[Bloc
     if comparison is None:
         return
     yield Findings([" ".join(contrast.sentences()) for contrast in comparison.contrasts])
-    header: list[str | Column] = [
+    header: list[str | ReportColumn] = [
         *("first", "second", "set"),
-        *(Column(name, signed) for name in ("difference", "bootstrap interval", "Zou's interval")),
-        Column("corrected p", p_value),
+        *(
+            ReportColumn(name, signed)
+            for name in ("difference", "bootstrap interval", "Zou's interval")
+        ),
+        ReportColumn("corrected p", p_value),
         "holds",
     ]
     labels = {record.name: label(record, group.basis) for record in group.records}
@@ -104,7 +107,7 @@ def comparisons(group: RunGroup, comparison: Comparison | None) -> Iterator[Bloc
     ]
     note = f"A difference is the first run's r minus the second's. {comparison.method()}"
     note = " ".join([note, *comparison.notes()])
-    table = Table(f"Differences on {group.title}", header, rows, note, grouped=2)
+    table = ReportTable(f"Differences on {group.title}", header, rows, note, grouped=2)
     yield Folded("Differences and tests", [table])
 
 
@@ -119,7 +122,7 @@ def spread(group: RunGroup) -> Iterator[Block]:
     own = systems[: len(runs)]
     # A run that has no r where another has one gets NaN, and not a narrower spread.
     low, high = own.min(axis=1, skipna=False), own.max(axis=1, skipna=False)
-    yield Table(
+    yield ReportTable(
         f"Spread across the sets of {group.title}",
         ["run", "lowest r", "highest r", "spread"],
         list(zip(runs, low, high, high - low, strict=True)),
@@ -130,7 +133,7 @@ def spread(group: RunGroup) -> Iterator[Block]:
     rivals = rivals.dropna(axis="columns", how="all")
     if len(systems) > 1 and not rivals.empty:
         best = rivals.max()
-        yield Table(
+        yield ReportTable(
             f"Gap to the best on each set of {group.title}",
             ["run", *rivals.columns],
             list((best - own[rivals.columns]).itertuples(name=None)),
@@ -139,7 +142,7 @@ def spread(group: RunGroup) -> Iterator[Block]:
             "pairs that it was trained on.",
         )
         rows = list(zip(rivals.columns, rivals.idxmax(), best, strict=True))
-        table = Table(f"The best on each set of {group.title}", ["set", "system", "r"], rows)
+        table = ReportTable(f"The best on each set of {group.title}", ["set", "system", "r"], rows)
         yield Folded("Which system is the best", [table])
 
 
@@ -157,7 +160,7 @@ def _differing_from_first(comparison: Comparison) -> set[tuple[str, str]]:
     }
 
 
-def _intervals(group: RunGroup) -> Table:
+def _intervals(group: RunGroup) -> ReportTable:
     header = ["run", "set", "pairs", "r", "95% interval", "Fisher's interval", "published"]
     rows = [
         [run, set_title(name), row.pairs, row.pearson, row.interval, _fisher(row), row.published]
@@ -167,14 +170,14 @@ def _intervals(group: RunGroup) -> Table:
     width = None if any(row[-1] is not None for row in rows) else -1
     note = f"{INTERVAL_METHOD} Fisher's interval takes the pairs as independent."
     rows = [row[:width] for row in rows]
-    return Table(f"Intervals on {group.title}", header[:width], rows, note, grouped=1)
+    return ReportTable(f"Intervals on {group.title}", header[:width], rows, note, grouped=1)
 
 
 def _fisher(row: ResultRow) -> Interval | None:
     return None if row.dataset == WEIGHTED_MEAN else fisher_interval(row.pearson, row.pairs)
 
 
-def _other_metrics(group: RunGroup) -> Iterator[Table]:
+def _other_metrics(group: RunGroup) -> Iterator[ReportTable]:
     if group.basis != "test":
         return
     values = {marked(run.name, run.contamination): metrics_of(run) for run in group.records}
@@ -185,7 +188,7 @@ def _other_metrics(group: RunGroup) -> Iterator[Table]:
         "Pooled figures and the weighted mean measure different things, and do not compare.",
         *(contamination_note(r.name, r.contamination) for r in group.records if r.contamination),
     ]
-    yield Table(
+    yield ReportTable(
         f"Other metrics on {group.title}",
         ["run", *titles.values()],
         [[run, *map(own.get, titles)] for run, own in values.items()],

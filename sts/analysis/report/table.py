@@ -45,7 +45,7 @@ _MARKDOWN_SPECIAL = re.compile(
 )
 
 
-class Column(NamedTuple):
+class ReportColumn(NamedTuple):
     """Names a column of numbers, and the function that formats them. CSV has them unrounded."""
 
     name: str
@@ -53,21 +53,21 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """Holds a table of results. Its strings are escaped in every format, and never read as markup.
 
     To save width, LaTeX shows the first `grouped` columns as headings over the rows.
     """
 
     title: str
-    header: Sequence[str | Column]
+    header: Sequence[str | ReportColumn]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     grouped: int = 0
 
     @property
-    def columns(self) -> list[Column]:
-        return [Column(each) if isinstance(each, str) else each for each in self.header]
+    def columns(self) -> list[ReportColumn]:
+        return [ReportColumn(each) if isinstance(each, str) else each for each in self.header]
 
     def contaminated(self, note: str) -> Self:
         """Return this table with a mark in every row, since CSV has neither a title nor a note."""

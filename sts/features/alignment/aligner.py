@@ -72,7 +72,7 @@ class ContentWords:
 
 
 @dataclass(frozen=True)
-class Alignment:
+class WordLinks:
     """Pairs the word `rows[i]` of the first sentence with the word `columns[i]` of the second."""
 
     first: ContentWords
@@ -89,7 +89,7 @@ class Alignment:
         return mine, theirs
 
 
-def align(one: Sentence, other: Sentence) -> Alignment:
+def align(one: Sentence, other: Sentence) -> WordLinks:
     """Align two sentences, taken in a fixed order since that breaks ties between alignments."""
     first, second = map(ContentWords, sorted((one, other), key=lambda sentence: sentence.text))
     relations = relate(first.tokens, second.tokens)
@@ -98,4 +98,4 @@ def align(one: Sentence, other: Sentence) -> Alignment:
     gain = np.where(similarity > 0, similarity + _CONTEXT_WEIGHT * np.tanh(context / 4), 0.0)
     rows, columns = linear_sum_assignment(gain, maximize=True)
     related = similarity[rows, columns] > 0
-    return Alignment(first, second, relations, rows[related], columns[related])
+    return WordLinks(first, second, relations, rows[related], columns[related])

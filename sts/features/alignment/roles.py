@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sts.arrays import Floats
-from sts.features.alignment.aligner import AlignerGroup, Alignment, ContentWords, align
+from sts.features.alignment.aligner import AlignerGroup, ContentWords, WordLinks, align
 from sts.features.matching import best_matches
 from sts.text.frozen.words import NEGATORS
 from sts.text.parsing import Parse
@@ -56,7 +56,7 @@ class Roles(AlignerGroup):
         return np.array([_contrasts(align(*pair)) for pair in pairs])
 
 
-def _contrasts(alignment: Alignment) -> list[float]:
+def _contrasts(alignment: WordLinks) -> list[float]:
     sides = alignment.first, alignment.second
     similarity, opposed = alignment.relations
     best = best_matches(similarity)

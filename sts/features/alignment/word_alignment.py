@@ -10,7 +10,7 @@ from sts.corpora.index import TermIndex, load_term_index
 from sts.corpora.readers import Corpus, corpus_checksums
 from sts.corpora.spaces import WordSpace
 from sts.corpora.word_vectors import DEFAULT_CORPUS, load_word_vectors
-from sts.features.alignment.aligner import AlignerGroup, Alignment, ContentWords, align
+from sts.features.alignment.aligner import AlignerGroup, ContentWords, WordLinks, align
 from sts.features.alignment.weighted_overlap import word_weight
 from sts.features.matching import Coverage, best_matches, coverage
 from sts.text.frozen.frequencies import rarity_resources
@@ -74,7 +74,7 @@ class WordAlignment(AlignerGroup):
         return np.array([_measure(align(*pair), space, index) for pair in pairs])
 
 
-def _measure(alignment: Alignment, space: WordSpace, index: TermIndex) -> list[float]:
+def _measure(alignment: WordLinks, space: WordSpace, index: TermIndex) -> list[float]:
     sides = alignment.first, alignment.second
     stems = [[stem(token.lemma) for token in side.tokens] for side in sides]
     weights = _weights(sides[0]), _weights(sides[1])
@@ -105,7 +105,7 @@ def _weights(side: ContentWords) -> Floats:
     return np.array([word_weight(token.lemma or token.text) for token in side.tokens]) ** 2 / 16
 
 
-def _with_vectors(alignment: Alignment, cosines: Floats) -> Floats:
+def _with_vectors(alignment: WordLinks, cosines: Floats) -> Floats:
     """Fill in cosines where the lexicons know no relation. They would find antonyms alike."""
     similarity, opposed = alignment.relations
     graded = np.clip((cosines - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE), 0, _MOST_FOR_A_COSINE)
@@ -128,7 +128,7 @@ def _by_word_class(
     ]
 
 
-def _context_agreement(alignment: Alignment, weights: tuple[Floats, Floats]) -> tuple[float, float]:
+def _context_agreement(alignment: WordLinks, weights: tuple[Floats, Floats]) -> tuple[float, float]:
     """Return the weight aligned beside an aligned neighbour, and the share of dependencies kept."""
     first, second = alignment.first, alignment.second
     rows, columns = alignment.rows, alignment.columns

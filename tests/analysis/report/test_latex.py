@@ -4,25 +4,33 @@ import subprocess
 
 import pytest
 
-from sts.analysis.report.table import Column, Score, Table, signed
+from sts.analysis.report.table import ReportColumn, ReportTable, Score, signed
 from sts.evaluation.correlation import Interval
 
 NAME = "data=sts2015,features.groups=[string,rouge],learner=two_phase,learner.C=100"
 GAP = Interval(-0.123, 0.456)
-WIDE = Table(
+WIDE = ReportTable(
     "Wide",
     ["system", *(f"answers-students{n}" for n in range(14))],
     [[f"{NAME}{n}", *[Score(-0.5, deviation=0.1, best=True, marks="*†")] * 14] for n in range(3)],
 )
-LONG = Table("Long", ["n", "first", "second"], [[n, "A word. " * n, NAME] for n in range(60)])
-GROUPED = Table(
+LONG = ReportTable("Long", ["n", "first", "second"], [[n, "A word. " * n, NAME] for n in range(60)])
+GROUPED = ReportTable(
     f"Differences of {NAME}",
-    ["first", "second", "set", "difference", Column("a", signed), Column("b", signed), "holds"],
+    [
+        "first",
+        "second",
+        "set",
+        "difference",
+        ReportColumn("a", signed),
+        ReportColumn("b", signed),
+        "holds",
+    ],
     [[NAME, f"{n // 6}", "weighted mean", -0.1, GAP, GAP, "contaminated"] for n in range(48)],
     "A long note. " * 40,
     grouped=2,
 )
-SCRIPTS = Table(
+SCRIPTS = ReportTable(
     "日本 & Ελλάδα",
     ["ą\U0001f600", "W" * 200],
     [
@@ -30,7 +38,7 @@ SCRIPTS = Table(
         for start in (0, 100, 200, 300, 0x2000)
     ],
 )
-EMPTY = Table("Empty", ["a", ""], [])
+EMPTY = ReportTable("Empty", ["a", ""], [])
 
 
 def test_a_large_table_stays_in_one_piece():
@@ -41,7 +49,7 @@ def test_a_large_table_stays_in_one_piece():
 
 
 def test_leading_columns_become_headings():
-    table = Table("Runs", ["run", "set"], [["a", "x"], ["a", "y"], ["b", "x"]], grouped=1)
+    table = ReportTable("Runs", ["run", "set"], [["a", "x"], ["a", "y"], ["b", "x"]], grouped=1)
     assert re.findall(r"run: \w|^\w(?= )", table.latex(), re.MULTILINE) == [
         *("run: a", "x", "y"),
         *("run: b", "x"),

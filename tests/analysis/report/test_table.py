@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from sts.analysis.report.table import Column, Score, Table, percent, signed, with_best
+from sts.analysis.report.table import ReportColumn, ReportTable, Score, percent, signed, with_best
 from sts.evaluation.correlation import Interval
 
-FIGURES = Table(
+FIGURES = ReportTable(
     "Results",
-    ["run", "pairs", "r", Column("change", signed), Column("share", percent)],
+    ["run", "pairs", "r", ReportColumn("change", signed), ReportColumn("share", percent)],
     [
         ["rouge_1", np.int64(1500), 0.12345, Interval(-0.01, 0.02), 0.5],
         ["none", 3, math.nan, None, None],
@@ -50,7 +50,7 @@ def test_csv_has_unrounded_numbers_and_two_columns_for_an_interval(tmp_path):
 
 @pytest.mark.parametrize("text", TEXTS)
 def test_text_stays_text_in_markdown(text):
-    markdown = Table("", [text], [[text], ["two\nlines"]]).markdown()
+    markdown = ReportTable("", [text], [[text], ["two\nlines"]]).markdown()
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(markdown)
     cells = [token.children for token in tokens if token.type == "inline"]
     assert {part.type for cell in cells for part in cell} == {"text"}
@@ -58,7 +58,7 @@ def test_text_stays_text_in_markdown(text):
 
 
 def test_text_stays_text_in_latex():
-    latex = Table("100% & more", ["a_b"], [[r"[1] \input{x} $#~^<|>"]]).latex()
+    latex = ReportTable("100% & more", ["a_b"], [[r"[1] \input{x} $#~^<|>"]]).latex()
     assert r"\caption{100\% \& more.}" in latex
     assert (
         r"{[}1{]} \textbackslash{}input\{x\} \$\#\textasciitilde{}\textasciicircum{}"
@@ -67,7 +67,7 @@ def test_text_stays_text_in_latex():
 
 
 def test_latex_wraps_long_texts():
-    latex = Table("", ["a", "b"], [["word " * 20, 1]]).latex()
+    latex = ReportTable("", ["a", "b"], [["word " * 20, 1]]).latex()
     assert (latex.count(r"word\\word"), latex.count("word")) == (2, 20)
 
 
@@ -77,7 +77,7 @@ def test_the_best_is_bold_and_csv_keeps_plain_numbers(tmp_path):
         ["b", Score(0.8004, marks="*"), Score(math.nan)],
         ["seen", Score(0.9, marks="†", eligible=False), 0.7],
     ]
-    table = Table("Results", ["run", "x", "y"], with_best(rows))
+    table = ReportTable("Results", ["run", "x", "y"], with_best(rows))
     assert table.markdown().splitlines()[2:] == [
         "| a | **0.800 ± 0.010** | 0.500 [0.400, 0.600] |",
         r"| b | **0.800**\* | undefined |",
@@ -94,6 +94,6 @@ def test_the_best_is_bold_and_csv_keeps_plain_numbers(tmp_path):
 
 
 def test_a_formula_stays_text_in_csv(tmp_path):
-    Table("", ["@name"], [["=SUM(A1)"]]).write(tmp_path, "table")
+    ReportTable("", ["@name"], [["=SUM(A1)"]]).write(tmp_path, "table")
     with (tmp_path / "table.csv").open() as stream:
         assert list(csv.reader(stream)) == [["'@name"], ["'=SUM(A1)"]]

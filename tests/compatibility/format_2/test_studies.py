@@ -8,7 +8,7 @@ import pytest
 from sts.config import load_spec
 from sts.sweeps.fingerprint import fingerprint
 from sts.sweeps.objective import tuning_spec
-from sts.sweeps.space import Space
+from sts.sweeps.space import SearchSpace
 from tests.compatibility.released import FORMAT_2
 
 FINGERPRINTS = json.loads((FORMAT_2 / "studies.json").read_bytes())
@@ -56,5 +56,5 @@ def test_a_stored_study_is_extended(overrides, setting, first, plugin, released_
 def test_a_sweep_keeps_its_fingerprint(overrides):
     """A new setting of a learner or group belongs in the fingerprint's implied ones."""
     spec = load_spec(overrides.split())
-    space = Space.parse(spec.config["sweep"]["space"], spec.learner, spec.features)
+    space = SearchSpace.parse(spec.config["sweep"]["space"], spec.learner, spec.features)
     assert fingerprint(tuning_spec(spec, None), space) == FINGERPRINTS[overrides]
