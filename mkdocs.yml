@@ -67,6 +67,8 @@ nav:
       - reference/data.md
       - reference/models.md
       - reference/verdicts.md
+      - reference/methods.md
+      - reference/statistics.md
       - reference/features.md
       - reference/learners.md
       - reference/formats.md

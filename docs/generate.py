@@ -26,6 +26,7 @@ API = {
         "sts.load",
         "sts.Model",
         "sts.model.explanation.Explanation",
+        "sts.model.verdicts.Verdict",
         "sts.SimilarityRegressor",
         "sts.CrossEncoderAdapter",
         "sts.on_cluster",

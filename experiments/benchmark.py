@@ -4,11 +4,9 @@ Each part is one `sts benchmark`, and reuses whichever of its cells have finishe
 """
 
 import argparse
-from dataclasses import replace
 
 import sts
 from experiments.pages import publish
-from sts.analysis.report.table import Table
 from sts.cli.streams import log_to_stderr
 from sts.errors import StsError
 
@@ -20,34 +18,21 @@ SYSTEMS = {
 }
 SAMPLE = 100
 PARTS = {
-    **{f"{suite}-sample": (SYSTEMS, suite, SAMPLE) for suite in ("domains", "semeval", "mteb")},
-    **{suite: (QUICK, suite, None) for suite in ("mteb", "semeval")},
+    **{f"{suite}-sample": (SYSTEMS, suite, SAMPLE) for suite in ("domains", "mteb")},
+    "mteb": (QUICK, "mteb", None),
 }
 
 
 def figures(part: str) -> str:
-    """Return the tables of one part as Markdown."""
+    """Return the table of one part as Markdown."""
     systems, suite, sample = PARTS[part]
     found = sts.benchmark(systems, suite, f"outputs/tables/{part}", sample=sample)
     if found.failures:
         raise StsError("\n".join(found.problems()))
-    tables = found.tables()
-    tables["systems"] = _without(tables["systems"], "pairs/s")  # The page on speed has those.
-    if systems is QUICK:
-        del tables["systems"]
-    del tables["runs"]
-    return "\n\n".join(map(_markdown, tables.values()))
-
-
-def _markdown(table: Table) -> str:
-    note = table.note.replace("*", r"\*")
-    return f"### {table.title}\n\n{table.markdown()}\n{note}"
-
-
-def _without(table: Table, name: str) -> Table:
-    kept = [at for at, column in enumerate(table.columns) if column.name != name]
-    rows = [[row[at] for at in kept] for row in table.rows]
-    return replace(table, header=[table.header[at] for at in kept], rows=rows)
+    table = found.tables()["table"]
+    # Only the page's first table has its note, which explains the marks and names the editions.
+    note = table.note.replace("*", r"\*") if suite == "domains" else ""
+    return f"{table.markdown()}\n{note}"
 
 
 def main() -> None:

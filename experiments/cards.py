@@ -1,6 +1,5 @@
-"""Measures a ready model on data that it has not seen, and writes its card in the docs."""
+"""Measures a ready model on data that it has not seen, and writes the figures in the docs."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +9,10 @@ import pandas as pd
 
 import sts
 from experiments.pages import with_figures
-from sts.analysis.diagnostics.contrast import contrast
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.data.sets import DATA_SETS
-from sts.encoders.published import TEACHER_DATA
-from sts.evaluation.formatting import figure, interval
+from sts.evaluation.formatting import figure
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.metrics import evaluate
 from sts.evaluation.scored_set import prediction_table, scored_sets
@@ -24,7 +21,7 @@ from sts.fetch.declarations import RESOURCES
 from sts.model.model import Model
 from sts.runner.protocol import name_sets
 
-# As each one's own card states. An encoder that is not here stops the card.
+# Each encoder's licence, as its own model card states it.
 ENCODER_LICENCES = dict.fromkeys(
     (
         "Xenova/all-MiniLM-L6-v2",
@@ -38,30 +35,16 @@ ENCODER_LICENCES = dict.fromkeys(
 )
 
 
+FIGURES = ("Test r", "Other corpora, r", "Contrasts passed", "Inside the 90% interval", "Its width")
+# The two columns after the edition are written by hand on the page, and kept as they are.
+CURRENT = ("Edition", "Choose it for", "Downloads", *FIGURES)
+
+
 def sources(model: Model) -> Iterator[str]:
-    """Say what a model learned from, and under which terms."""
-    sets = [DATA_SETS[name] for name in model.training["sets"]]
-    terms = [
-        f"{', '.join(names)} {said}"
-        for said, pattern in {
-            "for non-commercial use": "non-commercial",
-            "under its owner's terms": "'s terms",
-            "under CC BY-SA": "CC BY-SA",
-        }.items()
-        if (names := list(dict.fromkeys(s.name for s in sets if pattern in s.licence)))
-    ]
-    yield (
-        f"- Learned from {model.training['pairs']:,} pairs of "
-        f"{_listed(each.collection for each in sets)}. "
-        f"[Their terms](data.md#named-sets) vary{': ' if terms else ''}{'; '.join(terms)}."
-    )
+    """Yield the lines of a card that say what a model learned from and what it downloads."""
+    collections = (DATA_SETS[name].collection for name in model.training["sets"])
+    yield f"- Learned from {model.training['pairs']:,} pairs of {_listed(collections)}."
     yield f"- Feature groups: {_listed(model.features.groups)}."
-    if any(TEACHER_DATA in group.trained_on() for group in model.features.groups.values()):
-        yield (
-            "- It holds a [distilled](features.md#distilled-groups) part. That learned from "
-            "model-labelled pairs of texts under CC BY-SA, CC BY, Apache 2.0, WordNet's and "
-            "Quora's terms, and MRPC's for non-commercial use."
-        )
     encoders = [g.model for g in model.features.groups.values() if isinstance(g, NeuralGroup)]
     if unknown := set(encoders) - set(ENCODER_LICENCES):
         raise ValueError(f"Add the licence of {min(unknown)} to experiments/cards.py.")
@@ -71,15 +54,13 @@ def sources(model: Model) -> Iterator[str]:
     yield f"- Downloads: {downloads or 'nothing'}."
 
 
-def contrasts(model: Model) -> Iterator[str]:
-    """Give the share of the contrast triples that a model passes."""
-    result = contrast(model)
-    kinds = ", ".join(f"{kind} {share.value:.0%}" for kind, share in result.by_kind.items())
-    yield f"- Contrasts passed: {result.overall.value:.0%} ({kinds})."
+def on_test_sets(model: Model, test: Sequence[str]) -> tuple[str, list[str]]:
+    """Measure a model on the test pairs that no part of it has trained on.
 
-
-def on_test_sets(model: Model, test: Sequence[str]) -> Iterator[str]:
-    """Give r and the intervals' coverage on the pairs that no part of a model has trained on."""
+    Returns:
+        A table by test set, and three figures over all sets: Pearson r, the share of the labels
+        inside the 90% interval, and that interval's mean width.
+    """
     groups = model.features.groups.values()
     trained_on = {*model.training["sets"], *(name for each in groups for name in each.trained_on())}
     seen = {pair_key(pair) for each in load_sets(sorted(trained_on)) for pair in each.pairs}
@@ -90,67 +71,85 @@ def on_test_sets(model: Model, test: Sequence[str]) -> Iterator[str]:
         for name, each in name_sets(list(filter(len, unseen))).items()
     )
 
-    def bounds(part: pd.DataFrame, level: float) -> tuple[str, str]:
-        low, high = model.interval(part["prediction"].to_numpy(), level)
-        inside = (low <= part["gold"]) & (part["gold"] <= high)
-        return f"{inside.mean():.1%}", f"{np.mean(high - low):.2f}"
-
-    metrics = evaluate(scored_sets(table))
-    yield (
-        f"- Over all test pairs, r has the 95% interval {interval(metrics.interval(WEIGHTED_MEAN))}"
-        f", `--interval 0.8` holds {bounds(table, 0.8)[0]} and `0.95` holds "
-        f"{bounds(table, 0.95)[0]}. Pairs left out as seen: {sum(map(len, scored)) - len(table):,}."
+    low, high = model.interval(table["prediction"].to_numpy(), 0.9)
+    inside = (low <= table["gold"]) & (table["gold"] <= high)
+    by_set = inside.groupby(table["dataset"].to_numpy(), sort=False).mean()
+    metrics = evaluate(scored_sets(table)).values
+    card = _table(
+        ["Test set", *by_set.index],
+        ["Pearson r", *(figure(metrics[f"pearson/{name}"]) for name in by_set.index)],
+        ["Inside the 90% interval", *(f"{share:.1%}" for share in by_set)],
     )
-    parts = dict(list(table.groupby("dataset", sort=False))) | {WEIGHTED_MEAN: table}
-    inside, widths = zip(*(bounds(part, 0.9) for part in parts.values()), strict=True)
-    yield from _table(
-        ["Test set", *list(parts)[:-1], "all"],
-        ["Pearson r", *(figure(metrics.values[f"pearson/{name}"]) for name in parts)],
-        ["Inside the 90% interval", *inside],
-        ["Its mean width", *widths],
-    )
+    mean = figure(metrics[f"pearson/{WEIGHTED_MEAN}"])
+    return card, [mean, f"{inside.mean():.1%}", f"{np.mean(high - low):.2f}"]
 
 
 def on_other_corpora(
-    model: Model, edition: str, sample: int, suite: str | Path, baseline: str
-) -> Iterator[str]:
-    """Give r on a sample of each task of a suite, beside the baseline's."""
-    systems = {edition: model, baseline: baseline}
+    systems: dict[str, Model | str], sample: int, suite: str | Path, seen: Iterable[str]
+) -> tuple[str, str]:
+    """Measure systems on a sample of each task of a suite.
+
+    Returns:
+        A table of Pearson r by task, and the first system's mean r over the unseen tasks. A task
+        is unseen if it is not in `seen` and none of the systems has trained on its corpus.
+    """
     found = sts.benchmark(systems, suite, sample=sample, tracking=False)
     if found.failures:
         raise ValueError(" ".join(found.problems()))
     tasks = tuple(replace(task, measure="pearson") for task in found.suite.tasks)
     r = replace(found, suite=replace(found.suite, tasks=tasks)).table.drop(columns="mean")
-    seen = {
+    seen = set(seen) | {
         task.name
         for task in tasks
         for result in (found.results[name, task.name] for name in systems)
         if result.exposure.covers(task) or result.record.contaminated_sets()
     }
+    titles = (f"{name}†" if name in seen else name for name in r.columns)
+    rows = ([f"`{name}`", *map(figure, r.loc[name])] for name in systems)
     means = r.drop(columns=list(seen)).mean(axis=1)
-    rows = [[f"`{name}`", *map(figure, r.loc[name]), figure(means[name])] for name in systems]
-    if edition != baseline:
-        gains = [*(r.loc[edition] - r.loc[baseline]), means[edition] - means[baseline]]
-        rows.append(["Gain", *(figure(gain, signed=True) for gain in gains)])
-    titles = (name + "†" * (name in seen) for name in r.columns)
-    yield from _table([f"r on {sample:,} pairs", *titles, "unseen"], *rows)
+    return _table([f"r on {sample:,} pairs", *titles], *rows), figure(means[next(iter(systems))])
 
 
-def with_card(page: str, edition: str, card: str) -> str:
-    """Return the page with an edition's card. A new one goes above its model's older cards."""
-    name, heading = edition.partition("@")[0], f"### `{edition}`\n"
-    if f"\n## `{name}`\n" not in page:
-        page += f"\n## `{name}`\n"
-    if heading not in page:
-        place = f"\n{heading}\n<!-- figures: {edition} -->\n<!-- end of figures -->\n"
-        page = re.sub(rf"(?s)\n## `{name}`\n.*?(?=\n#|\Z)", lambda m: m[0] + place, page, count=1)
-    return with_figures(page, edition, card)
+def with_edition(page: str, edition: str, figures: Sequence[str], card: str) -> str:
+    """Return the page with an edition's figures, in the order of `FIGURES`.
+
+    A model's newest edition gets a row in the table of current models, and the model's card. Every
+    other edition gets only a row in the table of earlier editions.
+    """
+    current, earlier = _rows(page, "current"), _rows(page, "earlier")
+    name, _, number = edition.partition("@")
+    newest = next((each for each in current if each.startswith(f"{name}@")), None)
+    if newest is None:
+        current[edition] = ["", "", *figures]
+        page += f"\n## `{name}`\n\n<!-- figures: {name} -->\n<!-- end of figures -->\n"
+    elif int(number) < int(newest.partition("@")[2]):
+        earlier[edition] = list(figures)
+    else:
+        if newest != edition:
+            earlier[newest] = current[newest][2:]
+        current[newest][2:] = figures
+        current = {edition if each == newest else each: row for each, row in current.items()}
+    if edition in current:
+        page = with_figures(page, name, card)
+    for place, header, rows in (
+        ("current", CURRENT, current),
+        ("earlier", ("Edition", *FIGURES), earlier),
+    ):
+        table = _table(header, *([f"`{each}`", *cells] for each, cells in rows.items()))
+        page = with_figures(page, place, table)
+    return page
 
 
-def _table(header: Sequence[str], *rows: Sequence[str]) -> Iterator[str]:
-    yield ""
-    for cells in (header, ["---", *["---:"] * (len(header) - 1)], *rows):
-        yield f"| {' | '.join(cells)} |"
+def _rows(page: str, place: str) -> dict[str, list[str]]:
+    """Return the cells of a table on the page, by edition."""
+    table = page.partition(f"<!-- figures: {place} -->\n")[2].partition("\n\n")[0]
+    rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:])
+    return {edition.strip("`"): cells for edition, *cells in rows}
+
+
+def _table(header: Sequence[str], *rows: Sequence[str]) -> str:
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """Builds ready models and writes their cards: `python -m experiments.ready_models NAME...`.
 
 A plain name builds `experiment=NAME` as the edition after the last released one, and freezes that
-recipe. An edition such as fast@1 is left as it is, and only its card is written again.
+recipe. An edition such as fast@1 is left as it is, and only its figures are measured again.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from experiments import cards
 from experiments.calibration import RecordingFeatures, calibrated
 from experiments.pages import DOCS
 from experiments.recipes import freeze
+from sts.analysis.diagnostics.contrast import contrast
 from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
 from sts.config.search_path import CONFIG_DIR, config_files
@@ -24,7 +25,7 @@ from sts.encoders.published import MULTILINGUAL_MINILM
 from sts.learners.state import export_learner, restore_learner
 from sts.learners.svr.kernel import Expansion, rbf
 from sts.model import MULTILINGUAL_MODEL, READY_FOLDER
-from sts.model.model import load_model
+from sts.model.model import Model, load_model
 from sts.runner import run
 from sts.runner.protocol import POOLED
 from sts.storage.atomic import write_text
@@ -38,19 +39,22 @@ PAGE = DOCS / "reference/models.md"
 
 
 class Plan(NamedTuple):
-    """Names what a model learns from and is tested on, and what its card holds it against."""
+    """Names the data that a model learns from and is measured on."""
 
     train: Sequence[str] = TRAIN
     test: Sequence[str] = TEST
     suite: str = "domains"
-    baseline: str = "fast@1"
+    seen: Sequence[str] = ("quora", "mrpc")
+    """Tasks of the suite that some model has seen, left out so that all means cover the same."""
+    encoder: str | None = None
+    """The encoder that the model was made from, whose cosine its card shows too."""
 
 
 PLANS = {
     MULTILINGUAL_MODEL: Plan(
-        ["stsb-mixed"], ["sts2017-multi"], "multilingual", MULTILINGUAL_MINILM
+        ["stsb-mixed"], ["sts2017-multi"], "multilingual", (), MULTILINGUAL_MINILM
     ),
-    "instant": Plan(baseline="sentence-transformers/all-MiniLM-L6-v2"),
+    "instant": Plan(encoder="sentence-transformers/all-MiniLM-L6-v2"),
 }
 
 
@@ -104,6 +108,19 @@ def thin(full: Expansion, most: int) -> Expansion:
     return replace(full, points=points, weights=weights)
 
 
+def measure(model: Model, edition: str, plan: Plan, sample: int) -> tuple[list[str], str]:
+    """Return an edition's figures, in the order of `cards.FIGURES`, and its card."""
+    by_set, (r, inside, width) = cards.on_test_sets(model, plan.test)
+    by_corpus = other_r = ""
+    if sample:
+        systems: dict[str, Model | str] = {edition: model}
+        if plan.encoder:
+            systems[plan.encoder] = plan.encoder
+        by_corpus, other_r = cards.on_other_corpora(systems, sample, plan.suite, plan.seen)
+    card = "\n".join([*cards.sources(model), "", by_set, "", by_corpus])
+    return [r, other_r, f"{contrast(model).overall.value:.0%}", inside, width], card
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -133,20 +150,15 @@ def main() -> None:
     for name in options.names:
         edition = name if "@" in name else next_edition(name)
         plan = PLANS.get(name.partition("@")[0], Plan())
-        train, test = options.train or plan.train, options.test or plan.test
+        plan = plan._replace(train=options.train or plan.train, test=options.test or plan.test)
         if edition != name:
-            build(edition, train, test, models / edition, conf)
+            build(edition, plan.train, plan.test, models / edition, conf)
         model = load_model((models if (models / edition).is_dir() else READY_FOLDER) / edition)
-        lines = [*cards.sources(model), *cards.contrasts(model)]
-        lines += cards.on_test_sets(model, test)
-        if options.sample:
-            lines += cards.on_other_corpora(
-                model, edition, options.sample, plan.suite, plan.baseline
-            )
-        print(edition, "", *lines, "", sep="\n", flush=True)
+        figures, card = measure(model, edition, plan, options.sample)
+        print(edition, *map(": ".join, zip(cards.FIGURES, figures, strict=True)), card, sep="\n")
         page = output / PAGE.name if output else PAGE
         text = (page if page.is_file() else PAGE).read_text(encoding="utf-8")
-        write_text(page, cards.with_card(text, edition, "\n".join(lines)))
+        write_text(page, cards.with_edition(text, edition, figures, card))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from experiments.pages import publish
 from experiments.runs import tracked_run
-from sts.analysis.report.table import Cell, Table
+from sts.analysis.report.table import Cell, ReportTable
 from sts.analysis.results import result_rows
 from sts.runner import RunRecord
 
@@ -38,10 +38,10 @@ def beside_published(records: Mapping[str, RunRecord]) -> str:
     *sets, _ = next(iter(results.values()))
     rows: list[list[Cell]] = []
     for name, result in results.items():
-        rows.append([f"{name}, ours", *(row.pearson for row in result), result[-1].interval])
-        rows.append([f"{name}, published", *(row.published for row in result), None])
-    header = ["", *(row.dataset for row in sets), "Weighted mean", "95% interval"]
-    return Table("", header, rows).markdown()
+        rows.append([f"{name}, ours", *(row.pearson for row in result)])
+        rows.append([f"{name}, published", *(row.published for row in result)])
+    header = ["", *(row.dataset for row in sets), "Weighted mean"]
+    return ReportTable("", header, rows).markdown()
 
 
 def main() -> None:

@@ -1,7 +1,8 @@
 """Plots accuracy against speed: `python -m experiments.throughput`, after `experiments.presets`.
 
 Every system scores the same real pairs on all cores, with its resources loaded and nothing stored
-about those pairs: parsing and encoding are part of the time.
+about those pairs: parsing and encoding are part of the time. Each run replaces the whole table
+and the plot, so that all their figures come from one processor.
 """
 
 import argparse
@@ -14,10 +15,10 @@ from joblib import cpu_count
 from matplotlib.figure import Figure
 
 import sts
-from experiments.machine import vector_units
-from experiments.pages import DOCS, publish, publish_rows, published_rows
+from experiments.machine import machine
+from experiments.pages import DOCS, publish
 from experiments.presets import EARLIER_YEARS, SYSTEMS, published_mean
-from sts.analysis.report.table import Column, Table
+from sts.analysis.report.table import ReportColumn, ReportTable
 from sts.config import load_spec
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
@@ -38,7 +39,7 @@ LAYER_PAIRS = 6_000
 
 
 def unseen_pairs(count: int) -> list[Pair]:
-    """Return pairs of 2012-2017, each text with a number added so that no cache has met it."""
+    """Return pairs of 2012-2017, with a number added to each text so that none is cached."""
     sets = load_sets([f"sts{year}" for year in range(2012, 2018)])
     every = [pair for each in sets for pair in each.scored().pairs]
     chosen = np.random.default_rng(0).permutation(len(every))[:count]
@@ -107,18 +108,12 @@ def main() -> None:
         publish(PAGE, "layers", layers_after_parsing())
     names = dict.fromkeys(["minilm", *(chosen or (name for name in SYSTEMS if name != "baseline"))])
     speeds = {name: speed(trained(name), PAIRS.get(name, DEFAULT_PAIRS)) for name in names}
-    rows = [
-        (SYSTEMS[name].title, own, own / speeds["minilm"], vector_units())
-        for name, own in speeds.items()
-    ]
-    figures = [Column("Pairs/s", rate), Column("Against MiniLM", "{:.2f}x".format)]
-    systems = {system.title: system for system in SYSTEMS.values()}
-    table = Table("", ["System", *figures, "Processor"], rows)
-    publish_rows(PAGE, "systems", table.markdown(), list(systems))
-    points = {
-        title: (float(line.split("|")[3].strip(" x")), published_mean(systems[title]))
-        for title, line in published_rows(PAGE, "systems").items()
-    }
+    ratios = {name: own / speeds["minilm"] for name, own in speeds.items()}
+    rows = [(SYSTEMS[name].title, speeds[name], ratios[name]) for name in names]
+    figures = [ReportColumn("Pairs/s", rate), ReportColumn("Against MiniLM", "{:.2f}x".format)]
+    table = ReportTable("", ["System", *figures], rows)
+    publish(PAGE, "systems", f"{table.markdown()}\nOn {machine()}.")
+    points = {SYSTEMS[name].title: (ratios[name], published_mean(SYSTEMS[name])) for name in names}
     plot(points).savefig(DOCS / "images" / "accuracy-and-speed.png", dpi=110)
 
 

@@ -17,7 +17,7 @@ from experiments.runs import resumed_run
 from sts.analysis.comparison import LEVEL, Comparison, Contrast, compare
 from sts.cli.streams import log_to_stderr
 from sts.errors import StsError
-from sts.evaluation.formatting import figure, interval, p_value
+from sts.evaluation.formatting import figure, p_value
 
 YEARS = [f"sts{year}" for year in range(2012, 2017)]
 THESIS = ["features=thesis"]
@@ -28,7 +28,6 @@ COLUMNS = (
     "Learner",
     "Weighted mean r",
     "Difference",
-    "95% interval",
     "Holm p",
     "Better on",
     "Worse on",
@@ -94,10 +93,10 @@ def _systems(options: argparse.Namespace) -> dict[str, list[str]]:
 
 
 def table(comparisons: dict[str, Comparison]) -> str:
-    rows = [list(COLUMNS), ["---", "---", *["---:"] * 4, "---", "---"]]
+    rows = [list(COLUMNS), ["---", "---", *["---:"] * 3, "---", "---"]]
     for data, comparison in comparisons.items():
         first = comparison.contrasts[0]
-        rows.append([data, first.first, figure(first.mean.first), *[""] * 5])
+        rows.append([data, first.first, figure(first.mean.first), *[""] * 4])
         rows += [["", *_cells(contrast)] for contrast in comparison.contrasts]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -110,7 +109,6 @@ def _cells(contrast: Contrast) -> list[str]:
         contrast.second,
         figure(mean.second),
         f"**{change}**" if mean.holds else change,
-        interval(mean.bootstrap, signed=True),
         p_value(mean.p_holm),
         ", ".join(each.dataset for each in holding if each.difference > 0),
         ", ".join(each.dataset for each in holding if each.difference < 0),
@@ -126,8 +124,7 @@ def _method(options: argparse.Namespace, comparisons: dict[str, Comparison]) -> 
         f"{options.folds}-fold cross-validation on a seeded sample of at most "
         f"{options.tuning_pairs:,} training pairs, and were then fitted to all training pairs. "
         f"A difference is bold, and a set is listed, if p < {LEVEL} after Holm's correction over "
-        f"that year's differences in all sets and means ({sizes}). The intervals come from a "
-        "paired bootstrap and are not corrected."
+        f"that year's differences in all sets and means ({sizes})."
     )
 
 

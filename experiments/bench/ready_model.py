@@ -55,8 +55,8 @@ def unseen_sets(names: Sequence[str]) -> list[PairSet]:
     ]
 
 
-def beside(name: str, peer: Peer, sets: Sequence[PairSet], shortfall: float = 0.0) -> Comparison:
-    """Time a model and a peer. They agree unless ours trails by over `shortfall` in mean r."""
+def beside(name: str, peer: Peer, sets: Sequence[PairSet]) -> Comparison:
+    """Time a model and a peer. They agree if our mean r is the higher."""
     pairs = [pair for each in sets for pair in each.pairs]
     peer.cosines(_WARM_UP)
     ours, theirs = in_turns(
@@ -69,7 +69,7 @@ def beside(name: str, peer: Peer, sets: Sequence[PairSet], shortfall: float = 0.
         seconds=ours.seconds,
         peer_seconds=theirs.seconds,
         agreement=f"r {own_r:.3f} against {peer_r:.3f}",
-        agrees=own_r > peer_r - shortfall,
+        agrees=own_r > peer_r,
     )
 
 

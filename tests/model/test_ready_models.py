@@ -30,9 +30,8 @@ def test_a_build_fits_its_groups_once_and_counts_only_unseen_pairs(tmp_path, mon
     monkeypatch.setattr(ready_models, "log_to_stderr", lambda: None)
     ready_models.main()
     card = capsys.readouterr().out
-    assert "left out as seen: 45." in card
-    assert "| Test set | captions | all |" in card
-    assert f"### `{edition}`" in (tmp_path / "models.md").read_text(encoding="utf-8")
+    assert "| Test set | captions |\n" in card  # All the pairs of news were trained on.
+    assert f"| `{edition}` | Words" in (tmp_path / "models.md").read_text(encoding="utf-8")
     model = sts.load(tmp_path / edition)
     assert (len(fits), len(model.residuals), len(model.calibration.ratios)) == (1, 135, 135)
     frozen = load_spec([f"experiment={edition}"], tmp_path / "conf")
@@ -58,17 +57,17 @@ def test_calibration_leaves_out_the_corpora_of_a_genre_together():
     assert np.quantile(calibrated(small_model(), sets, table).residuals, 0.1) == pytest.approx(3)
 
 
-def test_a_card_marks_seen_corpora_and_leaves_them_out_of_the_gain(workspace):
+def test_a_card_marks_seen_corpora_and_leaves_them_out_of_the_mean(workspace):
     sets = ["{name: own, test: [sample/news]}", "{name: new, test: [new.tsv], scale: [0, 5]}"]
     (workspace / "suite.yaml").write_text(f"tasks: [{', '.join(sets)}]")
     (pairs,) = load_sets(["sample/captions"])
     rows = (f"{a}!\tSo {b}\t{gold}\n" for (a, b), gold in zip(pairs.pairs, pairs.gold, strict=True))
     (workspace / "new.tsv").write_text("".join(rows), encoding="utf-8")
-    lines = cards.on_other_corpora(small_model(), "small@1", 30, "suite.yaml", "basic@1")
-    _, header, _, own, baseline, gain = (line.strip("| ").split(" | ") for line in lines)
-    assert header[1:] == ["own†", "new", "unseen"]
-    assert gain[2] == gain[3]
-    assert float(gain[3]) == pytest.approx(float(own[2]) - float(baseline[2]), abs=2e-3)
+    systems = {"small@1": small_model(), "basic@1": "basic@1"}
+    table, mean = cards.on_other_corpora(systems, 30, "suite.yaml", ())
+    header, _, own, _ = (line.strip("| ").split(" | ") for line in table.splitlines())
+    assert header[1:] == ["own†", "new"]
+    assert mean == own[2] != own[1]
 
 
 def test_thinning_keeps_the_function():
@@ -80,12 +79,27 @@ def test_thinning_keeps_the_function():
     assert np.abs(thinned(unseen) - full(unseen)).mean() < 0.01 * full(unseen).std()
 
 
-def test_each_edition_has_a_card_and_a_new_one_goes_above_the_older():
+def test_each_edition_has_one_row_and_each_model_one_card():
     page = PAGE.read_text(encoding="utf-8")
-    for edition in (each for name in READY_MODELS for each in editions(name)):
-        assert f"<!-- figures: {edition} -->\n- Learned from" in page
-    for edition, card in ("fast@99", "stale"), ("new@1", "a new model"), ("fast@99", "rewritten"):
-        page = cards.with_card(page, edition, card)
-    assert "stale" not in page
-    order = ["\n## `fast`", "rewritten", "### `fast@1`", "\n## `new`", "a new model"]
+    tables = page.partition("<!-- figures: fast -->")[0]
+    for name in READY_MODELS:
+        assert page.count(f"<!-- figures: {name} -->\n- Learned from") == 1
+        assert {tables.count(f"\n| `{each}` |") for each in editions(name)} == {1}
+
+
+def test_a_new_edition_takes_the_card_and_the_last_one_keeps_a_row():
+    page = PAGE.read_text(encoding="utf-8")
+    for edition, mark in ("fast@98", "a"), ("new@1", "b"), ("fast@99", "c"), ("fast@1", "d"):
+        page = cards.with_edition(page, edition, [mark] * 5, f"Card {mark}.")
+    assert [mark for mark in "abcd" if f"Card {mark}." in page] == ["b", "c"]
+    order = [
+        "| `fast@99` | Most work | 90 MB | c |",
+        "| `new@1` |  |  | b |",
+        "<!-- figures: earlier -->",
+        "| `fast@1` | d |",
+        "| `fast@98` | a |",
+        "Card c.",
+        "\n## `new`",
+        "Card b.",
+    ]
     assert sorted(order, key=page.index) == order
