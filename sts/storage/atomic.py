@@ -1,18 +1,20 @@
-"""Writes here are all or nothing, so that a kill never leaves half a file under its real name.
+"""Writes files and folders atomically, so that a killed process leaves the old or the new.
 
 A place that is full or read-only raises a `WriteError` that names it. Each write is prepared in a
-hidden folder beside its target, which a later write clears if the writer was killed:
+hidden folder beside its target, which a later write removes if the writer was killed:
 
-    .partial-<random>/lock    held while the writer lives; the system frees it however that dies
+    .partial-<random>/lock    held by the writer, and freed by the system when that ends
     .partial-<random>/new/    what is being written
-    .partial-<random>/old/    a folder that has stepped aside for its successor
+    .partial-<random>/old/    the folder that is being replaced
+
+Replacing a folder takes two renames, and the folder is missing between them. So its readers call
+`wait_for_swap` first, which also puts the old folder back if the writer was killed just then.
 """
 
 import errno
 import json
 import os
 import shutil
-import sys
 import tempfile
 import time
 import uuid
@@ -25,9 +27,8 @@ from sts.errors import ConfigError, StsError, is_disk_fault, write_error
 _PREFIX = ".partial-"
 _DIGITS = 12
 _SECONDS_TO_TAKE_LOCK = 3600
-# A file system may have no locks. Writing then works, and nothing is ever taken for abandoned.
+# On a file system without locks, writing still works, but leftovers are never removed.
 _NO_LOCK = (OSError, NotImplementedError)
-_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 # These folders are only ever replaced whole. Each is known by two of its files.
 _STORES = {"index": ("index.json", "numbers.npy"), "model": ("manifest.json", "arrays.npz")}
 _SWAP_POLLS, _SECONDS_BETWEEN_POLLS = 200, 0.01
@@ -86,11 +87,24 @@ def check_outside_stores(target: Path) -> None:
 
 
 def wait_for_swap(folder: Path) -> None:
-    """Wait a moment if a folder is missing between the two renames that replace it."""
+    """Wait for a folder that is being replaced, or put it back if its writer was killed."""
     for _ in range(_SWAP_POLLS):
-        if folder.exists() or not any(folder.resolve().parent.glob(f"{_PREFIX}*/old")):
+        if folder.exists():
             return
+        place = folder.resolve()
+        if not any(old.name == place.name for old in place.parent.glob(f"{_PREFIX}*/old/*")):
+            return
+        clear_abandoned(place.parent)
         time.sleep(_SECONDS_BETWEEN_POLLS)
+
+
+def read_stored(path: Path) -> bytes | None:
+    """Return the content of a file whose folder may be being replaced, or None if it is absent."""
+    for _ in range(2):  # A swap may begin just after the first wait.
+        wait_for_swap(path.parent)
+        with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return path.read_bytes()
+    return None
 
 
 def write_text(target: Path, text: str) -> None:
@@ -148,21 +162,23 @@ def _staging_path(target: Path) -> Iterator[Path]:
 
 
 def _replace_folder(staging: Path, target: Path) -> None:
-    """Move a folder from its `_staging_path` into place. A rename alone refuses a full target."""
-    try:
-        staging.rename(target)
-    except OSError:
-        if not os.path.lexists(target):
-            raise
-        if not _exchange(staging, target):
-            old = staging.parent.with_name("old")
-            old.mkdir()
-            target.rename(old / target.name)
-            staging.rename(target)
+    """Move the target aside, since a rename cannot replace a full folder, and `staging` in."""
+    old = staging.parent.with_name("old")
+    while True:
+        old.mkdir()
+        with suppress(FileNotFoundError):
+            target.replace(old / target.name)
+        try:
+            staging.replace(target)
+            return
+        except OSError:
+            if not target.exists():
+                raise
+            shutil.rmtree(old)  # Another process saved its folder between our two renames.
 
 
 def clear_abandoned(folder: Path) -> None:
-    """Remove what dead writers left in `folder`."""
+    """Remove the staging folders that killed writers left in `folder`."""
     from filelock import FileLock
 
     for area in folder.glob(_PREFIX + "[0-9a-f]" * _DIGITS):
@@ -177,25 +193,15 @@ def clear_abandoned(folder: Path) -> None:
 
 
 def _clear(area: Path) -> None:
+    """Remove a staging folder, after undoing a replacement that was only half done."""
     with suppress(OSError):  # What cannot be put back is kept.
         for old in area.glob("old/*"):
             place = area.with_name(old.name)
             if (area / "new" / old.name).exists() and not place.exists():
-                old.rename(place)  # Its successor never arrived.
-        # In this order, so that data is never left without `new`.
+                old.rename(place)
+        # `new` goes after `old`, as `clear_abandoned` takes an area without it for empty.
         for part in (area / "old", area / "new", area):
             shutil.rmtree(part, ignore_errors=True)
-
-
-def _exchange(first: Path, second: Path) -> bool:
-    """Swap two paths in one step, if the system and the file system can."""
-    if sys.platform != "linux":
-        return False
-    import ctypes
-
-    rename = getattr(ctypes.CDLL(None), "renameat2", None)
-    arguments = (_AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second), _RENAME_EXCHANGE)
-    return rename is not None and rename(*arguments) == 0
 
 
 def _is_about(staging: Path, error: OSError) -> bool:

@@ -4,14 +4,15 @@ import errno
 import json
 import logging
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from sts.errors import ResourceError, WriteError, write_error
+from sts.errors import ResourceError, WriteError
 from sts.settings import cache_dir
 from sts.storage.atomic import atomic_folder, clear_abandoned, write_json
 from sts.storage.digests import file_sha256, json_sha256
+from sts.storage.locks import locked
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ def cached_folder(name: str, key: Mapping[str, object], build: Callable[[Path], 
     if is_intact(folder):
         return folder
     try:
-        with _locked(folder):
+        with locked(folder):
             if is_intact(folder):
                 return folder
             if folder.exists():
@@ -56,13 +57,13 @@ def is_built(name: str, key: Mapping[str, object]) -> bool:
 
 
 def verify_all() -> dict[str, bool]:
-    """Tell whether each folder is intact, by every byte. Others are rebuilt when next needed."""
+    """Hash every file, and tell whether each folder is intact. Damaged ones are rebuilt on use."""
     clear_abandoned(_root())
     verdicts = {}
     for folder in sorted(_root().glob("*-" + "[0-9a-f]" * _KEY_DIGITS)):
         verdicts[folder.name] = is_intact(folder, hash_all=True)
         if not verdicts[folder.name]:
-            # Only the manifest goes, so that those who use the folder now can go on.
+            # Only the manifest is removed, as another process may be using the folder.
             (folder / _MANIFEST).unlink(missing_ok=True)
     return verdicts
 
@@ -98,7 +99,7 @@ def is_intact(folder: Path, hash_all: bool = False) -> bool:
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
     if touched:
-        # A cache that was copied is hashed once. One that is also read-only still works.
+        # Record the new times, so that a copied cache is hashed only once. It may be read-only.
         with suppress(OSError):
             write_json(folder / _MANIFEST, manifest)
     return True
@@ -121,23 +122,3 @@ def _root() -> Path:
 def _location(name: str, key: Mapping[str, object]) -> Path:
     readable = re.sub(r"[^\w.-]+", "-", name)[:60]
     return _root() / f"{readable}-{json_sha256([name, dict(key)])[:_KEY_DIGITS]}"
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Hold a folder's lock, which the system frees when its holder dies, however it dies."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder.with_name(f".{folder.name}.lock"))
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire(timeout=2)
-    except Timeout:
-        log.info("Waiting for another process, which is preparing %s.", folder.name)
-        lock.acquire()
-    except OSError as error:
-        raise write_error(folder, error) from error
-    try:
-        yield
-    finally:
-        lock.release()

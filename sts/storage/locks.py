@@ -48,7 +48,7 @@ def _acquire(path: Path, stack: ExitStack) -> bool:
     try:
         lock.acquire(timeout=_SECONDS_IN_SILENCE)
     except Timeout:
-        log.info("Waiting for another process, which is changing %s.", path.stem[1:])
+        log.info("Waiting for another process, which is writing %s.", path.stem[1:])
         lock.acquire()
     stack.callback(lock.release)
     try:

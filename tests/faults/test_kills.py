@@ -4,15 +4,18 @@ import os
 import signal
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import pytest
 
+import sts
 from sts.data.tables.writing import write_table
 from sts.model.model import load_model
 from sts.runner.folder import save_record
 from sts.storage import atomic as staging
 from sts.storage.atomic import atomic_folder, write_text
 from sts.storage.blobs import BlobStore
+from sts.tasks.indexes.folder import load_index
 from tests.faults.children import any_change, before_change, die, full_at, in_child, kills
 from tests.faults.disk import contents, leftovers, reset
 
@@ -52,24 +55,49 @@ def test_saving_a_model(records, tmp_path, over_another):
     prepare = (lambda: old.save(folder)) if over_another else (lambda: reset(folder))
     found = set()
     for _ in kills(lambda: new.save(folder), prepare):
-        found.add(tuple(load_model(folder).features.groups) if folder.exists() else None)
+        is_saved = over_another or folder.exists()
+        found.add(tuple(load_model(folder).features.groups) if is_saved else None)
         new.save(folder)
         assert not leftovers(tmp_path)
     assert found == {("length",) if over_another else None, ("levenshtein",)}
 
 
-def test_without_an_atomic_swap_the_next_write_puts_the_old_model_back(
-    records, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(staging, "_exchange", lambda *_: False)
+def test_after_a_kill_between_the_renames_any_write_puts_the_old_model_back(records, tmp_path):
     old, new = (record.models["pooled"] for record in records)
     folder, gaps = tmp_path / "mine", 0
     for _ in kills(lambda: new.save(folder), lambda: old.save(folder)):
         gaps += not folder.exists()
         write_text(tmp_path / "other.txt", "")
-        load_model(folder)
+        assert folder.exists()
         assert not leftovers(tmp_path)
     assert gaps == 1
+
+
+def test_adding_to_an_index_loses_no_row(tmp_path):
+    folder, found = tmp_path / "index", set()
+    sts.index(["one"], tmp_path / "first", model="basic")
+    add = partial(sts.index, folder=folder, add=True)
+    prepare = partial(reset, folder, tmp_path / "first")
+    for _ in kills(lambda: add(["two"]), prepare, lambda event, _: event == "os.rename"):
+        was_missing = not folder.exists()
+        add(["three"])
+        found.add((was_missing, *load_index(folder).distinct.texts))
+    assert found == {(False, "one", "three"), (True, "one", "three")}
+
+
+def test_a_folder_that_appears_between_the_renames_is_replaced_too(tmp_path, monkeypatch):
+    folder, rename = tmp_path / "mine", Path.replace
+
+    def rename_after_a_rival(source, target):
+        if target == folder:
+            monkeypatch.undo()
+            (folder / "rival").mkdir(parents=True)
+        return rename(source, target)
+
+    fill(folder)
+    monkeypatch.setattr(Path, "replace", rename_after_a_rival)
+    fill(folder)
+    assert [path.name for path in tmp_path.rglob("*")] == ["mine", "data"]
 
 
 def test_writing_a_run_over_another(records, tmp_path):
