@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from sts.analysis.report.page import Block, Notice, Report, Section
-from sts.analysis.report.table import Cell, Column, Score, Table
+from sts.analysis.report.table import Cell, ReportColumn, ReportTable, Score
 from sts.analysis.results import sets_of
+from sts.data.tables.targets import check_not_input
 from sts.evaluation.formatting import INTERVAL_METHOD, SAMPLE_CAVEAT, rate, unchecked_note
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.measures import MEASURES
@@ -24,6 +25,7 @@ from sts.runner.record import RunRecord
 from sts.runner.suite import Suite, Task
 
 MEAN, UNSEEN_BY_ALL = "mean", "unseen by all"
+_TABLES = ("table", "intervals", "systems", "pearson", "runs")
 _ALPHA = 0.05
 _TIED, _SEEN, _CONTAMINATED, _UNKNOWN = "*†‡§"
 _LEGEND = {
@@ -55,12 +57,12 @@ class Result(NamedTuple):
     edition: str | None = None
 
 
-class _Entry(NamedTuple):
+class _Marked(NamedTuple):
     estimate: Estimate
     mark: str
 
 
-_Grid = dict[str, dict[str, _Entry]]
+_Grid = dict[str, dict[str, _Marked]]
 """A grid holds entries by column and then by system."""
 
 
@@ -90,7 +92,7 @@ class Benchmark:
         }
         return pd.DataFrame(values, pd.Index(self.systems, name="system"), dtype=float)
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, ReportTable]:
         """Return the tables, under the names of their files.
 
         Returns:
@@ -109,7 +111,7 @@ class Benchmark:
             by_r = [replace(task, measure="pearson") for task in tasks]
             tables["pearson"] = self._wide(f"{title}, by r", self._estimate(by_r), _measures(by_r))
         runs: list[list[Cell]] = [[*key, str(each.folder)] for key, each in self.results.items()]
-        return tables | {"runs": Table("Runs", ["system", "task", "folder"], runs)}
+        return tables | {"runs": ReportTable("Runs", ["system", "task", "folder"], runs)}
 
     def problems(self) -> list[str]:
         """Return a sentence for each run that failed, and for each figure that is undefined."""
@@ -129,8 +131,12 @@ class Benchmark:
 
         Args:
             folder: Where to write.
+
+        Raises:
+            ConfigError: If a table would replace one of the suite's files.
         """
         tables, folder = self.tables(), Path(folder).expanduser()
+        check_output(self.suite, folder)
         for name, table in tables.items():
             table.write(folder, name)
         runs = tables.pop("runs")
@@ -164,7 +170,7 @@ class Benchmark:
             means[UNSEEN_BY_ALL] = _means(unseen)
         return grid | means
 
-    def _wide(self, title: str, grid: _Grid, measures: str) -> Table:
+    def _wide(self, title: str, grid: _Grid, measures: str) -> ReportTable:
         columns = [_scores(entries) for entries in grid.values()]
         rows: list[list[Cell]] = [
             [name, *(replace(c[name], interval=None) if name in c else None for c in columns)]
@@ -176,7 +182,7 @@ class Benchmark:
             notes.append(f"Unseen by all is the mean of {', '.join(_unseen_by_all(grid))}.")
         notes += ["The best is bold."] if len(self.systems) > 1 else []
         notes += [f"{mark} {meaning}." for mark, meaning in _LEGEND.items() if mark in marks]
-        return Table(title, ["system", *grid], rows, " ".join(notes))
+        return ReportTable(title, ["system", *grid], rows, " ".join(notes))
 
     def _caveats(self) -> Iterator[str]:
         first = self.suite.tasks[0]
@@ -194,15 +200,17 @@ class Benchmark:
         if self.failures:
             yield "A blank is a run that failed."
 
-    def _intervals(self) -> Table:
+    def _intervals(self) -> ReportTable:
         sizes = {task.name: sum(map(len, task.test)) for task in self.suite.tasks}
         rows: list[list[Cell]] = [
             [column, sizes.get(column), *map(_scores(entries).get, self.systems)]
             for column, entries in self._grid.items()
         ]
-        return Table("With 95% intervals", ["task", "pairs", *self.systems], rows, INTERVAL_METHOD)
+        return ReportTable(
+            "With 95% intervals", ["task", "pairs", *self.systems], rows, INTERVAL_METHOD
+        )
 
-    def _by_system(self) -> Table:
+    def _by_system(self) -> ReportTable:
         rows: list[list[Cell]] = []
         for name in self.systems:
             done = {
@@ -221,10 +229,10 @@ class Benchmark:
             cells += [pairs / seconds if seconds else None, edition, _seen_data(done.values())]
             rows.append(cells)
         means = ["seen", "seen tasks", "unseen", "unseen tasks"]
-        header: list[str | Column] = [
+        header: list[str | ReportColumn] = [
             "system",
             *means,
-            Column("pairs/s", rate),
+            ReportColumn("pairs/s", rate),
             "edition",
             "labelled data seen",
         ]
@@ -232,18 +240,25 @@ class Benchmark:
             "Seen and unseen are the means over the tasks whose corpus the system has and has not "
             "trained on. Two systems' means can be compared only if they cover the same tasks."
         )
-        return Table("Seen and unseen corpora", header, rows, note)
+        return ReportTable("Seen and unseen corpora", header, rows, note)
 
 
-def _entry(result: Result, task: Task, seed: int) -> _Entry:
+def check_output(suite: Suite, folder: Path) -> None:
+    """Refuse a folder for the tables if one of them would replace a file of the suite's pairs."""
+    references = (each for t in suite.tasks for each in (*t.data["train"], *t.data["test"]))
+    paths = [str(each.get("path") if isinstance(each, Mapping) else each) for each in references]
+    check_not_input((folder / f"{name}.csv" for name in _TABLES), paths)
+
+
+def _entry(result: Result, task: Task, seed: int) -> _Marked:
     sets = sets_of(result.record, "test")
     found = estimates([pool(sets)] if task.pooled else sets, seed, measure=task.measure)
     estimate = found[WEIGHTED_MEAN]
     if result.record.contaminated_sets():
-        return _Entry(estimate, _CONTAMINATED)
+        return _Marked(estimate, _CONTAMINATED)
     if result.exposure.covers(task):
-        return _Entry(estimate, _SEEN)
-    return _Entry(estimate, "" if result.exposure.is_complete else _UNKNOWN)
+        return _Marked(estimate, _SEEN)
+    return _Marked(estimate, "" if result.exposure.is_complete else _UNKNOWN)
 
 
 def _unseen_by_all(grid: _Grid) -> list[str]:
@@ -256,20 +271,20 @@ def _unseen_by_all(grid: _Grid) -> list[str]:
     ]
 
 
-def _means(columns: Sequence[Mapping[str, _Entry]]) -> dict[str, _Entry]:
+def _means(columns: Sequence[Mapping[str, _Marked]]) -> dict[str, _Marked]:
     """Return the mean of each system that has a cell in all these columns."""
     whole = [name for name in columns[0] if all(name in column for column in columns)]
     return {name: _mean([column[name] for column in columns]) for name in whole}
 
 
-def _mean(entries: Sequence[_Entry]) -> _Entry:
+def _mean(entries: Sequence[_Marked]) -> _Marked:
     parts, marks = [each.estimate for each in entries], {each.mark for each in entries}
     gravest = next((mark for mark in (_CONTAMINATED, _SEEN, _UNKNOWN) if mark in marks), "")
-    return _Entry(Estimate.mean(parts), gravest)
+    return _Marked(Estimate.mean(parts), gravest)
 
 
-def _scores(entries: Mapping[str, _Entry]) -> dict[str, Score]:
-    """Return one column's cells, in which the best and those that tie with it are marked."""
+def _scores(entries: Mapping[str, _Marked]) -> dict[str, Score]:
+    """Return a column's scores, marking the best and those not significantly below it."""
     rivals = {
         name: estimate
         for name, (estimate, mark) in entries.items()
@@ -283,7 +298,7 @@ def _scores(entries: Mapping[str, _Entry]) -> dict[str, Score]:
             estimate.value,
             estimate.interval,
             best=name == best and len(entries) > 1,
-            marks=_TIED * (name in tied) + mark,
+            marks=_TIED + mark if name in tied else mark,
         )
         for name, (estimate, mark) in entries.items()
     }

@@ -10,7 +10,7 @@ from pathlib import Path
 from traceback import extract_tb
 from typing import Any
 
-from sts.analysis.benchmark import Benchmark, Result
+from sts.analysis.benchmark import Benchmark, Result, check_output
 from sts.config.suites import experiment_spec, load_suite
 from sts.errors import ConfigError, FormatError, StsError
 from sts.learners import PassThroughRegressor
@@ -90,6 +90,8 @@ def benchmark(
         check_writable(folder)
     config_dir = None if config_dir is None else Path(config_dir).expanduser()
     loaded = load_suite(suite, config_dir, sample, seed)
+    if output is not None:
+        check_output(loaded, output)
 
     failures: dict[tuple[str, str], str] = {}
     found = {}

@@ -359,6 +359,26 @@ def test_a_mistake_in_a_suite_is_named(tasks, message):
         load_suite(suite(*tasks))
 
 
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"test": ["own/systems.csv"]},
+        {"test": [{"path": "own/systems.csv", "name": "mine"}]},
+        {"train": ["own/systems.csv"], "test": ["sample/news"]},
+    ],
+)
+def test_no_table_replaces_a_file_of_the_suite(data):
+    Path("own").mkdir()
+    write_pairs("own/systems.csv", NEWS.pairs, NEWS.gold)
+    before, tasks = Path("own/systems.csv").read_bytes(), suite({"name": "own", **data})
+    with pytest.raises(ConfigError, match=r"would replace the input, own.systems\.csv"):
+        benchmark([overlap], tasks, "own")
+    assert not list(Path("outputs/benchmark").iterdir())
+    with pytest.raises(ConfigError, match="would replace the input"):
+        benchmark([overlap], tasks).write("own")
+    assert [path.read_bytes() for path in Path("own").iterdir()] == [before]
+
+
 @pytest.mark.real
 def test_the_token_cosine_gives_the_official_baselines():
     official = {"sts2012": 0.436, "sts2014": 0.507, "sts2015": 0.587, "sts2016": 0.513}
