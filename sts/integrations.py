@@ -24,6 +24,7 @@ from sts.runner.adaptation import adaptation_spec
 from sts.runner.protocol import POOLED
 from sts.tasks.train import fold_count
 from sts.validation import invalid
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -100,8 +101,7 @@ class SimilarityRegressor(RegressorMixin, BaseEstimator):
         if len(np.unique(labels)) < 2 or np.isinf(labels).any():
             raise DataError("y must hold at least two different labels, and no infinite one.")
         if left_out := len(given) - len(labels):
-            message = "%d of %d pair(s) lack a text or a label, and are left out."
-            log.warning(message, left_out, len(given))
+            log.warning(f"Left out {counted(left_out, 'pair')} without a text or a label.")
         keys = None if groups is None else tuple(map(str, column_or_1d(groups)[rows]))
         lines, scale = np.array(rows) + 1, self._scale_of(labels)
         return PairSet("X", "X", tuple(pairs), gold, lines, scale, groups=keys).scored()

@@ -65,7 +65,7 @@ def test_yes_and_no_give_a_threshold_and_gaps_are_left_out(marked, caplog):
     model = sts.SimilarityRegressor(small_model()).fit(texts(marked), labels).model_
     assert model.training["pairs"] == 58
     assert 0 < model.threshold < 1
-    assert "2 of 60 pair(s)" in caplog.text
+    assert "Left out 2 pairs" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ from sts.runner.fitting import fold_groups
 from sts.runner.protocol import POOLED
 from sts.tasks.rows.labelled import FEWEST_PAIRS_PER_FOLD
 from sts.tasks.tuning import with_tuning
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -212,7 +213,9 @@ def fold_count(pairs: PairSet, wanted: int | None = None, usual: int = _USUAL_FO
     """Return the number of folds: `wanted`, or else up to `usual`, as the pairs allow."""
     groups = int(fold_groups([pairs]).max()) + 1
     most = min(groups, len(pairs) // FEWEST_PAIRS_PER_FOLD)
-    parts = f"{groups:,} {'separate group(s) of --group' if pairs.groups else 'distinct pair(s)'}"
+    parts = counted(groups, "distinct pair")
+    if pairs.groups:
+        parts = f"{counted(groups, 'separate group')} of --group"
     if most < 2:
         needed = "two" if groups < 2 else f"{2 * FEWEST_PAIRS_PER_FOLD} pairs"
         raise DataError(f"{pairs.source} has {parts}, and cross-validation needs {needed}.")

@@ -12,6 +12,7 @@ from sts.learners import AdaptedRegressor, BlendedRegressor
 from sts.loading import load
 from sts.model.lookup import find_edition, is_model
 from sts.runner import RunSpec
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +68,7 @@ def _announce_duration(group: TunedTransformer, pairs: PairSet, folds: int) -> N
     seconds = learned * seconds_per_pair(group.recipe(), examples) * (1 + _SCORING_SHARE)
     seconds += _SECONDS_TO_LOAD * (group.folds + 1) * (folds + 1)
     log.info(
-        "Tuning %s in %d folds will take about %d minute(s). If it is stopped, the same command "
+        "Tuning %s in %d folds will take about %s. If it is stopped, the same command "
         "goes on from there.",
-        *(group.model, folds, math.ceil(seconds / 60)),
+        *(group.model, folds, counted(math.ceil(seconds / 60), "minute")),
     )

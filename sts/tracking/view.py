@@ -14,6 +14,7 @@ from sts.config.search_path import CONFIG_DIR, read_config_file
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.measures import MEASURES
 from sts.evaluation.metrics import AGGREGATES
+from sts.migrations.tracking import upgrade_parameters
 from sts.tracking import tags
 from sts.tracking.frame import typed_parameter
 from sts.tracking.store import Store
@@ -62,15 +63,15 @@ def save_view(store: Store) -> str:
 
 def _settings(runs: Sequence[Run]) -> list[str]:
     """Return the data, by which the list is sorted, and the other parameters that vary."""
-    # A key that an older run lacks does not vary for that.
+    # A key that a run lacks counts as its default, so that it is not shown as varying.
     defaults = flat_settings(read_config_file(CONFIG_DIR / "config.yaml"))
     implied = {key: str(value) for key, value in defaults}
-    logged = [implied | run.data.params for run in runs if run.data.params]
+    logged = [implied | upgrade_parameters(run.data.params) for run in runs if run.data.params]
     settings = [
         {key: typed_parameter(key, own[key]) for key in sorted(own) if is_setting(key)}
         for own in logged
     ]
-    seeds = [SEED] * (len({own[SEED] for own in logged}) > 1)
+    seeds = [SEED] if len({own[SEED] for own in logged}) > 1 else []
     return list(dict.fromkeys(["data", *varied_keys(settings)]))[:_MOST_SETTINGS] + seeds
 
 

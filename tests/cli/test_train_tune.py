@@ -50,7 +50,7 @@ def train(sts_cli, tmp_path, monkeypatch):
 
 def test_it_says_how_long_and_that_it_beat_the_plain_head(train, cat_counter):
     outcome = train(CATS * 2.5, "--tune-model", cat_counter, "--json")
-    assert "will take about 1 minute(s)" in outcome.err
+    assert "will take about 1 minute." in outcome.err
     report = json.loads(outcome.out)
     assert report["tuning_verdict"].startswith("Tuning beat the plain head")
     assert report["tuning_gain"]["pearson"] == pytest.approx(

@@ -53,7 +53,9 @@ def _print_summary(record: "RunRecord") -> None:
 
     rows = result_rows(record)
     has_published = any(row.published is not None for row in rows)
-    header = ["test set", "pairs", "Pearson r", "95% interval"] + ["published"] * has_published
+    header = ["test set", "pairs", "Pearson r", "95% interval"]
+    if has_published:
+        header.append("published")
     cells = [
         [
             marked(set_title(row.dataset), row.contaminated),
@@ -99,15 +101,17 @@ def _print_other_measures(record: "RunRecord") -> None:
     metrics, contaminated = record.metrics, contamination_of(record, "test")
     usual = usual_measure(each.source for each in record.test_sets)
     names = [each.name for each in record.test_sets]
+    if len(names) > 1:
+        names.append(WEIGHTED_MEAN)
     rows = [
         [
-            measure.title + " (usual)" * (key == usual),
+            f"{measure.title} (usual)" if key == usual else measure.title,
             marked(set_title(name), name in contaminated),
             figure(metrics.values[f"{key}/{name}"]),
             interval(metrics.interval(name, key)),
         ]
         for key, measure in MEASURES.items()
-        for name in names + [WEIGHTED_MEAN] * (len(names) > 1)
+        for name in names
         if key != "pearson" and metrics.has_interval(name, key)
     ]
     if rows:

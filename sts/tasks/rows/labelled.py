@@ -10,6 +10,7 @@ from sts.data.tables.layout import Layout
 from sts.data.tables.reading import pairs_in
 from sts.data.tables.table import Table
 from sts.errors import DataError
+from sts.wording import counted
 
 FEWEST_PAIRS_PER_FOLD = 10
 
@@ -51,7 +52,7 @@ def check_labels(pairs: PairSet, layout: Layout) -> None:
     if len(pairs) < 2 * FEWEST_PAIRS_PER_FOLD:
         naming = f"Name the column of labels with {layout.option('label')}."
         raise DataError(
-            f"{pairs.source} has {len(pairs)} pair(s) with a score, and training needs "
+            f"{pairs.source} has {counted(len(pairs), 'pair')} with a score, and training needs "
             f"{2 * FEWEST_PAIRS_PER_FOLD}. {'A hundred or more is better.' if pairs else naming}"
         )
     if pairs.gold.min() == pairs.gold.max():
