@@ -29,7 +29,7 @@ class TextFile:
     encoding: str
 
     def lines(self, longest: int = LONGEST_ROW) -> Iterator[str]:
-        """Yield the lines with their endings. One of `longest` characters is refused, unless -1."""
+        """Yield the lines with their endings. `longest` limits their length, unless it is -1."""
         number = 1
         try:
             with self.path.open(encoding=self.encoding, errors="surrogateescape", newline="") as f:
@@ -72,26 +72,22 @@ def _detect_encoding(path: Path, name: str, layout: Layout) -> str:
 
     with path.open("rb") as stream:
         start = stream.read(_EXAMINED_BYTES + 1)  # The extra byte tells chardet that more follows.
-    encoding = chardet.detect(
+    found = chardet.detect(
         start,
         max_bytes=_EXAMINED_BYTES,
         prefer_superset=True,
         compat_names=False,
         exclude_encodings=("hz", "utf-7"),  # Plain ASCII such as `~{ab~}` would pass for these.
         no_match_encoding=None,
-    )["encoding"]
-    flag = layout.option("encoding")
-    if encoding is None:
-        raise DataError(
-            f"{name} is not text, a workbook or a Parquet file. If it is text, name its encoding "
-            f"with {flag}."
-        )
+    )
+    # Without an answer, `TextFile.lines` names the first line that is not UTF-8.
+    encoding = found["encoding"] or "utf-8"
     if encoding.startswith("utf"):
         return encoding
     text = start.decode(encoding, errors="replace")
     if not (first := _BEYOND_ASCII.search(text)):
-        return "utf-8"  # chardet reports ASCII as cp1252, but UTF-8 is its usual superset.
+        return "utf-8"  # chardet reports plain ASCII as cp1252.
     example = text[max(first.start() - 20, 0) : first.end() + 20].strip()
     message = "%s is not UTF-8, and is read as %s: %r. If that looks wrong, use %s."
-    log.warning(message, name, encoding, example, flag)
+    log.warning(message, name, encoding, example, layout.option("encoding"))
     return encoding

@@ -91,7 +91,7 @@ def _choose_delimiter(file: TextFile, format: str | None, texts: int) -> str | N
 
 
 def _regularity(head: Sequence[str], delimiter: str) -> float:
-    """Return the share of rows that `delimiter` splits into the same number of cells (2 or more)."""
+    """Return the largest share of rows that `delimiter` splits into equally many cells."""
     readings = [[line.split("\t") for line in head]] if delimiter == "\t" else []
     with suppress(csv.Error):
         readings.append(list(_csv_reader(head, delimiter, skipinitialspace=True)))

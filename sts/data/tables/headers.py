@@ -42,8 +42,8 @@ _MOST_TITLE_ROWS = 20
 _ADDRESS_OR_DATE = re.compile(
     r"\S+@\S+\.\w+|https?://\S+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(\b|T).{0,24}"
 )
-# A form's export has its questions for a header. They speak to the reader, while those who answer
-# or ask for help speak of themselves.
+# The header of a form's export holds its questions. Questions tend to say "you", while answers and
+# requests for help tend to say "I".
 _PROMPT = re.compile(
     r".*[?？:]|(q\d+\W+)?(please |briefly )?"
     r"(explain|describe|define|discuss|summari[sz]e|tell us|list|give|write|translate)\b.*",
@@ -239,7 +239,7 @@ def _is_header(row: list[str], below: Sequence[list[str]]) -> bool | None:
 
 
 def _may_name(cell: str, column: Sequence[str]) -> bool:
-    """Return whether a cell in a row of sentences is unlike its column, in the way of a name."""
+    """Return whether a sentence differs from the cells below it as a column's heading would."""
     if _READER.search(cell) and not cell.endswith((".", "!")):
         return not _mostly(lambda text: bool(_READER.search(text)), column)
     if _PROMPT.fullmatch(cell):

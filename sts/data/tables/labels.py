@@ -1,6 +1,6 @@
-"""This module reads labels as people write them: scores, yes and no, or named classes.
+"""Reads labels as people write them: scores, yes and no, or named classes.
 
-Each doubt ends in an error that spells out the setting which settles it.
+If their meaning is ambiguous, the error names the setting that decides it.
 """
 
 import logging

@@ -1,4 +1,4 @@
-"""This module reads a user's file as a set of pairs, and chooses the column of their labels."""
+"""Reads a user's file as a set of pairs, and chooses the column of their labels."""
 
 import logging
 import re
@@ -59,7 +59,7 @@ def read_pairs(source: Input, layout: Layout = DEFAULT_LAYOUT) -> PairSet:
 
 
 def pairs_in(table: Table, beside: int | None = None) -> PairSet:
-    """Return an open table's pairs, with labels from any column but the one they are `beside`."""
+    """Return an open table's pairs. The column at position `beside` is not taken for labels."""
     rows = [row for row in table if not row.skipped]
     if not rows:
         raise DataError(f"{table.name} has no row that can be used.")
@@ -136,7 +136,7 @@ def _has_label_name(column: Profile) -> bool:
 
 
 def _is_sure(column: Profile, table: Table, rows: Sequence[Row]) -> bool:
-    """Tell whether the only candidate holds the labels, though it is not called a score."""
+    """Return whether the only candidate holds the labels, though it is not called a score."""
     if table.layout.scale or _has_label_name(column):
         return True
     values = np.array([parse_score(row.cells[column.position], None) for row in rows])

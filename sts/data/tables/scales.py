@@ -1,4 +1,4 @@
-"""This module works out the scale of a file's scores, and finds values that cannot be on it."""
+"""Works out the scale of a file's scores, and finds values that cannot be on it."""
 
 import math
 import re

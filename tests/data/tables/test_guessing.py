@@ -185,18 +185,35 @@ def test_the_advice_about_a_header_works_below_a_title_with_a_comma(saved):
         ("cp932", "猫がソファで寝ている。"),
     ],
 )
-@pytest.mark.parametrize("above", [0, 8000], ids=["first", "far down"])
-def test_an_old_encoding_is_read_and_shown(saved, caplog, encoding, text, above):
-    content = "text_a,text_b\n" + f"{SUN},{MOON}\n" * above + f"{text},{text}\n"
-    assert texts_of(saved(content.encode(encoding)))[-1] == (text, text)
+def test_an_old_encoding_is_read_and_shown(saved, caplog, encoding, text):
+    content = f"text_a,text_b\n{text},{text}\n"
+    assert texts_of(saved(content.encode(encoding))) == [(text, text)]
     assert f"is read as {encoding}" in caplog.text
     assert "use --encoding" in caplog.text
 
 
-def test_a_mixture_of_encodings_is_refused_with_its_line(saved):
-    path = saved("text_a,text_b\ncafé,tea\n".encode() + "café,tea\n".encode("cp1252"))
-    with pytest.raises(DataError, match=r"line 3: this is not utf-8.*--encoding"):
-        texts_of(path)
+TICKETS = "".join(f"Ticket {n} is about a printer.,Order {n} has shipped.\n" for n in range(8000))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_may_be_far_down(saved, encoding):
+    text = "It’s “only” £5 at the café."
+    path = saved(f"text_a,text_b\n{TICKETS}{text},{text}\n".encode(encoding))
+    assert texts_of(path)[-1] == (text, text)
+
+
+def test_beyond_what_chardet_examines_a_file_is_utf8_or_is_refused(saved, monkeypatch):
+    monkeypatch.setattr("sts.data.tables.decoding._EXAMINED_BYTES", 1000)
+    content = f"text_a,text_b\n{TICKETS}café,tea\n"
+    assert texts_of(saved(content))[-1] == ("café", "tea")
+    with pytest.raises(DataError, match=r"line 8002: this is not utf-8.*--encoding"):
+        texts_of(saved(content.encode("cp1252")))
+
+
+@pytest.mark.parametrize("text", ["a ~{ab~} b", "a +AOkA6Q- b", "\x1b[32mDone.\x1b[0m"])
+def test_ascii_is_read_as_it_is(saved, caplog, text):
+    assert texts_of(saved(f"text_a,text_b\n{text},{SUN}\n")) == [(text, SUN)]
+    assert not caplog.text
 
 
 def test_a_missing_key_is_an_empty_text(saved, caplog):
@@ -207,9 +224,7 @@ def test_a_missing_key_is_an_empty_text(saved, caplog):
 
 
 @pytest.mark.parametrize("indent", [None, 1])
-@pytest.mark.parametrize("piece", [1, 7, 50])
-def test_an_array_is_read_whole_wherever_its_pieces_end(saved, monkeypatch, piece, indent):
-    monkeypatch.setattr("sts.data.tables.jsonl._PIECE", piece)
+def test_an_array_is_read_on_one_line_or_on_many(saved, indent):
     objects = [
         {"a": f'é "😀" ]}}, {n}' * n, "b": SUN, "n": [-1.5e-7, None, True]} for n in range(9)
     ]
