@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, sparray, vstack
-from sklearn.utils.extmath import randomized_svd
 
 from sts.arrays import Floats, Ints
 from sts.corpora.readers import Corpus, corpus_parts
@@ -90,6 +89,8 @@ def commonest_stems(frequencies: Ints, corpus: Corpus) -> Ints:
 
 def truncated_svd(matrix: sparray, dimensions: int) -> tuple[Floats, Floats]:
     """Return the leading right singular vectors, as columns, and their values, none zero."""
+    from sklearn.utils.extmath import randomized_svd
+
     rank = min(dimensions, *matrix.shape)
     _, values, vectors = randomized_svd(matrix, rank, n_iter=4, random_state=SEED)
     real = values > 1e-5 * values[0]

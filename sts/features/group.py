@@ -143,9 +143,9 @@ class FeatureGroup(Estimator):
             self._sklearn_output_config = {"transform": transform}
         return self
 
-    def fit_transform(self, pairs: Sequence[Pair], gold: Floats | None = None) -> Floats:
-        """Call `fit`, and then `transform` on the same pairs."""
-        return (self.fit(pairs) if gold is None else self.fit(pairs, gold)).transform(pairs)
+    def fit_transform(self, pairs: Sequence[Pair], *args: Any, **kwargs: Any) -> Floats:
+        """Call `fit` with these arguments, and then `transform` on the same pairs."""
+        return self.fit(pairs, *args, **kwargs).transform(pairs)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:
         """Return the names of the columns, as scikit-learn asks for them."""
