@@ -9,7 +9,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sts.errors import StsError
-from sts.renamed import serve_old_imports
 from sts.version import __version__
 
 if TYPE_CHECKING:
@@ -62,8 +61,6 @@ _MODULES = {
     "similarity": "sts.tasks.score",
     "train": "sts.training",
 }
-
-serve_old_imports()
 
 
 def __getattr__(name: str) -> Any:

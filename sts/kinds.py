@@ -10,7 +10,6 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from sts.errors import ConfigError, FormatError
-from sts.renamed import present_name
 from sts.settings import plugin_modules
 
 Base = TypeVar("Base")
@@ -74,7 +73,7 @@ LEARNERS = {
     "two_phase": "sts.learners.TwoPhaseRegressor",
 }
 _BUILT_IN = GROUPS | LEARNERS
-# Importing runs code, so a stored name gets no module but these and those the user has imported.
+# Importing runs code, so a stored file may name only these packages and modules already imported.
 _TRUSTED_PACKAGES = ("sts.", "sklearn.", "lightgbm.")
 
 _registered: dict[str, type] = {}
@@ -104,7 +103,7 @@ def find_class(name: str, base: type[Base], owner: str) -> type[Base]:
     """Return the class that a stored file names. The file may come from anyone.
 
     Args:
-        name: A kind, or a dotted name of this or an earlier release.
+        name: A kind, or a dotted name.
         base: What the class must be a subclass of.
         owner: What names it, such as "The model in DIR", for the error.
 
@@ -128,28 +127,29 @@ def find_class(name: str, base: type[Base], owner: str) -> type[Base]:
 
 
 def dotted_name(target: str) -> str:
-    """Return the importable name for a kind or for a name of an earlier release."""
-    return _BUILT_IN.get(target) or present_name(target)
+    """Return the importable name for a kind, and any other name as it is."""
+    return _BUILT_IN.get(target, target)
 
 
 def with_kinds(settings: Any) -> Any:
     """Return nested settings as they are stored, with a kind as each built-in `_target_`."""
     kinds = {name: kind for kind, name in _BUILT_IN.items()}
-    return _map_targets(settings, lambda target: kinds.get(dotted_name(target), target))
+    return map_targets(settings, lambda target: kinds.get(target, target))
 
 
 def with_dotted_names(settings: Any) -> Any:
     """Return nested settings as Hydra needs them, with each `_target_` importable."""
-    return _map_targets(settings, dotted_name)
+    return map_targets(settings, dotted_name)
 
 
-def _map_targets(node: Any, convert: Callable[[str], str]) -> Any:
+def map_targets(node: Any, convert: Callable[[str], str]) -> Any:
+    """Return nested settings with `convert` applied to each `_target_`."""
     if isinstance(node, Mapping):
         return {
-            key: convert(str(value)) if key == "_target_" else _map_targets(value, convert)
+            key: convert(str(value)) if key == "_target_" else map_targets(value, convert)
             for key, value in node.items()
         }
-    return [_map_targets(item, convert) for item in node] if isinstance(node, list) else node
+    return [map_targets(item, convert) for item in node] if isinstance(node, list) else node
 
 
 def _import(dotted: str) -> Any:

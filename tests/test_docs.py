@@ -2,13 +2,13 @@
 
 import re
 import shlex
+from pkgutil import resolve_name
 
 import pandas as pd
 import pytest
 
 from sts.cli.main import COMMANDS
 from sts.config.compose import compose_config
-from sts.renamed import present_name
 from tests.guides import ROOT, code_blocks, save_files
 
 PAGES = sorted(ROOT.glob("docs/**/*.md"))
@@ -95,7 +95,7 @@ def test_the_manual_and_notebooks_import_from_present_paths():
         for module, name in re.findall(r"from (sts[\w.]*) import (\w+)", read(page))
     }
     assert "sts.config.load_spec" in imported
-    assert {name for name in imported if present_name(name) != name} == set()
+    assert all(resolve_name(name) is not None for name in imported)
 
 
 def test_the_guide_to_scoring(workspace, sts_cli):
@@ -148,14 +148,23 @@ def test_the_search_space_in_the_guide_to_sweeps(workspace, sts_cli):
 @pytest.mark.real
 def test_the_readme_shows_what_its_commands_print(sts_cli):
     examples = "".join(code_blocks(README, "console")).split("$ sts ")[1:]
-    assert len(examples) == 3
+    assert examples
     for example in examples:
         command, shown = example.split("\n", 1)
         printed = sts_cli(*shlex.split(command)).out
-        assert set(NUMBER.sub("", printed).split()) == set(NUMBER.sub("", shown).split())
-        # The encoder's 8-bit arithmetic rounds differently on each kind of processor.
-        assert numbers(printed) == pytest.approx(numbers(shown), abs=0.15)
+        assert words(printed) == words(shown)
+        assert list(map(float, NUMBER.findall(printed))) == list(map(about, NUMBER.findall(shown)))
 
 
-def numbers(text):
-    return sorted(map(float, NUMBER.findall(text)))
+def words(text):
+    """Return the words without the figures, and without the rules whose length follows theirs."""
+    return NUMBER.sub("", text).replace("─", "").split()
+
+
+def about(number):
+    """Allow for 8-bit arithmetic, which rounds differently on each kind of processor.
+
+    Against float32, it moved these scores by up to 0.026, and the signed terms of an explanation by
+    up to 0.010. Two processors may err in opposite directions.
+    """
+    return pytest.approx(float(number), abs=0.02 if number[0] in "+-" else 0.05)

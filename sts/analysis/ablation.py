@@ -20,6 +20,7 @@ from sts.evaluation.scored_set import scored_sets
 from sts.features.feature_set import FeatureSet
 from sts.kinds import with_dotted_names, with_kinds
 from sts.learners import PassThroughRegressor
+from sts.migrations.ablations import upgrade_ablation
 from sts.progress import progress
 from sts.runner import RunSpec, run
 from sts.storage.atomic import write_json
@@ -279,20 +280,14 @@ def load_ablation(folder: Path) -> Ablation:
     """Read the ablation that is stored in a folder."""
     stored = read_manifest(folder / ABLATION_FILE, "stored ablation", FORMAT_VERSION)
     try:
-        could_overlap = stored["on"] == "test" or stored["config"].get("allow_leak")
-        if could_overlap and "contamination" not in stored:
-            log.warning(
-                "The ablation in %s is too old to say whether its pairs were trained on. "
-                "Run it again to have that checked.",
-                folder,
-            )
+        stored = upgrade_ablation(stored, folder)
         return Ablation(
             **{key: stored[key] for key in ("name", "on", "code_version")},
             config=with_dotted_names(stored["config"]),
             full=_variant(**stored["full"]),
             variants=tuple(_variant(**each) for each in stored["variants"]),
-            contamination=stored.get("contamination", {}),
-            clustered=stored.get("clustered", False),
+            contamination=stored["contamination"],
+            clustered=stored["clustered"],
         )
     except (ValueError, KeyError, TypeError) as error:
         raise FormatError(f"The ablation in {folder} is damaged: {error!r}.") from error

@@ -1,4 +1,4 @@
-"""Says how a repeated run differs from the first: in its predictions, and in what made them."""
+"""Compares a repeated run with the first: its predictions, code, data and environment."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -42,12 +42,16 @@ class Reproduction:
     def verdict(self) -> str:
         """Return a sentence that says whether the predictions are the same."""
         if self.is_same:
-            rounding = f", but for rounding ({self.largest_change:.0e})" * (self.largest_change > 0)
-            return f"The predictions are the same for all {self.pairs:,} pairs{rounding}."
-        changed = f"{self.changed:,} of {self.pairs:,} changed"
-        size = f", by up to {self.largest_change:.2g}" * (self.changed > 0)
-        unmatched = f", and {self.unmatched:,} are in one run only" * (self.unmatched > 0)
-        return f"The predictions differ: {changed}{size}{unmatched}."
+            text = f"The predictions are the same for all {self.pairs:,} pairs"
+            if self.largest_change:
+                text += f", but for rounding ({self.largest_change:.0e})"
+        else:
+            text = f"The predictions differ: {self.changed:,} of {self.pairs:,} changed"
+            if self.changed:
+                text += f", by up to {self.largest_change:.2g}"
+            if self.unmatched:
+                text += f", and {self.unmatched:,} are in one run only"
+        return f"{text}."
 
 
 def check_reproduction(first: RunRecord, second: RunRecord) -> Reproduction:
@@ -89,14 +93,15 @@ def _differences(first: RunRecord, second: RunRecord) -> dict[str, list[str] | N
     if old is None or new is None:
         return differences
     ours = "the source of sts changed" if is_same_version else versions
-    edited = [f"your {key} changed" for key, *_ in _changes(old.user_code, new.user_code)]
+    own = {key: new.user_code.get(key) for key in old.user_code}
+    edited = [f"your {key} changed" for key, *_ in _changes(old.user_code, own)]
     return differences | {
-        "code": [ours] * (old.source != new.source) + edited,
+        "code": edited if old.source == new.source else [ours, *edited],
         "libraries": [
             f"{name} {before or 'absent'} -> {now or 'absent'}"
             for name, before, now in _changes(old.libraries, new.libraries)
         ],
-        "platform": [f"{old.platform} -> {new.platform}"] * (old.platform != new.platform),
+        "platform": [] if old.platform == new.platform else [f"{old.platform} -> {new.platform}"],
     }
 
 

@@ -57,8 +57,8 @@ def build_features(choice: Settings, group_settings: Settings) -> FeatureSet:
 
 
 def reading_settings(choice: Settings) -> dict[str, Any]:
-    """Return how a `features` node has pairs read. Those of release 0.1 lack these keys."""
-    return {"respell": bool(choice.get("respell")), "passage_length": choice.get("passage_length")}
+    """Return the settings of a `features` node that say how texts are prepared."""
+    return {"respell": bool(choice["respell"]), "passage_length": choice["passage_length"]}
 
 
 def as_list(value: object) -> list[Any]:

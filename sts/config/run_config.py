@@ -11,9 +11,10 @@ from sts.config.overrides import key_of
 from sts.config.search_path import CONFIG_DIR, group_settings, read_config_file
 from sts.errors import ConfigError
 from sts.kinds import with_dotted_names
+from sts.migrations.configs import upgrade_config
 
 _NAME = "config_of_a_run"
-# The stored nodes that give way when a choice is typed, as two learners' keys would not mix.
+# A typed choice replaces these stored nodes whole, as the keys of two learners cannot be merged.
 _REPLACED = {
     "data": {"data"},
     "features": {"features"},
@@ -46,7 +47,7 @@ def use_run_config(
 
 
 def _register(path: Path, typed: set[str], user_dir: Path | None) -> None:
-    stored = with_dotted_names(read_config_file(path))
+    stored = with_dotted_names(upgrade_config(read_config_file(path)))
     # A sweep's config holds its winner's settings, and a parent belongs to the first command.
     replaced = {"sweep"}.union(*(nodes for key, nodes in _REPLACED.items() if key in typed))
     kept = {key: value for key, value in stored.items() if key not in replaced}

@@ -79,7 +79,7 @@ def spec_from_settings(settings: Settings, features: FeatureSet) -> RunSpec:
             part.check_settings()
     layout = Layout.from_config(data)
     train, test = (load_sets(as_list(data[part]), layout) for part in ("train", "test"))
-    if (size := data.get("train_size")) is not None:  # Runs of release 0.1 lack the key.
+    if (size := data["train_size"]) is not None:
         check_integer("seed", settings["seed"], low=0)
         train = sample_training_pairs(train, size, settings["seed"])
     if not data["predict_unscored"]:
@@ -93,7 +93,7 @@ def spec_from_settings(settings: Settings, features: FeatureSet) -> RunSpec:
         learner=learner,
         protocol=data["protocol"],
         augment=data["augment"],
-        augment_symbols=data.get("augment_symbols", 0.0),
+        augment_symbols=data["augment_symbols"],
         allow_leak=settings["allow_leak"] is True,
         evaluate=settings["evaluate"],
         folds=settings["folds"],

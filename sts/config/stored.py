@@ -46,7 +46,7 @@ def rebuild_spec(record: RunRecord) -> RunSpec:
 
 
 def _features(record: RunRecord) -> FeatureSet:
-    """Go by the record's columns, as its settings lack the groups that `drop` may name."""
+    """Rebuild the features from the record's columns, as `drop` may name groups it lacks."""
     stored = record.config["group"].items()
     groups = {name: build_group(name, own) for name, own in stored if "members" not in own}
     layers = {
@@ -55,7 +55,7 @@ def _features(record: RunRecord) -> FeatureSet:
         for column in group.columns()
         if (layer := record.column_groups.get(column, name)) != name
     }
-    reading = reading_settings(record.config.get("features", {}))
+    reading = reading_settings(record.config["features"])
     features = FeatureSet(groups, layers=layers, **reading).only(record.column_groups)
     if features.columns != list(record.column_groups):
         raise ConfigError(f"The feature groups of {record.name} now give other columns.")

@@ -1,23 +1,22 @@
-"""Says what decides a feature group's values, so that stored ones are used only if still true.
+"""Builds the cache key of a feature group from everything that decides its values.
 
 A built-in group is known by its kind and version, so its code is free to move. A user's own is also
 known by a digest of its code.
 """
 
 import sys
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from sts.features.group import FeatureGroup, group_resources, stemmer_resources
-from sts.features.user_code import CodeReader, is_importable
+from sts.features.user_code import is_importable, source_digest
 from sts.kinds import kind_of, stored_name
 from sts.text.sentence import ANALYSIS_VERSION
 
 _FRAMEWORKS = {"sts", "sklearn", "lightgbm"}
 
-# Maps the digest of a group that has filled a table of its own to the one that it had before.
+# A group that fills its own lookup table changes its digest. This maps the new one to the first.
 _earlier_digests: dict[str, str] = {}
 
 
@@ -36,8 +35,8 @@ def group_identity(group: FeatureGroup) -> dict[str, object]:
 def code_digest(estimator: Any) -> str | None:
     """Return a digest of a user's group or learner, or None if it holds no code of theirs.
 
-    It covers the class and its bases, the settings, and every function, class, module and constant
-    of the user's that these name, however indirectly. An installed library counts by its version.
+    It covers the settings, the source of the class and of all the user's modules that it imports,
+    and the variables that it uses. An installed library counts by its version.
     """
     settings = estimator.get_params()
     parts = [estimator, *(each for each in settings.values() if hasattr(each, "get_params"))]
@@ -47,16 +46,13 @@ def code_digest(estimator: Any) -> str | None:
     # An attribute that overrules one of the class is a setting too.
     public = [name for name in dir(type(estimator)) if not name.startswith("_")]
     overruled = {name: vars(estimator)[name] for name in public if name in vars(estimator)}
-    try:
-        digest = CodeReader(own).digest([type(estimator), settings | overruled])
-    except RecursionError:
-        return uuid.uuid4().hex  # What cannot be read counts as changed.
+    digest = source_digest([type(estimator), settings | overruled], {cls.__module__ for cls in own})
     return _earlier_digests.get(digest, digest)
 
 
 @contextmanager
 def ignoring_own_changes(groups: Iterable[FeatureGroup]) -> Iterator[None]:
-    """Take nothing that the groups do within for an edit, such as filling a table as they work."""
+    """Keep the groups' digests as they are, even if they change their variables in the block."""
     before = [(group, digest) for group in groups if (digest := code_digest(group))]
     try:
         yield

@@ -37,7 +37,6 @@ from sts.validation import invalid
 
 log = logging.getLogger(__name__)
 
-_FIRST_READY_MODELS = ("fast", "best", "basic")
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +83,7 @@ class Model:
     @property
     def start_edition(self) -> str | None:
         """Return the edition of the ready model on which this one was trained, if there is one."""
-        config = self.training.get("config", {})
-        # Before there were editions, a model noted only the plain name.
-        first = f"{config['start']}@1" if config.get("start") in _FIRST_READY_MODELS else None
-        edition: str | None = config.get("start_edition", first)
+        edition: str | None = self.training.get("config", {}).get("start_edition")
         return edition
 
     def predict(
@@ -361,7 +357,7 @@ def load_model(folder: Path) -> Model:
         training=with_dotted_names(state["training"]),
         background=state["background"],
         residuals=state["residuals"],
-        edition=edition_in(folder) or state.get("edition"),
+        edition=edition_in(folder) or state["edition"],
         calibration=Calibration.restore(calibration, state["residuals"]) if calibration else None,
     )
 

@@ -15,6 +15,7 @@ from sts.errors import FormatError, StsError
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
 from sts.kinds import find_class, stored_name
+from sts.migrations.models import upgrade_model
 from sts.model import MANIFEST
 from sts.storage.atomic import atomic_folder, check_replaceable
 from sts.storage.digests import file_sha256, json_sha256
@@ -60,7 +61,7 @@ def state_checksum(state: State) -> str:
 
 
 def read_state(folder: Path) -> State:
-    """Return the state that a model's folder holds, if both its files are intact."""
+    """Return the state in a model's folder in the present format, if both files are intact."""
     manifest = read_sealed(folder / MANIFEST, "model", FORMAT_VERSION)
     arrays_file = folder / _ARRAYS
     packed = arrays_file.read_bytes() if arrays_file.is_file() else b""
@@ -69,7 +70,7 @@ def read_state(folder: Path) -> State:
             return read_state(folder)  # Another model was saved over it between the two files.
         raise FormatError(f"{arrays_file} is missing or damaged. Copy the model folder again.")
     with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-        return _unpack(manifest, arrays)
+        return upgrade_model(_unpack(manifest, arrays))
 
 
 def export_features(features: FeatureSet) -> State:
@@ -102,7 +103,7 @@ def restore_features(state: State, folder: Path) -> FeatureSet:
     for group in groups.values():
         group.restore_resources(state["resources"])
     dropped, respell = frozenset(state["dropped_columns"]), RESPELLING in state["resources"]
-    most = state.get("passage_length")
+    most = state["passage_length"]
     features = FeatureSet(groups, dropped, state["layers"], respell=respell, passage_length=most)
     current = features.resources()
     if changed := [name for name, old in state["resources"].items() if current.get(name) != old]:
@@ -114,7 +115,7 @@ def restore_features(state: State, folder: Path) -> FeatureSet:
 
 
 def without_folders(value: Any) -> Any:
-    """Cut each absolute path in nested settings to its last part, as a model goes to others."""
+    """Shorten each absolute path in nested settings to its file name, as models are shared."""
     if isinstance(value, str):
         return PurePath(value).name if PurePath(value).is_absolute() else value
     if isinstance(value, Mapping):
@@ -129,8 +130,7 @@ def without_folders(value: Any) -> Any:
 
 
 def _restore_group(entry: State, folder: Path) -> FeatureGroup:
-    name = entry.get("kind") or entry["class"]  # Format 1 has the latter.
-    cls = find_class(name, FeatureGroup, f"The model in {folder}")
+    cls = find_class(entry["kind"], FeatureGroup, f"The model in {folder}")
     if cls.version != entry["version"]:
         raise FormatError(
             f"The model in {folder} needs version {entry['version']} of the feature group "

@@ -16,6 +16,7 @@ from sts.errors import FormatError
 from sts.evaluation.metrics import Metrics
 from sts.kinds import with_dotted_names, with_kinds
 from sts.learners.state import can_export
+from sts.migrations.runs import upgrade_run
 from sts.model.model import Model, load_model, staged_model
 from sts.runner.protocol import POOLED
 from sts.runner.provenance import Environment
@@ -86,7 +87,7 @@ def _table_file(folder: Path, name: str) -> Path:
 
 
 def _retire_earlier_run(folder: Path, replaced: list[Path]) -> None:
-    """Remove what the new run does not replace, which would pass for a part of it."""
+    """Delete an earlier run's files that the new run does not overwrite."""
     stale: set[Path] = set()
     with suppress(FormatError):
         earlier = load_record(folder)
@@ -126,6 +127,7 @@ def load_record(folder: Path) -> RunRecord:
     """Load the record in a run's folder. Its models are read only when they are used."""
     manifest = read_manifest(folder / RUN_MANIFEST, "run", FORMAT_VERSION)
     try:
+        manifest = upgrade_run(manifest)
         stored = json.loads((folder / _METRICS).read_bytes())
         values = {name: math.nan if value is None else value for name, value in stored.items()}
         tables = {name: pd.read_parquet(_table_file(folder, name)) for name in manifest["tables"]}
@@ -135,11 +137,11 @@ def load_record(folder: Path) -> RunRecord:
             )
             for key in ("train_sets", "test_sets")
         )
-        environment = manifest.get("environment")  # Format 1 has neither it nor the overrides.
+        environment = manifest["environment"]
         return RunRecord(
             name=manifest["name"],
             config=with_dotted_names(manifest["config"]),
-            overrides=manifest.get("overrides"),
+            overrides=manifest["overrides"],
             code_version=manifest["code_version"],
             environment=environment and Environment(**environment),
             resources=manifest["resources"],
@@ -147,7 +149,7 @@ def load_record(folder: Path) -> RunRecord:
             train_sets=train_sets,
             test_sets=test_sets,
             leaks=manifest["leaks"],
-            unchecked=tuple(manifest.get("unchecked", ())),  # Format 3 added it.
+            unchecked=tuple(manifest["unchecked"]),
             metrics=Metrics(values, manifest["undefined"]),
             column_groups=manifest["column_groups"],
             predictions=tables.get("predictions"),

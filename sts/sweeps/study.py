@@ -1,21 +1,24 @@
 """Opens a study that any number of commands may work on, if they share its fingerprint."""
 
+import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import optuna
+from optuna.storages import BaseStorage
 from optuna.trial import TrialState
 
 from sts.errors import ConfigError, FormatError, StsError
 from sts.storage.digests import json_sha256
 from sts.sweeps.storage import Locks, open_storage
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Fingerprint: TypeAlias = dict[str, str]
+Upgrade: TypeAlias = Callable[[optuna.Study], Fingerprint]
 
 
 class NoScoreError(ConfigError):
@@ -57,12 +60,14 @@ def open_study(
     url: str | None,
     name: str | None,
     fingerprint: Fingerprint,
-    in_format_1: Fingerprint | None = None,
+    upgrade: Upgrade = lambda study: study.user_attrs["sts"]["fingerprint"],
 ) -> Iterator[SharedStudy]:
-    """Open the study, which is created if need be. One of format 1 has another fingerprint."""
-    fingerprints = {1: in_format_1 or fingerprint, FORMAT_VERSION: fingerprint}
+    """Open the study, which is created if need be.
+
+    `upgrade` gives the fingerprint of a stored study of an earlier format in the present one.
+    """
     with open_storage(url) as (storage, locks):
-        name = str(name or _default_name(fingerprints, optuna.get_all_study_names(storage)))
+        name = str(name or _default_name(storage, fingerprint, upgrade))
         with locks.hold("turn", name):
             study = optuna.create_study(
                 storage=storage, study_name=name, direction="maximize", load_if_exists=True
@@ -70,28 +75,41 @@ def open_study(
             if "sts" not in study.user_attrs and not study.trials:
                 identity = {"id": uuid.uuid4().hex, "fingerprint": fingerprint}
                 study.set_user_attr("sts", {"format_version": FORMAT_VERSION, **identity})
-            _check_identity(study, fingerprints)
+            _check_identity(study, fingerprint, upgrade)
             shared = SharedStudy(study, study.user_attrs["sts"]["id"], locks)
         try:
             yield shared
         except NoScoreError:
-            # It holds nothing of use, and would be in the way once the mistake is mended.
+            # A study of only failed trials would block the command once its mistake is corrected.
             with suppress(StsError), shared.locked():
                 if not study.get_trials(states=[TrialState.RUNNING, TrialState.COMPLETE]):
                     optuna.delete_study(study_name=name, storage=storage)
             raise
 
 
-def _default_name(fingerprints: dict[int, Fingerprint], existing: list[str]) -> str:
-    """Return the name of the sweep's study in whichever format it exists, or else the newest."""
-    names = {
-        version: f"sts-{json_sha256([version, parts])[:16]}"
-        for version, parts in fingerprints.items()
-    }
-    return next((name for name in names.values() if name in existing), names[FORMAT_VERSION])
+def _default_name(storage: BaseStorage, fingerprint: Fingerprint, upgrade: Upgrade) -> str:
+    """Return the name of the sweep's study. One that an earlier release began keeps its name."""
+    for name in optuna.get_all_study_names(storage):
+        if re.fullmatch(r"sts-[0-9a-f]{16}", name):
+            with suppress(KeyError):  # Another command is creating or deleting it.
+                study = optuna.load_study(study_name=name, storage=storage)
+                if not _changed_parts(study, fingerprint, upgrade):
+                    return name
+    return f"sts-{json_sha256([FORMAT_VERSION, fingerprint])[:16]}"
 
 
-def _check_identity(study: optuna.Study, fingerprints: dict[int, Fingerprint]) -> None:
+def _changed_parts(study: optuna.Study, fingerprint: Fingerprint, upgrade: Upgrade) -> list[str]:
+    """Return the parts in which a study differs. If there are none, an old one is upgraded."""
+    stored = study.user_attrs["sts"]
+    is_old = stored["format_version"] < FORMAT_VERSION
+    own = upgrade(study) if is_old else stored["fingerprint"]
+    changed = [part for part in fingerprint if own[part] != fingerprint[part]]
+    if is_old and not changed:
+        study.set_user_attr("sts", stored | {"format_version": FORMAT_VERSION, "fingerprint": own})
+    return changed
+
+
+def _check_identity(study: optuna.Study, fingerprint: Fingerprint, upgrade: Upgrade) -> None:
     name, stored = study.study_name, study.user_attrs.get("sts")
     advice = "Choose another sweep.study, or leave it out."
     if stored is None or study.directions != [optuna.study.StudyDirection.MAXIMIZE]:
@@ -101,10 +119,7 @@ def _check_identity(study: optuna.Study, fingerprints: dict[int, Fingerprint]) -
             f"The study {name} is in format {stored['format_version']}, and this release of sts "
             f"reads formats up to {FORMAT_VERSION}. Upgrade sts."
         )
-    fingerprint = fingerprints[stored["format_version"]]
-    if changed := [
-        part for part in fingerprint if stored["fingerprint"][part] != fingerprint[part]
-    ]:
+    if changed := _changed_parts(study, fingerprint, upgrade):
         if {"features", "learner", "training data"} & set(changed):
             advice += " If it began on an older ready model, name that, as in experiment=fast@1."
         raise ConfigError(

@@ -19,7 +19,7 @@ from sts.parallel.executor import Executor, InProcess, Processes, worker_count
 from sts.runner import RunRecord, RunSpec, run
 from sts.runner.leaks import find_leaks
 from sts.storage.atomic import check_writable, write_text
-from sts.sweeps.fingerprint import fingerprint
+from sts.sweeps.fingerprint import fingerprint, upgraded_fingerprint
 from sts.sweeps.history import save_history
 from sts.sweeps.launcher import LauncherJobs
 from sts.sweeps.objective import OBJECTIVE, TrialResult, extract_once, score, tuning_spec
@@ -82,9 +82,9 @@ def tune(
     leaks = find_leaks(replace(spec, evaluate="cv" if spec.evaluate == "cv" else "both"))
     check_writable(folder)
     tuning = tuning_spec(spec, settings.max_pairs)
-    fingerprints = fingerprint(tuning, space), fingerprint(tuning, space, format_version=1)
+    parts, upgrade = fingerprint(tuning, space), partial(upgraded_fingerprint, tuning, space)
     with ExitStack() as stack:
-        shared = stack.enter_context(open_study(settings.storage, settings.study, *fingerprints))
+        shared = stack.enter_context(open_study(settings.storage, settings.study, parts, upgrade))
         parent = children = None
         if destination:
             parent = stack.enter_context(destination.start(spec.name, "sweep", _tags(shared)))

@@ -10,6 +10,7 @@ from mlflow.entities import Run
 
 from sts.errors import ConfigError
 from sts.kinds import dotted_name
+from sts.migrations.tracking import upgrade_parameters
 from sts.tracking import tags
 from sts.tracking.store import open_store
 
@@ -51,8 +52,9 @@ def load_runs(
 
 
 def _row(run: Run) -> dict[str, Any]:
+    parameters = upgrade_parameters(run.data.params)
     return {
-        **{name: typed_parameter(name, text) for name, text in run.data.params.items()},
+        **{name: typed_parameter(name, text) for name, text in parameters.items()},
         **run.data.metrics,
         "id": run.info.run_id,
         "name": run.info.run_name,
@@ -64,7 +66,7 @@ def _row(run: Run) -> dict[str, Any]:
 
 
 def typed_parameter(name: str, text: str) -> str | float:
-    """Return a parameter, which MLflow keeps as text, as the value that Python printed so."""
+    """Convert a parameter from MLflow's text back to a number, a flag or a class path."""
     if name.endswith("._target_"):
         return dotted_name(text)
     if number := _NUMBER.fullmatch(text):

@@ -20,7 +20,7 @@ from sts.evaluation.system_output import read_predictions
 from sts.features.identity import group_identity
 from sts.features.neural.cross_encoder import CrossEncoder, declared_activation
 from sts.features.neural.embedding import Embedding
-from sts.features.user_code import CodeReader
+from sts.features.user_code import source_digest
 from sts.loading import load
 from sts.model import MANIFEST, READY_MODELS, editions
 from sts.model.lookup import find_edition, is_uri
@@ -42,7 +42,7 @@ _KINDS = (
 
 
 class FixedSystem(ABC):
-    """Scores pairs as it is, and learns nothing from a task."""
+    """Is the base of the systems that a benchmark evaluates without training them."""
 
     exposure = Exposure(is_complete=False)
     is_timed = True
@@ -165,7 +165,7 @@ def _cross_scores(
 class _Function(FixedSystem):
     def __init__(self, function: Callable[[list[Pair]], Any]) -> None:
         # The digest is taken now, as the function may fill a table of its own when it runs.
-        self._function, self._digest = function, CodeReader([]).digest(function)
+        self._function, self._digest = function, source_digest(function)
 
     def identity(self, task: Task) -> object:
         return self._digest

@@ -1,51 +1,37 @@
-"""Names that a release offered still work, and what is stored now names no module."""
+"""Names that the last release documented still work, and what is stored now names no module."""
 
 import json
 import re
-from importlib import import_module
+from pkgutil import resolve_name
 
 import pytest
 
 import sts
 from sts.config import load_spec
 from sts.config.search_path import group_settings
-from sts.kinds import GROUPS, LEARNERS, dotted_name, kind_of
+from sts.features import FeatureGroup
+from sts.kinds import GROUPS, LEARNERS, dotted_name, find_class, kind_of
+from sts.migrations.classes import KINDS
 from sts.model import READY_MODELS
 from sts.model.lookup import find_model
-from sts.renamed import RENAMED
-from tests.compatibility.released import FORMAT_1
+from tests.compatibility.released import FORMAT_2
 
-RELEASED = (FORMAT_1 / "names.txt").read_text(encoding="utf-8").split()
+DOCUMENTED = (FORMAT_2 / "names.txt").read_text(encoding="utf-8").split()
 MODULE_OF_OURS = re.compile(r"\bsts\.(features|learners)\.")
 
 
-def imported(name):
-    module, _, attribute = name.rpartition(".")
-    return getattr(import_module(module), attribute)
+@pytest.mark.parametrize("name", DOCUMENTED)
+def test_a_name_that_the_last_manual_shows_resolves(name):
+    assert resolve_name(name) is not None
 
 
-@pytest.mark.parametrize("name", sorted({*RELEASED, *RENAMED}))
-def test_a_released_name_imports_as_the_present_object(name):
-    assert imported(name) is imported(RENAMED.get(name, name))
+def test_each_class_path_that_the_first_release_stored_leads_to_its_class():
+    for path, kind in KINDS.items():
+        assert find_class(kind, FeatureGroup, "").__name__ == path.rpartition(".")[2]
 
 
-def test_the_table_points_at_where_things_are_defined():
-    """Studies of format 1 are found by going from a class's module back to its first one."""
-    for present in RENAMED.values():
-        module = present.rpartition(".")[0]
-        assert getattr(imported(present), "__module__", module) == module
-
-
-@pytest.mark.parametrize(
-    "statement", ["import sts.nowhere", "from sts.analysis.errors import blue"]
-)
-def test_a_name_that_never_existed_is_an_import_error(statement):
-    with pytest.raises(ImportError):
-        exec(statement)
-
-
-@pytest.mark.parametrize("target", ["sts.features.rouge.Rouge", "rouge"])
-def test_a_users_config_may_name_a_group_as_released_or_by_its_kind(target, tmp_path):
+@pytest.mark.parametrize("target", ["sts.features.surface.rouge.Rouge", "rouge"])
+def test_a_users_config_may_name_a_group_by_its_path_or_its_kind(target, tmp_path):
     (tmp_path / "group").mkdir()
     (tmp_path / "group" / "mine.yaml").write_text(f"_target_: {target}\nstem: false")
     group = load_spec(["features.groups=[mine]"], tmp_path).features.groups["mine"]
@@ -57,7 +43,7 @@ def test_every_built_in_group_and_learner_has_a_kind():
     assert configured == set(GROUPS.values())
     assert {f"sts.learners.{name}" for name in sts.learners.__all__} == set(LEARNERS.values())
     for kind in GROUPS | LEARNERS:
-        assert kind_of(imported(dotted_name(kind))) == kind
+        assert kind_of(resolve_name(dotted_name(kind))) == kind
 
 
 def test_a_run_an_ablation_and_their_store_name_no_module(workspace, sts_cli):

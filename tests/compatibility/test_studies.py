@@ -51,7 +51,7 @@ def test_a_stored_study_resumes_under_its_default_name_or_its_own(
     ids=lambda overrides: overrides[:40],
 )
 def test_a_sweep_keeps_its_fingerprint_wherever_it_is_computed(overrides):
-    """A new setting of a learner or group belongs in the fingerprint's implied ones."""
+    """A new setting of a learner or group belongs among the added ones of `migrations.studies`."""
     spec = replace(load_spec(overrides.split()), cluster="tcp://127.0.0.1:8786", workers=3)
     space = SearchSpace.parse(spec.config["sweep"]["space"], spec.learner)
     assert fingerprint(tuning_spec(spec, None), space, 1) == STUDIES[overrides]["fingerprint"]

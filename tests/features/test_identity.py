@@ -238,6 +238,22 @@ def test_an_object_that_cannot_be_looked_into_counts_by_the_source_that_made_it(
     assert value(imported().Mine()) == 7
 
 
+def test_a_helper_that_a_notebooks_class_imports_as_it_runs_counts(project):
+    namespace = {"__name__": "__main__"}
+    exec(f"{CELL}\ndef measure(word):\n from mine import late\n return late.late()", namespace)
+    assert value(namespace["Mine"]()) == 3
+    edit("mine/late.py", "3", "4")
+    assert value(namespace["Mine"]()) == 3  # Python still holds the earlier module.
+    forget()
+    assert value(namespace["Mine"]()) == 4
+
+
+def test_a_function_that_is_edited_but_not_imported_again_is_not_stored_as_the_new_one(project):
+    group = imported().Mine()
+    edit("mine/base.py", "return 2", "return 3")
+    assert value(group) + 1 == value(imported().Mine())
+
+
 def test_workers_take_a_notebooks_class(empty_cache, caplog):
     namespace = {"__name__": "__main__", "os": os}
     exec(f"{CELL}\ndef measure(word): return os.getpid()", namespace)

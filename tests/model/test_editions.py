@@ -143,7 +143,8 @@ def test_trained_models_and_runs_name_the_edition(workspace, sts_cli):
     sts_cli("train", "marked.csv", "--model", "own", "--output", "again", "--no-tracking")
     model = sts.load("again")
     assert (model.edition, model.start_edition) == (None, NEWEST)
-    assert replace(model, training={"config": {"start": "fast"}}).start_edition == "fast@1"
+    replace(model, training={"config": {"start": "fast"}}).save("without-edition")
+    assert sts.load("without-edition").start_edition == "fast@1"
     assert load_spec(["experiment=basic"]).config["choices"]["edition"] == NEWEST
 
 

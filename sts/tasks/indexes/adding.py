@@ -14,6 +14,7 @@ import pandas as pd
 from sts.arrays import Mask
 from sts.data.tables.cells import Absent
 from sts.errors import DataError
+from sts.migrations.indexes import is_file_of_format_1
 from sts.tasks.indexes.rows import StoredRows, as_index, levels_of
 from sts.tasks.indexes.tagged import to_json
 from sts.tasks.rows.cells import cells_at, labels_of, listed, stacked
@@ -48,8 +49,8 @@ class File(NamedTuple):
         """Return the names under which an index has rows of this file, the earliest first."""
 
         def is_this(name: str) -> bool:
-            if (paths := rows.files.get(name)) is None:  # Format 1 recorded the name alone.
-                return name == Path(self.name).name
+            if (paths := rows.files.get(name)) is None:
+                return is_file_of_format_1(name, self.name)
             return paths == self.paths or not set(paths).isdisjoint(self.paths)
 
         return list(filter(is_this, _files(rows.frame).unique()))

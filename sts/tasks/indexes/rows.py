@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 from sts.data.tables.writing import distinct_names
 from sts.errors import DataError
+from sts.migrations.indexes import rows_of_format_1
 from sts.tasks.indexes.tagged import from_json, to_json
 
 _METADATA = b"sts"
@@ -47,7 +48,7 @@ def read_rows(path: Path) -> StoredRows:
     with pq.ParquetFile(path) as file:
         table = file.read()
     if _METADATA not in (table.schema.metadata or {}):
-        return StoredRows(table.to_pandas(integer_object_nulls=True, types_mapper=_if_nested), {})
+        return StoredRows(rows_of_format_1(table), {})
     about = from_json(table.schema.metadata[_METADATA].decode())
     columns = list(map(_restored, table.columns, about["types"]))
     width = len(columns) - len(about["labels"])
@@ -91,10 +92,6 @@ def levels_of(index: pd.Index) -> list[pd.Series]:
     """Return each level of the labels as a column."""
     levels = map(index.get_level_values, range(index.nlevels))
     return [pd.Series(level, dtype=level.dtype) for level in levels]
-
-
-def _if_nested(own: Any) -> pd.ArrowDtype | None:
-    return pd.ArrowDtype(own) if pa.types.is_nested(own) else None
 
 
 def _columns(frame: pd.DataFrame) -> list[tuple[str, pd.Series]]:
