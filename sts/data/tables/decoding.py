@@ -28,21 +28,26 @@ class TextFile:
     layout: Layout
     encoding: str
 
-    def lines(self, longest: int = LONGEST_ROW) -> Iterator[str]:
-        """Yield the lines with their endings. `longest` limits their length, unless it is -1."""
+    def lines(self) -> Iterator[str]:
+        """Yield the lines with their endings."""
+        for number, line in self.pieces(LONGEST_ROW):
+            if len(line) == LONGEST_ROW:
+                raise row_too_long(self.name, number)
+            yield line
+
+    def pieces(self, size: int) -> Iterator[tuple[int, str]]:
+        """Yield each line with its number. A line of over `size` characters comes in pieces."""
         number = 1
         try:
             with self.path.open(encoding=self.encoding, errors="surrogateescape", newline="") as f:
-                while line := f.readline(longest):
-                    if "\0" in line:
+                while piece := f.readline(size):
+                    if "\0" in piece:
                         raise self._undecodable(f"line {number}", "Remove its NUL character")
-                    if not line.isascii() and _UNDECODED.search(line):
+                    if not piece.isascii() and _UNDECODED.search(piece):
                         raise self._undecodable(f"line {number}")
-                    if len(line) == longest:
-                        raise row_too_long(self.name, number)
                     # Files that were concatenated have byte-order marks in the middle too.
-                    yield line.removeprefix("\ufeff")
-                    number += 1
+                    yield number, piece if len(piece) == size else piece.removeprefix("\ufeff")
+                    number += piece[-1] in "\r\n"
         except UnicodeError as error:
             raise self._undecodable(f"line {number} or soon after") from error
 

@@ -30,8 +30,8 @@ _QUOTED = re.compile(r'(?:"[^"]*+")++')
 class _BackslashFile(TextFile):
     """Reads a file from R's `write.table`, which escapes a quote with a backslash."""
 
-    def lines(self, longest: int = LONGEST_ROW) -> Iterator[str]:
-        return (line.replace('\\"', '""') for line in super().lines(longest))
+    def lines(self) -> Iterator[str]:
+        return (line.replace('\\"', '""') for line in super().lines())
 
 
 def read_delimited(file: TextFile, format: str | None, texts: int) -> RawTable:

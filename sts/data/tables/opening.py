@@ -140,5 +140,5 @@ def _read(path: Path, name: str, layout: Layout, texts: int, resources: ExitStac
         return read_text(file, bool(layout.header))
     format = format or {**ENDINGS, ".json": "json"}.get(path.suffix.lower(), "")
     if format in ("json", "jsonl") or (not format and starts_as_json(file)):
-        return read_json(file, resources)
+        return read_json(file)
     return read_delimited(file, format if format in ("csv", "tsv") else None, texts)

@@ -4,15 +4,9 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from typing import TypeVar
 
-from sts.parallel.executor import chunked
-
 Batch = TypeVar("Batch")
-Item = TypeVar("Item")
-
-_BATCH_ROWS = 1000
 
 
 @contextmanager
@@ -29,10 +23,3 @@ def spooled(batches: Iterable[Batch]) -> Iterator[Callable[[], Iterator[Batch]]]
                 start += size
 
         yield replay
-
-
-@contextmanager
-def spooled_rows(rows: Iterable[Item]) -> Iterator[Callable[[], Iterator[Item]]]:
-    """Do as `spooled` for single rows. A file that was parsed whole then leaves the memory free."""
-    with spooled(chunked(rows, _BATCH_ROWS)) as batches:
-        yield lambda: chain.from_iterable(batches())

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -19,8 +19,9 @@ from sts.data.tables.cells import HEAD_ROWS, Cell, RawTable, Record, as_text, is
 from sts.data.tables.headers import is_column_name, is_sentence
 from sts.data.tables.layout import Layout
 from sts.data.tables.outlines import Outline, ods_outlines, xls_outlines, xlsx_outline
-from sts.data.tables.spool import spooled_rows
+from sts.data.tables.spool import spooled
 from sts.errors import DataError
+from sts.parallel.executor import chunked
 
 log = logging.getLogger(__name__)
 
@@ -66,8 +67,9 @@ def open_workbook(
     path: Path, name: str, format: str, layout: Layout, texts: int
 ) -> Iterator[RawTable]:
     """Open the sheet that `layout` names, or else the only one that holds texts."""
-    with spooled_rows(_read(path, name, format, layout, texts)) as records:
-        yield RawTable(format, records, from_spreadsheet=True)
+    # calamine holds a whole sheet, so its rows move to disk before a model needs the memory.
+    with spooled(chunked(_read(path, name, format, layout, texts), HEAD_ROWS)) as batches:
+        yield RawTable(format, lambda: chain.from_iterable(batches()), from_spreadsheet=True)
 
 
 def write_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:

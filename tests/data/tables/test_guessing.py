@@ -224,7 +224,9 @@ def test_a_missing_key_is_an_empty_text(saved, caplog):
 
 
 @pytest.mark.parametrize("indent", [None, 1])
-def test_an_array_is_read_on_one_line_or_on_many(saved, indent):
+@pytest.mark.parametrize("piece", [1, 7, 50])
+def test_an_array_is_read_whole_wherever_its_pieces_end(saved, monkeypatch, piece, indent):
+    monkeypatch.setattr("sts.data.tables.jsonl._PIECE", piece)
     objects = [
         {"a": f'é "😀" ]}}, {n}' * n, "b": SUN, "n": [-1.5e-7, None, True]} for n in range(9)
     ]

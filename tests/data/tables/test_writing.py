@@ -91,8 +91,7 @@ def test_parquet_keeps_its_types(tmp_path):
 def test_a_long_file_is_never_held_in_memory(tmp_path, monkeypatch, ending):
     for module in ("table", "decoding", "workbook"):
         monkeypatch.setattr(f"sts.data.tables.{module}.HEAD_ROWS", 20)
-    for module in ("parquet", "spool"):
-        monkeypatch.setattr(f"sts.data.tables.{module}._BATCH_ROWS", 20)
+    monkeypatch.setattr("sts.data.tables.parquet._BATCH_ROWS", 20)
     monkeypatch.setattr("sts.data.tables.decoding._EXAMINED_BYTES", 100_000)
     draw, size = random.Random(0), 4_000_000
     given = [[draw.randbytes(size // 1000).hex(), "A cat.", ""] for _ in range(500)]
