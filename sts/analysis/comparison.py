@@ -28,6 +28,7 @@ from sts.evaluation.significance import TESTS, holm, is_same_system, zou_interva
 from sts.progress import track
 from sts.runner.record import RunRecord
 from sts.validation import check_choice, check_integer
+from sts.wording import counted
 
 LEVEL = 0.05
 _TEST_TITLES = {"williams": "Williams' test", "steiger": "Steiger's test"}
@@ -152,7 +153,7 @@ class Comparison:
         family_size: How many differences Holm's correction covers: all that are defined.
         standings: By run, its value on each set and in the weighted mean.
         contrasts: The differences of each two runs that were compared.
-        contamination: For each contaminated run, why it is so on each set and in the mean.
+        contamination: By run and then by set, the reason why a figure is contaminated.
     """
 
     on: Basis
@@ -171,21 +172,24 @@ class Comparison:
         return verdicts + self.notes()
 
     def notes(self) -> list[str]:
-        """Say why each contaminated run is so."""
+        """Return a sentence for each contaminated run that says why it is contaminated."""
         reasons = self.contamination.items()
         return [contamination_note(run, by_set[WEIGHTED_MEAN]) for run, by_set in reasons]
 
     def method(self) -> str:
         """Say what was tested and what `holds` means, to go under the tables."""
         pairs = "test pairs" if self.on == "test" else "out-of-fold predictions for training pairs"
-        family = "1 difference" if self.family_size == 1 else f"{self.family_size} differences"
+        family = counted(self.family_size, "difference")
         measure = MEASURES[self.measure]
         subject = "Pearson's r" if self.measure == "pearson" else measure.title
         bootstrap = f"paired resampling ({self.resamples:,} resamples)"
         origin = f"Each p is from {bootstrap}"
         if isinstance(measure, Pearson | Decisions):
-            test = _TEST_TITLES[self.test] + " on ranks" * (self.measure == "spearman")
-            test = "an exact randomisation test" if isinstance(measure, Decisions) else test
+            test = _TEST_TITLES[self.test]
+            if isinstance(measure, Decisions):
+                test = "an exact randomisation test"
+            elif self.measure == "spearman":
+                test += " on ranks"
             origin = (
                 f"For a set, p is the larger of those from {test} and from {bootstrap}; the "
                 "weighted mean has only the latter"

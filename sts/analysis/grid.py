@@ -21,7 +21,7 @@ _CROSS_VALIDATED = "cv/pearson"
 _TEST_KEYS = ("data", "data.test")
 # These say where and how a run was made, and leave its figures as they are.
 _NOT_SETTINGS = ("name", "choices", "tracking", "workers", "cache", "published", "data.name")
-# Each choice, and the settings that come with it.
+# Each config group, with the prefixes of the settings that its choice determines.
 _BRINGS = {
     "experiment": ("features", "group.", "learner", "sweep", "data.augment"),
     "data": ("data.",),
@@ -34,7 +34,7 @@ Values: TypeAlias = tuple[str, ...]
 
 
 class Figure(NamedTuple):
-    """A figure is what one run measured, with a checksum of each set that it is from.
+    """Holds one run's value of the metric, and the checksums of the sets that it was measured on.
 
     It is `seen` if the run trained on pairs from the corpus of one of those test sets.
     """
@@ -48,7 +48,7 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Seeds:
-    """Seeds are the figures of runs that differ in nothing else."""
+    """Holds the figures of runs that differ only in their seed."""
 
     figures: Sequence[Figure]
 
@@ -112,7 +112,7 @@ class Grid:
             (record, {key: own.get(key, "") for key in (*keys, SEED)})
             for record, own in zip(records, settings, strict=True)
         ]
-        if _has_rivals(runs):
+        if _is_ambiguous(runs):
             keys.append(RUN)
             runs = [(record, own | {RUN: record.name}) for record, own in runs]
         distinct: dict[Values, tuple[RunRecord, Mapping[str, str]]] = {}
@@ -128,7 +128,7 @@ class Grid:
         return self.metric.partition("/")[2] in AGGREGATES
 
     def default_columns(self) -> list[str]:
-        """Return the test data if they vary, else a key crossed with others, or the sets."""
+        """Choose the columns: the test data if they vary, else a crossed key, else the sets."""
         settings = [own for _, own in self.runs]
         crossed = [
             key
@@ -145,7 +145,7 @@ class Grid:
 
     def cells(self, columns: Sequence[str]) -> tuple[list[str], dict[Values, dict[Values, Seeds]]]:
         """Return the keys of the rows, and the cells by their row's and their column's values."""
-        known = [*self.keys, SEED, *[SET] * self.has_sets]
+        known = [*self.keys, SEED, SET] if self.has_sets else [*self.keys, SEED]
         if unknown := [key for key in columns if key not in known]:
             raise ConfigError(
                 f"{unknown[0]} cannot be the columns. Choose from {', '.join(known)}."
@@ -234,7 +234,7 @@ def shown_setting(value: object) -> str:
 
 
 def varied_keys(settings: Sequence[Mapping[str, object]]) -> list[str]:
-    """Return the keys whose values differ, but not those that only come with a varied choice."""
+    """Return the keys whose values differ, except those that a varied config choice determines."""
     keys: list[str] = []
     for key in dict.fromkeys([*_BRINGS, *(key for own in settings for key in own)]):
         choices = [each for each in keys if key.startswith(_BRINGS.get(each, ()))]
@@ -254,8 +254,8 @@ def _follows(settings: Sequence[Mapping[str, object]], key: str, others: Sequenc
     return len(without) == len(with_key)
 
 
-def _has_rivals(runs: Sequence[tuple[RunRecord, Mapping[str, str]]]) -> bool:
-    """Tell whether runs of equal settings differ in test pairs or, on one seed, in figures."""
+def _is_ambiguous(runs: Sequence[tuple[RunRecord, Mapping[str, str]]]) -> bool:
+    """Tell whether runs with equal settings had different test pairs or different results."""
     outcomes = []
     for record, own in runs:
         figures = [v for name, v in record.metrics.values.items() if "pearson/" in f"{name}/"]

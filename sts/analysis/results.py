@@ -44,7 +44,7 @@ def scores_of(record: RunRecord, basis: Basis) -> pd.DataFrame:
 
 
 def sets_of(record: RunRecord, basis: Basis) -> Sequence[ScoredSet]:
-    """Return the run's scored sets. Only test sets have thresholds, as the others chose them."""
+    """Return the run's scored sets. Training sets get no threshold, as it was chosen on them."""
     thresholds = {
         name.removeprefix("threshold/"): value
         for name, value in record.metrics.values.items()
@@ -60,7 +60,7 @@ def summary_of(record: RunRecord, basis: Basis, dataset: str) -> SetSummary:
 
 
 def contamination_of(record: RunRecord, basis: Basis) -> dict[str, str]:
-    """Return why each contaminated figure is so, by its set in `scores_of` and then the mean."""
+    """Return the reason for each contaminated set of `scores_of`, and for the weighted mean."""
     by_set = record.contaminated_sets(basis)
     if not by_set:
         return {}
@@ -98,7 +98,7 @@ def metrics_of(record: RunRecord) -> dict[str, float]:
 
 
 def short_names(references: Iterable[str]) -> dict[str, str]:
-    """Return for each named set its name, and for each path the least that tells it from others."""
+    """Shorten each path to its last parts that no other path shares. Named sets stay whole."""
     parts = {each: PurePath(each).parts for each in references}
 
     def short(reference: str, own: tuple[str, ...]) -> str:

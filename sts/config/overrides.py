@@ -33,7 +33,7 @@ def belongs_in_name(override: str) -> bool:
 def true_choices(
     chosen: Mapping[str, str | None], overrides: Sequence[str], groups: Sequence[str]
 ) -> dict[str, str | None]:
-    """Return the choice in each config group, but not one whose whole content was overridden."""
+    """Return the choice in each config group, renaming one whose content was all overridden."""
     choices, keys = {group: chosen.get(group) for group in CHOICE_GROUPS}, {*map(key_of, overrides)}
     if "features.groups" in keys:
         joined = "+".join(groups)
@@ -87,7 +87,7 @@ def what_varies(grid: Sequence[Sequence[str]]) -> list[list[str]]:
 
 
 def _abbreviated(overrides: Sequence[str]) -> Sequence[str]:
-    """Leave out of the long values of one key the words at their start and end that all share."""
+    """Shorten the long values of one key by cutting the prefix and suffix that they all share."""
     if max(map(len, overrides)) <= _LONG_PART:
         return overrides
     key = overrides[0].partition("=")[0]

@@ -12,6 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+
+# joblib's `Parallel` cannot hold back its input while results wait. The separate `loky` package
+# would replace joblib's start method in the whole of the user's program.
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from sts.errors import StsError
@@ -33,7 +36,7 @@ def map_in_processes(
     latest: deque[Future[Outcome]] = deque(maxlen=capacity)
 
     def submit(item: bytes) -> Future[Outcome]:
-        # The pool cannot address one worker, and a pipe is cheap. Each unpickles the work once.
+        # Any worker may get the item, so the work goes with it. Each worker unpickles it once.
         latest.append(pool.submit(perform, pickled, item))
         return latest[-1]
 
@@ -57,8 +60,8 @@ def map_in_processes(
 def _pool(count: int, threads_each: int, parent: int, _environment: object) -> Any:
     """Return a pool that stays up between calls.
 
-    Workers keep the folder and the settings that they started with, so those are in the key. So is
-    their parent: a forked process would wait for ever on the pool that it inherited.
+    Workers keep the working directory and variables that they started with, so a change of those
+    starts a new pool. So does a fork, as the child cannot use the pool that it inherited.
     """
     return ProcessPoolExecutor(
         count,

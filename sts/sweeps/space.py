@@ -28,7 +28,7 @@ _SCALARS = (bool, int, float, str, type(None))
 
 @dataclass(frozen=True)
 class SearchSpace:
-    """Holds the settings to tune, the fixed ones, and the nearest point to the learner's own."""
+    """Holds the settings to tune, the fixed ones, and a first trial near the present values."""
 
     distributions: dict[str, BaseDistribution]
     fixed: Values

@@ -1,4 +1,4 @@
-"""This workflow scores any system's SemEval output files against their gold scores."""
+"""Scores any system's SemEval output files against their gold scores."""
 
 import logging
 from dataclasses import dataclass

@@ -94,7 +94,7 @@ class Multirun:
         """
         receipts = find_receipts(self._root)
         plans: list[JobPlan] = []
-        faults: dict[str, str] = {}  # Each once, with the first job that has it.
+        faults: dict[str, str] = {}  # Each error message, with the first job that raised it.
         for number, (config, varied) in enumerate(
             zip(self._configs, what_varies(self.grid), strict=True)
         ):

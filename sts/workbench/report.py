@@ -1,4 +1,4 @@
-"""This workflow finds stored runs and ablations, and writes a report or a table of them."""
+"""Finds stored runs and ablations, and writes a report or a table of them."""
 
 import logging
 from collections.abc import Sequence

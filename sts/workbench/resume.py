@@ -1,7 +1,7 @@
 """Lets a multirun skip the jobs that an unfinished one has done.
 
-A job that finishes leaves a receipt in its multirun's folder, named by all that decides its result.
-A multirun that finishes whole removes the receipts of its jobs, so the next one does them anew.
+A finished job leaves a receipt in its multirun's folder, under a checksum of its inputs.
+When all jobs have finished the receipts are removed, so the next multirun runs them all again.
 """
 
 import json
@@ -23,7 +23,7 @@ _RECEIPTS = ".finished"
 
 
 class Receipt(NamedTuple):
-    """Says where a finished job is, and by what its files are known."""
+    """Holds a finished job's folder, its id in MLflow, and the checksum of its files."""
 
     folder: str
     run_id: str | None
@@ -70,7 +70,8 @@ def reuse(
         Its record, or None if its files or its MLflow run are no longer as it left them.
     """
     earlier = Path(receipt.folder)
-    is_another_jobs = earlier != folder and earlier.is_relative_to(root)  # Which may replace it.
+    # Another job of this multirun owns that folder now, and may overwrite it.
+    is_another_jobs = earlier != folder and earlier.is_relative_to(root)
     if is_another_jobs or _checksum(earlier) != receipt.checksum:
         return None
     if destination and not destination.adopt(str(receipt.run_id)):

@@ -11,6 +11,7 @@ from sts.analysis.results import RunGroup, check_names, default_basis, group_run
 from sts.data.triples import Triple
 from sts.errors import ConfigError
 from sts.runner.record import RunRecord
+from sts.wording import counted
 
 _DESCRIBES = (
     "Analyses of test sets describe, and never choose: a feature, subset or setting picked by them "
@@ -88,8 +89,10 @@ def build_report(
         _section("Provenance", provenance(records, ablations)),
     ]
     titles = "; ".join(group.title for group in groups)
-    parts = ((len(records), "run", f" on {titles}"), (len(ablations), "ablation", ""))
-    summary = ", and ".join(f"{n} {noun}{'s' * (n > 1)}{rest}" for n, noun, rest in parts if n)
+    parts = [f"{counted(len(records), 'run')} on {titles}"] if records else []
+    if ablations:
+        parts.append(counted(len(ablations), "ablation"))
+    summary = ", and ".join(parts)
     return Report("Semantic textual similarity", summary, [s for s in sections if s.blocks])
 
 

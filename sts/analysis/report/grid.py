@@ -23,7 +23,7 @@ _TITLES = METRIC_TITLES | {f"{name}/{WEIGHTED_MEAN}": each.title for name, each 
 
 
 def settings(records: Sequence[RunRecord]) -> Iterator[Block]:
-    """Show the runs by what varies, where that says more than a row for each run does."""
+    """Show a table by setting if the runs vary in seed, training data or crossed settings."""
     if len(records) < 2:
         return
     grid = Grid.of(records)
@@ -47,8 +47,13 @@ def grid_table(grid: Grid, columns: Sequence[str] | None = None, bold: bool = Tr
     def score(seeds: Seeds, head: tuple[str, ...]) -> Score:
         rivals = [row[head] for row in cells.values() if head in row]
         same_pairs = len({each.checksums for rival in rivals for each in rival.figures}) == 1
-        marks = _CONTAMINATED if seeds.contaminated else _SEEN * (seeds.seen and not all_seen)
-        marks += _FEWER * (len(seeds.figures) < most)
+        marks = ""
+        if seeds.contaminated:
+            marks = _CONTAMINATED
+        elif seeds.seen and not all_seen:
+            marks = _SEEN
+        if len(seeds.figures) < most:
+            marks += _FEWER
         eligible = (
             bold and same_pairs and not seeds.contaminated and not metric.startswith("seconds/")
         )

@@ -36,7 +36,7 @@ _ANSWER_METRICS = ("accuracy/", "f1/", "macro_f1/", "average_precision/", "top1_
 
 
 def compared(group: RunGroup) -> Comparison | None:
-    """Compare a group's runs, if it has several: each two of a few, or else the first with each."""
+    """Compare all pairs of a group's runs or, if they are many, the first with each other one."""
     if len(group.records) < 2:
         return None
     all_pairs = len(group.records) <= _MOST_RUNS_COMPARED_IN_ALL_PAIRS
@@ -147,7 +147,7 @@ def spread(group: RunGroup) -> Iterator[Block]:
 
 
 def _score(row: ResultRow, differs: bool) -> Score:
-    return Score(row.pearson, marks="*" * differs, eligible=not row.contaminated)
+    return Score(row.pearson, marks="*" if differs else "", eligible=not row.contaminated)
 
 
 def _differing_from_first(comparison: Comparison) -> set[tuple[str, str]]:
