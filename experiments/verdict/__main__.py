@@ -65,7 +65,7 @@ def evidence() -> None:
 
 def models(names: Sequence[str] = tuple(SAMPLES)) -> None:
     """Publish each ready model's precision and recall on the test sets, a row at a time."""
-    header = ["Model and set", "Pairs", "`same`", "Its precision's 95% interval", "With `doubtful`"]
+    header = ["Model and set", "Pairs", "same", "Its precision's 95% interval", "With doubtful"]
     order = [f"{name}, {reference}" for name in SAMPLES for reference in TESTS]
     for name in names:
         for reference in TESTS:
@@ -87,7 +87,7 @@ def lists() -> None:
             found, thinned = (sts.dedupe(texts, model=model, remove=by) for by in (SAME, "similar"))
             marks = found["duplicate_of"], found["similar_to"], thinned["duplicate_of"]
             rows.append([name, f"{len(texts):,}", model, *(f"{own.count():,}" for own in marks)])
-    header = ["List", "Rows", "Model", "Removed", "Doubtful", "Removed by `--remove similar`"]
+    header = ["List", "Rows", "Model", "Removed", "Doubtful", "Removed by --remove similar"]
     publish(PAGE, "lists", ReportTable("", header, rows).markdown())
 
 

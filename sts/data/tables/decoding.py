@@ -92,8 +92,8 @@ def _detect_encoding(path: Path, name: str, layout: Layout) -> str:
     text, valid = start.decode(encoding, errors="replace"), start.decode(errors="ignore")
     # chardet gives an old encoding for plain ASCII too, and for UTF-8 with a few stray bytes. That
     # would garble every accent, whereas reading it as UTF-8 names the line at fault.
-    is_mostly_utf8 = len(_BEYOND_ASCII.findall(valid)) >= len(start) - len(valid.encode())
-    if is_mostly_utf8 or not (first := _BEYOND_ASCII.search(text)):
+    is_damaged = 0 < len(start) - len(valid.encode()) <= len(_BEYOND_ASCII.findall(valid))
+    if is_damaged or not (first := _BEYOND_ASCII.search(text)):
         return "utf-8"
     example = text[max(first.start() - 20, 0) : first.end() + 20].strip()
     message = "%s is not UTF-8, and is read as %s: %r. If that looks wrong, use %s."
