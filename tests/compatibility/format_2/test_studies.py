@@ -60,7 +60,7 @@ def test_a_study_on_own_classes_is_refused_to_another_sweep_and_kept_for_its_own
     name = "sts-d825cd081d72895f"
     sweep = ["run", "--config-dir", plugin, *OWN_CLASSES.split(), *SWEEP.split()]
     sweep.append(f"sweep.study={name}")
-    assert f"differs from this sweep in its {parts}" in sts_cli(*sweep, change, expect=1).err
+    assert f"differs from this sweep in its {parts}" in sts_cli(*sweep, change, expect=2).err
     assert "which has 2 trials" in sts_cli(*sweep).err
     assert "which has 3 trials" in sts_cli(*sweep[:-1]).err
 
