@@ -29,7 +29,7 @@ class Estimator:
         Args:
             deep: Whether to add the arguments of any nested estimator, as `name__argument`.
         """
-        params = {}
+        params: dict[str, Any] = {}
         for name in self._defaults():
             value = getattr(self, name)
             if deep and hasattr(value, "get_params") and not isinstance(value, type):

@@ -30,7 +30,7 @@ def rebuild_spec(record: RunRecord) -> RunSpec:
         raise ConfigError(f"{record.name} was not made from a config, so it cannot be rebuilt.")
     for target in _targets(settings):
         # A run's folder may come from anywhere, and Hydra would call whatever it names.
-        find_class(target, EstimatorLike, record.name)
+        find_class(target, EstimatorLike, record.name)  # type: ignore[type-abstract]
     try:
         spec = spec_from_settings(settings, _features(record))
     except KeyError as error:

@@ -101,7 +101,7 @@ class Extractor:
 
 
 class FeatureCache:
-    """Keeps one group's values on disk, by the pair and by everything else that decides them."""
+    """Stores one group's values on disk. The key is the pair and the group's identity."""
 
     def __init__(self, group: FeatureGroup) -> None:
         identity = group_identity(group)
@@ -112,7 +112,7 @@ class FeatureCache:
         self._width = len(group.columns())
 
     def read(self, pairs: Sequence[Pair]) -> Floats:
-        """Return a row for each pair. Where nothing is stored it is NaN, which no feature is."""
+        """Return a row for each pair. It is NaN if the pair is not in the cache."""
         keys = [text_key(*pair) for pair in pairs]
         stored = self._store.get(keys)
         absent = np.full(self._width, np.nan, dtype=_STORED_TYPE).tobytes()
@@ -125,7 +125,7 @@ class FeatureCache:
 
 
 class _Task(NamedTuple):
-    """Names the groups that have no values for one pair yet."""
+    """Holds a pair, its row, and the names of the groups whose values it still lacks."""
 
     row: int
     pair: Pair

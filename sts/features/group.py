@@ -86,7 +86,7 @@ class FeatureGroup(Estimator):
         """Cache the work on these pairs that needs no label, in a group that learns."""
 
     def curves(self) -> dict[str, Floats]:
-        """Return, by name, the series that `fit` went through, such as a loss, for MLflow."""
+        """Return the training curves of `fit` by name, such as the loss, to log in MLflow."""
         return {}
 
     def export_state(self) -> State:
@@ -94,7 +94,7 @@ class FeatureGroup(Estimator):
         return {}
 
     def restore_state(self, state: State) -> None:
-        """Take back what `export_state` returned."""
+        """Restore the state that `export_state` returned."""
 
     def restore_resources(self, recorded: dict[str, str]) -> None:
         """Use the versions that a saved model recorded from `resources`, if there is a choice."""

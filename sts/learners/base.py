@@ -47,7 +47,7 @@ class Learner(Estimator):
         return state
 
     def load_fitted_state(self, state: State) -> None:
-        """Take on the `state` that `fitted_state` returned."""
+        """Restore the `state` that `fitted_state` returned."""
         self.n_features_in_: int = state["n_features_in_"]
         if "feature_names_in_" in state:
             self.feature_names_in_: Any = np.array(state["feature_names_in_"], dtype=object)

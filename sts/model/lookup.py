@@ -99,7 +99,7 @@ def character_limit(reference: str | None) -> int:
 
 
 def modification_stamp(reference: str | Path) -> tuple[Path, int] | None:
-    """Return a value that changes when a folder's name comes to stand for another model."""
+    """Return a value that changes whenever another model is saved in the folder."""
     path = _as_path(reference)
     folder = None if find_edition(reference) else _model_in(path)
     return (folder.resolve(), (folder / MANIFEST).stat().st_mtime_ns) if folder else None

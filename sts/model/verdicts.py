@@ -60,7 +60,7 @@ def checked_threshold(model: ModelLike, threshold: float | None) -> float:
 
 
 def judge_of(model: ModelLike) -> Judge:
-    """Return the judge that suits a model's language, and downloads only if the model does."""
+    """Return the judge for a model. Only English models with a network use the cross-encoder."""
     english = is_english(model.edition or model.start_edition)
     has_network = any(group.uses_threads for group in model.features.groups.values())
     return Judge(is_english=english, uses_entailment=english and has_network)

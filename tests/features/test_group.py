@@ -51,7 +51,7 @@ def compute(request, empty_cache):
     return {
         "transform": lambda group: group.transform(PAIRS),
         "extract": lambda group: Extractor().extract({"mine": group}, PAIRS)["mine"],
-        "score": lambda group: FeatureSet({"mine": group}).compute(PAIRS),
+        "score": lambda group: FeatureSet({"mine": group}).extract_chunk(PAIRS).blocks["mine"],
     }[request.param]
 
 

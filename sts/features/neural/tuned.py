@@ -61,6 +61,7 @@ class TunedTransformer(NeuralGroup):
 
     source = "Hu et al. 2022"
     learns = True
+    _start: Adapter  # Only in a copy from `continued`.
 
     model: str = NLI_DEBERTA
     name: str = "tuned"
