@@ -61,7 +61,6 @@ class TunedTransformer(NeuralGroup):
 
     source = "Hu et al. 2022"
     learns = True
-    _start: Adapter  # Only in a copy from `continued`.
 
     model: str = NLI_DEBERTA
     name: str = "tuned"
@@ -133,7 +132,7 @@ class TunedTransformer(NeuralGroup):
     def continued(self) -> Self:
         """Return a copy that is not fitted, and whose tuning goes on from this one's adapter."""
         copy = self.__sklearn_clone__()
-        copy._start = self.adapter_
+        vars(copy)["_start"] = self.adapter_
         return copy
 
     def __sklearn_clone__(self) -> Self:
