@@ -58,7 +58,7 @@ def build_features(choice: Settings, group_settings: Settings) -> FeatureSet:
 
 def reading_settings(choice: Settings) -> dict[str, Any]:
     """Return the settings of a `features` node that say how texts are prepared."""
-    return {"respell": bool(choice["respell"]), "passage_length": choice["passage_length"]}
+    return {"respell": bool(choice.get("respell")), "passage_length": choice.get("passage_length")}
 
 
 def as_list(value: object) -> list[Any]:
