@@ -38,7 +38,6 @@ from sts.validation import invalid
 log = logging.getLogger(__name__)
 
 
-
 @dataclass(frozen=True, eq=False)
 class Model:
     """Scores how alike two texts are in meaning.
