@@ -163,7 +163,9 @@ def check_one_prints(options: argparse.Namespace, *flags: str) -> bool:
     """Return whether one of the flags prints to standard output. More than one is an error."""
     given = {flag: getattr(options, flag) for flag in flags}
     printing = [
-        f"--{flag}" + " -" * (own == "-") for flag, own in given.items() if own in (True, "-")
+        f"--{flag} -" if own == "-" else f"--{flag}"
+        for flag, own in given.items()
+        if own in (True, "-")
     ]
     if len(printing) > 1:
         raise ConfigError(

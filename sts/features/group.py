@@ -15,6 +15,7 @@ from sts.estimator import Estimator
 from sts.text.parsing import parser_resources
 from sts.text.sentence import Sentence, SentencePair, analyse
 from sts.validation import check_choice
+from sts.wording import counted
 
 # How far outside its range rounding may take a value, in single precision too.
 _ROUNDING = 1e-5
@@ -254,6 +255,6 @@ def _check_shape(name: str, table: Floats, rows: int, columns: int) -> None:
         raise StsError(f"Feature group {name} gave shape {table.shape}, not {(rows, columns)}.")
     if table.shape[1] != columns:
         raise StsError(
-            f"Feature group {name} gave {table.shape[1]} value(s) for a pair, and has {columns} "
-            "column(s)."
+            f"Feature group {name} gave {counted(table.shape[1], 'value')} for a pair, and has "
+            f"{counted(columns, 'column')}."
         )

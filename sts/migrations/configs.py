@@ -18,5 +18,5 @@ def upgrade_config(config: dict[str, Any]) -> dict[str, Any]:
     if "choices" in config:  # Only a config that Hydra composed has all the keys.
         for node, added in _ADDED.items():
             if node in config:
-                upgraded[node] = added | upgraded[node]
+                upgraded[node] |= {key: added[key] for key in added if key not in upgraded[node]}
     return upgraded

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from sts.errors import ConfigError
 from sts.model import MANIFEST, READY_FOLDER, READY_MODELS, editions
+from sts.storage.atomic import wait_for_swap
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +67,7 @@ def edition_note(source: HasEdition) -> str:
     return f"The model was trained on {source.start_edition}." if source.start_edition else ""
 
 
-def is_model(reference: str) -> bool:
+def is_model(reference: str | Path) -> bool:
     """Return whether a name stands for a model of sts, and not for a pretrained one."""
     return bool(is_uri(reference) or find_edition(reference) or _model_in(_as_path(reference)))
 
@@ -113,4 +114,8 @@ def _as_path(reference: object) -> Path:
 
 def _model_in(path: Path) -> Path | None:
     """Return the folder itself, or the model within a run's folder."""
-    return next((each for each in (path, path / "model") if (each / MANIFEST).is_file()), None)
+    for folder in (path, path / "model"):
+        wait_for_swap(folder)
+        if (folder / MANIFEST).is_file():
+            return folder
+    return None

@@ -34,6 +34,7 @@ from sts.model.storage import (
 from sts.model.verdicts import Verdict, checked_threshold, same_flags, verdicts
 from sts.parallel.cluster import on_cluster
 from sts.validation import invalid
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -325,7 +326,9 @@ class Model:
     def _given(self, pairs: Any) -> list[GivenPair]:
         given = list(self._checked(pairs))
         if missing := sum(None in pair for pair in given):
-            log.warning("%d of %d pair(s) lack a text, and get NaN.", missing, len(given))
+            log.warning(
+                f"A text is missing in {missing:,} of {counted(len(given), 'pair')}, which gives NaN."
+            )
         return given
 
     def _explain(self, given: GivenPair, coverage: bool) -> Explanation:

@@ -17,7 +17,7 @@ from sts.features.group import FeatureGroup
 from sts.kinds import find_class, stored_name
 from sts.migrations.models import upgrade_model
 from sts.model import MANIFEST
-from sts.storage.atomic import atomic_folder, check_replaceable
+from sts.storage.atomic import atomic_folder, check_replaceable, read_stored
 from sts.storage.digests import file_sha256, json_sha256
 from sts.storage.manifests import read_sealed, write_sealed
 from sts.text.frozen.respelling import RESPELLING
@@ -64,7 +64,7 @@ def read_state(folder: Path) -> State:
     """Return the state in a model's folder in the present format, if both files are intact."""
     manifest = read_sealed(folder / MANIFEST, "model", FORMAT_VERSION)
     arrays_file = folder / _ARRAYS
-    packed = arrays_file.read_bytes() if arrays_file.is_file() else b""
+    packed = read_stored(arrays_file) or b""
     if hashlib.sha256(packed).hexdigest() != manifest["arrays_sha256"]:
         if read_sealed(folder / MANIFEST, "model", FORMAT_VERSION) != manifest:
             return read_state(folder)  # Another model was saved over it between the two files.

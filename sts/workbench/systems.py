@@ -22,8 +22,8 @@ from sts.features.neural.cross_encoder import CrossEncoder, declared_activation
 from sts.features.neural.embedding import Embedding
 from sts.features.user_code import source_digest
 from sts.loading import load
-from sts.model import MANIFEST, READY_MODELS, editions
-from sts.model.lookup import find_edition, is_uri
+from sts.model import READY_MODELS, editions
+from sts.model.lookup import is_model
 from sts.model.model import Model, editions_of, model_checksum
 from sts.runner.exposure import Exposure
 from sts.runner.record import RunRecord
@@ -74,8 +74,7 @@ def find_system(reference: Any, suite: Suite) -> FixedSystem | list[str]:
     if not isinstance(reference, str | Path) or not str(reference).strip():
         raise ConfigError(f"{reference!r} is no system. {_KINDS}")
     text, folder = str(reference), Path(reference).expanduser()
-    holds_model = any((each / MANIFEST).is_file() for each in (folder, folder / "model"))
-    if find_edition(reference) or is_uri(reference) or holds_model:
+    if is_model(reference):
         return _Ours(load(reference))
     if folder.is_dir():
         return _pretrained(text) if (folder / "config.json").is_file() else _Files(folder, suite)

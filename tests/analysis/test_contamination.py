@@ -95,7 +95,7 @@ def test_every_table_and_chart_of_a_report_has_the_mark(leaky, honest, tmp_path)
             assert not any("honest (" in "".join(row) for row in rows)
     (results,) = (name for name in tables if name.startswith("pearson"))
     for ending in ("md", "tex"):
-        assert REASON in (tmp_path / f"{results}.{ending}").read_text()
+        assert REASON in (tmp_path / f"{results}.{ending}").read_text().replace(r"\hspace{0pt}", "")
     (best,) = (rows for name, rows in tables.items() if name.startswith("the-best"))
     assert best[0][:2] == ["news", "honest"]
     marks = ["contaminated" in "".join(texts) for texts in chart_texts(report.html())]

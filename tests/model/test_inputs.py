@@ -104,7 +104,7 @@ def test_a_missing_text_has_no_score(model, missing, caplog):
     pairs = [("nan", missing), ("It rains.", "It rains."), (missing, missing), ("None", "")]
     expected = [np.nan, 5, np.nan, 0]
     np.testing.assert_array_equal(model.predict(pairs), expected)
-    assert "2 of 4 pair(s) lack a text" in caplog.text
+    assert "missing in 2 of 4 pairs" in caplog.text
     np.testing.assert_array_equal(model.predict(pd.DataFrame(pairs)), expected)
     np.testing.assert_array_equal(list(model.stream(pairs, 4)), expected)
     assert np.isnan(sts.similarity("nan", missing, model))

@@ -104,7 +104,10 @@ def _log_summary(
     found: "Matches", left: "FileRows", scale: "Scale", threshold: float | None
 ) -> None:
     matched = len(set(found.links["first"][found.links["second"] >= 0].tolist()))
-    least, method = "" if threshold is None else f" from {threshold:.4g}", found.about["candidates"]
+    least, method = (
+        "" if threshold is None else f" with at least {threshold:.4g}",
+        found.about["candidates"],
+    )
     log.info(
         f"Matched {matched:,} of {counted(len(left.texts), 'row')}{least} on the scale {scale}. "
         f"Scored {counted(found.about['scored'], 'pair')} of distinct texts "

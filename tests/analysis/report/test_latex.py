@@ -56,7 +56,12 @@ def test_leading_columns_become_headings():
     ]
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, booktabs and adjustbox")
+def has_latex():
+    finder = shutil.which("kpsewhich")
+    return finder and subprocess.run([finder, "booktabs.sty", "adjustbox.sty"]).returncode == 0
+
+
+@pytest.mark.skipif(not has_latex(), reason="needs LaTeX with booktabs and adjustbox")
 @pytest.mark.parametrize("options", ["10pt", "12pt,twocolumn"])
 def test_tables_compile_and_fit_the_page(tmp_path, options):
     (tmp_path / "paper.tex").write_text(

@@ -192,6 +192,12 @@ def test_an_old_encoding_is_read_and_shown(saved, caplog, encoding, text):
     assert "use --encoding" in caplog.text
 
 
+def test_a_mixture_of_encodings_is_refused_with_its_line(saved):
+    path = saved("text_a,text_b\ncafé,tea\n".encode() + "café,tea\n".encode("cp1252"))
+    with pytest.raises(DataError, match=r"line 3: this is not utf-8.*--encoding"):
+        texts_of(path)
+
+
 TICKETS = "".join(f"Ticket {n} is about a printer.,Order {n} has shipped.\n" for n in range(8000))
 
 

@@ -255,9 +255,3 @@ def test_line_aligned_files(saved):
     assert read_pairs([first, second]).pairs == read_pairs(f"{first}+{second}").pairs == expected
     with pytest.raises(DataError, match=r"c\.txt has no line 3"):
         read_pairs([first, saved("1\n2\n", "c.txt")])
-
-
-def test_a_mixture_of_encodings_is_refused_with_its_line(saved):
-    path = saved("text_a,text_b\ncafé,tea\n".encode() + "café,tea\n".encode("cp1252"))
-    with pytest.raises(DataError, match=r"line 3: this is not utf-8.*--encoding"):
-        texts_of(path)
