@@ -6,7 +6,7 @@ from sts.kinds import map_targets
 from sts.migrations.classes import upgrade_class
 
 # The keys that release 0.1.0 lacked, with the values that describe what it did.
-_ADDED = {
+_ADDED: dict[str, dict[str, Any]] = {
     "data": {"train_size": None, "augment_symbols": 0.0},
     "features": {"respell": False, "passage_length": None},
 }

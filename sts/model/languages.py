@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from sts.model import MULTILINGUAL_MODEL
 from sts.model.inputs import GivenPair
 from sts.text.language import is_other_language
+from sts.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +20,7 @@ def check_language(texts: Iterable[str], edition: str | None) -> None:
     """Warn once if the edition is English and some of the texts are not."""
     if is_english(edition):
         count = sum(map(is_other_language, texts))
-        _warn(count, "text(s) are not in English", edition)
+        _warn(count, "text", edition)
 
 
 def with_language_check(pairs: Iterable[GivenPair], edition: str | None) -> Iterator[GivenPair]:
@@ -28,12 +29,12 @@ def with_language_check(pairs: Iterable[GivenPair], edition: str | None) -> Iter
     for first, second in pairs:
         count += applies and (is_other_language(first or "") or is_other_language(second or ""))
         yield first, second
-    _warn(count, "pair(s) have a text that is not in English", edition)
+    _warn(count, "pair", edition)
 
 
-def _warn(count: int, what: str, edition: str | None) -> None:
+def _warn(count: int, noun: str, edition: str | None) -> None:
     if count:
         log.warning(
-            "%s %s, and %s knows no other language. Use the model %s for them.",
-            *(f"{count:,}", what, edition, MULTILINGUAL_MODEL),
+            "Found %s not in English, and %s knows no other language. Use the model %s for them.",
+            *(counted(count, noun), edition, MULTILINGUAL_MODEL),
         )

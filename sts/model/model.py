@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -302,14 +302,15 @@ class Model:
         """Return the scores of extracted pairs, from their `passage_table` if that is at hand."""
         return self._scorer.score_extracted(extracted, passage_table)
 
-    def with_language_checked(self, texts: Iterable[str]) -> Self:
-        """Warn once about the `texts` in another language, and return a copy that warns no more.
+    @contextmanager
+    def checking_language(self, texts: Iterable[str]) -> Iterator[Self]:
+        """Warn once about the `texts` in another language, and yield a copy that warns no more.
 
-        Use it before scoring the same texts in many batches.
+        Score with that copy if the same texts come in many batches.
         """
         if self.checks_language:
             check_language(texts, self._ready_edition)
-        return replace(self, checks_language=False)
+        yield replace(self, checks_language=False)
 
     @property
     def _ready_edition(self) -> str | None:
@@ -327,7 +328,7 @@ class Model:
         given = list(self._checked(pairs))
         if missing := sum(None in pair for pair in given):
             log.warning(
-                f"A text is missing in {missing:,} of {counted(len(given), 'pair')}, which gives NaN."
+                f"A text is missing in {missing:,} of {counted(len(given), 'pair')}, giving NaN."
             )
         return given
 

@@ -27,6 +27,5 @@ def start_job(task: str, model: Model, workers: int, *inputs: Rows | None) -> It
     sizes = [len(rows.texts) for rows in given]
     content = chain([sizes], *(rows.fields or rows.texts for rows in given))
     texts = dict.fromkeys(chain.from_iterable(rows.texts for rows in given))
-    model = model.with_language_checked(texts)
-    with Checkpoint(place, model, None, content) as checkpoint:
-        yield Job(model, workers, checkpoint)
+    with model.checking_language(texts) as checked, Checkpoint(place, model, None, content) as kept:
+        yield Job(checked, workers, kept)

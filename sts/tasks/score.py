@@ -125,9 +125,9 @@ def score_texts(
     """Return the result for two texts, by column as `score_file` gives it, and the model."""
     loaded = load_for_texts(model, [*texts, *references], max_characters)
     pairs = list(_pairs([texts], references))
-    loaded = loaded.with_language_checked([*texts, *references])
-    values = [loaded.predict(pairs), *([loaded.coverage(pairs)] if coverage else [])]
-    judged = loaded.verdict([pairs[values[0].argmax()]]) if verdict else []
+    with loaded.checking_language([*texts, *references]) as checked:
+        values = [checked.predict(pairs), *([checked.coverage(pairs)] if coverage else [])]
+        judged = checked.verdict([pairs[values[0].argmax()]]) if verdict else []
     columns = _columns(loaded, np.transpose(values)[None], level)
     result = {name: value for name, (value,) in columns.items()}
     for each in judged:

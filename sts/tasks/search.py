@@ -94,7 +94,8 @@ def search(
 def start_search(model: Model, workers: int, rows: Rows, queries: Rows) -> Iterator[Job]:
     """Yield the job of a search. One query in an index takes less time than a checkpoint would."""
     if isinstance(rows, IndexRows) and len(queries.texts) == 1:
-        yield Job(model.with_language_checked(queries.texts), workers)
+        with model.checking_language(queries.texts) as checked:
+            yield Job(checked, workers)
     else:
         with start_job("search", model, workers, queries, rows) as job:
             yield job

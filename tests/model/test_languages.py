@@ -55,7 +55,7 @@ def test_names_codes_and_short_english_are_not():
 def test_one_warning_counts_the_pairs_and_names_the_model(caplog):
     sts.load("basic").predict([(text, "The train is late.") for text in [*FOREIGN, *ENGLISH] * 40])
     (warning,) = caplog.messages
-    assert warning.startswith("280 pair(s)")
+    assert warning.startswith("Found 280 pairs")
     assert "multilingual" in warning
 
 
