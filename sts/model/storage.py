@@ -32,9 +32,9 @@ _ARRAY_MARK = "$array"
 def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but an earlier model, since saving replaces it."""
     check_replaceable(folder, "a model", {MANIFEST, _ARRAYS})
-    manifest = folder / MANIFEST
-    lacks_arrays = manifest.exists() and not (folder / _ARRAYS).exists()
-    if lacks_arrays and b'"arrays_sha256"' not in manifest.read_bytes():
+    manifest = read_stored(folder / MANIFEST)
+    foreign = manifest is not None and b'"arrays_sha256"' not in manifest
+    if foreign and not (folder / _ARRAYS).exists():
         raise StsError(f"Cannot save a model in {folder}: its {MANIFEST} is not a model's.")
 
 

@@ -61,7 +61,7 @@ def check_writable(folder: Path) -> None:
 def check_replaceable(folder: Path, what: str, own: Set[str]) -> None:
     """Refuse a place for `what` if it holds files that are not its `own`, or cannot be written."""
     check_outside_stores(folder)
-    if folder.exists() and not folder.is_dir():
+    if folder.is_file():
         raise StsError(f"Cannot save {what} as {folder}: it is a file.")
     if others := sorted({path.name for path in folder.glob("*")} - own):
         raise StsError(
@@ -70,8 +70,8 @@ def check_replaceable(folder: Path, what: str, own: Set[str]) -> None:
     if folder.resolve() == Path.cwd():
         raise StsError(f"Cannot save {what} as the working directory. Name a folder within it.")
     above = next(parent for parent in folder.resolve().parents if parent.exists())
-    for place in (above, folder) if folder.exists() else (above,):
-        if not place.is_dir() or not os.access(place, os.W_OK | os.X_OK):
+    for place in (above, folder):
+        if place.is_file() or _denied(place, os.W_OK | os.X_OK):
             raise StsError(f"Cannot save {what} in {folder}: {place} is not a writable folder.")
 
 
@@ -123,13 +123,19 @@ def as_json(content: object) -> bytes:
     return json.dumps(content, indent=2, allow_nan=False).encode() + b"\n"
 
 
+def _denied(path: Path, mode: int) -> bool:
+    """Tell whether a path exists and may not be used in this way."""
+    # Asked twice, because a folder is absent for a moment while another writer replaces it.
+    return not os.access(path, mode) and path.exists() and not os.access(path, mode)
+
+
 @contextmanager
 def _replacing(target: Path, move: Callable[[Path, Path], None]) -> Iterator[Path]:
     check_outside_stores(target)
     in_block = False
     try:
         # A rename asks only the permission of the folder above.
-        if target.exists() and not os.access(target, os.W_OK):
+        if _denied(target, os.W_OK):
             raise OSError(errno.EACCES, "")
         with _staging_path(target) as staging:
             in_block = True

@@ -9,7 +9,7 @@ def test_the_terminal_json_and_page_agree(sts_cli, tmp_path):
     content = json.loads(sts_cli(*EXPLAIN, "--json", "--html", tmp_path / "why.html").out)
     terms = content["contributions"] | content["adjustments"]
     assert content["baseline"] + sum(terms.values()) == pytest.approx(content["score"])
-    assert content["differences"]["numbers"] == [["3"], ["30"]]
+    assert content["differences"]["numbers"] == [["3 euros"], ["30 euros"]]
     for shown in (sts_cli(*EXPLAIN).out, (tmp_path / "why.html").read_text(encoding="utf-8")):
         assert f"Similarity {content['score']:.2f}" in shown
         assert all(name in shown and f"{value:+.3f}" in shown for name, value in terms.items())

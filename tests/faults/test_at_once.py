@@ -5,7 +5,7 @@ import signal
 
 import sts
 from sts.model import storage
-from sts.storage import cache_folders
+from sts.storage import cache_folders, locks
 from sts.storage.blobs import BlobStore
 from tests.faults.children import Child, at_once, event
 from tests.faults.disk import leftovers
@@ -30,7 +30,7 @@ def test_an_entry_is_made_once_and_mended_once(entry, empty_cache, tmp_path, mon
 
 def test_one_that_waits_takes_over_from_a_killed_builder(empty_cache, monkeypatch):
     building, waiting = event(), event()
-    monkeypatch.setattr(cache_folders.log, "info", lambda *_: waiting.set())
+    monkeypatch.setattr(locks.log, "info", lambda *_: waiting.set())
 
     def stall(folder):
         (folder / "half").write_text("half")

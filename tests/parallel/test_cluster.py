@@ -11,7 +11,7 @@ import pytest
 import sts
 from sts.config import load_spec
 from sts.errors import ConfigError, DataError, ResourceError, StsError
-from sts.features import chunks, extraction
+from sts.features import chunks
 from sts.features.extraction import Extractor
 from sts.learners import TwoPhaseRegressor
 from sts.parallel import dask_workers
@@ -142,7 +142,7 @@ def test_commands_give_the_same_and_keep_no_address(
     file = write_marked(tmp_path / "marked.csv", count=8)
     here = outputs()
     # Only the workers still have these.
-    monkeypatch.setattr(extraction, "analyse", None)
+    monkeypatch.setattr("sts.features.group.analyse", None)
     monkeypatch.setattr("sts.learners.phase_one.solve_low_rank", None)
     assert outputs("--cluster", cluster.address, key=[f"cluster={cluster.address}"]) == here
     for stored in ("run.json", "model/manifest.json"):

@@ -63,7 +63,7 @@ def test_scores_are_the_same_with_one_worker_or_two(monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_SIZE", 10)
     here = model.predict(pairs, workers=1)
     monkeypatch.setattr(chunks, "_FEWEST_PAIRS", 0)
-    monkeypatch.setattr(extraction, "_compute", None)  # Only a worker still has it.
+    monkeypatch.setattr("sts.features.group.analyse", None)  # Only a worker still has it.
     np.testing.assert_array_equal(model.predict(pairs, workers=2), here)
     with pytest.raises(ConfigError, match=r"workers.*not 0"):
         model.predict(pairs, workers=0)
@@ -78,7 +78,7 @@ def test_a_run_is_the_same_with_one_worker_or_two(monkeypatch, learner):
     monkeypatch.setattr(chunks, "CHUNK_SIZE", 50)
     monkeypatch.setattr(chunks, "_FEWEST_PAIRS", 0)
     here = predictions(1)
-    monkeypatch.setattr(extraction, "analyse", None)  # Only a worker still has it.
+    monkeypatch.setattr("sts.features.group.analyse", None)  # Only a worker still has it.
     assert predictions(2) == here
 
 

@@ -154,7 +154,9 @@ def _open(path: Path, name: str, format: str) -> Iterator[_Book]:
     def load(title: str) -> _Sheet:
         outline = xlsx_outline(path, title) if format == "xlsx" else outlines[title]
         outline.check_size(name, title)
-        return _loaded(book.get_sheet_by_name(title), outline)
+        merged = format != "ods"  # calamine reads no merges of ods, so its outline has them.
+        sheet = book.get_sheet_by_name(title, load_merged_cells=merged)
+        return _loaded(sheet, outline, sheet.merged_cell_ranges if merged else ())
 
     with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
         yield _Book(_titles(book), load)
@@ -167,7 +169,7 @@ def _titles(book: Any) -> dict[str, bool]:
     return {each.name: each.visible == SheetVisibleEnum.Visible for each in listed}
 
 
-def _loaded(sheet: Any, outline: Outline) -> _Sheet:
+def _loaded(sheet: Any, outline: Outline, merged: Any) -> _Sheet:
     """Return calamine's sheet, with the errors and unsaved formulas that it leaves blank."""
     margin, unread = [None] * (sheet.start[1] if sheet.start else 0), outline.unread()
     height = max(sheet.end[0] if sheet.end else -1, max(unread, default=-1)) + 1
@@ -177,7 +179,7 @@ def _loaded(sheet: Any, outline: Outline) -> _Sheet:
         for row in range(height):
             yield _with([*margin, *map(_value, next(values, ()))], unread.get(row, {}))
 
-    merges = [(top, left, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
+    merges = [(top, left, bottom) for (top, left), (bottom, _) in merged or ()]
     return _Sheet(sheet.name, sheet.height, rows, merges + outline.merges)
 
 

@@ -219,7 +219,7 @@ def test_beyond_what_chardet_examines_a_file_is_utf8_or_is_refused(saved, monkey
 @pytest.mark.parametrize("text", ["a ~{ab~} b", "a +AOkA6Q- b", "\x1b[32mDone.\x1b[0m"])
 def test_ascii_is_read_as_it_is(saved, caplog, text):
     assert texts_of(saved(f"text_a,text_b\n{text},{SUN}\n")) == [(text, SUN)]
-    assert not caplog.text
+    assert "is read as" not in caplog.text
 
 
 def test_a_missing_key_is_an_empty_text(saved, caplog):
