@@ -78,7 +78,9 @@ class Connection:
         with self._explained_errors():
             while True:
                 with suppress(TimeoutError):
-                    return future.result(_POLL_SECONDS)
+                    # Only the wait is polled, since a fetch that times out breaks the next one.
+                    future.exception(_POLL_SECONDS)
+                    return future.result(_SECONDS_WITHOUT_WORKERS)
                 self._refresh()  # Dask itself would wait for workers for ever.
 
     def _refresh(self) -> None:

@@ -73,6 +73,12 @@ def test_work_arrives_once_at_each_worker_and_results_keep_their_order(cluster):
     probes.wait_for(lambda: not any(cluster.client.has_what().values()))
 
 
+def test_a_result_may_take_longer_to_arrive_than_a_poll(cluster, monkeypatch):
+    monkeypatch.setattr(dask_workers, "_POLL_SECONDS", 0.002)
+    results = Cluster(cluster.address).map(bytes, [20_000_000] * 3)
+    assert [len(result) for result in results] == [20_000_000] * 3
+
+
 def test_a_task_has_one_thread(cluster):
     for counts in Cluster(cluster.address).map(probes.thread_counts, range(2)):
         assert set(counts.values()) == {1}, counts
