@@ -15,6 +15,7 @@ import errno
 import json
 import os
 import shutil
+import stat
 import tempfile
 import time
 import uuid
@@ -61,7 +62,7 @@ def check_writable(folder: Path) -> None:
 def check_replaceable(folder: Path, what: str, own: Set[str]) -> None:
     """Refuse a place for `what` if it holds files that are not its `own`, or cannot be written."""
     check_outside_stores(folder)
-    if folder.is_file():
+    if _is_file_of_any_kind(folder):
         raise StsError(f"Cannot save {what} as {folder}: it is a file.")
     if others := sorted({path.name for path in folder.glob("*")} - own):
         raise StsError(
@@ -71,7 +72,7 @@ def check_replaceable(folder: Path, what: str, own: Set[str]) -> None:
         raise StsError(f"Cannot save {what} as the working directory. Name a folder within it.")
     above = next(parent for parent in folder.resolve().parents if parent.exists())
     for place in (above, folder):
-        if place.is_file() or _denied(place, os.W_OK | os.X_OK):
+        if _is_file_of_any_kind(place) or _denied(place, os.W_OK | os.X_OK):
             raise StsError(f"Cannot save {what} in {folder}: {place} is not a writable folder.")
 
 
@@ -121,6 +122,14 @@ def write_json(target: Path, content: object) -> None:
 def as_json(content: object) -> bytes:
     """Return indented JSON. NaN is refused, as other programs cannot read it."""
     return json.dumps(content, indent=2, allow_nan=False).encode() + b"\n"
+
+
+def _is_file_of_any_kind(path: Path) -> bool:
+    """Tell whether a path exists and is no folder. A pipe or a device counts too."""
+    try:  # One look, as another writer may move the folder away between two.
+        return not stat.S_ISDIR(path.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 def _denied(path: Path, mode: int) -> bool:
