@@ -5,16 +5,12 @@ recipe. An edition such as fast@1 is left as it is, and only its figures are mea
 """
 
 import argparse
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from experiments import cards
-from experiments.calibration import RecordingFeatures, calibrated
 from experiments.pages import DOCS
 from experiments.recipes import freeze
 from sts.analysis.diagnostics.contrast import contrast
@@ -22,19 +18,11 @@ from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
 from sts.config.search_path import CONFIG_DIR, config_files
 from sts.encoders.published import MULTILINGUAL_MINILM
-from sts.learners.state import export_learner, restore_learner
-from sts.learners.svr.kernel import Expansion, rbf
 from sts.model import MULTILINGUAL_MODEL, READY_FOLDER
 from sts.model.model import Model, load_model
-from sts.runner import run
-from sts.runner.protocol import POOLED
+from sts.runner.finishing import TEST, TRAIN, finished_model
 from sts.storage.atomic import write_text
 
-log = logging.getLogger("sts.experiments")
-
-TRAIN = ("sts2012-train", "sts2012", "sts2013", "sts2014", "sts2015")
-TEST = ("sts2016", "sts2017")
-MOST_SUPPORT_VECTORS = 2_000
 PAGE = DOCS / "reference/models.md"
 
 
@@ -74,38 +62,9 @@ def build(
     data = [f"data.train=[{','.join(train)}]", f"data.test=[{','.join(test)}]"]
     spec = load_spec([*choices, *data, "evaluate=test", "data.predict_unscored=false"])
     config = {**spec.config, "choices": spec.config["choices"] | {"edition": edition}}
-    features = RecordingFeatures.like(spec.features)
-    # The pairs that an encoder has seen are left out of the card's figures.
-    spec = replace(spec, features=features, config=config, allow_leak=True)
-    full = run(spec).models[POOLED]
-    (table,) = features.tables
-    model = calibrated(full, [each.scored() for each in spec.train], table)
-    learner = restore_learner(_thinned(export_learner(full.learner)))
-    moved = np.abs(learner.predict(table.values) - full.learner.predict(table.values))
-    log.info("Thinning moved a score by %.3f on average, %.3f at most.", moved.mean(), moved.max())
-    replace(model, learner=learner).save(folder)
+    spec = replace(spec, config=config)
+    finished_model(spec).save(folder)
     freeze(spec, edition, conf)
-
-
-def _thinned(state: Any) -> Any:
-    """Return a learner's state with each large kernel expansion fitted anew on fewer points."""
-    if not isinstance(state, dict):
-        return state
-    if set(state) == {"points", "weights", "intercept", "gamma"}:
-        return vars(thin(Expansion(**state), MOST_SUPPORT_VECTORS))
-    return {key: _thinned(value) for key, value in state.items()}
-
-
-def thin(full: Expansion, most: int) -> Expansion:
-    """Approximate an SVR on fewer points, as its own support vectors take megabytes."""
-    if len(full.points) <= most:
-        return full
-    chosen = np.random.default_rng(0).permutation(full.points)[:most]
-    # Rounded points compress well, and the weights make up for the rounding.
-    points = chosen.astype(np.float16).astype(np.float64)
-    kernel, values = rbf(full.points, points, full.gamma), full(full.points) - full.intercept
-    weights = np.linalg.solve(kernel.T @ kernel + 1e-6 * np.eye(most), kernel.T @ values)
-    return replace(full, points=points, weights=weights)
 
 
 def measure(model: Model, edition: str, plan: Plan, sample: int) -> tuple[list[str], str]:

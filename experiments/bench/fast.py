@@ -6,8 +6,8 @@ import numpy as np
 
 from experiments.bench.comparison import Comparison
 from experiments.bench.ready_model import MINILM, beside, sentence_transformer, unseen_sets
-from experiments.ready_models import TEST
 from sts.features.neural.embedding import Embedding
+from sts.runner.finishing import TEST
 
 # The mean, as our normalising of quotes and dashes moves a few cosines.
 MOST_MEAN_DIFFERENCE = 1e-3

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from experiments.bench.comparison import Comparison
 from experiments.bench.ready_model import Peer, beside, unseen_sets
-from experiments.ready_models import TEST
+from sts.runner.finishing import TEST
 
 # The pairs of 2016 and 2017 alone would be over before the clock could tell much.
 SETS = (*TEST, "pit-graded", "bws")

@@ -11,12 +11,12 @@ import numpy as np
 
 import sts
 from experiments.bench.comparison import Comparison, Timed, in_new_process, in_turns, timed
-from experiments.ready_models import TRAIN
 from sts.arrays import Floats
 from sts.data.loading import load_sets
 from sts.data.overlap import pair_key
 from sts.data.pairs import Pair, PairSet
 from sts.evaluation.correlation import pearson
+from sts.runner.finishing import TRAIN
 from sts.text.language import is_other_language
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"

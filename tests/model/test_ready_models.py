@@ -7,13 +7,13 @@ import pytest
 
 import sts
 from experiments import cards, ready_models
-from experiments.calibration import TrainingTable, calibrated
-from experiments.ready_models import PAGE, next_edition, thin
+from experiments.ready_models import PAGE, next_edition
 from sts.config import load_spec
 from sts.data.loading import load_sets
 from sts.features.feature_set import FeatureSet
 from sts.learners.svr.kernel import Expansion
 from sts.model import READY_FOLDER, READY_MODELS, editions
+from sts.runner.finishing import TrainingTable, calibrated, thin
 from tests.model.small_models import small_model
 
 

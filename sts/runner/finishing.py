@@ -1,4 +1,7 @@
-"""Sets a ready model's intervals for kinds of text, and of label, that it has not seen."""
+"""Trains a model for others to use: small, and with intervals for kinds of text it has not seen.
+
+The ready models and those of `sts build` are made in this way.
+"""
 
 import logging
 from collections.abc import Sequence
@@ -13,11 +16,20 @@ from sts.arrays import Floats, Ints
 from sts.data.pairs import PairSet, Scale
 from sts.evaluation.scored_set import numbered
 from sts.features.feature_set import Extracted, FeatureSet
+from sts.learners.state import export_learner, restore_learner
+from sts.learners.svr.kernel import Expansion, rbf
 from sts.model.calibration import Calibration
 from sts.model.model import Model
 from sts.progress import track
+from sts.runner.execute import run
+from sts.runner.protocol import POOLED
+from sts.runner.spec import RunSpec
 
-log = logging.getLogger("sts.experiments")
+log = logging.getLogger(__name__)
+
+TRAIN = ("sts2012-train", "sts2012", "sts2013", "sts2014", "sts2015")
+TEST = ("sts2016", "sts2017")
+MOST_SUPPORT_VECTORS = 2_000
 
 # A model that has seen one corpus of a genre errs less on the others than on a new genre.
 _GENRES = {
@@ -51,6 +63,19 @@ class RecordingFeatures(FeatureSet):
         fitted, values = super().fit_table(extracted, gold, fold_groups, **offered)
         self.tables.append(TrainingTable(values, gold, fold_groups))
         return fitted, values
+
+
+def finished_model(spec: RunSpec) -> Model:
+    """Run a spec that has test sets, and return its model, calibrated and thinned."""
+    features = RecordingFeatures.like(spec.features)
+    # The pairs that an encoder has seen are left out of the card's figures.
+    full = run(replace(spec, features=features, allow_leak=True)).models[POOLED]
+    (table,) = features.tables
+    model = calibrated(full, [each.scored() for each in spec.train], table)
+    learner = restore_learner(_thinned(export_learner(full.learner)))
+    moved = np.abs(learner.predict(table.values) - full.learner.predict(table.values))
+    log.info("Thinning moved a score by %.3f on average, %.3f at most.", moved.mean(), moved.max())
+    return replace(model, learner=learner)
 
 
 def calibrated(model: Model, train: Sequence[PairSet], table: TrainingTable) -> Model:
@@ -100,3 +125,24 @@ def _calibration(scores: Floats, gold: Floats, corpora: Any, scale: Scale) -> Ca
         weights /= np.bincount(ids, weights)[ids]
     calibration = Calibration.fit(scores, whole, scale, weights)
     return replace(calibration, residuals=np.sort(np.abs(gold - scores)))
+
+
+def _thinned(state: Any) -> Any:
+    """Return a learner's state with each large kernel expansion fitted anew on fewer points."""
+    if not isinstance(state, dict):
+        return state
+    if set(state) == {"points", "weights", "intercept", "gamma"}:
+        return vars(thin(Expansion(**state), MOST_SUPPORT_VECTORS))
+    return {key: _thinned(value) for key, value in state.items()}
+
+
+def thin(full: Expansion, most: int) -> Expansion:
+    """Approximate an SVR on fewer points, as its own support vectors take megabytes."""
+    if len(full.points) <= most:
+        return full
+    chosen = np.random.default_rng(0).permutation(full.points)[:most]
+    # Rounded points compress well, and the weights make up for the rounding.
+    points = chosen.astype(np.float16).astype(np.float64)
+    kernel, values = rbf(full.points, points, full.gamma), full(full.points) - full.intercept
+    weights = np.linalg.solve(kernel.T @ kernel + 1e-6 * np.eye(most), kernel.T @ values)
+    return replace(full, points=points, weights=weights)
