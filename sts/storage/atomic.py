@@ -12,6 +12,7 @@ Replacing a folder takes two renames, and the folder is missing between them. So
 """
 
 import errno
+import glob
 import json
 import os
 import shutil
@@ -64,7 +65,7 @@ def check_replaceable(folder: Path, what: str, own: Set[str]) -> None:
     check_outside_stores(folder)
     if _is_file_of_any_kind(folder):
         raise StsError(f"Cannot save {what} as {folder}: it is a file.")
-    if others := sorted({path.name for path in folder.glob("*")} - own):
+    if others := sorted({path.name for path in _matching(folder, "*")} - own):
         raise StsError(
             f"Cannot save {what} in {folder}: it holds other files, such as {others[0]}."
         )
@@ -93,7 +94,7 @@ def wait_for_swap(folder: Path) -> None:
         if folder.exists():
             return
         place = folder.resolve()
-        if not any(old.name == place.name for old in place.parent.glob(f"{_PREFIX}*/old/*")):
+        if not _matching(place.parent, f"{_PREFIX}*/old/{glob.escape(place.name)}"):
             return
         clear_abandoned(place.parent)
         time.sleep(_SECONDS_BETWEEN_POLLS)
@@ -124,6 +125,12 @@ def as_json(content: object) -> bytes:
     return json.dumps(content, indent=2, allow_nan=False).encode() + b"\n"
 
 
+def _matching(folder: Path, pattern: str) -> list[Path]:
+    """Return the paths that match. `Path.glob` fails if another writer moves a folder away."""
+    names = glob.glob(pattern, root_dir=folder, include_hidden=True)  # noqa: PTH207
+    return [folder / name for name in names]
+
+
 def _is_file_of_any_kind(path: Path) -> bool:
     """Tell whether a path exists and is no folder. A pipe or a device counts too."""
     try:  # One look, as another writer may move the folder away between two.
@@ -134,8 +141,13 @@ def _is_file_of_any_kind(path: Path) -> bool:
 
 def _denied(path: Path, mode: int) -> bool:
     """Tell whether a path exists and may not be used in this way."""
-    # Asked twice, because a folder is absent for a moment while another writer replaces it.
-    return not os.access(path, mode) and path.exists() and not os.access(path, mode)
+    try:
+        before, is_allowed, after = path.stat(), os.access(path, mode), path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    # Access also fails for the moment in which another writer replaces the folder.
+    is_same = (before.st_ino, before.st_ctime_ns) == (after.st_ino, after.st_ctime_ns)
+    return is_same and not is_allowed
 
 
 @contextmanager
@@ -186,8 +198,8 @@ def _replace_folder(staging: Path, target: Path) -> None:
         try:
             staging.replace(target)
             return
-        except OSError:
-            if not target.exists():
+        except OSError as error:
+            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST) and not target.exists():
                 raise
             shutil.rmtree(old)  # Another process saved its folder between our two renames.
 
@@ -196,7 +208,7 @@ def clear_abandoned(folder: Path) -> None:
     """Remove the staging folders that killed writers left in `folder`."""
     from filelock import FileLock
 
-    for area in folder.glob(_PREFIX + "[0-9a-f]" * _DIGITS):
+    for area in _matching(folder, _PREFIX + "[0-9a-f]" * _DIGITS):
         with suppress(*_NO_LOCK):
             # Without `new`, it holds no data, and its writer may be about to take the lock.
             begun = (area / "new").exists()
