@@ -3,6 +3,8 @@
 from pathlib import Path
 
 DEFAULT_MODEL = "fast"
+# Matching and searching score many candidates for each answer, so they use a quicker model.
+RETRIEVAL_MODEL = "fast"
 MULTILINGUAL_MODEL = "multilingual"
 # Training with a transformer tunes that of this model, unless another is named.
 USUALLY_TUNED = "balanced"
