@@ -333,7 +333,7 @@ class Model:
         return given
 
     def _explain(self, given: GivenPair, coverage: bool) -> Explanation:
-        from sts.model.explaining import explain_pair  # Scores do without its imports.
+        from sts.model.explanation.explaining import explain_pair  # Scores need none of it.
 
         found = explain_pair(self._scorer, self.background, given, coverage)
         found = replace(found, edition=self.edition, start_edition=self.start_edition)

@@ -16,7 +16,7 @@ from sts.evaluation.means import weighted_mean
 from sts.evaluation.metrics import Metrics, evaluate
 from sts.evaluation.scored_set import prediction_table, scored_sets
 from sts.model.calibration import Calibration
-from sts.model.explanation import typical_rows
+from sts.model.explanation.contributions import typical_rows
 from sts.model.model import Model
 from sts.model.storage import without_folders
 from sts.runner.fitting import fit_model, predict_out_of_fold, threshold_scores

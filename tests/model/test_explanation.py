@@ -5,7 +5,7 @@ import pytest
 
 import sts
 from sts.data.pairs import Scale
-from sts.model.explanation import shapley_values, typical_rows
+from sts.model.explanation.contributions import shapley_values, typical_rows
 from tests.model.small_models import small_model
 
 TEXTS = ("Three dogs were running in Paris.", "30 dogs did not run in Rome.")

@@ -11,7 +11,7 @@ from sts.loading import load_for_texts
 from sts.model.lookup import edition_note
 
 if TYPE_CHECKING:
-    from sts.model.explanation import AlignedWord, Explanation
+    from sts.model.explanation.result import AlignedWord, Explanation
 
 log = logging.getLogger(__name__)
 

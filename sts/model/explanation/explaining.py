@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from sts.arrays import Floats
-from sts.model.alignment import compare_parts
 from sts.model.coverage import claims_of, total_coverage
-from sts.model.explanation import Explanation, shapley_values
+from sts.model.explanation.alignment import compare_parts
+from sts.model.explanation.contributions import shapley_values
+from sts.model.explanation.result import Explanation
 from sts.model.inputs import GivenPair
 from sts.model.scoring import Scorer
 
