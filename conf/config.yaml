@@ -16,6 +16,7 @@ folds: 5
 seed: 0
 workers: -1 # One for each core.
 cluster: null # The address of a Dask scheduler, such as tcp://host:8786.
+endpoint: null # The URL to which served models may send texts, or a list of "MODEL=URL".
 cache: true # Keep features between runs.
 resume: true # A multirun skips the jobs that an unfinished one has done.
 allow_leak: false # Evaluate even on pairs that a pretrained model was trained on.

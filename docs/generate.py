@@ -30,6 +30,7 @@ API = {
         "sts.SimilarityRegressor",
         "sts.CrossEncoderAdapter",
         "sts.on_cluster",
+        "sts.on_endpoint",
         "sts.StsError",
     ],
     "Lists and data frames": ["sts.dedupe", "sts.match", "sts.index", "sts.search", "sts.train"],

@@ -19,7 +19,7 @@ from experiments.pages import publish
 from sts.analysis.report.table import ReportColumn, ReportTable
 from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
-from sts.config.catalogue import MEASUREMENTS_FILE, describe_groups
+from sts.config.catalogue import MEASUREMENTS_FILE, GroupEntry, describe_groups
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair, PairSet
 from sts.evaluation.correlation import pearson
@@ -76,10 +76,15 @@ def measure(name: str, sets: Sequence[PairSet]) -> dict[str, Any]:
     return best_column(features, sets) | figures
 
 
+def _measurable() -> list[GroupEntry]:
+    """Return all groups but those whose figures depend on the user's server."""
+    return [each for each in describe_groups() if each.name not in ("endpoint_embedding", "judge")]
+
+
 def table() -> ReportTable:
     rows = [
         [entry.name, entry.source, len(entry.columns), entry.pearson, entry.pairs_per_second]
-        for entry in describe_groups()
+        for entry in _measurable()
     ]
     names = ["Group", "Source", "Columns", "r"]
     return ReportTable("", [*names, ReportColumn("Pairs/s", rate)], rows)
@@ -88,7 +93,7 @@ def table() -> ReportTable:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="GROUP", help="default: all")
-    names = parser.parse_args().names or [entry.name for entry in describe_groups()]
+    names = parser.parse_args().names or [entry.name for entry in _measurable()]
     os.environ["OMP_NUM_THREADS"] = "1"  # The encoders' threads would count their waiting too.
     sets = load_sets(["sts2012-train"])
     for name in names:

@@ -12,6 +12,7 @@ from sts.errors import StsError
 from sts.version import __version__
 
 if TYPE_CHECKING:
+    from sts.endpoints.address import on_endpoint
     from sts.integrations import CrossEncoderAdapter, SimilarityRegressor
     from sts.loading import load
     from sts.model.model import Model
@@ -39,6 +40,7 @@ __all__ = [
     "load_runs",
     "match",
     "on_cluster",
+    "on_endpoint",
     "search",
     "similarity",
     "train",
@@ -57,6 +59,7 @@ _MODULES = {
     "load_runs": "sts.tracking.frame",
     "match": "sts.tasks.match",
     "on_cluster": "sts.parallel.cluster",
+    "on_endpoint": "sts.endpoints.address",
     "search": "sts.tasks.search",
     "similarity": "sts.tasks.score",
     "train": "sts.training",

@@ -27,6 +27,10 @@ class DownloadError(ResourceError):
     """A resource or pretrained model is not in the cache, and could not be downloaded."""
 
 
+class EndpointError(ResourceError):
+    """A served model's endpoint is not named, cannot be reached, or gave no usable answer."""
+
+
 class FormatError(StsError):
     """A stored model, run or study is damaged, or was written by a newer release."""
 

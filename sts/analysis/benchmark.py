@@ -22,6 +22,7 @@ from sts.evaluation.scored_set import pool
 from sts.evaluation.significance import holm
 from sts.runner.exposure import Exposure
 from sts.runner.record import RunRecord
+from sts.runner.scoring import UNSCORED
 from sts.runner.suite import Suite, Task
 
 MEAN, UNSEEN_BY_ALL = "mean", "unseen by all"
@@ -197,6 +198,13 @@ class Benchmark:
             yield f"The editions are {', '.join(untold)}."
         unchecked = {name: each.record.unchecked for (name, _), each in self.results.items()}
         yield from (unchecked_note(name, sets) for name, sets in unchecked.items() if sets)
+        for (name, task), each in self.results.items():
+            if unscored := int(each.record.metrics.values.get(UNSCORED, 0)):
+                total = unscored + sum(summary.pairs for summary in each.record.test_sets)
+                yield (
+                    f"{name} left {unscored:,} of the {total:,} pairs of {task} unscored, and its "
+                    "figure is over the rest."
+                )
         if self.failures:
             yield "A blank is a run that failed."
 

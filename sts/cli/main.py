@@ -4,6 +4,7 @@ import argparse
 import signal
 import sys
 from collections.abc import Sequence
+from contextvars import copy_context
 from importlib import import_module
 from pathlib import Path
 
@@ -61,7 +62,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     name = f"sts {command}" if command in COMMANDS else "sts"
     try:
         with checked_stdout():
-            return _dispatch(arguments)
+            # In a context of its own, so that the endpoints which it names end with it.
+            return copy_context().run(_dispatch, arguments)
     except BrokenPipeError:
         return 0  # The reader, such as `head`, has what it wants.
     except (StsError, OSError) as error:

@@ -3,10 +3,12 @@
 import logging
 import os
 from pathlib import Path
+from typing import Any
 
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
+from sts.endpoints.address import holds_key
 from sts.storage.atomic import write_text
 from sts.storage.urls import has_password, without_passwords
 
@@ -40,7 +42,14 @@ class SharedDiskWarning(Callback):
 class PasswordEraser(Callback):
     """Keeps a password that stands in a config file out of the copies that Hydra saves."""
 
+    def on_run_start(self, config: DictConfig, **_: object) -> None:
+        # Hydra would only log an error from here. The job refuses what is left of the URL.
+        unresolved: Any = OmegaConf.to_container(config)
+        if holds_key(str(unresolved.get("endpoint"))):
+            config.endpoint = "https://***@***"
+
     def on_multirun_start(self, config: DictConfig, **_: object) -> None:
+        self.on_run_start(config)
         # This copy is only saved and sent to jobs. Each study's is composed anew.
         if url := _secret_storage(config):
             config.sweep.storage = without_passwords(url)

@@ -14,7 +14,8 @@ CHOICE_GROUPS = ("experiment", "data", "features", "learner", "sweep")
 CUSTOM = "custom"
 
 _NOT_IN_NAMES = re.compile(
-    r"(name|workers|cluster|cache|resume|published|tracking|sweep\.(trials|parallel|storage))\b"
+    r"(name|workers|cluster|endpoint|cache|resume|published|tracking"
+    r"|sweep\.(trials|parallel|storage))\b"
 )
 _LONG_PART, _LONG_NAME = 48, 120
 _LONGEST_NAME = 200  # MLflow holds 250 characters, and a sweep or an ablation adds some.

@@ -49,7 +49,9 @@ def use_run_config(
 def _register(path: Path, typed: set[str], user_dir: Path | None) -> None:
     stored = with_dotted_names(upgrade_config(read_config_file(path)))
     # A sweep's config holds its winner's settings, and a parent belongs to the first command.
-    replaced = {"sweep"}.union(*(nodes for key, nodes in _REPLACED.items() if key in typed))
+    # No run records its endpoint, and one that somebody wrote in is not the user's choice.
+    chosen = (nodes for key, nodes in _REPLACED.items() if key in typed)
+    replaced = {"sweep", "endpoint"}.union(*chosen)
     kept = {key: value for key, value in stored.items() if key not in replaced}
     augments = {key: share for key, share in stored["data"].items() if key.startswith("augment")}
     kept["data"] = kept.get("data", augments)

@@ -12,6 +12,7 @@ from sts.config.search_path import CONFIG_DIR, is_users_choice
 from sts.data.loading import load_sets
 from sts.data.sampling import sample_training_pairs
 from sts.data.tables.layout import Layout
+from sts.endpoints.address import parse_endpoints
 from sts.errors import ConfigError
 from sts.evaluation.published import PUBLISHED
 from sts.features.feature_set import FeatureSet
@@ -22,7 +23,7 @@ from sts.storage.urls import without_passwords
 from sts.validation import check_flag, check_integer
 
 _FLAGS = ("cache", "resume", "data.predict_unscored", "features.respell", "tracking.enabled")
-_NOT_RECORDED = ("resume", "cluster")
+_NOT_RECORDED = ("resume", "cluster", "endpoint")
 
 
 def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()) -> RunSpec:
@@ -44,6 +45,7 @@ def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()
     settings.pop("resume", None)
     if (cluster := settings.pop("cluster", None)) is not None:
         Cluster(cluster).check()
+    parse_endpoints(endpoint := settings.pop("endpoint", None))
 
     features = build_features(settings["features"], settings["group"])
     used = dict.fromkeys([*features.layers.values(), *features.groups])
@@ -68,7 +70,8 @@ def build_spec(config: DictConfig, hydra: DictConfig, varied: Sequence[str] = ()
         settings["name"] = ",".join([str(settings["name"]), *others])
     overrides = [without_passwords(each) for each in typed if key_of(each) not in _NOT_RECORDED]
     overrides = as_list(inherited.get("file")) + overrides
-    return replace(spec_from_settings(settings, features), cluster=cluster, overrides=overrides)
+    spec = spec_from_settings(settings, features)
+    return replace(spec, cluster=cluster, endpoint=endpoint, overrides=overrides)
 
 
 def spec_from_settings(settings: Settings, features: FeatureSet) -> RunSpec:

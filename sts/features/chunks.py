@@ -10,6 +10,7 @@ from typing import Any, Generic
 from sts.errors import ResourceError
 from sts.features.group import FeatureGroup, group_resources, stemmer_resources
 from sts.features.identity import code_digest
+from sts.features.served.group import calls_endpoint
 from sts.parallel.cluster import Cluster, current_cluster
 from sts.parallel.executor import (
     Executor,
@@ -68,6 +69,9 @@ def map_chunks(
         executor: Where it runs.
         description: The label of the progress bar.
     """
+    if any(map(calls_endpoint, groups.values())):
+        # Here the key stays on this machine, and the requests are bounded and counted.
+        executor = InProcess()
     if not isinstance(executor, Cluster):  # Its workers fetch for themselves.
         for group in groups.values():
             group.prepare()  # Here and now, where a download can show its progress.

@@ -13,6 +13,7 @@ from sts.data.pairs import Pair
 from sts.features.chunks import choose_executor, map_chunks
 from sts.features.group import FeatureGroup, compute_groups
 from sts.features.identity import group_identity, ignoring_own_changes
+from sts.features.served.group import calls_endpoint
 from sts.parallel.cluster import Cluster, current_cluster
 from sts.parallel.executor import Executor, InProcess
 from sts.settings import cache_dir
@@ -61,10 +62,15 @@ class Extractor:
     def _extract(
         self, groups: Mapping[str, FeatureGroup], distinct: list[Pair]
     ) -> dict[str, Floats]:
-        caches = {name: FeatureCache(group) for name, group in groups.items() if self.cache}
+        # A group that calls an endpoint has a cache of its own, which tells servers apart.
+        caches = {
+            name: FeatureCache(group)
+            for name, group in groups.items()
+            if self.cache and not calls_endpoint(group)
+        }
         values = {
             name: caches[name].read(distinct)
-            if caches
+            if name in caches
             else np.full((len(distinct), len(group.columns())), np.nan)
             for name, group in groups.items()
         }
@@ -90,7 +96,7 @@ class Extractor:
             ):
                 for name, rows, block in results:
                     values[name][rows] = block
-                    if caches:  # Chunk by chunk, so that a killed run keeps what it finished.
+                    if name in caches:  # Chunk by chunk, so a killed run keeps what it finished.
                         caches[name].write([distinct[row] for row in rows], block)
         return values
 

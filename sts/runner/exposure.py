@@ -12,6 +12,7 @@ from sts.encoders.published import known_corpora
 from sts.errors import DownloadError
 from sts.features.group import FeatureGroup
 from sts.features.neural.group import NeuralGroup
+from sts.features.served.group import ServedGroup
 from sts.runner.suite import Task
 
 
@@ -46,7 +47,7 @@ class Exposure:
             found |= cls({each.reference: "" for name in seen for each in named_sets(name)})
             found |= cls.of_sets(name for name in seen if not named_sets(name))
             found |= cls({}, frozenset(known_corpora(getattr(group, "distilled_from", "")) or ()))
-            if isinstance(group, NeuralGroup):
+            if isinstance(group, NeuralGroup | ServedGroup):
                 corpora = known_corpora(group.model)
                 is_known = corpora is not None or group.training_data is not None
                 found |= cls({}, frozenset(corpora or ()), is_known)

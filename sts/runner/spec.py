@@ -7,10 +7,12 @@ from typing import Any, Literal, get_args
 from sklearn.base import BaseEstimator
 
 from sts.data.pairs import Pair, PairSet
+from sts.endpoints.address import Endpoints, on_endpoint
 from sts.errors import ConfigError
 from sts.evaluation.published import PUBLISHED
 from sts.features.extraction import Extractor
 from sts.features.feature_set import Extracted, FeatureSet
+from sts.features.served.group import endpoint_urls
 from sts.parallel.cluster import on_cluster
 from sts.validation import check_choice, check_integer, check_number
 
@@ -39,6 +41,7 @@ class RunSpec:
         seed: The seed of the folds, the learner and the bootstrap.
         workers: How many cores to use, or -1 for all.
         cluster: The address of a Dask scheduler, whose workers extract features and fit phase one.
+        endpoint: Where served models may send texts, as `sts.on_endpoint` takes it.
         cache: Whether to keep features between runs.
         max_characters: The length of the longest text that the models accept.
         published: The published system to show beside this one.
@@ -60,6 +63,7 @@ class RunSpec:
     seed: int = 0
     workers: int = -1
     cluster: str | None = None
+    endpoint: Endpoints = None
     cache: bool = True
     max_characters: int = 10_000
     published: str | None = None
@@ -85,7 +89,12 @@ class RunSpec:
         """Tell whether the run cross-validates, which it always does without a test set."""
         return self.evaluate != "test" or not self.test
 
+    def endpoint_urls(self) -> list[str]:
+        """Return the URL of each served group, or raise an error if the user has named none."""
+        with on_endpoint(self.endpoint):
+            return endpoint_urls(self.features.groups.values())
+
     def extract(self, pairs: Sequence[Pair]) -> Extracted:
         """Return the features of pairs, with this run's workers or cluster and its cache."""
-        with on_cluster(self.cluster):
+        with on_cluster(self.cluster), on_endpoint(self.endpoint):
             return self.features.extract(pairs, Extractor(self.workers, self.cache))

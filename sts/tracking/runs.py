@@ -10,8 +10,8 @@ import shlex
 import socket
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,6 +22,7 @@ from sts.analysis.plots import scatter_png
 from sts.arrays import Floats
 from sts.data.pairs import PairSet
 from sts.data.sets import DATA_SETS
+from sts.endpoints.usage import counting_usage
 from sts.errors import StsError
 from sts.kinds import with_kinds
 from sts.parallel.launch import Launch
@@ -101,13 +102,16 @@ class TrackedRun:
 
     store: "Store"
     id: str
+    _at_exit: ExitStack = field(default_factory=ExitStack, init=False, repr=False, compare=False)
 
     def __enter__(self) -> Self:
+        self._at_exit.enter_context(self._logging_usage())
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         message = f"{type(error).__name__}: {error}" if isinstance(error, Exception) else None
         try:
+            self._at_exit.close()
             self.end(_status_after(error), message)
         except StsError:
             if error is None:  # A store that has failed must not hide the first error.
@@ -200,6 +204,14 @@ class TrackedRun:
             self.log_files(written, folder)
         except StsError as error:
             raise StsError(f"{error}\nThe run itself is complete, and saved in {folder}") from error
+
+    @contextmanager
+    def _logging_usage(self) -> Iterator[None]:
+        """Log what endpoints were asked within the block. A run that fails has paid too."""
+        with counting_usage() as usage:
+            yield
+        if usage:
+            self.log_metrics(usage)
 
     def _log_datasets(self, train: Sequence[PairSet], test: Sequence[PairSet]) -> None:
         from mlflow.entities import Dataset, DatasetInput, InputTag

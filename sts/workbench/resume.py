@@ -38,7 +38,8 @@ def job_key(spec: RunSpec) -> str:
         for each in (*spec.train, *spec.test)
     ]
     environment = asdict(environment_of(spec))
-    return json_sha256([FORMAT_VERSION, settings, data, spec.features.resources(), environment])
+    inputs = [FORMAT_VERSION, settings, data, spec.features.resources(), environment]
+    return json_sha256(inputs + spec.endpoint_urls())
 
 
 def write_receipt(root: Path, key: str, folder: Path, run_id: str | None) -> None:

@@ -10,8 +10,10 @@ import hydra
 
 from sts.config.callbacks import hide_password
 from sts.config.compose import HYDRA_VERSION_BASE, config_errors
+from sts.config.overrides import key_of
 from sts.config.run_config import use_run_config
 from sts.config.search_path import CONFIG_DIR, register_configs
+from sts.endpoints.address import refuse_key_in
 from sts.errors import ConfigError, StsError
 from sts.parallel.launch import Launch
 
@@ -28,6 +30,9 @@ def launch(task: Callable[..., None], arguments: Sequence[str], config_dir: Path
     Launch.begin()
     # Hydra refuses flags between overrides. The values of its flags hold no `=`.
     overrides = [each for each in arguments if re.match(r"~|(?!-).*=", each)]
+    for override in overrides:  # Hydra saves them before anything is checked.
+        if key_of(override).partition(".")[0] == "endpoint":
+            refuse_key_in(override)
     flags = [each for each in arguments if each not in overrides]
     flags = use_run_config(flags, overrides, config_dir)
     # Hydra skips a list of choices when it picks its sweeper, so `sweep=a,b` needs `sweep=a`.

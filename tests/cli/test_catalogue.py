@@ -11,7 +11,9 @@ def test_list_describes_every_choice_and_group(sts_cli):
     for topic in ("data", "features", "learner", "experiment", "sweep", "groups"):
         assert all(entry["description"] for entry in listed[topic]), topic
     groups = {entry["name"]: entry for entry in listed["groups"]}
-    assert all(entry["source"] and entry["pairs_per_second"] for entry in groups.values())
+    assert all(entry["source"] for entry in groups.values())
+    untimed = {name for name, entry in groups.items() if not entry["pairs_per_second"]}
+    assert untimed == {"endpoint_embedding", "judge"}  # Their speed is the server's.
     assert "wordnet_ic" in groups["word_layer"]["resources"]
     assert "rouge" in sts_cli("list", "groups").out
 

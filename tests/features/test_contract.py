@@ -10,12 +10,15 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn.base import clone
 
+from sts import on_endpoint
 from sts.config.objects import build_features, build_group
 from sts.config.search_path import group_settings
 from sts.data.loading import load_sets
 from sts.features import SimilarityGroup
 from sts.features.group import group_resources
+from sts.features.served.group import ServedGroup
 from sts.features.surface.overlap import TokenCosine
+from tests.endpoints.mock import MockEndpoint
 from tests.features.random_texts import pairs
 from tests.properties import seeded
 
@@ -79,10 +82,18 @@ def small_corpus(tmp_path_factory):
     return str(path)
 
 
+@pytest.fixture(scope="module")
+def endpoint():
+    with MockEndpoint() as server, on_endpoint(server.url):
+        yield
+
+
 @pytest.fixture(scope="module", params=[needs(name) for name in CLASSES])
-def group(request, small_corpus):
+def group(request, small_corpus, endpoint):
     name = request.param
     built = build_group(name, CLASSES[name])
+    if isinstance(built, ServedGroup):
+        built.set_params(model="mock")
     if name in CORPUS_SETTINGS:
         built.set_params(**{CORPUS_SETTINGS[name]: small_corpus})
     if name in SMALL_MODELS:

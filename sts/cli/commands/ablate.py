@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sts.cli.options import add_endpoint_option
 from sts.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--by-set", action="store_true", help="print each set's changes too")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    add_endpoint_option(parser)
     parser.set_defaults(chosen=[], union=[])
     return parser
 

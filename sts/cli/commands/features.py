@@ -4,6 +4,8 @@ import argparse
 import logging
 from pathlib import Path
 
+from sts.cli.options import add_endpoint_option
+
 log = logging.getLogger(__name__)
 
 
@@ -20,6 +22,7 @@ def main(arguments: list[str]) -> None:
         "--format", help="csv, tsv, jsonl, xlsx, parquet, arff or xml; default: the file's ending"
     )
     parser.add_argument("--json", action="store_true", help="print what was written as JSON")
+    add_endpoint_option(parser)
     options = parser.parse_intermixed_args(arguments)
 
     from sts.analysis.export import export_features

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from sts.cli.options import add_endpoint_option
+
 
 def main(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
@@ -44,4 +46,5 @@ def _parser() -> argparse.ArgumentParser:
     contrast("--no-contrast", action="store_true", help="skip the contrast diagnostic")
     contrast("--triples", type=Path, metavar="FILE", help="your own triples for that diagnostic")
     add("--encoding", help="of the file of triples; detected unless given")
+    add_endpoint_option(parser)
     return parser

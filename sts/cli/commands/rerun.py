@@ -6,6 +6,8 @@ import shlex
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from sts.cli.options import add_endpoint_option
+
 if TYPE_CHECKING:
     from sts.workbench.rerun import Rerun
 
@@ -22,6 +24,7 @@ def main(arguments: list[str]) -> None:
     )
     parser.add_argument("run", metavar="RUN", help="the name, id or folder of a run or multirun")
     parser.add_argument("--json", action="store_true", help="print a list with an entry per run")
+    add_endpoint_option(parser)
     options = parser.parse_args(arguments)
 
     from sts.cli.output import print_json

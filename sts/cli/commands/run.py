@@ -1,6 +1,7 @@
 """`sts run` trains and evaluates a system, with Hydra overrides."""
 
 import argparse
+import json
 import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +20,10 @@ log = logging.getLogger(__name__)
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="sts run", add_help=False, allow_abbrev=False)
     parser.add_argument("--config-dir", "-cd", type=Path)
+    parser.add_argument("--endpoint", action="append")
     options, for_hydra = parser.parse_known_args(arguments)
+    if options.endpoint:  # As a setting, it also reaches the jobs that a launcher starts.
+        for_hydra.append(f"endpoint={json.dumps(options.endpoint, ensure_ascii=False)}")
 
     from sts.workbench.run import launch
 

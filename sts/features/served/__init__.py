@@ -1,0 +1,1 @@
+"""These groups send texts to a model behind an endpoint that the user names."""
