@@ -20,8 +20,8 @@ KEY_VARIABLE = "STS_API_KEY"
 ENCODER_PREFIX, JUDGE_PREFIX = "endpoint:", "judge:"
 
 _FOR_ONE_MODEL = re.compile(r"((?:(?!://).)+?)=(.*)", re.DOTALL)
-# A URL can carry a key before its host, or after its path.
-_URL_WITH_KEY = re.compile(r"https?://[^\s,]*[@?#]|https?://[^\s/]*@", re.IGNORECASE)
+# A key may stand before a URL's host, after its path, or be given as if it were a setting.
+_WITH_KEY = re.compile(r"https?://[^\s,]*[@?#]|https?://[^\s/]*@|api.?key=", re.IGNORECASE)
 # A shorter one, such as `ollama`, is a placeholder that a URL may well contain.
 _SHORTEST_SECRET = 8
 
@@ -116,18 +116,18 @@ def parse_endpoints(endpoint: Endpoints) -> dict[str | None, str]:
 
 
 def holds_key(text: str) -> bool:
-    """Tell whether a URL in a text may hold a key."""
+    """Tell whether a text that names an endpoint, or a served model, may hold a key."""
     keys = (key.strip() for name, key in os.environ.items() if name.startswith(KEY_VARIABLE))
     has_key = any(len(key) >= _SHORTEST_SECRET and key in unquote(text) for key in keys)
-    return bool(_URL_WITH_KEY.search(text)) or (has_key and "://" in text)
+    return bool(_WITH_KEY.search(text)) or (has_key and "://" in text)
 
 
 def refuse_key_in(text: str) -> None:
-    """Raise an error, which does not repeat the text, if a URL in it may hold a key."""
+    """Raise an error, which does not repeat the text, if it may hold a key."""
     if holds_key(text):
         raise ConfigError(
-            "An endpoint's URL may hold no key, user name, password or query, as it would be "
-            f"stored. Put the key in the environment variable {KEY_VARIABLE}."
+            f"An endpoint's key goes in the environment variable {KEY_VARIABLE}, so that it is "
+            "stored nowhere. A URL may hold no key, user name, password or query."
         )
 
 

@@ -2,6 +2,8 @@
 
 import math
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
@@ -9,12 +11,14 @@ from typing import Any
 from sts.data.pairs import Scale
 
 _THOUGHTS = re.compile(r".*</think>|<think>.*", re.DOTALL)
-# The number opens the reply, is its last line, or follows a label. No word goes on from it.
 _SCORE = re.compile(
-    r"""(?: \A\W*? | \n\W*?(?=[\d.]+\W*\Z) | \b(?:score|rating|similarity|answer)(?:\ is)?\W*? )
-    (?P<number> -?\d+(?:\.\d+)? )
-    (?: \ *(?:/|out\ of)\ *(?P<top>\d+) )?
-    [*_`"'\])}]* (?: \.?[*_`"']*[ \t\r]*$ | \ *[-–—:,(]\ *[^\W\d] | (?<!\b1)\.\ | (?<=:\ 1)\.\ )""",
+    r"""
+    # It opens a line, though not as the first item of a list, or it follows a label.
+    (?: ^[ *_`"'(\[]* (?!1\.\ ) | \b(?:score|rating|similarity|answer)(?:\ is)?[ *_`"':=]* )
+    (?P<number> -?\d+(?:\.\d+)? ) (?: \ *(?:/|out\ of)\ *(?P<top>\d+) )? [*_`"')\]}]*
+    # The line or the sentence ends, or a reason follows after a mark.
+    (?= \.?[*_`"' \t\r]*$ | \.\  | \ *[-–—:,(]\ *[a-z"] )
+    """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE | re.ASCII,
 )
 
@@ -30,37 +34,32 @@ def score_in(text: str, tokens: Sequence[Mapping[str, Any]], scale: Scale) -> fl
     """
     if not (stated := _find_score(text, scale)):
         return None
-    pieces = [each["token"] for each in tokens]
-    found = _find_score("".join(pieces), scale)
-    # A score of two digits may be two tokens, whose first says little.
-    if not found or found["number"] != stated["number"] or not 0 <= scale.low < scale.high <= 9:
+    chances = _chances(stated["number"], tokens, scale)
+    if not (total := sum(chances.values())) > 0:
         return float(stated["number"])
-    ends = accumulate(map(len, pieces))
-    token = next(
-        each for each, end in zip(tokens, ends, strict=True) if end > found.start("number")
-    )
-    if token["token"].strip() != stated["number"]:
-        return float(stated["number"])
-    return _expected_digit(token, scale)
+    return sum(digit * chance for digit, chance in chances.items()) / total
 
 
 def _find_score(text: str, scale: Scale) -> re.Match[str] | None:
     # Thoughts are blanked, and not cut out, so that positions still lead to tokens.
-    found = list(_SCORE.finditer(_THOUGHTS.sub(lambda part: " " * len(part[0]), text)))
+    found = list(_SCORE.finditer(_THOUGHTS.sub(lambda part: "\n" * len(part[0]), text)))
     numbers = {float(each["number"]) for each in found}
     tops = {float(each["top"]) for each in found if each["top"]}
     is_clear = len(numbers) == 1 and tops <= {scale.high}
     return found[0] if is_clear and scale.low <= numbers.pop() <= scale.high else None
 
 
-def _expected_digit(token: Mapping[str, Any], scale: Scale) -> float:
-    digits = {str(digit) for digit in range(math.ceil(scale.low), math.floor(scale.high) + 1)}
-    chances = [
-        (int(each["token"]), math.exp(min(each["logprob"], 0.0)))
-        for each in token.get("top_logprobs") or ()
-        if each["token"].strip() in digits and each["logprob"] is not None
-    ]
-    total = sum(chance for _, chance in chances)
-    if not total > 0:
-        return float(token["token"])
-    return sum(digit * chance for digit, chance in chances) / total
+def _chances(stated: str, tokens: Sequence[Mapping[str, Any]], scale: Scale) -> dict[int, float]:
+    """Return the chance of each score in the place of the stated one, if the tokens tell it."""
+    pieces = [each["token"] for each in tokens]
+    found = _find_score("".join(pieces), scale)
+    # A score of two digits may be two tokens, whose first says little.
+    if not found or scale.high > 9:
+        return {}
+    token = tokens[bisect_right(list(accumulate(map(len, pieces))), found.start("number"))]
+    digits = [str(digit) for digit in range(int(scale.low), int(scale.high) + 1)]
+    chances = defaultdict[int, float](float)
+    for each in token.get("top_logprobs") or ():
+        if each["token"].strip() in digits and each["logprob"] is not None:
+            chances[int(each["token"])] += math.exp(min(each["logprob"], 0.0))
+    return chances if token["token"].strip() == stated and float(stated) in chances else {}

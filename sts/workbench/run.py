@@ -31,7 +31,7 @@ def launch(task: Callable[..., None], arguments: Sequence[str], config_dir: Path
     # Hydra refuses flags between overrides. The values of its flags hold no `=`.
     overrides = [each for each in arguments if re.match(r"~|(?!-).*=", each)]
     for override in overrides:  # Hydra saves them before anything is checked.
-        if key_of(override).partition(".")[0] == "endpoint":
+        if re.match(r"(group\.)?(endpoint|judge)", key_of(override)):
             refuse_key_in(override)
     flags = [each for each in arguments if each not in overrides]
     flags = use_run_config(flags, overrides, config_dir)
