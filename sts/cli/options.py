@@ -172,7 +172,8 @@ def input_file(options: argparse.Namespace, prefix: str = "") -> "InputFile":
     """Return `file` with its layout, or else the second file, which `prefix` names."""
     from sts.tasks.rows.files import InputFile
 
-    return InputFile(getattr(options, prefix or "file"), layout_from(options, prefix))
+    id = getattr(options, f"{prefix}_id" if prefix else "id", None)
+    return InputFile(getattr(options, prefix or "file"), layout_from(options, prefix), id)
 
 
 def second_file(options: argparse.Namespace, prefix: str) -> "InputFile | None":
@@ -220,6 +221,29 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--html", metavar="FILE", help="write a page on which to accept and reject pairs")
     add("--thresholds", action="store_true", help="print what other thresholds would give")
+
+
+def add_rule_options(parser: argparse.ArgumentParser, second: str) -> None:
+    """Add the flags that name rows and overrule the model. `second` names the second file."""
+    add = parser.add_argument_group("what you know of the rows").add_argument
+    add("--decisions", metavar="FILE", help="accepted and rejected pairs, as from the --html page")
+    add("--id", metavar="COLUMN", help="name the rows by this column, and not by their lines")
+    add(f"--{second}-id", metavar="COLUMN", help="the second file's, if it is not the same")
+    add("--equal", metavar="A,B", action=_Gather, help="columns that must be equal, or blank")
+    add(
+        "--near",
+        metavar="A:LIMIT",
+        action=_Gather,
+        help="columns that must be this close, or blank, such as price:5%%,year:1; dates in days",
+    )
+
+
+class _Gather(argparse.Action):
+    """Joins the lists of a flag that is given twice, where argparse would drop the first."""
+
+    def __call__(self, parser: object, options: object, values: object, _: object = None) -> None:
+        earlier = getattr(options, self.dest)
+        setattr(options, self.dest, f"{earlier},{values}" if earlier else values)
 
 
 def add_worker_options(parser: argparse.ArgumentParser) -> None:

@@ -1,6 +1,8 @@
 """Finds the pairs among one list's texts that are similar, and those that are duplicates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from sts.retrieval.links import (
     every_link,
     joined,
     keys,
+    lower_first,
     make_links,
     ranks,
     undirected,
@@ -32,14 +35,16 @@ class DuplicateSearch:
     """Says which pairs count as duplicates, and how they are looked for.
 
     Attributes:
-        threshold: The least score of a similar pair.
+        threshold: The least score of a duplicate.
+        doubtful_from: The least score of a similar pair, which is doubtful if it is no duplicate.
         needs_verdict: Whether a similar pair is a duplicate only if its verdict is `same`.
-        lowest: The least score of a pair that should be found. It is at most `threshold`.
+        lowest: The least score of a pair that should be found. It is at most the above.
         method: How to find the pairs that the model scores: one of `METHODS`.
         neighbours: How many candidates each text proposes.
     """
 
     threshold: float
+    doubtful_from: float
     needs_verdict: bool
     lowest: float
     method: str
@@ -55,6 +60,24 @@ class DuplicateSearch:
         """Return those of the scored links that join two duplicates."""
         similar = scored[scored["value"] >= self.threshold]
         return similar[job.same(left, right, similar)] if self.needs_verdict else similar
+
+
+class Linked(NamedTuple):
+    """Holds what a search found between distinct texts, before any decision of the user's.
+
+    Attributes:
+        links: The scored links. Within one list, each has the lower number first.
+        duplicates: Those of them that join two duplicates.
+        originals: Within one list, the text that is kept for each text, which may be itself.
+        score: Gives other links their scores.
+        about: How candidates were found, how many were scored, and other counts.
+    """
+
+    links: Links
+    duplicates: Links
+    originals: Ints
+    score: Callable[[Links], Links]
+    about: dict[str, Any]
 
 
 class DuplicateGraph:
@@ -94,7 +117,7 @@ class DuplicateGraph:
 
     def compare(self, links: Links) -> Links:
         """Add new links, which have the lower number first, and return the duplicates of them."""
-        return self._judge(self._score(links))
+        return self._judge(self._score(self._distinct.allowed(links, self._distinct)))
 
     def links(self, lowest: float = -np.inf) -> Links:
         """Return the links that have scored at least `lowest`."""
@@ -110,9 +133,16 @@ class DuplicateGraph:
         """Return a label for each text, which it shares with all that duplicates chain it to."""
         return components(self.duplicates(), len(self.texts))
 
+    def scores(self, links: Links) -> Links:
+        """Return any links with their scores, however low, and leave the graph as it is."""
+        return self._scored_by(replace(self.job, screen=None), links)
+
+    def _scored_by(self, job: Job, links: Links) -> Links:
+        scored, own = job.scored(self.texts, self.texts, links), self._distinct
+        return capped_by_columns(scored, own, own, job.model.scale)
+
     def _score(self, links: Links) -> Links:
-        scored, own = self.job.scored(self.texts, self.texts, links), self._distinct
-        self._scored.append(capped_by_columns(scored, own, own, self.job.model.scale))
+        self._scored.append(self._scored_by(self.job, links))
         return self._scored[-1]
 
     def _judge(self, scored: Links) -> Links:
@@ -123,7 +153,8 @@ class DuplicateGraph:
     def _lists(self, space: Space, lowest: float) -> Links:
         everyone, floor = np.arange(len(self.texts)), space.floor(self.job.model, lowest)
         vectors, groups = space.vectors, (everyone, everyone)
-        search = NeighbourSearch(vectors, vectors, self._most, floor, groups)
+        conditions = self._distinct.conditions_with(self._distinct)
+        search = NeighbourSearch(vectors, vectors, self._most, floor, groups, conditions)
         return self.job.neighbours(search, space.method)
 
     def _bridge(self, chains: Ints) -> None:
@@ -155,7 +186,6 @@ class DuplicateGraph:
             )
             found.append(make_links(rows[near["first"]], others[near["second"]], near["value"]))
         links = without(undirected(joined(found)), self.links())
-        ends = chains[links["first"]], chains[links["second"]]
-        between = keys(make_links(np.minimum(*ends), np.maximum(*ends)))
+        between = keys(lower_first(make_links(chains[links["first"]], chains[links["second"]])))
         order = np.lexsort((-links["value"], between))
         return links[order[ranks(between[order]) < _BRIDGES_BETWEEN_CLUSTERS]]

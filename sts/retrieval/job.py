@@ -94,6 +94,8 @@ class Job:
 
     def neighbours(self, search: NeighbourSearch, name: str | None = None) -> Links:
         """Return what a search finds. Its results are kept if it has a name within the job."""
+        if search.conditions:
+            return search.within_conditions()
         stage = [f"{name} {search.most} {search.floor}".encode()] if name else None
         count = search.queries.shape[0]
         return joined(

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sts.arrays import Floats, Ints, Mask
+from sts.arrays import Ints, Mask
 from sts.progress import Advance, progress
+from sts.retrieval.conditions import Conditions
 from sts.retrieval.duplicates import DuplicateGraph
 from sts.retrieval.links import (
     Links,
-    best,
     both_ways,
-    is_among,
+    has_key,
     joined,
     keys,
     make_links,
@@ -32,12 +32,11 @@ def keep_one_of_each_chain(graph: DuplicateGraph, order: Ints) -> Ints:
     return order[np.unique(chains[order], return_index=True)[1]][chains]
 
 
-def keep_greedily(graph: DuplicateGraph, order: Ints) -> tuple[Ints, Floats]:
+def keep_greedily(graph: DuplicateGraph, order: Ints) -> Ints:
     """Keep each text in `order`, unless it is a duplicate of one that was kept before.
 
     Returns:
-        For each text, the kept text with which it scores highest, or itself if it is kept; and
-        that score, or NaN.
+        For each text, the kept text with which it scores highest, or itself if it is kept.
     """
     state = _keep_in_turn(graph, order, graph.crowded)
     # If A is similar to B, and B was removed in favour of C, then A is also compared with C.
@@ -47,15 +46,24 @@ def keep_greedily(graph: DuplicateGraph, order: Ints) -> tuple[Ints, Floats]:
     if len(graph.compare(without(undirected(links), graph.links()))):
         # The crowded texts that were kept have met the other kept ones by now.
         state = _keep_in_turn(graph, order, graph.crowded & ~state.is_kept)
-    return state.originals, state.scores
+    return state.originals
 
 
-def closest_kept(graph: DuplicateGraph, order: Ints, originals: Ints) -> Links:
-    """Link each kept text to the most similar one that was kept before it, if there is one."""
-    links, turn = both_ways(graph.links(graph.threshold)), np.argsort(order)
-    first, second = links["first"], links["second"]
-    are_kept = (originals[first] == first) & (originals[second] == second)
-    return best(links[are_kept & (turn[second] < turn[first])], 1)
+def keep_misfits(conditions: Conditions | None, originals: Ints, order: Ints) -> Ints:
+    """Return `originals` with each text kept that breaks a condition with an earlier duplicate.
+
+    Two texts can both fit a third, as two years fit a blank, and not fit each other.
+    """
+    if conditions is None:
+        return originals
+    originals, members = originals.copy(), dict[int, list[int]]()
+    for text in order[originals[order] != order].tolist():
+        cluster = members.setdefault(originals[text], [originals[text]])
+        if conditions[cluster].allow(conditions[text]).all():
+            cluster.append(text)
+        else:
+            originals[text] = text
+    return originals
 
 
 def _keep_in_turn(graph: DuplicateGraph, order: Ints, crowded: Mask) -> "_Greedy":
@@ -78,8 +86,7 @@ class _Greedy:
 
     def __init__(self, graph: DuplicateGraph, crowded: Mask) -> None:
         count, self._graph, self._crowded = len(graph.texts), graph, crowded
-        self.originals, self.scores = np.arange(count), np.full(count, np.nan)
-        self.is_kept = np.zeros(count, bool)
+        self.originals, self.is_kept = np.arange(count), np.zeros(count, bool)
         self._tried, self._tried_since = np.sort(keys(graph.links())), set[int]()
         links = both_ways(graph.duplicates())
         self._links = links[np.argsort(links["first"], kind="stable")]
@@ -102,7 +109,7 @@ class _Greedy:
             size = min(2 * len(window), _LARGEST_WINDOW)
             for text in window:
                 if found := self._original(text):
-                    self.scores[text], self.originals[text] = found
+                    _, self.originals[text] = found
                 elif crowded[text] and len(kept) > met:
                     size = max(len(window) // 2, 2)
                     break
@@ -115,7 +122,7 @@ class _Greedy:
     def score(self, links: Links) -> None:
         """Score those of the links that are new."""
         is_recent = np.fromiter(map(self._tried_since.__contains__, keys(links).tolist()), bool)
-        new = links[~is_among(links, self._tried) & ~is_recent]
+        new = links[~has_key(links, self._tried) & ~is_recent]
         self._tried_since.update(keys(new).tolist())
         for text, other, score in both_ways(self._graph.compare(new)).tolist():
             self._links_since[text].append((score, other))

@@ -11,6 +11,7 @@ from sts.arrays import Floats, Ints, Mask
 # A link has the numbers of two texts, and their cosine or their score.
 LINK = np.dtype([("first", "<i4"), ("second", "<i4"), ("value", "<f8")])
 Links: TypeAlias = NDArray[np.void]
+NO_LINKS: Links = np.empty(0, LINK)
 
 
 def make_links(first: ArrayLike, second: ArrayLike, value: ArrayLike = 0.0) -> Links:
@@ -23,7 +24,7 @@ def make_links(first: ArrayLike, second: ArrayLike, value: ArrayLike = 0.0) -> L
 
 def joined(parts: Iterable[Links]) -> Links:
     """Return the parts end to end."""
-    return np.concatenate([np.empty(0, LINK), *parts])
+    return np.concatenate([NO_LINKS, *parts])
 
 
 def every_link(firsts: int, seconds: int) -> Links:
@@ -33,8 +34,18 @@ def every_link(firsts: int, seconds: int) -> Links:
 
 def undirected(links: Links) -> Links:
     """Return the links within one list of texts once each, with the lower number first."""
+    return without_repeats(lower_first(links))
+
+
+def lower_first(links: Links) -> Links:
+    """Return the links in their order, each turned so that its lower number is first."""
     ends = links["first"], links["second"]
-    return distinct(make_links(np.minimum(*ends), np.maximum(*ends), links["value"]))
+    return make_links(np.minimum(*ends), np.maximum(*ends), links["value"])
+
+
+def without_loops(links: Links) -> Links:
+    """Return the links whose two ends differ."""
+    return links[links["first"] != links["second"]]
 
 
 def both_ways(links: Links) -> Links:
@@ -42,20 +53,34 @@ def both_ways(links: Links) -> Links:
     return joined([links, make_links(links["second"], links["first"], links["value"])])
 
 
-def distinct(links: Links) -> Links:
+def without_repeats(links: Links) -> Links:
     """Return the first of the links between each two texts, in the order of the texts."""
     return links[np.unique(keys(links), return_index=True)[1]]
 
 
 def without(links: Links, others: Links) -> Links:
     """Return the links that are not among `others`."""
-    return links[~is_among(links, np.sort(keys(others)))]
+    return links[~is_among(links, others)]
 
 
-def is_among(links: Links, known: Ints) -> Mask:
+def is_among(links: Links, others: Links) -> Mask:
+    """Tell for each link whether one of `others` has the same ends."""
+    return has_key(links, np.sort(keys(others)))
+
+
+def has_key(links: Links, known: Ints) -> Mask:
     """Tell for each link whether its key is among the sorted keys. `np.isin` is far slower."""
     own = keys(links)
     return np.searchsorted(known, own, "left") < np.searchsorted(known, own, "right")
+
+
+def values_of(links: Links, known: Links, missing: float) -> Floats:
+    """Return for each link the value of the `known` one with the same ends, or else `missing`."""
+    order = np.argsort(keys(known))
+    sorted_keys, values = keys(known)[order], np.full(len(links), missing)
+    is_known = has_key(links, sorted_keys)
+    values[is_known] = known["value"][order[np.searchsorted(sorted_keys, keys(links[is_known]))]]
+    return values
 
 
 def keys(links: Links) -> Ints:

@@ -1,23 +1,25 @@
 """Finds for the texts of one list the closest in another, by their meaning and their characters."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from sts.arrays import Floats, Ints
-from sts.data.pairs import UNIT_SCALE
+from sts.arrays import Ints
+from sts.data.pairs import UNIT_SCALE, Scale
 from sts.retrieval.assignment import best_amounts
 from sts.retrieval.distinct import Distinct
 from sts.retrieval.job import Job, score_promising
 from sts.retrieval.links import (
     Links,
     best,
-    distinct,
     every_link,
     highest_first,
     joined,
     make_links,
     ranks,
+    without,
+    without_repeats,
 )
 from sts.retrieval.neighbours import NeighbourSearch, cosines
 from sts.retrieval.trigrams import Trigrams
@@ -35,6 +37,7 @@ def score_candidates(
     characters: float,
     method: str,
     neighbours: int,
+    accepted: Links,
 ) -> tuple[Links, str]:
     """Score each left text with its candidates among the right ones.
 
@@ -46,6 +49,7 @@ def score_candidates(
         characters: The weight of the trigrams' cosine in a score. The model has the rest.
         method: How to find candidates: one of `METHODS`.
         neighbours: How many candidates a left text has.
+        accepted: Links that are scored even if they are no candidates.
 
     Returns:
         The links between the distinct texts, and the way in which they were found.
@@ -62,7 +66,7 @@ def score_candidates(
         trigrams = Trigrams(texts, codes=True).vectors
         spaces["tfidf"] = trigrams[:count], trigrams[count:]
 
-    def score(links: Links) -> Links:
+    def score(job: Job, links: Links) -> Links:
         scored = job.scored(left.texts, right.texts, links) if characters < 1 else links.copy()
         if characters:
             shares = cosines(*spaces["tfidf"], links).round(5).clip(0, 1)
@@ -70,33 +74,55 @@ def score_candidates(
             scored["value"] = (1 - characters) * scored["value"] + characters * own
         return scored
 
+    given = score(replace(job, screen=None), accepted)
     if method == "all":
-        return score(every_link(count, len(right.texts))), method
+        every = left.allowed(every_link(count, len(right.texts)), right)
+        return joined([score(job, without(every, given)), given]), method
     used = {name: space for name, space in spaces.items() if method in (name, "both")}
-    search = partial(NeighbourSearch, most=neighbours)
-    links = distinct(joined(job.neighbours(search(*used[name]), name) for name in used))
+    search = partial(NeighbourSearch, most=neighbours, conditions=left.conditions_with(right))
+    links = without_repeats(joined(job.neighbours(search(*used[name]), name) for name in used))
     links["value"] = np.mean([cosines(*space, links) for space in used.values()], axis=0)
-    links = best(links, neighbours)
-    job = job.for_pairs(len(links))
-    return score(links) if lowest is None else score_promising(links, score, lowest), method
+    links = without(best(links, neighbours), given)
+    scorer = partial(score, job.for_pairs(len(links)))
+    scored = scorer(links) if lowest is None else score_promising(links, scorer, lowest)
+    return joined([scored, given]), method
 
 
-def top_matches(links: Links, left: Distinct, right: Distinct, top: int) -> Links:
-    """Return the links from each left row to its `top` right rows, given those between texts."""
+def top_matches(links: Links, left: Distinct, right: Distinct, top: int, accepted: Links) -> Links:
+    """Return the links from each left row to its `top` right rows, given those between texts.
+
+    The `accepted` links come first, however many they are.
+    """
     links = best(links, top)
     rows, owners = right.rows(links["second"], top)
     links = best(make_links(links["first"][owners], rows, links["value"][owners]), top)
-    return best(_from_rows(links, left))
+    given = between_rows(accepted, left, right)
+    links = joined([given, without(best(_from_rows(links, left)), given)])
+    order = np.argsort(links["first"], kind="stable")
+    return links[order[(ranks(links["first"][order]) < top) | (order < len(given))]]
 
 
-def assignment(links: Links, left: Distinct, right: Distinct, shares: Floats) -> Links:
+def between_rows(links: Links, left: Distinct, right: Distinct) -> Links:
+    """Return links between texts as links from each left row to a text's first row, best first."""
+    to_rows = make_links(links["first"], right.row(links["second"]), links["value"])
+    return best(_from_rows(to_rows, left))
+
+
+def assignment(
+    links: Links, left: Distinct, right: Distinct, scale: Scale, accepted: Links
+) -> Links:
     """Return links between rows, of which no two share a row, given those between texts.
 
-    They have the highest sum of squared `shares` of the scale, so that a close match is not given
-    up for two poor ones.
+    Each `accepted` link is used, and is preferred for its texts' repeats. The rest have the highest
+    sum of squared shares of the scale, so that a close match is not given up for two poor ones.
     """
-    gains = 1 + (_UNITS * shares**2).round().astype(int)
-    amounts = best_amounts(links["first"], links["second"], gains, left.counts, right.counts)
+    others = without(links, accepted)
+    shares = np.append(np.ones(len(accepted)), scale.convert(others["value"], to=UNIT_SCALE))
+    links, gains = joined([accepted, others]), 1 + (_UNITS * shares**2).round().astype(int)
+    supply = left.counts - np.bincount(accepted["first"], minlength=len(left.texts))
+    capacity = right.counts - np.bincount(accepted["second"], minlength=len(right.texts))
+    amounts = best_amounts(links["first"], links["second"], gains, supply, capacity)
+    amounts[: len(accepted)] += 1
     used = highest_first(np.repeat(links, amounts))
     rows = _dealt(left, used["first"]), _dealt(right, used["second"])
     return best(make_links(*rows, used["value"]))

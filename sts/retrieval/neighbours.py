@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isqrt
 from typing import Any
@@ -12,7 +12,8 @@ import numpy as np
 from sts.arrays import Floats, Ints
 from sts.parallel.executor import threads
 from sts.progress import progress
-from sts.retrieval.links import Links, best, make_links
+from sts.retrieval.conditions import Conditions
+from sts.retrieval.links import Links, best, joined, make_links
 
 BLOCK = 2_000
 
@@ -43,6 +44,7 @@ class NeighbourSearch:
         floor: The least cosine of a neighbour.
         groups: A label for each query, and one for each vector. A query finds none of its own
             group. Unless the search is exact, a group must have one vector at most.
+        conditions: Those of the queries and those of the vectors, which a neighbour must meet.
     """
 
     queries: Any
@@ -50,6 +52,25 @@ class NeighbourSearch:
     most: int
     floor: float = -1.0
     groups: tuple[Ints, Ints] | None = None
+    conditions: tuple[Conditions, Conditions] | None = None
+
+    def within_conditions(self) -> Links:
+        """Return the links of all queries, which each search only the vectors that may fit them."""
+        assert self.conditions
+        (mine, theirs), parts = self.conditions, []
+        for rows, others in mine.blocks(theirs, BLOCK):
+            part = replace(
+                self,
+                queries=self.queries[rows],
+                vectors=self.vectors[others],
+                groups=self.groups and (self.groups[0][rows], self.groups[1][others]),
+                conditions=(mine[rows], theirs[others]),
+            )
+            for links in part.blocks() if len(others) else ():
+                parts.append(
+                    make_links(rows[links["first"]], others[links["second"]], links["value"])
+                )
+        return best(joined(parts))
 
     def blocks(self, start: int = 0) -> Iterator[Links]:
         """Yield the links of each `BLOCK` of queries from `start` on, with their exact cosines."""
@@ -66,6 +87,9 @@ class NeighbourSearch:
                 links = find(rows)
                 if self.groups:
                     links = links[self.groups[0][links["first"]] != self.groups[1][links["second"]]]
+                if self.conditions:
+                    mine, theirs = self.conditions
+                    links = links[mine[links["first"]].allow(theirs[links["second"]])]
                 yield best(links[links["value"] >= self.floor], self.most)
                 advance(len(rows))
 
@@ -77,6 +101,8 @@ class NeighbourSearch:
             block = block if isinstance(block, np.ndarray) else block.toarray()
             if self.groups:
                 block[self.groups[0][part, None] == self.groups[1]] = -np.inf
+            if self.conditions:
+                block[~self.conditions[0][part[:, None]].allow(self.conditions[1])] = -np.inf
             for row, own in zip(part, block, strict=True):
                 close = np.flatnonzero(own >= self.floor)
                 if len(close) > most:

@@ -8,13 +8,13 @@ from sts.retrieval.job import Job
 from sts.retrieval.links import (
     Links,
     best,
-    distinct,
     every_link,
     joined,
     keys,
     make_links,
     ranks,
     without,
+    without_repeats,
 )
 from sts.retrieval.neighbours import NeighbourSearch
 from sts.retrieval.space import Space
@@ -68,7 +68,7 @@ def search_texts(
                 near = job.neighbours(NeighbourSearch(own[asking], space.vectors, reach), name)
                 found.append(make_links(asking[near["first"]], near["second"]))
         lists = [own[ranks(own["first"]) < depth] for own in found]
-        new = without(distinct(joined(lists)), scored)
+        new = without(without_repeats(joined(lists)), scored)
         scored = joined([scored, job.scored(queries, texts, new)])
         far = joined(own[ranks(own["first"]) >= depth // 2] for own in lists)
         far = far[np.isin(keys(far), keys(hits(scored)))]

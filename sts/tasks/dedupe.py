@@ -1,14 +1,12 @@
 """Finds the rows that say the same as a row that is kept, and those that only resemble one."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sts.arrays import Floats, Ints, Mask
+from sts.arrays import Ints, Mask
 from sts.errors import ConfigError
 from sts.loading import as_model
 from sts.model import DEFAULT_MODEL
@@ -16,18 +14,34 @@ from sts.model.model import Model
 from sts.model.verdicts import checked_threshold, judge_of
 from sts.retrieval import NEIGHBOURS, REMOVALS
 from sts.retrieval.columns import capped_by_columns
-from sts.retrieval.distinct import EMPTY, Distinct, collapse_repeats
-from sts.retrieval.duplicates import DuplicateGraph, DuplicateSearch
+from sts.retrieval.decisions import Clusters
+from sts.retrieval.distinct import EMPTY, Distinct
+from sts.retrieval.duplicates import DuplicateGraph, DuplicateSearch, Linked
 from sts.retrieval.job import Job
-from sts.retrieval.keeping import closest_kept, keep_greedily, keep_one_of_each_chain
-from sts.retrieval.links import Links, highest_first, is_among, joined, keys, make_links
-from sts.retrieval.matching import score_candidates, top_matches
-from sts.tasks.jobs import start_job
-from sts.tasks.rows import Column, Rows, Selection, labelled_pairs, prefixed
-from sts.tasks.rows.frames import as_rows
+from sts.retrieval.keeping import keep_greedily, keep_misfits, keep_one_of_each_chain
+from sts.retrieval.links import (
+    NO_LINKS,
+    Links,
+    best,
+    both_ways,
+    highest_first,
+    is_among,
+    joined,
+    make_links,
+    ranks,
+    undirected,
+    values_of,
+    without,
+    without_loops,
+    without_repeats,
+)
+from sts.retrieval.matching import between_rows, score_candidates, top_matches
+from sts.tasks.compared import Compared, compared_rows
+from sts.tasks.duplicates import Duplicates
+from sts.tasks.rows import Rows, labelled_pairs
+from sts.tasks.rows.frames import Given, as_tables
 from sts.validation import check_choice, check_flag, check_integer, check_number, invalid
 from sts.verdict import DIFFERENT, DOUBTFUL, SAME
-from sts.verdict.placeholders import is_placeholder
 
 
 def dedupe(
@@ -39,8 +53,13 @@ def dedupe(
     remove: str = SAME,
     keep: str = "first",
     chains: bool = False,
+    id: Any = None,
+    equal: Any = None,
+    near: Any = None,
+    decisions: Any = None,
     against: Any = None,
     against_columns: Any = None,
+    against_id: Any = None,
     pairs_from: float | None = None,
     candidates: str = "auto",
     neighbours: int = NEIGHBOURS,
@@ -62,8 +81,15 @@ def dedupe(
         keep: Which row to prefer: `first`, `last`, `longest`, `max:COLUMN` or `min:COLUMN`.
         chains: Whether to keep just one of all the rows that a chain of duplicates joins. A row may
             then be far from the kept one.
+        id: A column that names the rows, in the result and in decisions, in place of the index.
+        equal: A column, or several, in which duplicates must be equal unless one is blank.
+        near: A column with its tolerance, such as `price:5%` or `year:1`; a list of such; or a
+            dictionary from columns to tolerances. Dates are compared in days.
+        decisions: Your decisions on pairs, which overrule the model: the file from a review
+            page, or a table with the columns `label` and `text_1`, `text_2` or `id_1`, `id_2`.
         against: Other rows. If they are given, a row is marked only if it repeats one of them.
         against_columns: Their column or columns of text, if these are not the same.
+        against_id: Their column of ids, if that is not the same.
         pairs_from: If it is given, the pairs that score at least this are returned too.
         candidates: How to find the pairs that the model scores: `auto`, `embedding`, `tfidf`,
             `both` or `all`.
@@ -89,15 +115,13 @@ def dedupe(
     """
     loaded = as_model(model)
     search = duplicate_search(loaded, threshold, remove, pairs_from, candidates, neighbours)
-    limit = loaded.max_characters
-    own = as_rows(rows, columns, limit)
-    others = (
-        None
-        if against is None
-        else as_rows(against, against_columns, limit, "against", own.columns)
+    second = None if against is None else Given(against, against_columns, against_id)
+    own, others = as_tables(
+        loaded.max_characters, False, Given(rows, columns, id), second, "against"
     )
-    with start_job("dedupe", loaded, workers, own, others) as job:
-        found = find_duplicates(job, own, others, search, keep, chains)
+    compared = compared_rows(own, others, equal, near, decisions, skips_placeholders=True)
+    with compared.job("dedupe", loaded, workers) as job:
+        found = find_duplicates(job, compared, search, keep, chains)
     marked = own.to_frame(found.every_row(), threshold=search.threshold, **found.about)
     if pairs_from is None:
         return marked
@@ -122,18 +146,21 @@ def duplicate_search(
     check_choice("The rows to remove", remove, REMOVALS)
     check_integer("neighbours", neighbours)
     needs_verdict = remove == SAME
-    return DuplicateSearch(threshold, needs_verdict, min(threshold, lowest), candidates, neighbours)
+    return DuplicateSearch(
+        threshold, threshold, needs_verdict, min(threshold, lowest), candidates, neighbours
+    )
 
 
 def find_duplicates(
-    job: Job, rows: Rows, others: Rows | None, search: DuplicateSearch, keep: str, chains: bool
-) -> "Duplicates":
-    """Find the rows that repeat a kept row, or else one of `others`. See `dedupe` for the rest."""
-    if others is None:
-        return _within(job, rows, search, _keeping_order(rows, keep), check_flag("chains", chains))
+    job: Job, compared: Compared, search: DuplicateSearch, keep: str, chains: bool
+) -> Duplicates:
+    """Find the rows that repeat a kept row, or one of another table. See `dedupe` for the rest."""
+    if compared.is_one_table:
+        order = _keeping_order(compared.rows, keep)
+        return _within(job, compared, search, order, check_flag("chains", chains))
     if chains or keep != "first":
         raise ConfigError("Against other rows, there are no chains and no choice of rows to keep.")
-    return _across(job, rows, others, search)
+    return _across(job, compared, search)
 
 
 def _keeping_order(rows: Rows, keep: str) -> Ints:
@@ -150,46 +177,107 @@ def _keeping_order(rows: Rows, keep: str) -> Ints:
 
 
 def _within(
-    job: Job, rows: Rows, search: DuplicateSearch, order: Ints, chains: bool
-) -> "Duplicates":
-    distinct, top = _distinct(rows), job.model.scale.high
-    order = order[distinct.numbers[order] != EMPTY]
-    # Each text is represented by its most preferred row.
-    places = np.unique(distinct.numbers[order], return_index=True)[1]
-    preferred, text_order = order[places], np.argsort(places)
-    graph = DuplicateGraph(job, distinct, search)
-    kept, scores = (
-        (keep_one_of_each_chain(graph, text_order), np.full(len(places), np.nan))
-        if chains
-        else keep_greedily(graph, text_order)
-    )
-    texts = distinct.numbers[order]
-    removed = make_links(order, preferred[kept[texts]], np.nan_to_num(scores[texts], nan=top))
-    doubts = closest_kept(graph, text_order, kept) if search.needs_verdict else joined([])
-    links = graph.links(search.lowest)
+    job: Job, compared: Compared, search: DuplicateSearch, order: Ints, chains: bool
+) -> Duplicates:
+    distinct, top = compared.left, job.model.scale.high
+    decided = Clusters(compared.decisions.fitted, order)
+    preferred = distinct.first_of(order)
+    text_order = np.argsort(np.argsort(order)[preferred])
+    linked = _link_within(job, distinct, search, text_order, chains)
+    kept = keep_misfits(distinct.conditions, linked.originals, text_order)
+
+    def scored(rows: Links, in_full: bool) -> Links:
+        """Score links between rows. Unless `in_full`, those that were no candidates get `top`."""
+        texts = distinct.between_texts(rows)
+        new = without(undirected(without_loops(texts)), linked.links) if in_full else NO_LINKS
+        known = joined([linked.links, linked.score(new)])
+        return make_links(rows["first"], rows["second"], values_of(texts, known, top))
+
+    filled = order[distinct.numbers[order] != EMPTY]
+    texts = distinct.numbers[filled]
+    proposed = scored(without_loops(make_links(filled, preferred[kept[texts]])), not chains)
+    to_preferred = make_links(filled, preferred[texts])
+    clusters = decided.with_links(joined([to_preferred, highest_first(proposed)]))
+    removed = scored(without_loops(make_links(filled, clusters.originals()[filled])), not chains)
+
+    links = linked.links[linked.links["value"] >= search.lowest]
     between = make_links(
         distinct.row(links["first"]), distinct.row(links["second"]), links["value"]
     )
-    repeats = make_links(distinct.row(texts), order, top)
+    repeats = without_loops(make_links(distinct.row(texts), filled, top))
+    accepted = scored(undirected(decided.accepted()), in_full=True)
+    pairs = highest_first(without_repeats(joined([between, repeats, accepted])))
+    ends = distinct.between_texts(pairs)
+    is_same = is_among(ends, linked.duplicates) | (ends["first"] == ends["second"])
+    similar = links[links["value"] >= search.doubtful_from] if search.needs_verdict else NO_LINKS
     return Duplicates(
-        model=job.model,
+        compared=compared,
+        describe=judge_of(job.model).differs,
+        questions=NO_LINKS,
+        about=linked.about | compared.decisions.about,
         search=search,
         chains=chains,
-        rows=rows,
-        others=rows,
-        distinct=(distinct, distinct),
-        removed=removed[removed["first"] != removed["second"]],
-        doubtful=make_links(
-            preferred[doubts["first"]], preferred[doubts["second"]], doubts["value"]
+        order=order,
+        proposed=proposed,
+        removed=removed,
+        doubtful=_doubtful(similar, distinct, clusters, order),
+        pairs=pairs,
+        pair_verdicts=_verdicts(
+            pairs, search, is_same | decided.are_joined(pairs), decided.are_apart(pairs)
         ),
-        pairs=highest_first(joined([between, repeats[repeats["first"] != repeats["second"]]])),
-        duplicate_texts=graph.duplicates(),
-        about=_about(graph.method, graph.links(), int(graph.crowded.sum())),
     )
 
 
-def _across(job: Job, rows: Rows, others: Rows, search: DuplicateSearch) -> "Duplicates":
-    left, right = _distinct(rows), _distinct(others)
+def _link_within(
+    job: Job, distinct: Distinct, search: DuplicateSearch, order: Ints, chains: bool
+) -> Linked:
+    graph = DuplicateGraph(job, distinct, search)
+    originals = (keep_one_of_each_chain if chains else keep_greedily)(graph, order)
+    about = _about(graph.method, graph.links(), int(graph.crowded.sum()))
+    return Linked(graph.links(search.lowest), graph.duplicates(), originals, graph.scores, about)
+
+
+def _doubtful(similar: Links, distinct: Distinct, clusters: Clusters, order: Ints) -> Links:
+    """Link each kept row to the most similar one kept before it, unless that was rejected."""
+    turn, links = np.argsort(order), both_ways(similar)
+    kept = distinct.first_of(order[clusters.originals()[order] == order])
+    first, second = kept[links["first"]], kept[links["second"]]
+    links = make_links(first, second, links["value"])
+    links = links[(first >= 0) & (second >= 0) & (turn[second] < turn[first])]
+    return best(links[~clusters.are_apart(links)], 1)
+
+
+def _across(job: Job, compared: Compared, search: DuplicateSearch) -> Duplicates:
+    left, right = compared.left, compared.right
+    links, found, about = _link_across(job, compared, search)
+    accepted = links[is_among(links, compared.accepted)]
+    duplicates = joined([accepted, without(found, compared.decided)])
+    # A duplicate goes before a closer row that is only similar.
+    removed = top_matches(duplicates, left, right, 1, accepted)
+    rest = links[(links["value"] >= search.lowest) & ~np.isin(links["first"], duplicates["first"])]
+    closest = top_matches(without(rest, compared.rejected), left, right, 1, NO_LINKS)
+    pairs = highest_first(joined([removed, closest]))
+    return Duplicates(
+        compared=compared,
+        describe=judge_of(job.model).differs,
+        questions=NO_LINKS,
+        about=about | compared.decisions.about,
+        search=search,
+        chains=False,
+        order=np.arange(len(left.numbers)),
+        proposed=between_rows(found, left, right),
+        removed=removed[ranks(removed["first"]) == 0],
+        doubtful=closest[closest["value"] >= search.doubtful_from],
+        pairs=pairs,
+        pair_verdicts=_verdicts(pairs, search, is_among(pairs, removed), False),
+    )
+
+
+def _link_across(
+    job: Job, compared: Compared, search: DuplicateSearch
+) -> tuple[Links, Links, dict[str, Any]]:
+    """Return the scored links, those of them that join duplicates, and how they were found."""
+    left, right = compared.left, compared.right
     links, method = score_candidates(
         search.screening(job),
         left,
@@ -198,156 +286,19 @@ def _across(job: Job, rows: Rows, others: Rows, search: DuplicateSearch) -> "Dup
         characters=0.0,
         method=search.method,
         neighbours=search.neighbours,
+        accepted=compared.accepted,
     )
     links = capped_by_columns(links, left, right, job.model.scale)
-    duplicates = search.duplicates(job, left, right, links)
-    # A duplicate goes before a closer row that is only similar.
-    removed = top_matches(duplicates, left, right, 1)
-    rest = links[(links["value"] >= search.lowest) & ~np.isin(links["first"], duplicates["first"])]
-    closest = top_matches(rest, left, right, 1)
-    return Duplicates(
-        model=job.model,
-        search=search,
-        chains=False,
-        rows=rows,
-        others=others,
-        distinct=(left, right),
-        removed=removed,
-        doubtful=closest[closest["value"] >= search.threshold],
-        pairs=highest_first(joined([removed, closest])),
-        duplicate_texts=duplicates,
-        about=_about(method, links, 0),
-    )
+    return links, search.duplicates(job, left, right, links), _about(method, links, 0)
 
 
-def _distinct(rows: Rows) -> Distinct:
-    """Return the distinct texts, among which a row of mere placeholders counts as empty."""
-    cells = rows.fields or zip(rows.texts)
-    texts = (
-        "" if all(map(is_placeholder, own)) else text
-        for text, own in zip(rows.texts, cells, strict=True)
-    )
-    return collapse_repeats(texts, rows.fields)
+def _verdicts(
+    pairs: Links, search: DuplicateSearch, is_same: Mask, is_rejected: Mask | bool
+) -> NDArray[np.str_]:
+    is_similar = pairs["value"] >= search.doubtful_from
+    return np.select([is_rejected, is_same, is_similar], [DIFFERENT, SAME, DOUBTFUL], DIFFERENT)
 
 
 def _about(method: str, links: Links, crowded: int) -> dict[str, Any]:
     scored = int(np.isfinite(links["value"]).sum())
     return {"candidates": method, "scored": scored, "crowded": crowded}
-
-
-@dataclass(frozen=True)
-class Duplicates:
-    """Holds what `find_duplicates` found. Its links join the positions of rows.
-
-    Attributes:
-        model: The model that scored.
-        search: The settings of the search.
-        chains: Whether a row was removed for any row that a chain of duplicates joins it to.
-        rows: The rows.
-        others: The rows that they were compared with, which may be the same.
-        distinct: The distinct texts of both.
-        removed: A link from each duplicate to the row that it repeats.
-        doubtful: A link from each doubtful row to the row that it resembles.
-        pairs: The pairs that reach `search.lowest`, the highest first.
-        duplicate_texts: The links between those distinct texts that are duplicates.
-        about: How candidates were found, how many were scored, and how many texts were crowded.
-    """
-
-    model: Model
-    search: DuplicateSearch
-    chains: bool
-    rows: Rows
-    others: Rows
-    distinct: tuple[Distinct, Distinct]
-    removed: Links
-    doubtful: Links
-    pairs: Links
-    duplicate_texts: Links
-    about: dict[str, Any]
-
-    def every_row(self) -> Selection:
-        """Return all rows, with what was found about each."""
-        rows, every = self.rows, np.arange(len(self.rows.texts))
-        added = [*rows.lines_at(every), Column("cluster", self.clusters)]
-        added += (
-            Column("duplicate_of", self.others.labels_at(self.originals)),
-            *rows.notes_at(every),
-        )
-        if not self.chains:
-            added.append(Column("similarity", self.scores))
-        if self.search.needs_verdict:
-            similar = self._by_row(self.doubtful, "second", -1)
-            doubts = map(self.differs, every.tolist(), similar.tolist())
-            added += Column("similar_to", self.others.labels_at(similar)), Column("differs", doubts)
-        return Selection(every, added)
-
-    def kept_rows(self) -> Selection:
-        """Return the rows that are no duplicates."""
-        return Selection(np.flatnonzero(self.originals < 0))
-
-    def paired_rows(self, count: int) -> Selection:
-        """Return both rows of the `count` highest pairs, side by side."""
-        pairs, rows, others = self.pairs[:count], self.rows, self.others
-        first, second = pairs["first"], pairs["second"]
-        own = Column("cluster", self.clusters[first]), Column("similarity", pairs["value"])
-        theirs = [
-            *others.lines_at(second),
-            *others.cells_at(second, rows),
-            *others.notes_at(second),
-        ]
-        added = [*rows.lines_at(first), *own, *rows.notes_at(first), *prefixed("other_", theirs)]
-        return Selection(first, added + self.verdicts(len(pairs)))
-
-    def verdicts(self, count: int) -> list[Column]:
-        """Return `verdict` and `differs` for the `count` highest pairs, if they were judged."""
-        if not self.search.needs_verdict:
-            return []
-        pairs, is_same = self.pairs[:count], self.is_duplicate[:count]
-        is_similar = pairs["value"] >= self.search.threshold
-        verdicts: Iterator[str] = iter(
-            np.select([is_same, is_similar], [SAME, DOUBTFUL], DIFFERENT).tolist()
-        )
-        differs = map(self.differs, pairs["first"], np.where(is_same, -1, pairs["second"]))
-        return [Column("verdict", verdicts), Column("differs", differs)]
-
-    def differs(self, row: int, other: int) -> str | None:
-        """Say what a row differs in from one of `others`, or return None for the position -1."""
-        if other < 0:
-            return None
-        left, right = self.distinct
-        columns = left.beside(left.numbers[row], right, right.numbers[other])
-        return judge_of(self.model).differs(columns, self.rows.columns if len(columns) > 1 else ())
-
-    @cached_property
-    def originals(self) -> Ints:
-        """Return for each row the position of the row that it repeats, or -1 if it is kept."""
-        return self._by_row(self.removed, "second", -1)
-
-    @cached_property
-    def scores(self) -> Floats:
-        """Return each row's score with the row that it repeats or resembles, or else NaN."""
-        return self._by_row(joined([self.removed, self.doubtful]), "value", np.nan)
-
-    @cached_property
-    def clusters(self) -> Any:
-        """Number each row's cluster from 1, the largest first. A row in none is masked."""
-        every = np.arange(len(self.originals))
-        is_own = (self.originals < 0) | (self.others is not self.rows)
-        _, firsts, cluster, sizes = np.unique(
-            np.where(is_own, every, self.originals), True, True, True
-        )
-        numbers = 1 + np.argsort(np.lexsort((firsts, -sizes)))
-        return np.ma.masked_array(numbers[cluster], sizes[cluster] == 1)
-
-    @cached_property
-    def is_duplicate(self) -> Mask:
-        """Tell for each of `pairs` whether its rows are duplicates."""
-        left, right = self.distinct
-        first, second = left.numbers[self.pairs["first"]], right.numbers[self.pairs["second"]]
-        is_listed = is_among(make_links(first, second), np.sort(keys(self.duplicate_texts)))
-        return is_listed | (first == second) if left is right else is_listed
-
-    def _by_row(self, links: Links, field: str, missing: float) -> Any:
-        values = np.full(len(self.rows.texts), missing)
-        values[links["first"]] = links[field]
-        return values

@@ -11,7 +11,9 @@ from sts.tasks.rows import Rows
 
 
 @contextmanager
-def start_job(task: str, model: Model, workers: int, *inputs: Rows | None) -> Iterator[Job]:
+def start_job(
+    task: str, model: Model, workers: int, *inputs: Rows | None, settings: object = None
+) -> Iterator[Job]:
     """Yield a job that keeps its finished work until the block ends without an error.
 
     A command writes its output within the block, so that a full disk costs no work either.
@@ -21,11 +23,15 @@ def start_job(task: str, model: Model, workers: int, *inputs: Rows | None) -> It
         model: The model.
         workers: The number of processes; -1 is as many as pay off.
         inputs: The rows that the task reads. None is passed over.
+        settings: Whatever else decides which texts the job's numbers stand for, as JSON values.
     """
     given = [rows for rows in inputs if rows is not None]
     place = [task, [rows.origin for rows in given]]
     sizes = [len(rows.texts) for rows in given]
     content = chain([sizes], *(rows.fields or rows.texts for rows in given))
     texts = dict.fromkeys(chain.from_iterable(rows.texts for rows in given))
-    with model.checking_language(texts) as checked, Checkpoint(place, model, None, content) as kept:
+    with (
+        model.checking_language(texts) as checked,
+        Checkpoint(place, model, settings, content) as kept,
+    ):
         yield Job(checked, workers, kept)

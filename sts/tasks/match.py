@@ -6,19 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from sts.data.pairs import UNIT_SCALE
 from sts.errors import ConfigError
 from sts.loading import as_model
-from sts.model import DEFAULT_MODEL
+from sts.model import RETRIEVAL_MODEL
 from sts.model.model import Model
+from sts.model.verdicts import judge_of
 from sts.retrieval import CHARACTERS, NEIGHBOURS
-from sts.retrieval.distinct import collapse_repeats
+from sts.retrieval.decisions import check_one_to_one
 from sts.retrieval.job import Job
-from sts.retrieval.links import Links, best, highest_first, joined, make_links
+from sts.retrieval.links import (
+    NO_LINKS,
+    Links,
+    highest_first,
+    is_among,
+    joined,
+    make_links,
+    without,
+)
 from sts.retrieval.matching import assignment, score_candidates, top_matches
-from sts.tasks.jobs import start_job
-from sts.tasks.rows import Column, Rows, Selection, labelled_pairs
-from sts.tasks.rows.frames import as_rows
+from sts.tasks.compared import Compared, Found, compared_rows
+from sts.tasks.rows import Column, Selection, labelled_pairs
+from sts.tasks.rows.frames import Given, as_tables
 from sts.validation import check_flag, check_integer, check_number
 
 
@@ -28,11 +36,16 @@ def match(
     *,
     columns: Any = None,
     right_columns: Any = None,
-    model: str | Path | Model = DEFAULT_MODEL,
+    model: str | Path | Model = RETRIEVAL_MODEL,
     top: int = 1,
     threshold: float | None = None,
     one_to_one: bool = False,
     characters: float = CHARACTERS,
+    id: Any = None,
+    right_id: Any = None,
+    equal: Any = None,
+    near: Any = None,
+    decisions: Any = None,
     pairs_from: float | None = None,
     candidates: str = "auto",
     neighbours: int = NEIGHBOURS,
@@ -51,6 +64,13 @@ def match(
         one_to_one: Whether a right row may serve only one left row.
         characters: How much of a score comes from the texts' rare character trigrams, from 0 to 1.
             They notice codes and bear with typos. The model gives the rest.
+        id: A column that names the rows, in the result and in decisions, in place of the index.
+        right_id: That of `right`, if it is not the same.
+        equal: A column, or several, in which a match must be equal unless one row is blank.
+        near: A column with its tolerance, such as `price:5%` or `year:1`; a list of such; or a
+            dictionary from columns to tolerances. Dates are compared in days.
+        decisions: Your decisions on pairs, as for `dedupe`. An accepted pair is always a match,
+            and a rejected one gives way to the next best.
         pairs_from: If it is given, the matches with this as the threshold are returned too.
         candidates: How to find the pairs that the model scores: `auto`, `embedding`, `tfidf`,
             `both` or `all`.
@@ -59,9 +79,10 @@ def match(
 
     Returns:
         The left rows in order, with their index: once for each match, or once with missing values.
-        `match_index` is the right row's label, and `similarity` the score. The right row's cells
-        follow, with `right_` before a name that is taken. With `pairs_from`, a second frame has
-        the labels `first` and `second` and the `similarity` of each match, the highest first.
+        `match_index` or `match_id` is the right row's label, and `similarity` the score. The right
+        row's cells follow, with `right_` before a name that is taken. With `pairs_from`, a second
+        frame has the labels `first` and `second` and the `similarity` of each match, the highest
+        first.
 
     Raises:
         StsError: If the rows or a setting will not do, or the model cannot be had.
@@ -72,13 +93,13 @@ def match(
         ['SONY PSLX350H']
     """
     loaded = as_model(model)
-    own = as_rows(left, columns, loaded.max_characters)
-    others = as_rows(right, right_columns, loaded.max_characters, "right", own.columns)
-    with start_job("match", loaded, workers, own, others) as job:
+    tables = Given(left, columns, id), Given(right, right_columns, right_id)
+    own, others = as_tables(loaded.max_characters, False, *tables, "right")
+    compared = compared_rows(own, others, equal, near, decisions, skips_placeholders=False)
+    with compared.job("match", loaded, workers) as job:
         found = find_matches(
             job,
-            own,
-            others,
+            compared,
             top=top,
             threshold=threshold,
             one_to_one=one_to_one,
@@ -90,13 +111,12 @@ def match(
     result = own.to_frame(found.joined_rows(), **found.about)
     if pairs_from is None:
         return result
-    return result, own.new_frame(labelled_pairs(found.pairs, own, others))
+    return result, own.new_frame(labelled_pairs(found.pairs, own, found.others))
 
 
 def find_matches(
     job: Job,
-    left: Rows,
-    right: Rows,
+    compared: Compared,
     *,
     top: int,
     threshold: float | None,
@@ -114,66 +134,79 @@ def find_matches(
     most = check_integer("neighbours", neighbours) + check_integer("top", top) - 1
     if check_flag("one_to_one", one_to_one) and top > 1:
         raise ConfigError("A one-to-one match gives a row one partner, so top cannot be more.")
-    firsts, seconds = collapse_repeats(left.texts), collapse_repeats(right.texts)
+    left, right = compared.left, compared.right
+    if one_to_one:
+        check_one_to_one(compared.decisions.fitted, left, right)
     lowest = threshold if threshold is None or pairs_from is None else min(threshold, pairs_from)
     links, method = score_candidates(
         job,
-        firsts,
-        seconds,
+        left,
+        right,
         lowest=lowest,
         characters=characters,
         method=candidates,
         neighbours=most,
+        accepted=compared.accepted,
     )
+    accepted = links[is_among(links, compared.accepted)]
+    undecided = without(links, compared.decided)
 
     def matches(least: float | None) -> Links:
-        good = links if least is None else links[links["value"] >= least]
+        good = undecided if least is None else undecided[undecided["value"] >= least]
+        good = joined([accepted, good])
         if not one_to_one or not len(good):
-            return top_matches(good, firsts, seconds, top)
-        return assignment(good, firsts, seconds, scale.convert(good["value"], to=UNIT_SCALE))
+            return top_matches(good, left, right, top, accepted)
+        return assignment(good, left, right, scale, accepted)
 
     found = matches(threshold)
-    alone = np.setdiff1d(np.arange(len(left.texts)), found["first"])
-    # An assignment is costly, and the same threshold gives the same one.
-    pairs = found if pairs_from in (None, threshold) else matches(pairs_from)
+    alone = np.setdiff1d(np.arange(len(left.numbers)), found["first"])
+    every = joined([found, make_links(alone, -1, np.nan)])
     return Matches(
-        left=left,
-        right=right,
-        links=best(joined([found, make_links(alone, -1, np.nan)])),
-        pairs=highest_first(pairs),
-        about={"candidates": method, "scored": len(links)},
+        compared=compared,
+        describe=judge_of(job.model).differs,
+        questions=NO_LINKS,
+        about={"candidates": method, "scored": len(links)} | compared.decisions.about,
+        top=top,
+        threshold=threshold,
+        one_to_one=one_to_one,
+        candidates=links,
+        links=every[np.argsort(every["first"], kind="stable")],
+        # An assignment is costly, and the same threshold gives the same one.
+        pairs=highest_first(found if pairs_from in (None, threshold) else matches(pairs_from)),
     )
 
 
 @dataclass(frozen=True)
-class Matches:
+class Matches(Found):
     """Holds what `find_matches` found. Its links join the positions of rows.
 
     Attributes:
-        left: The rows that wanted a match.
-        right: The rows that were chosen from.
+        top: The most matches of a left row, unless more were accepted.
+        threshold: The least score of a match, if there is one.
+        one_to_one: Whether a right row serves only one left row.
+        candidates: All scored links, which join distinct texts and not rows.
         links: For each left row in order, a link to each of its matches, or else one to -1.
         pairs: The matches that `pairs_from` gives as the threshold, the highest first.
-        about: How candidates were found, and how many were scored.
     """
 
-    left: Rows
-    right: Rows
+    top: int
+    threshold: float | None
+    one_to_one: bool
+    candidates: Links
     links: Links
     pairs: Links
-    about: dict[str, Any]
 
     def joined_rows(self) -> Selection:
         """Return the left rows beside their matches. A name that is taken gets `right_`."""
         first, second = self.links["first"], self.links["second"]
         added = [
-            Column(f"match_{self.right.label}", self.right.labels_at(second)),
+            Column(f"match_{self.others.label}", self.others.labels_at(second)),
             Column("similarity", self.links["value"]),
         ]
-        notes = self.left.notes_at(first)
-        taken = {*self.left.names, *(column.name for column in (*added, *notes))}
+        notes = self.rows.notes_at(first)
+        taken = {*self.rows.names, *(column.name for column in (*added, *notes))}
         added += (
             column._replace(name=f"right_{column.name}") if column.name in taken else column
-            for column in self.right.cells_at(second, self.left)
+            for column in self.others.cells_at(second, self.rows)
         )
         return Selection(first, added + notes)

@@ -87,7 +87,7 @@ def threshold_report(
         check_number("--precision", precision, 0, 1, above=True)
     with (
         loading(model or DEFAULT_MODEL, source.layout.max_characters) as load,
-        open_table(*source) as table,
+        open_table(source.path, source.layout) as table,
     ):
         scores = scores or (_REVIEWED_SCORES if _REVIEWED_SCORES in table.names else None)
         column = (

@@ -8,6 +8,7 @@ from sts.cli.options import (
     add_file_options,
     add_model_option,
     add_review_options,
+    add_rule_options,
     add_second_file_options,
     add_worker_options,
     at_least,
@@ -40,7 +41,7 @@ def main(arguments: list[str]) -> None:
     from sts.tasks.rows.files import open_files
 
     targets = {f"--{name}": getattr(options, name) for name in ("output", "kept", "pairs", "html")}
-    check_targets(targets, file.path, against and against.path)
+    check_targets(targets, file.path, against and against.path, options.decisions)
     with (
         chosen_cluster(options),
         loading(options.model, file.layout.max_characters) as load,
@@ -56,10 +57,12 @@ def main(arguments: list[str]) -> None:
         from sts.cli.output import print_counts, print_json
         from sts.cli.reports.duplicates import DuplicateReport
         from sts.model.verdicts import checked_threshold
+        from sts.tasks.compared import compared_rows
         from sts.tasks.dedupe import duplicate_search, find_duplicates
-        from sts.tasks.jobs import start_job
         from sts.tasks.review.pairs import FoundPairs, lowest_reviewed
 
+        rules = options.equal, options.near, options.decisions
+        compared = compared_rows(rows, others if against else None, *rules, skips_placeholders=True)
         model = load()
         threshold = checked_threshold(model, options.threshold)
         is_reviewed = options.html or options.thresholds
@@ -67,11 +70,9 @@ def main(arguments: list[str]) -> None:
         search = duplicate_search(
             model, threshold, options.remove, lowest, options.candidates, options.neighbours
         )
-        with start_job("dedupe", model, options.workers, *files) as job:
-            found = find_duplicates(
-                job, rows, others if against else None, search, options.keep, options.chains
-            )
-            report, guard = DuplicateReport(found, rows, others), options.formula_guard
+        with compared.job("dedupe", model, options.workers) as job:
+            found = find_duplicates(job, compared, search, options.keep, options.chains)
+            report, guard = DuplicateReport(found, model, rows, others), options.formula_guard
             pairs = FoundPairs(found.pairs, rows, others, model.scale, threshold)
             if options.output:
                 rows.write(options.output, found.every_row(), guard)
@@ -141,6 +142,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print clusters and pairs as JSON")
     add_candidates_option(parser, "pairs")
     add_review_options(parser)
+    add_rule_options(parser, "against")
     add_worker_options(parser)
     add_file_options(parser)
     add_second_file_options(parser, "against", "the file of --against")

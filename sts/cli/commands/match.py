@@ -9,6 +9,7 @@ from sts.cli.options import (
     add_file_options,
     add_model_option,
     add_review_options,
+    add_rule_options,
     add_second_file_options,
     add_worker_options,
     at_least,
@@ -45,7 +46,7 @@ def main(arguments: list[str]) -> None:
     from sts.tasks.rows.files import open_files
 
     targets = {"--output": options.output, "--html": options.html}
-    check_targets(targets, *(file.path for file in files))
+    check_targets(targets, *(file.path for file in files), options.decisions)
     with (
         chosen_cluster(options),
         loading(options.model, files[0].layout.max_characters) as load,
@@ -56,16 +57,18 @@ def main(arguments: list[str]) -> None:
 
         # These take seconds to import, which a mistake in a file should not wait for.
         from sts.cli.output import print_counts
-        from sts.tasks.jobs import start_job
+        from sts.tasks.compared import compared_rows
         from sts.tasks.match import find_matches
         from sts.tasks.review.pairs import FoundPairs, lowest_reviewed
 
+        rules = options.equal, options.near, options.decisions
+        compared = compared_rows(left, right, *rules, skips_placeholders=False)
         model, is_reviewed = load(), options.html or options.thresholds
         lowest = lowest_reviewed(threshold, model.scale) if is_reviewed else None
         own = ("top", "threshold", "one_to_one", "characters", "candidates", "neighbours")
-        with start_job("match", model, options.workers, left, right) as job:
+        with compared.job("match", model, options.workers) as job:
             settings = {name: getattr(options, name) for name in own}
-            found = find_matches(job, left, right, pairs_from=lowest, **settings)
+            found = find_matches(job, compared, pairs_from=lowest, **settings)
             pairs = FoundPairs(found.pairs, left, right, model.scale, threshold)
             if options.output:
                 left.write(options.output, found.joined_rows(), options.formula_guard)
@@ -85,17 +88,18 @@ def _print_overview(found: "Matches", left: "FileRows", right: "FileRows") -> No
 
     lines = (
         (
-            str(left.lines[at]),
-            str(right.lines[other]),
+            str(left.labels[at]),
+            str(right.labels[other]),
             f"{score:.2f}",
             left.shown(at),
             right.shown(other),
         )
         if other >= 0
-        else (str(left.lines[at]), "", "", left.shown(at), "")
+        else (str(left.labels[at]), "", "", left.shown(at), "")
         for at, other, score in found.links[:_ROWS_SHOWN].tolist()
     )
-    print_table(("line", "match_line", "similarity", "text", "match"), lines, text_columns=5)
+    header = (left.label, f"match_{right.label}", "similarity", "text", "match")
+    print_table(header, lines, text_columns=5)
     if (more := len(found.links) - _ROWS_SHOWN) > 0:
         log.info(f"{counted(more, 'more row')} not shown: use --output.")
 
@@ -146,6 +150,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print those rows as JSON")
     add_candidates_option(parser, "pairs", "both")
     add_review_options(parser)
+    add_rule_options(parser, "right")
     add_worker_options(parser)
     add_file_options(parser)
     add_second_file_options(parser, "right", "the right file")

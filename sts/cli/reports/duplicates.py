@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from sts.cli.output import print_table
-from sts.model.model import editions_of
-from sts.tasks.dedupe import Duplicates
+from sts.model.model import Model, editions_of
+from sts.tasks.duplicates import Duplicates
 from sts.tasks.rows.files import FileRows
 from sts.text.display import rounded
 from sts.wording import counted
@@ -21,11 +21,11 @@ _ROWS_SHOWN = 10
 
 
 class DuplicateReport:
-    """Describes the duplicates and the doubtful rows of a file by their lines."""
+    """Describes the duplicates and the doubtful rows of a file by their lines or ids."""
 
-    def __init__(self, found: Duplicates, rows: FileRows, others: FileRows) -> None:
-        self._found, self._rows, self._others = found, rows, others
-        self._pair_count = int((found.pairs["value"] >= found.search.threshold).sum())
+    def __init__(self, found: Duplicates, model: Model, rows: FileRows, others: FileRows) -> None:
+        self._found, self._model, self._rows, self._others = found, model, rows, others
+        self._pair_count = int((found.pairs["value"] >= found.search.doubtful_from).sum())
         self._doubtful: list[tuple[int, int, float]] = np.sort(found.doubtful).tolist()
         empty = np.flatnonzero(found.distinct[0].numbers < 0).tolist()
         self._empty = [at for at in empty if at not in rows.notes.skipped]
@@ -41,20 +41,20 @@ class DuplicateReport:
 
     def print_overview(self, most: int) -> None:
         """Print the `most` largest clusters, and as many doubtful rows."""
-        rows, lines = self._rows, self._others.lines
+        rows, lines = self._rows, self._others.labels
         if clusters := list(self._cluster_lines(most)):
-            header = ("cluster", "line", "closest", "similarity", "text")
+            header = ("cluster", rows.label, "closest", "similarity", "text")
             print_table(header, clusters, text_columns=5)
         doubts = [
             (
-                *(str(rows.lines[at]), str(lines[other]), f"{score:.2f}"),
+                *(str(rows.labels[at]), str(lines[other]), f"{score:.2f}"),
                 *(self._found.differs(at, other) or "", rows.shown(at)),
             )
             for at, other, score in self._doubtful[:most]
         ]
         if doubts:
             print(end="\n" if clusters else "")
-            header = ("line", "similar to", "similarity", "differs", "text")
+            header = (rows.label, "similar to", "similarity", "differs", "text")
             print_table(header, doubts, title="Doubtful, and kept", text_columns=5)
         for noun, count in (
             ("cluster", len(self._clusters)),
@@ -66,14 +66,14 @@ class DuplicateReport:
 
     def as_json(self, top: int | None) -> dict[str, Any]:
         """Return the `top` clusters, doubtful rows and pairs as JSON values."""
-        found, rows, lines = self._found, self._rows, self._others.lines
+        found, rows, others = self._found, self._rows, self._others
         clusters = self._clusters[:top] if self._others is rows else []
         members, doubtful = [at for own in clusters for at in own], self._doubtful[:top]
         described = rows.as_json([*members, *(at for at, _, _ in doubtful)])
         doubts = [
             described[at]
             | {
-                "similar_to": lines[other],
+                "similar_to": others.json_label(other),
                 "similarity": rounded(score),
                 "differs": found.differs(at, other),
             }
@@ -81,7 +81,9 @@ class DuplicateReport:
         ]
         for at in () if found.chains else members:
             is_kept = found.originals[at] < 0
-            described[at]["duplicate_of"] = None if is_kept else lines[found.originals[at]]
+            described[at]["duplicate_of"] = (
+                None if is_kept else others.json_label(found.originals[at])
+            )
             described[at]["similarity"] = None if is_kept else rounded(float(found.scores[at]))
         count, numbers = self.pairs_listed(top, "The JSON"), found.clusters.tolist()
         pairs = [
@@ -89,7 +91,9 @@ class DuplicateReport:
                 "cluster": numbers[first],
                 "similarity": rounded(score),
                 "line": rows.lines[first],
-                "other_line": lines[second],
+                "other_line": others.lines[second],
+                **({"id": rows.json_label(first)} if rows.ids else {}),
+                **({"other_id": others.json_label(second)} if others.ids else {}),
             }
             for first, second, score in found.pairs[:count].tolist()
         ]
@@ -98,7 +102,7 @@ class DuplicateReport:
                 pair[column.name] = value
         return {
             "threshold": found.search.threshold,
-            "scale": found.model.scale,
+            "scale": self._model.scale,
             "candidates": found.about["candidates"],
             "clusters": [
                 {"cluster": number, "rows": [described[at] for at in own]}
@@ -107,8 +111,9 @@ class DuplicateReport:
             **({"doubtful": doubts} if found.search.needs_verdict else {}),
             "pairs": pairs,
             "empty_lines": [rows.lines[at] for at in self._empty],
+            **found.decisions.about,
             **rows.notes.as_json(),
-            **editions_of(found.model),
+            **editions_of(self._model),
         }
 
     def log_search(self) -> None:
@@ -117,8 +122,8 @@ class DuplicateReport:
         how = "all" if about["candidates"] == "all" else f"found by {about['candidates']}"
         log.info(
             f"Scored {counted(about['scored'], 'pair')} of distinct texts ({how}), and found "
-            f"{counted(self._pair_count, 'pair')} of rows from {found.search.threshold:.4g} on "
-            f"the scale {found.model.scale}.{self._rows.notes.summary()}"
+            f"{counted(self._pair_count, 'pair')} of rows from {found.search.doubtful_from:.4g} on "
+            f"the scale {self._model.scale}.{self._rows.notes.summary()}"
         )
         if about["crowded"]:
             log.info(
@@ -164,7 +169,12 @@ class DuplicateReport:
         for number, members in enumerate(clusters, start=1):
             for at in members[:_ROWS_SHOWN]:
                 other, score = closest[at]
-                figures = (number, self._rows.lines[at], self._others.lines[other], f"{score:.2f}")
+                figures = (
+                    number,
+                    self._rows.labels[at],
+                    self._others.labels[other],
+                    f"{score:.2f}",
+                )
                 yield (*map(str, figures), self._rows.shown(at))
             if (more := len(members) - _ROWS_SHOWN) > 0:
                 yield str(number), "", "", "", f"... and {counted(more, 'more row')}"

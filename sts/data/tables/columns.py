@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
@@ -29,6 +30,7 @@ _NAME_WORDS = frozenset(
 )
 _THING_WORDS = _NAME_WORDS | {"product", "model", "item", "title"}
 _CODE_WORDS = frozenset({"code", "sku", "ref", "slug"})
+_CONTACT_WORDS = frozenset({"phone", "telephone", "mobile", "address", "street", "house"})
 _CONTENT_WORDS = TEXT_WORDS | {"subject", "prompt", "instruction", "comment", "review", "feedback"}
 _WORDS_OF_A_SENTENCE = 6
 
@@ -237,6 +239,35 @@ def find_record_text(free: Sequence[Profile], layout: Layout, file: str) -> Prof
             f"with {layout.option('columns')}, which takes one column, or several that must agree."
         )
     return (possible or find_texts(free, 1, layout, file))[0]
+
+
+def find_record_columns(
+    columns: Sequence[Profile], layout: Layout, file: str, id: Column | None, records: bool
+) -> list[Profile]:
+    """Return the columns by which rows are compared, if the user has named none.
+
+    Args:
+        columns: All columns.
+        layout: Says how messages name the settings.
+        file: What messages call the table.
+        id: The column that names the rows, if the table has it. It is never compared.
+        records: Whether every column is a field, apart from the table's own key. If not, one
+            column holds the text.
+    """
+    with suppress(NoColumnError):
+        named = id is not None and named_column(columns, id, file)
+        columns = [column for column in columns if column != named] or columns
+    if not records:
+        return [find_record_text(columns, layout, file)]
+    return [column for column in columns if not _is_key(column)] or list(columns)
+
+
+def _is_key(column: Profile) -> bool:
+    """Return whether a column only numbers the rows. A later `phone_number` describes them."""
+    words = name_words(column.name)
+    is_unnamed_count = not words and column.looks_like_ids
+    is_first = column.position == 0 and (is_unnamed_count or column.is_id)
+    return (is_first and not column.is_named_for(_CONTACT_WORDS)) or words in (["id"], ["uuid"])
 
 
 def _is_incidental(column: Profile, has_answers: bool) -> bool:

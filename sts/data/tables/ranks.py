@@ -1,12 +1,13 @@
-"""Ranks a column of numbers or dates exactly, however many digits they have."""
+"""Reads a column of numbers or dates, to rank them exactly or to tell how far apart they are."""
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import numpy as np
+import regex
 
 from sts.arrays import Floats
 from sts.data.tables.cells import TRUTHS, Cell, as_text, is_missing, narrow
@@ -21,6 +22,8 @@ _NUMBERS = {
     for mark, group in (".,", ",.")
 }
 _BELOW_MICROSECONDS = re.compile(r"[.,]\d{6}(\d+)")
+_CURRENCY = regex.compile(r"\p{Currency_Symbol}")
+_SECONDS_A_DAY = 86_400
 
 
 def exact_ranks(
@@ -36,6 +39,30 @@ def exact_ranks(
     Raises:
         DataError: If a cell is not of the column's kind, or the order depends on the decimal mark.
     """
+    return _column(cells, place, decimal, _ranks, "ranked")
+
+
+def amounts(cells: Sequence[Cell], place: Callable[[int], str], decimal: str | None) -> Floats:
+    """Return each cell's number, or its date in days, and NaN for a blank.
+
+    The arguments are those of `exact_ranks`. Prices may have a currency's sign, if all have one.
+    """
+    signs = {sign: at for at, cell in enumerate(cells) for sign in _CURRENCY.findall(as_text(cell))}
+    if len(signs) > 1:
+        one, other = list(signs)[:2]
+        raise DataError(f"{place(signs[other])}: a sum in {other} is not comparable with {one}.")
+    plain = [_CURRENCY.sub("", cell) if isinstance(cell, str) else cell for cell in cells]
+    return _column(plain, place, decimal, lambda values: list(map(_amount, values)), "measured")
+
+
+def _column(
+    cells: Sequence[Cell],
+    place: Callable[[int], str],
+    decimal: str | None,
+    measure: Callable[[list[Any]], Sequence[float]],
+    verb: str,
+) -> Floats:
+    """Return what `measure` makes of the filled cells, if either decimal mark gives the same."""
     filled = [at for at, cell in enumerate(cells) if not is_missing(as_text(cell))]
     marks = decimal or (".," if any(map(_has_mark, cells)) else ".")
     readings = [_read(cells, filled, mark) for mark in marks]
@@ -43,23 +70,29 @@ def exact_ranks(
     if not whole:
         at = filled[max(map(len, readings))]
         raise DataError(
-            f"{place(at)}: {as_text(cells[at]).strip()[:40]!r} cannot be ranked. The column must "
+            f"{place(at)}: {as_text(cells[at]).strip()[:40]!r} cannot be {verb}. The column must "
             "hold only numbers with one decimal mark, or only dates such as 2024-12-31, all with a "
             "time zone or all without."
         )
-    orders = list(map(_ranks, whole))
-    if orders[0] != orders[-1]:
+    measures = list(map(measure, whole))
+    if measures[0] != measures[-1]:
         at, one, other = next(
             each for each in zip(filled, *whole, strict=True) if each[1] != each[2]
         )
         raise DataError(
             f"{place(at)}: {cells[at].strip()!r} may be {one.normalize():f} or "
-            f"{other.normalize():f}, and the order depends on it. Name the decimal mark with "
+            f"{other.normalize():f}, and the result depends on it. Name the decimal mark with "
             "--decimal point or --decimal comma. In Python, convert the column to numbers."
         )
-    ranks = np.full(len(cells), np.nan)
-    ranks[filled] = orders[0]
-    return ranks
+    column = np.full(len(cells), np.nan)
+    column[filled] = measures[0]
+    return column
+
+
+def _amount(value: Decimal | tuple[datetime, str]) -> float:
+    if isinstance(value, Decimal):
+        return float(value)
+    return value[0].replace(tzinfo=value[0].tzinfo or UTC).timestamp() / _SECONDS_A_DAY
 
 
 def _has_mark(cell: Cell) -> bool:

@@ -3,9 +3,10 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from sts.data.tables.chats import cell_text, is_chat
 from sts.data.tables.columns import (
     NoColumnError,
     Profile,
-    find_record_text,
+    find_record_columns,
     find_texts,
     named_column,
     profile_columns,
@@ -85,7 +86,13 @@ def open_table(source: Input, layout: Layout = DEFAULT_LAYOUT, texts: int = 2) -
 
 
 @contextmanager
-def open_records(source: Input, layout: Layout, usual: Sequence[Column] = ()) -> Iterator["Table"]:
+def open_records(
+    source: Input,
+    layout: Layout,
+    usual: Sequence[Column] = (),
+    id: Column | None = None,
+    records: bool = False,
+) -> Iterator["Table"]:
     """Open a file as a table with one text in each row, which several columns may make up.
 
     Args:
@@ -93,12 +100,16 @@ def open_records(source: Input, layout: Layout, usual: Sequence[Column] = ()) ->
         layout: How to read it.
         usual: The columns to use if the layout names none, such as those of the file that this
             one is matched with. If that is one column and this file lacks it, one is detected.
+        id: The column that names the rows, which is never taken for a text.
+        records: Whether to take all columns where none is named, and not the one of text.
     """
+    name = input_name(source)
+    choose = partial(find_record_columns, layout=layout, file=name, id=id, records=records)
     with open_raw(source, layout, len(layout.columns or usual) or 1) as raw:
 
         def table(columns: Sequence[Column]) -> Table:
             own = replace(layout, columns=tuple(columns))
-            return Table(raw, input_name(source), own, len(columns) or 1, joined=True)
+            return Table(raw, name, own, len(columns) or 1, choose)
 
         try:
             found = table(layout.columns or usual)
@@ -119,6 +130,14 @@ def join_cells(texts: Iterable[str]) -> str:
 class Table:
     """Gives the rows of a file, and knows its columns.
 
+    Args:
+        raw: The file's cells.
+        name: What messages call the file.
+        layout: How to read it.
+        texts: How many columns of text it has.
+        choose_record: If it is given, a row's texts are joined into one, and this picks their
+            columns where the layout names none.
+
     Attributes:
         names: The names of the columns, with `column_3` or the like for one that has none.
         text_columns: The positions of the texts, counted from 0.
@@ -129,15 +148,21 @@ class Table:
     """
 
     def __init__(
-        self, raw: RawTable, name: str, layout: Layout, texts: int, joined: bool = False
+        self,
+        raw: RawTable,
+        name: str,
+        layout: Layout,
+        texts: int,
+        choose_record: Callable[[Sequence[Profile]], Sequence[Profile]] | None = None,
     ) -> None:
         self.raw, self.name, self.layout = raw, name, layout
-        self._is_of_records, self._is_joined = joined, joined and texts > 1
+        self._choose_record = choose_record
         self.columns = self._read_head(texts)
         self.names = tuple(each.name or f"column_{each.position + 1}" for each in self.columns)
         self.label_columns = self._named_labels()
         self.group_column = None if layout.group is None else self._position(layout.group)
         self.text_columns = self._choose_texts(texts)
+        self._is_joined = choose_record is not None and len(self.text_columns) > 1
         self._length, self.has_notes = self._check_rows()
 
     def __len__(self) -> int:
@@ -216,8 +241,8 @@ class Table:
         free = self._other_than(*self.label_columns, self.group_column)
         if self.layout.columns:
             positions = tuple(map(self._position, self.layout.columns))
-        elif self._is_of_records:
-            positions = (find_record_text(free, self.layout, self.name).position,)
+        elif self._choose_record:
+            positions = tuple(column.position for column in self._choose_record(free))
         else:
             positions = tuple(c.position for c in find_texts(free, count, self.layout, self.name))
         if len({*positions, *self.label_columns}) < count + len(self.label_columns):

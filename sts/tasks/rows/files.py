@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts.arrays import Floats, Ints
+from sts.arrays import Ints
+from sts.data.tables.cells import Cell
 from sts.data.tables.columns import named_column
+from sts.data.tables.formulas import without_formula_guard
 from sts.data.tables.layout import Layout
-from sts.data.tables.ranks import exact_ranks
 from sts.data.tables.table import Row, Table, open_records
 from sts.data.tables.writing import (
     arrow_types,
@@ -22,21 +23,22 @@ from sts.data.tables.writing import (
     write_table,
 )
 from sts.errors import ConfigError
-from sts.tasks.rows import Column, Rows, Selection
+from sts.tasks.rows import Column, Rows, Selection, name_rows
 from sts.tasks.rows.notes import Notes
 from sts.text.display import one_line, rounded
 
 
 class InputFile(NamedTuple):
-    """Names a file, or `-` for standard input, and says how to read it."""
+    """Names a file, or `-` for standard input, and says how to read it and where its ids are."""
 
     path: str
     layout: Layout
+    id: str | None = None
 
     def within(self, max_characters: int) -> "InputFile":
         """Return the file with no higher limit on its texts than this."""
         limit = min(self.layout.max_characters, max_characters)
-        return InputFile(self.path, replace(self.layout, max_characters=limit))
+        return self._replace(layout=replace(self.layout, max_characters=limit))
 
 
 class LineRows(Rows):
@@ -55,12 +57,22 @@ class LineRows(Rows):
     types: dict[int, Any]
     table: Table | None
 
+    @property
+    def labels(self) -> Sequence[Any]:
+        """Return the label of each row, which is its line unless the rows have ids."""
+        return self._id_cells if self.ids else self.lines
+
+    def name_by(self, column: Any) -> None:
+        super().name_by(column)
+        self._id_cells = self.column(column)
+
     @abstractmethod
     def at(self, positions: Ints) -> Iterator[Row]:
         """Yield the rows at these positions, of which none is -1."""
 
     def labels_at(self, positions: Ints) -> Iterable[Any]:
-        return (None if at < 0 else self.lines[at] for at in positions.tolist())
+        labels = self.labels
+        return (None if at < 0 else labels[at] for at in positions.tolist())
 
     def cells_at(self, positions: Ints, beside: Rows) -> list[Column]:
         found, blank = self.at(positions[positions >= 0]), (None,) * len(self.names)
@@ -71,7 +83,7 @@ class LineRows(Rows):
         ]
 
     def lines_at(self, positions: Ints) -> list[Column]:
-        return [Column("line", self.labels_at(positions))]
+        return [Column("line", (None if at < 0 else self.lines[at] for at in positions.tolist()))]
 
     def notes_at(self, positions: Ints) -> list[Column]:
         return [Column(name, map(self.notes.at, positions.tolist())) for name in self.notes.names]
@@ -84,7 +96,14 @@ class LineRows(Rows):
     def as_json(self, positions: Sequence[int]) -> dict[int, dict[str, Any]]:
         """Return the line, the text and the cells of some rows, by their positions."""
         rows = json_rows(self.names, self.at(np.array(positions, int)))
+        for at, row in zip(positions, rows, strict=True) if self.ids else ():
+            row["id"] = self.json_label(at)
         return dict(zip(positions, rows, strict=True))
+
+    def json_label(self, position: int) -> int | str:
+        """Return a row's label as JSON can hold it."""
+        label = self.labels[position]
+        return label if isinstance(label, int) else self.ids[position]
 
     def write(
         self, target: str, selection: Selection, formula_guard: bool, needs_header: bool = False
@@ -130,6 +149,7 @@ class FileRows(LineRows):
             if len(self.columns) > 1:
                 fields.append(table.fields(row))
         self.texts, self.lines, self.fields, self.notes = texts, lines, fields, Notes(table)
+        self.decimal = table.layout.decimal
 
     @property
     def origin(self) -> object:
@@ -147,18 +167,23 @@ class FileRows(LineRows):
         for count, (_, row) in zip(counts, rows, strict=False):
             yield from [row] * count
 
-    def ranks(self, column: str) -> Floats:
-        table = self.table
-        position = named_column(table.columns, column, table.name).position
-        cells = [row.cells[position] for row in table]
-        return exact_ranks(
-            cells, lambda at: f"{table.name}, line {self.lines[at]}", table.layout.decimal
-        )
+    def column(self, name: Any) -> list[Cell]:
+        position = named_column(self.table.columns, name, self.table.name).position
+        cells = [row.cells[position] for row in self.table]
+        if self.table.raw.delimiter:
+            return [cell and without_formula_guard(cell) for cell in cells]
+        return cells
+
+    def place(self, column: Any, position: int) -> str:
+        return f"{self.table.name}, line {self.lines[position]}"
 
 
 @contextmanager
 def open_files(
-    *files: InputFile | None, usual: Sequence[str | int] = (), alike: bool = True
+    *files: InputFile | None,
+    usual: Sequence[str | int] = (),
+    alike: bool = True,
+    records: bool = False,
 ) -> Iterator[list[FileRows]]:
     """Open those of the files that are given, as rows with one text each.
 
@@ -166,13 +191,21 @@ def open_files(
         files: The files.
         usual: The columns of text of a file whose layout names none.
         alike: Whether, without `usual`, those are the columns that the first file's layout names.
+        records: Whether the first file's columns are all taken if none is named.
     """
     given = [file for file in files if file]
     if [file.path for file in given].count("-") > 1:
         raise ConfigError("Only one of the files can be standard input.")
     with ExitStack() as stack:
         usual = usual or (given[0].layout.columns if given and alike else ())
-        yield [FileRows(stack.enter_context(open_records(*file, usual))) for file in given]
+        opened: list[FileRows] = []
+        for path, layout, id in given:
+            own = usual or (opened[0].columns if opened and records else ())
+            table = open_records(path, layout, own, id or given[0].id, records)
+            opened.append(FileRows(stack.enter_context(table)))
+        if opened:
+            name_rows(opened[0], opened[1] if opened[1:] else None, given[0].id, given[-1].id)
+        yield opened
 
 
 def _plain_cells(values: Any) -> Iterable[Any]:

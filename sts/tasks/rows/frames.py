@@ -2,27 +2,34 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sts.arrays import Floats, Ints
-from sts.data.tables.cells import HEAD_ROWS
+from sts.arrays import Ints
+from sts.data.tables.cells import HEAD_ROWS, Cell, Record
 from sts.data.tables.chats import cell_text, is_chat
-from sts.data.tables.columns import NoColumnError, Profile, find_record_text, named_column
+from sts.data.tables.columns import NoColumnError, Profile, find_record_columns, named_column
 from sts.data.tables.layout import Layout
-from sts.data.tables.ranks import exact_ranks
 from sts.data.tables.table import join_cells
 from sts.data.tables.writing import distinct_names
 from sts.errors import DataError
 from sts.model.inputs import checked_texts, described, is_missing, is_sequence
-from sts.tasks.rows import Column, Rows, Selection
-from sts.tasks.rows.cells import cells_at, from_arrow, from_records, labels_of, nullable
+from sts.tasks.rows import Column, Rows, Selection, name_rows
+from sts.tasks.rows.cells import cells_at, from_arrow, from_records, labels_of, listed, nullable
 
 log = logging.getLogger(__name__)
 
 _PROFILED_CHARACTERS = 500
+
+
+class Given(NamedTuple):
+    """Holds a table as the user gave it, with its columns of text and its column of ids."""
+
+    rows: Any
+    columns: Any
+    id: Any
 
 
 class FrameRows(Rows):
@@ -32,19 +39,23 @@ class FrameRows(Rows):
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame, self.names = frame, list(map(str, frame.columns))
+        self._id_cells: pd.Series | None = None
 
     def labels_at(self, positions: Ints) -> Any:
-        return cells_at(nullable(labels_of(self.frame.index)), positions).array
+        labels = labels_of(self.frame.index) if self._id_cells is None else self._id_cells
+        return cells_at(nullable(labels), positions).array
 
     def cells_at(self, positions: Ints, beside: Rows) -> list[Column]:
         return [
             Column(str(name), cells_at(own, positions).array) for name, own in self.frame.items()
         ]
 
-    def ranks(self, column: str) -> Floats:
-        cells = self.frame.iloc[:, _column_position(self.frame, column)].tolist()
-        cells = [None if is_missing(cell) else cell for cell in cells]
-        return exact_ranks(cells, lambda at: f"Row {at + 1} of the column {column}")
+    def column(self, name: Any) -> list[Cell]:
+        return list(map(_plain, listed(self.frame.iloc[:, _column_position(self.frame, name)])))
+
+    def name_by(self, column: Any) -> None:
+        super().name_by(column)
+        self._id_cells = self.frame.iloc[:, _column_position(self.frame, column)]
 
     def to_frame(self, selection: Selection, **about: Any) -> Any:
         """Return the selected rows with the new columns, and `about` as the frame's `attrs`."""
@@ -97,7 +108,13 @@ class PolarsRows(FrameRows):
 
 
 def as_rows(
-    given: Any, columns: Any, max_characters: int, prefix: str = "", usual: Sequence[str] = ()
+    given: Any,
+    columns: Any,
+    max_characters: int,
+    prefix: str = "",
+    usual: Sequence[str] = (),
+    id: Any = None,
+    records: bool = False,
 ) -> FrameRows:
     """Read a list, array or series of texts, a data frame or a list of dictionaries.
 
@@ -107,11 +124,13 @@ def as_rows(
         max_characters: The length of the longest text allowed.
         prefix: What comes before the name of the argument `columns`, for a second table.
         usual: The columns to take if none are given, and the table has them.
+        id: The column that names the rows, which is never taken for a text.
+        records: Whether to take all columns where none is named, and not the one of text.
     """
     rows = PolarsRows(given) if _is_polars(given) else FrameRows(as_frame(given))
     frame = rows.frame
     is_plain = frame.shape[1] == 1 and columns is None
-    positions = [0] if is_plain else _text_columns(frame, columns, prefix, usual)
+    positions = [0] if is_plain else _text_columns(frame, columns, prefix, usual, id, records)
     values: Any = frame.iloc[:, positions[0]]
     if columns is not None or len(positions) > 1:  # A column that was named may hold numbers.
         cells = (map(_spelt, frame.iloc[:, position].tolist()) for position in positions)
@@ -121,6 +140,28 @@ def as_rows(
     rows.texts = [text or "" for text in checked_texts(values, max_characters)]
     rows.columns = [rows.names[position] for position in positions]
     return rows
+
+
+def as_tables(
+    limit: int, records: bool, first: Given, second: Given | None, prefix: str
+) -> tuple[FrameRows, FrameRows | None]:
+    """Read one table, or two that are to be compared, and label their rows by their ids.
+
+    Args:
+        limit: The length of the longest text allowed.
+        records: Whether to take all columns where none is named.
+        first: The first table.
+        second: The other one. Its columns and ids are the first's, unless it names its own.
+        prefix: What comes before the names of the second table's arguments.
+    """
+    own = as_rows(first.rows, first.columns, limit, id=first.id, records=records)
+    if second is None:
+        name_rows(own, None, first.id, None)
+        return own, None
+    id = first.id if second.id is None else second.id
+    others = as_rows(second.rows, second.columns, limit, prefix, own.columns, id, records)
+    name_rows(own, others, first.id, second.id)
+    return own, others
 
 
 def as_frame(rows: Any) -> pd.DataFrame:
@@ -145,6 +186,13 @@ def as_frame(rows: Any) -> pd.DataFrame:
     return pd.Series(items, dtype=object).to_frame("text")
 
 
+def as_records(rows: Any) -> Iterator[Record]:
+    """Yield a table's names and then each row's cells, numbered as the lines of a file are."""
+    frame = as_frame(rows)
+    columns = (map(_plain, listed(own)) for _, own in frame.items())
+    return enumerate(map(list, [frame.columns, *zip(*columns, strict=True)]), start=1)
+
+
 def _is_polars(rows: Any) -> bool:
     return type(rows).__module__.startswith("polars.") and hasattr(rows, "to_arrow")
 
@@ -159,7 +207,9 @@ def _series(values: Any, index: pd.Index | None = None) -> pd.Series:
     return pd.Series(values, index, object if is_objects else None)
 
 
-def _text_columns(frame: pd.DataFrame, given: Any, prefix: str, usual: Sequence[str]) -> list[int]:
+def _text_columns(
+    frame: pd.DataFrame, given: Any, prefix: str, usual: Sequence[str], id: Any, records: bool
+) -> list[int]:
     layout = Layout(naming="arguments", prefix=prefix)
     if given is not None:
         wanted = list(given) if is_sequence(given) else [given]
@@ -174,11 +224,12 @@ def _text_columns(frame: pd.DataFrame, given: Any, prefix: str, usual: Sequence[
             f"{layout.option('columns')}."
         )
     columns = _profiles(frame)
-    found = find_record_text(columns, layout, "the table")
+    found = find_record_columns(columns, layout, "the table", id, records)
     # Python shows only warnings unless told otherwise, and passing over words deserves one.
-    passed_over = any(each.is_prose for each in columns if each != found)
-    log.log(logging.WARNING if passed_over else logging.INFO, "Taking the texts from %s.", found)
-    return [found.position]
+    passed_over = any(each.is_prose for each in columns if each not in found)
+    chosen = " and ".join(map(str, found))
+    log.log(logging.WARNING if passed_over else logging.INFO, "Taking the texts from %s.", chosen)
+    return [column.position for column in found]
 
 
 def _column_position(frame: pd.DataFrame, wanted: Any) -> int:
@@ -198,10 +249,15 @@ def _profiles(frame: pd.DataFrame) -> list[Profile]:
     ]
 
 
-def _spelt(cell: Any) -> str:
-    """Return a cell as text. A column of years becomes floats if it has a gap."""
+def _plain(cell: Any) -> Cell:
+    """Return a cell as it was typed. A column of years becomes floats if it has a gap."""
     if is_missing(cell):
-        return ""
+        return None
     is_whole = isinstance(cell, float | np.floating) and float(cell).is_integer()
-    text = cell_text(int(cell) if is_whole else cell)
+    return int(cell) if is_whole else cell
+
+
+def _spelt(cell: Any) -> str:
+    """Return a cell as text."""
+    text = cell_text(_plain(cell))
     return text if text.strip() else ""
