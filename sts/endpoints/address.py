@@ -93,9 +93,9 @@ def endpoint_of(model: str) -> Endpoint:
     return Endpoint(url, KEY_VARIABLE if is_only_server and own not in os.environ else own)
 
 
-def served_model(reference: str, prefix: str = ENCODER_PREFIX) -> str | None:
+def served_model(reference: str) -> str | None:
     """Return MODEL for a name like `endpoint:MODEL`, and None for any other."""
-    return reference.removeprefix(prefix) if reference.startswith(prefix) else None
+    return reference.removeprefix(ENCODER_PREFIX) if reference.startswith(ENCODER_PREFIX) else None
 
 
 def parse_endpoints(endpoint: Endpoints) -> dict[str | None, str]:

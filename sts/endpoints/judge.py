@@ -40,7 +40,7 @@ class _Answer(NamedTuple):
 
 
 @dataclass
-class Judge:
+class ServedJudge:
     """Scores pairs with a served model. The settings are those of the feature group `judge`."""
 
     model: str

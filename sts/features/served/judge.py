@@ -7,7 +7,7 @@ import numpy as np
 
 from sts.arrays import Floats
 from sts.data.pairs import UNIT_SCALE, Scale
-from sts.endpoints.judge import Judge
+from sts.endpoints.judge import ServedJudge
 from sts.endpoints.prompts import DEFAULT_PROMPT, check_prompt
 from sts.features.served.group import ServedGroup
 from sts.text.sentence import SentencePair
@@ -31,7 +31,7 @@ class LanguageModelJudge(ServedGroup):
         temperature: How freely the model chooses its words. None leaves it to the server.
     """
 
-    source = "Liu et al. 2023"
+    source = "After G-Eval"
     value_range = (0.0, 1.0)
 
     name: str = "judge"
@@ -61,7 +61,7 @@ class LanguageModelJudge(ServedGroup):
         """Return each pair's score from 0 to 1, or NaN if the judge refused it."""
         scale = Scale(float(self.lowest), float(self.highest))
         temperature = None if self.temperature is None else float(self.temperature)
-        judge = Judge(self.model, self.prompt, scale, self.max_tokens, temperature)
+        judge = ServedJudge(self.model, self.prompt, scale, self.max_tokens, temperature)
         scores = np.array([a.text == b.text for a, b in pairs], dtype=float)
         rows = [row for row, (a, b) in enumerate(pairs) if a.text and b.text and a.text != b.text]
         asked = judge.scores([(pairs[row][0].text, pairs[row][1].text) for row in rows])
