@@ -7,4 +7,9 @@ backend: auto
 onnx_file: null
 onnx_precision: float32
 pooling: null
+prompt: null
+prompt_name: null
+dimensions: null
+direction: null
+document_prompt: null
 training_data: null

@@ -7,4 +7,7 @@ backend: auto
 onnx_file: null
 onnx_precision: float32
 pooling: null
+prompt: null
+prompt_name: null
+dimensions: null
 training_data: null

@@ -1,7 +1,9 @@
-"""Defines what the ONNX and torch back ends have in common."""
+"""Defines what the back ends have in common."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
 
 from sts.arrays import Floats, Ints
 from sts.errors import ResourceError
@@ -16,6 +18,31 @@ class Outputs(NamedTuple):
     logits: Floats | None
     last: Floats | None
     middle: Floats | None
+
+
+class Encoded(NamedTuple):
+    """Holds what a bi-encoder makes of one text.
+
+    Attributes:
+        vector: The whole text's vector. A `SentenceEncoder` gives it length 1.
+        spans: Each token's first character and the one after its last. They are equal for a
+            special token and for one of the prompt.
+        last: The last layer's vector for each token. A static model has none.
+        middle: The same for the layer two thirds up, or None if the model does not give it.
+    """
+
+    vector: Floats
+    spans: Ints
+    last: Floats
+    middle: Floats | None
+
+    @classmethod
+    def after_prompt(
+        cls, prompt: str, vector: Floats, offsets: Any, last: Floats, middle: Floats | None
+    ) -> Self:
+        """Return the result for a text whose tokens' `offsets` count from the prompt's start."""
+        spans = np.array(offsets, dtype=int).reshape(-1, 2)
+        return cls(vector, np.maximum(spans - len(prompt), 0), last, middle)
 
 
 class Network(Protocol):
@@ -36,8 +63,8 @@ def layer_numbers(config: Mapping[str, Any]) -> dict[str, int]:
 
 
 def missing_layers(model: str) -> ResourceError:
-    """Return the error for an export that hides the layers which a group needs."""
+    """Return the error for a model that does not give the layers which a group needs."""
     return ResourceError(
-        f"The layers of {model} cannot be found in its ONNX export. Set the group's backend to "
-        "torch."
+        f"The layers of {model} cannot be found. If its ONNX export hides them, set the group's "
+        "backend to torch. A static model has none, and serves only the group `embedding`."
     )

@@ -3,16 +3,16 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from sts.arrays import Floats, Ints
+from sts.arrays import Floats
 from sts.cache import BoundedCache
 from sts.encoders.files import ModelFiles
-from sts.encoders.network import missing_layers
+from sts.encoders.library import LibraryModel
+from sts.encoders.network import Encoded, missing_layers
 from sts.encoders.transformer import ModelChoice, Transformer
-from sts.errors import ResourceError
+from sts.errors import ConfigError, ResourceError
 from sts.progress import progress
 
 _CACHE_BYTES = 256 << 20
@@ -38,42 +38,21 @@ _FLAGS = {
 }
 
 
-class Encoded(NamedTuple):
-    """Holds what a bi-encoder makes of one text.
-
-    Attributes:
-        vector: The whole text's vector, of length 1.
-        spans: Each token's first character and the one after its last. They are equal for a
-            special token and for one of the prompt.
-        last: The last layer's vector for each token.
-        middle: The same for the layer two thirds up, unless the network hides it.
-    """
-
-    vector: Floats
-    spans: Ints
-    last: Floats
-    middle: Floats | None
-
-
 class SentenceEncoder:
     """Encodes texts as sentence-transformers does, and keeps the latest in memory."""
 
     def __init__(self, choice: ModelChoice) -> None:
-        modes, includes_prompt = read_pooling(choice.files)
-        self._poolings = [
-            POOLINGS[mode] for mode in ([choice.pooling] if choice.pooling else modes)
-        ]
-        self._dimensions = choice.files.defaults().dimensions
-        self._transformer = Transformer(choice, classifies=False)
-        self._unpooled = 0 if includes_prompt else self._transformer.tokeniser.count_prompt_tokens()
-        self._cache = BoundedCache(self._encode, lambda _, e: 2 * e.last.nbytes, _CACHE_BYTES)
+        self._choice = choice
+        self._model = LibraryModel(choice) if choice.by_library else _PooledTransformer(choice)
+        self._dimensions = choice.dimensions or choice.files.defaults().dimensions
+        self._cache = BoundedCache(self._encode, _size, _CACHE_BYTES)
         self._lock = threading.Lock()
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         """Encode up to some hundred texts, all of whose token vectors are then in memory."""
         with self._lock:
             encoded = self._cache.get_many(texts)
-            self._transformer.report_cuts("texts")
+            self._model.report_cuts()
         return encoded
 
     def sentence_vectors(self, texts: Sequence[str]) -> Floats:
@@ -85,7 +64,7 @@ class SentenceEncoder:
                 for text, encoded in self._run(distinct[start : start + _TEXTS_AT_ONCE]):
                     vectors[text] = encoded.vector
                     done(1)
-            self._transformer.report_cuts("texts")
+            self._model.report_cuts()
         if not texts:
             return np.empty((0, len(self.encode([""])[0].vector)), dtype=np.float32)
         return np.stack([vectors[text] for text in texts])
@@ -95,23 +74,49 @@ class SentenceEncoder:
         return [encoded[text] for text in texts]
 
     def _run(self, texts: Sequence[str]) -> Iterator[tuple[str, Encoded]]:
+        for position, encoded in self._model.run(texts):
+            if (wanted := self._choice.dimensions) and wanted > len(encoded.vector):
+                raise ConfigError(
+                    f"Cannot keep {wanted:,} dimensions, as {self._choice.files.model} has "
+                    f"{len(encoded.vector):,}."
+                )
+            vector = encoded.vector[: self._dimensions]
+            yield texts[position], encoded._replace(vector=vector / (np.linalg.norm(vector) or 1.0))
+
+
+def _size(_text: str, encoded: Encoded) -> int:
+    return encoded.vector.nbytes + 2 * encoded.last.nbytes
+
+
+class _PooledTransformer:
+    """Runs the usual kind of model without sentence-transformers, and if it can without torch."""
+
+    def __init__(self, choice: ModelChoice) -> None:
+        modes, includes_prompt = read_pooling(choice.files)
+        self._poolings = [
+            POOLINGS[mode] for mode in ([choice.pooling] if choice.pooling else modes)
+        ]
+        self._transformer = Transformer(choice, classifies=False)
+        self._unpooled = 0 if includes_prompt else self._transformer.tokeniser.count_prompt_tokens()
+
+    def run(self, texts: Sequence[str]) -> Iterator[tuple[int, Encoded]]:
+        prompt = self._transformer.tokeniser.prompt
         for position, tokens, (_, last, middle) in self._transformer.run(texts):
             if last is None:
                 raise missing_layers(self._transformer.name)
-            spans = np.array(tokens.offsets)
-            if prompt := self._transformer.tokeniser.prompt:
-                spans = np.maximum(spans - len(prompt), 0)
             # Copies, so that one kept text does not hold on to its whole batch.
             layers = last.copy(), None if middle is None else middle.copy()
-            yield texts[position], Encoded(self._pool(last), spans, *layers)
+            yield position, Encoded.after_prompt(prompt, self._pool(last), tokens.offsets, *layers)
+
+    def report_cuts(self) -> None:
+        self._transformer.report_cuts("texts")
 
     def _pool(self, layer: Floats) -> Floats:
         tokens, positions = layer[self._unpooled :], range(self._unpooled + 1, len(layer) + 1)
         if not positions:  # The text is empty, and the tokeniser adds no token of its own.
             tokens, positions = np.zeros((1, layer.shape[1])), range(1, 2)
         pooled = [pool(tokens, positions) for pool in self._poolings]
-        vector = np.concatenate(pooled, dtype=np.float32)[: self._dimensions]
-        return vector / (np.linalg.norm(vector) or 1.0)
+        return np.concatenate(pooled, dtype=np.float32)
 
 
 @lru_cache(maxsize=4)
@@ -129,7 +134,7 @@ def read_pooling(files: ModelFiles) -> tuple[list[str], bool]:
             config = files.settings(f"{module['path']}/config.json", required=True)
         elif kind not in ("Transformer", "Normalize"):
             raise ResourceError(
-                f"The model {files.model} has a {kind} module, which sts cannot run."
+                f"The model {files.model} has a {kind} module, which sts cannot tune."
             )
     flagged = [mode for flag, mode in _FLAGS.items() if config.get(flag)]
     named = config.get("pooling_mode") or flagged or files.defaults().pooling

@@ -16,11 +16,11 @@ _USUAL_WINDOW = 512
 class Tokeniser:
     """Gives a model the tokens of a text or a pair, after its `prompt` and within its `window`."""
 
-    def __init__(self, files: ModelFiles) -> None:
+    def __init__(self, files: ModelFiles, prompt: str | None = None) -> None:
         self.window = _window(files)
         self._tokeniser = _load(files, self.window)
         self._padding = files.settings("config.json").get("pad_token_id") or 0
-        self.prompt = files.defaults().prompt
+        self.prompt = files.defaults().prompt if prompt is None else prompt
 
     def encode(self, texts: str | tuple[str, str]) -> Any:
         """Return the tokens as the `tokenizers` library gives them."""

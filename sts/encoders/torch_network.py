@@ -57,6 +57,16 @@ def choose_device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
+def check_trust(files: ModelFiles, error: Exception) -> None:
+    """Say how to allow a model's own code, if that is why a library did not load it."""
+    if "trust_remote_code" in str(error):
+        raise ResourceError(
+            f"The model {files.model} comes with code of its own, which sts does not run unasked. "
+            "To use it as a sentence encoder, read that code, and add the model to the environment "
+            "variable STS_TRUSTED_MODELS: as NAME, or for an earlier version as NAME@COMMIT."
+        ) from error
+
+
 def as_tensors(model: Any, inputs: Mapping[str, Ints]) -> dict[str, Any]:
     """Return those of a batch's inputs that the model reads, on its device."""
     import torch
@@ -91,6 +101,7 @@ def load_weights(files: ModelFiles, classifies: bool, attention: str | None = No
             attn_implementation=attention,
         )
     except Exception as error:  # Those of transformers, safetensors and torch share no base.
+        check_trust(files, error)
         raise damaged(folder, error) from error
     finally:
         logging.set_verbosity(verbosity)

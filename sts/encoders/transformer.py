@@ -26,7 +26,11 @@ _BATCHES_WORTH_THREADS = 4
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """Holds all that decides an encoder's values. A neural group describes each setting."""
+    """Holds all that decides an encoder's values. A neural group describes each setting.
+
+    `by_library` says that sentence-transformers runs the model. `role` is `query` or `document` for
+    a model that is to read texts as such.
+    """
 
     files: ModelFiles
     backend: str = "auto"
@@ -34,6 +38,10 @@ class ModelChoice:
     onnx_precision: str = "float32"
     pooling: str | None = None
     adapter: Adapter | None = None
+    prompt: str | None = None
+    dimensions: int | None = None
+    role: str | None = None
+    by_library: bool = False
 
 
 class Transformer:
@@ -43,7 +51,7 @@ class Transformer:
         files = choice.files
         self.name = files.model
         self._network = _load_network(choice, classifies)
-        self.tokeniser = Tokeniser(files)
+        self.tokeniser = Tokeniser(files, choice.prompt)
         self._cut = 0
 
     def run(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[int, Any, Outputs]]:
@@ -66,12 +74,15 @@ class Transformer:
 
     def report_cuts(self, unit: str, inputs_each: int = 1) -> None:
         """Warn once about all that was too long since the last report."""
-        if self._cut:
-            log.warning(
-                "%s reads at most %d tokens, so the end was cut off %d of the %s.",
-                *(self.name, self.tokeniser.window, self._cut // inputs_each, unit),
-            )
+        warn_of_cuts(self.name, self.tokeniser.window, self._cut // inputs_each, unit)
         self._cut = 0
+
+
+def warn_of_cuts(model: str, window: int, count: int, unit: str) -> None:
+    """Warn that `count` texts or pairs were longer than a model's window, if any were."""
+    if count:
+        message = "%s reads at most %d tokens, so the end was cut off %d of the %s."
+        log.warning(message, model, window, count, unit)
 
 
 def _load_network(choice: ModelChoice, classifies: bool) -> Network:

@@ -50,6 +50,9 @@ class FeatureGroup(Estimator):
     learns: ClassVar[bool] = False
     # Raising this discards cached values after a fix, while saved models and studies stay valid.
     _cache_version: ClassVar[int] = 0
+    # Settings that were added after a release. While they are None, they are left out of cache keys
+    # and saved models, which so stay as that release made them.
+    _added_settings: ClassVar[frozenset[str]] = frozenset()
     # `clone` copies an attribute of this name.
     _sklearn_output_config: Mapping[str, str] = {}
 
@@ -205,6 +208,12 @@ def compute_groups(groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]) ->
         name: check_values(name, group, pairs, group.compute(sentences))
         for name, group in groups.items()
     }
+
+
+def stored_settings(group: FeatureGroup, deep: bool = True) -> dict[str, Any]:
+    """Return a group's settings, as its cache key and a saved model have them."""
+    settings = group.get_params(deep=deep).items()
+    return {k: v for k, v in settings if v is not None or k not in group._added_settings}
 
 
 def group_resources(group: FeatureGroup) -> dict[str, str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sts.features.group import FeatureGroup, group_resources, stemmer_resources
+from sts.features.group import FeatureGroup, group_resources, stemmer_resources, stored_settings
 from sts.features.user_code import is_importable, source_digest
 from sts.kinds import kind_of, stored_name
 from sts.text.sentence import ANALYSIS_VERSION
@@ -25,7 +25,7 @@ def group_identity(group: FeatureGroup) -> dict[str, object]:
     identity: dict[str, object] = {
         "kind": stored_name(type(group)),
         "version": [ANALYSIS_VERSION, group.version],
-        "parameters": group.get_params(),
+        "parameters": stored_settings(group),
         "columns": list(group.columns()),
         "resources": group_resources(group) | stemmer_resources(),
     }

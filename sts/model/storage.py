@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sts.arrays import State
 from sts.errors import FormatError, StsError
 from sts.features.feature_set import FeatureSet
-from sts.features.group import FeatureGroup
+from sts.features.group import FeatureGroup, stored_settings
 from sts.kinds import find_class, stored_name
 from sts.migrations.models import upgrade_model
 from sts.model import MANIFEST
@@ -82,7 +82,7 @@ def export_features(features: FeatureSet) -> State:
                 "name": name,
                 "kind": stored_name(type(group)),
                 "version": group.version,
-                "parameters": group.get_params(deep=False),
+                "parameters": stored_settings(group, deep=False),
                 "state": group.export_state(),
             }
             for name, group in features.groups.items()

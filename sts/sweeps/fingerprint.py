@@ -5,7 +5,7 @@ import math
 from optuna import Study
 from optuna.distributions import distribution_to_json
 
-from sts.features.group import group_resources
+from sts.features.group import group_resources, stored_settings
 from sts.features.identity import code_digest
 from sts.kinds import stored_name
 from sts.migrations.studies import name_in_format_1, upgrade_fingerprint, without_added_settings
@@ -29,7 +29,7 @@ def fingerprint(
         [
             name_of(type(group)),
             group.version,
-            without_added_settings(group.get_params()),
+            without_added_settings(stored_settings(group)),
             group_resources(group),
         ]
         for group in spec.features.groups.values()

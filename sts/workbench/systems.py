@@ -4,22 +4,33 @@ import shlex
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from sts.arrays import Floats
 from sts.cache import BoundedCache
 from sts.data.pairs import UNIT_SCALE, Pair, PairSet, Scale
-from sts.encoders.files import ModelFiles
+from sts.endpoints.address import ENCODER_PREFIX, JUDGE_PREFIX
 from sts.errors import ConfigError, DataError, DownloadError
 from sts.evaluation.system_output import read_predictions
 from sts.features.identity import group_identity
 from sts.features.neural.cross_encoder import CrossEncoder, declared_activation
-from sts.features.neural.embedding import Embedding
+from sts.features.neural.embedding import DIRECTIONS
+from sts.features.neural.naming import (
+    Encoder,
+    configured,
+    find_encoder,
+    is_cross_encoder,
+    split_settings,
+)
+from sts.features.served.embedding import EndpointEmbedding
+from sts.features.served.group import ServedGroup, endpoint_urls
+from sts.features.served.judge import LanguageModelJudge
 from sts.features.user_code import source_digest
 from sts.loading import load
 from sts.model import READY_MODELS, editions
@@ -30,6 +41,9 @@ from sts.runner.record import RunRecord
 from sts.runner.suite import Suite, Task
 from sts.storage.digests import file_sha256
 from sts.text.sentence import analyse
+from sts.validation import check_choice
+
+Vectors: TypeAlias = BoundedCache[str, Floats]
 
 _VECTOR_BYTES = 256 << 20
 _PAIRS_SCORED_AGAIN = 16
@@ -37,7 +51,8 @@ _PAIRS_SCORED_AGAIN = 16
 _ROUNDING = 1e-4
 _KINDS = (
     f"A system is {', '.join(READY_MODELS)}, a model's folder or MLflow URI, experiment=NAME, a "
-    "Hugging Face name or folder, module:function, or a folder of predictions."
+    "Hugging Face name or folder, endpoint:MODEL, judge:MODEL, module:function, or a folder of "
+    "predictions."
 )
 
 
@@ -74,10 +89,17 @@ def find_system(reference: Any, suite: Suite) -> FixedSystem | list[str]:
     if not isinstance(reference, str | Path) or not str(reference).strip():
         raise ConfigError(f"{reference!r} is no system. {_KINDS}")
     text, folder = str(reference), Path(reference).expanduser()
+    if text.startswith((ENCODER_PREFIX, JUDGE_PREFIX)) and not _is_function(text):
+        return _served(text)
+    if text.startswith(("http://", "https://")):
+        raise ConfigError(f"A URL is no system, and goes in --endpoint. {_KINDS}")
     if is_model(reference):
         return _Ours(load(reference))
     if folder.is_dir():
-        return _pretrained(text) if (folder / "config.json").is_file() else _Files(folder, suite)
+        is_pretrained = any((folder / name).is_file() for name in ("config.json", "modules.json"))
+        return _pretrained(text) if is_pretrained else _Files(folder, suite)
+    if split_settings(text)[1]:
+        return _pretrained(text)
     if "=" in text:
         return shlex.split(text)
     if ":" in text:
@@ -92,10 +114,10 @@ class _Ours(FixedSystem):
     def __init__(self, model: Model) -> None:
         self._model, self._groups = model, list(model.features.groups.values())
         self.exposure = _own_training(model) | Exposure.of_groups(self._groups)
-        self.editions = editions_of(model)
+        self.editions, self._urls = editions_of(model), endpoint_urls(self._groups)
 
     def identity(self, task: Task) -> object:
-        return [model_checksum(self._model), *map(group_identity, self._groups)]
+        return [model_checksum(self._model), *map(group_identity, self._groups), *self._urls]
 
     def prepare(self) -> dict[str, str]:
         for group in self._groups:
@@ -118,22 +140,22 @@ def _own_training(model: Model) -> Exposure:
 
 
 class _Pretrained(FixedSystem):
-    def __init__(self, group: Embedding | CrossEncoder) -> None:
-        self._group = group
+    def __init__(self, group: Encoder | CrossEncoder, direction: str | None = None) -> None:
+        self._group, self._direction = group, direction
         self.exposure = Exposure.of_groups([group])
-        if isinstance(group, Embedding):
-            # Tasks share many sentences.
-            vectors = BoundedCache[str, Floats](
-                lambda texts: list(group.sentence_vectors(texts)),
-                lambda _, vector: vector.nbytes,
-                _VECTOR_BYTES,
-            )
-            self._predict: Callable[[list[Pair]], Floats] = partial(_cosines, vectors)
+        if isinstance(group, CrossEncoder):
+            activation = declared_activation(group.choice().files)
+            self._predict: Callable[..., Floats] = partial(_cross_scores, group, activation)
+        elif direction is None:
+            vectors = _kept(group.sentence_vectors)
+            self._predict = partial(_cosines, vectors, vectors)
         else:
-            self._predict = partial(_cross_scores, group, declared_activation(group.choice().files))
+            roles = (partial(group.sentence_vectors, role=role) for role in ("query", "document"))
+            self._predict = partial(_directed_cosines, *map(_kept, roles), direction)
 
     def identity(self, task: Task) -> object:
-        return group_identity(self._group)
+        identity = group_identity(self._group)
+        return identity | {"direction": self._direction} if self._direction else identity
 
     def prepare(self) -> dict[str, str]:
         self._group.prepare()
@@ -143,15 +165,36 @@ class _Pretrained(FixedSystem):
         return _by_set(self._predict, sets, UNIT_SCALE)
 
 
-def _pretrained(name: str) -> _Pretrained:
-    architectures = ModelFiles(name).settings("config.json", required=True).get("architectures")
-    is_cross = any(each.endswith("ForSequenceClassification") for each in architectures or ())
-    return _Pretrained(CrossEncoder(name) if is_cross else Embedding(name, "encoder"))
+def _pretrained(reference: str) -> _Pretrained:
+    name, settings = split_settings(reference)
+    if is_cross_encoder(name):
+        return _Pretrained(configured(CrossEncoder, name, **settings))
+    if (direction := settings.get("direction")) is not None:
+        check_choice("direction", direction, ("forward", "backward", *DIRECTIONS))
+        settings["direction"] = "mean"  # Unlike its group, a system may go one way alone.
+    return _Pretrained(find_encoder(name, **settings), direction)
 
 
-def _cosines(vectors: BoundedCache[str, Floats], pairs: Sequence[Pair]) -> Floats:
-    found = vectors.get_many([text for pair in pairs for text in pair])
-    return np.array([a @ b for a, b in zip(found[::2], found[1::2], strict=True)], dtype=float)
+def _kept(encode: Callable[[list[str]], Floats]) -> Vectors:
+    """Return a cache of an encoder's vectors, as tasks share many sentences."""
+    return BoundedCache(lambda texts: list(encode(texts)), lambda _, v: v.nbytes, _VECTOR_BYTES)
+
+
+def _cosines(firsts: Vectors, seconds: Vectors, pairs: Sequence[Pair]) -> Floats:
+    found = firsts.get_many([a for a, _ in pairs]), seconds.get_many([b for _, b in pairs])
+    return np.array([a @ b for a, b in zip(*found, strict=True)], dtype=float)
+
+
+def _directed_cosines(
+    queries: Vectors, documents: Vectors, direction: str, pairs: Sequence[Pair]
+) -> Floats:
+    """Return the cosines with the first text as the query, or the second, or both joined."""
+    if direction == "forward":
+        return _cosines(queries, documents, pairs)
+    if direction == "backward":
+        return _cosines(documents, queries, pairs)
+    both = _cosines(queries, documents, pairs), _cosines(documents, queries, pairs)
+    return DIRECTIONS[direction](*both)
 
 
 def _cross_scores(
@@ -159,6 +202,49 @@ def _cross_scores(
 ) -> Floats:
     """Return the model's own scores, averaged over both orders of each pair."""
     return activation(group.logits(analyse(pairs))[:, :, 0]).mean(axis=1)
+
+
+class _Served(FixedSystem):
+    def __init__(self, group: ServedGroup, predict: Callable[[list[Pair]], Floats]) -> None:
+        self._group, self._predict, self._urls = group, predict, endpoint_urls([group])
+        self.exposure = Exposure.of_groups([group])
+
+    def identity(self, task: Task) -> object:
+        return [group_identity(self._group), *self._urls]
+
+    def score(self, task: Task, sets: Sequence[PairSet]) -> list[Floats]:
+        return _by_set(self._predict, sets, UNIT_SCALE)
+
+
+def _served(reference: str) -> _Served:
+    name, settings = split_settings(reference)
+    if name.startswith(ENCODER_PREFIX):
+        encoder = configured(EndpointEmbedding, name.removeprefix(ENCODER_PREFIX), **settings)
+        vectors = _kept(encoder.sentence_vectors)
+        return _Served(encoder, partial(_cosines, vectors, vectors))
+    # The file is no setting of the group, as a saved model could then have any file sent.
+    if "prompt_file" in settings:
+        settings["prompt"] = _read_prompt(Path(settings.pop("prompt_file")).expanduser())
+    judge = configured(LanguageModelJudge, name.removeprefix(JUDGE_PREFIX), **settings)
+    return _Served(judge, lambda pairs: judge.scores(analyse(pairs)))
+
+
+def _read_prompt(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig").strip()
+    except OSError as error:
+        raise ConfigError(f"Cannot read the prompt in {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise ConfigError(
+            f"The prompt in {path} is not UTF-8. Save it in that encoding."
+        ) from error
+
+
+def _is_function(reference: str) -> bool:
+    """Tell whether a name such as `judge:score` is a function in the user's own `judge.py`."""
+    with suppress(ConfigError):
+        return bool(_import(reference))
+    return False
 
 
 class _Function(FixedSystem):

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from sts.arrays import Floats
-from sts.encoders.network import missing_layers
+from sts.encoders.network import Encoded, missing_layers
 from sts.encoders.published import MINILM, TEACHER_DATA, shipped_checksum, shipped_file
-from sts.encoders.sentence_encoder import Encoded
 from sts.features.neural.embedding import SentenceEncoderGroup
 from sts.validation import check_text, invalid
 

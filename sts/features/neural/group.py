@@ -62,7 +62,8 @@ class NeuralGroup(FeatureGroup):
         self._recorded = recorded
 
     def trained_on(self) -> tuple[str, ...]:
-        known = known_training_data(self.choice().files.model)
+        self.check_settings()
+        known = known_training_data(self.model)
         return tuple(dict.fromkeys([*known, *(self.training_data or ())]))
 
     def choice(self) -> ModelChoice:

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from sts.arrays import Floats, Mask
-from sts.encoders.network import missing_layers
-from sts.encoders.sentence_encoder import Encoded, sentence_encoder
+from sts.encoders.network import Encoded, missing_layers
+from sts.encoders.sentence_encoder import sentence_encoder
 from sts.features.neural.embedding import SentenceEncoderGroup
 from sts.features.neural.word_matches import (
     ContextualWords,

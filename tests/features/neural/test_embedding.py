@@ -6,11 +6,14 @@ import pytest
 from sts.encoders.files import ModelFiles
 from sts.encoders.published import MINILM
 from sts.encoders.sentence_encoder import sentence_encoder
-from sts.errors import ConfigError, ResourceError
+from sts.errors import ConfigError
+from sts.features.identity import group_identity
 from sts.features.neural.cross_encoder import CrossEncoder
 from sts.features.neural.embedding import Embedding
 from sts.features.neural.soft_alignment import SoftAlignment
 from tests.encoders.models import PAIRS, assert_keeps_the_contract, record_inputs
+
+POOLING = "sentence_transformers.models.Pooling"
 
 
 @pytest.mark.real
@@ -64,7 +67,7 @@ def test_a_local_folder_is_pooled_as_its_files_say(tmp_path, empty_cache):
     (folder / "pool").mkdir(parents=True)
     for name in ("config.json", "tokenizer.json", "onnx/model_quantized.onnx"):
         (folder / name.removeprefix("onnx/")).symlink_to(ModelFiles(MINILM).path(name))
-    (folder / "modules.json").write_text(json.dumps([{"type": "models.Pooling", "path": "pool"}]))
+    (folder / "modules.json").write_text(json.dumps([{"type": POOLING, "path": "pool"}]))
     (folder / "pool" / "config.json").write_text(json.dumps({"pooling_mode_cls_token": True}))
     group = Embedding(str(folder), onnx_file="model_quantized.onnx")
     first_token = sentence_encoder(group.choice()).encode(["A cat."])[0].last[0]
@@ -72,10 +75,11 @@ def test_a_local_folder_is_pooled_as_its_files_say(tmp_path, empty_cache):
     assert group.sentence_vectors(["A cat."])[0] == pytest.approx(expected, abs=1e-6)
 
 
-def test_a_module_that_cannot_be_run_is_not_skipped(tmp_path):
-    (tmp_path / "modules.json").write_text(json.dumps([{"type": "models.Dense", "path": "2"}]))
-    with pytest.raises(ResourceError, match="Dense"):
-        Embedding(str(tmp_path)).prepare()
+def test_settings_that_are_not_set_leave_the_released_cache_key_as_it_was():
+    released = {"model", "name", "revision", "backend", "onnx_file", "training_data"}
+    released |= {"onnx_precision", "pooling"}
+    assert group_identity(Embedding())["parameters"].keys() == released
+    assert group_identity(Embedding(prompt=""))["parameters"].keys() == {*released, "prompt"}
 
 
 @pytest.mark.parametrize(
@@ -86,6 +90,11 @@ def test_a_module_that_cannot_be_run_is_not_skipped(tmp_path):
         {"backend": "jax"},
         {"training_data": "stsb/train"},
         {"onnx_file": "model.onnx", "backend": "torch"},
+        {"prompt": 3},
+        {"prompt": "query: ", "prompt_name": "query"},
+        {"dimensions": 0},
+        {"direction": "forward"},
+        {"document_prompt": "passage: "},
     ],
 )
 def test_a_bad_argument_is_named(arguments):
