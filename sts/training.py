@@ -89,7 +89,7 @@ def train(  # type: ignore[misc]  # The overloads sum up the other settings.
     if folder := None if output is None else Path(output).expanduser():
         check_destination(folder)
     if isinstance(pairs, InputFile):
-        layout, given = pairs.layout, read_pairs(*pairs).scored()
+        layout, given = pairs.layout, read_pairs(pairs.path, pairs.layout).scored()
     else:
         layout = Layout(
             columns,
