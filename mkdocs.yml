@@ -57,6 +57,7 @@ nav:
       - guides/comparing.md
       - guides/papers.md
       - guides/benchmarking.md
+      - guides/endpoints.md
       - guides/extending.md
       - guides/clusters.md
   - Reference:

@@ -11,6 +11,7 @@ from sts.arrays import Floats
 from sts.data.overlap import count_seen
 from sts.data.pairs import PairSet
 from sts.data.sets import usual_measure
+from sts.endpoints.usage import counting_usage
 from sts.evaluation.decisions import decision_threshold
 from sts.evaluation.means import weighted_mean
 from sts.evaluation.metrics import Metrics, evaluate
@@ -42,7 +43,8 @@ def run(spec: RunSpec) -> RunRecord:
     """
     leaks, environment = find_leaks(spec), environment_of(spec)
     started = time.perf_counter()
-    data = RunData.prepare(spec)
+    with counting_usage() as usage:
+        data = RunData.prepare(spec)
     extracted = time.perf_counter()
 
     metrics = Metrics()
@@ -65,6 +67,7 @@ def run(spec: RunSpec) -> RunRecord:
         metrics.add("cv/pearson", *weighted_mean(scored_sets(out_of_fold)))
     metrics.add("seconds/features", extracted - started)
     metrics.add("seconds/learner", fitted - extracted)
+    metrics.values.update(usage)
 
     record = RunRecord(
         name=spec.name,

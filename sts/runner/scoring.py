@@ -51,7 +51,7 @@ def score_task(
     usual = usual_measure(each.source for each in task.test)
     metrics = evaluate(sets, task.seed, [each.scale for each in test.values()], usual)
     metrics.add(SECONDS, seconds)
-    metrics.values |= usage
+    metrics.values.update(usage)
     if unscored := sum(map(len, task.test)) - len(predictions):
         metrics.add(UNSCORED, unscored)
     # One seen pair is a large share of a small sample, so the whole set must be affected too.

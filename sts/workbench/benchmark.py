@@ -12,6 +12,7 @@ from typing import Any
 
 from sts.analysis.benchmark import Benchmark, Result, check_output
 from sts.config.suites import experiment_spec, load_suite
+from sts.endpoints.address import Endpoints, on_endpoint, refuse_key_in
 from sts.errors import ConfigError, FormatError, StsError
 from sts.learners import PassThroughRegressor
 from sts.parallel.launch import Launch
@@ -45,6 +46,7 @@ def benchmark(
     seed: int = 0,
     trained_on: Mapping[str, Sequence[str]] | None = None,
     config_dir: str | Path | None = None,
+    endpoint: Endpoints = None,
     fresh: bool = False,
     tracking: bool = True,
 ) -> Benchmark:
@@ -57,8 +59,9 @@ def benchmark(
     Args:
         systems: The systems, or a mapping from their names in the table to them. Each is a `Model`
             or what `sts.load` takes; overrides such as `experiment=fast`, which is trained anew for
-            each task; a Hugging Face name or folder; a function from a list of pairs to their
-            scores, or its `module:function`; or a folder of prediction files.
+            each task; a Hugging Face name or folder; `endpoint:MODEL` or `judge:MODEL`, for a
+            served encoder or language model; a function from a list of pairs to their scores, or
+            its `module:function`; or a folder of prediction files.
         suite: `semeval`, `mteb`, `domains`, `multilingual`, or a YAML file of your own.
         output: A folder for the tables, as CSV, Markdown, LaTeX and a page.
         sample: Test every system on the same sample of about this many pairs of each task.
@@ -66,6 +69,7 @@ def benchmark(
         trained_on: By a system's name, all the labelled sets or files that it has seen beyond those
             that it declares. Without this, those of an outside system count as unknown.
         config_dir: A folder of your own config files, whose `suite/NAME.yaml` is a suite.
+        endpoint: Where served models may send the texts, as `sts.on_endpoint` takes it.
         fresh: Whether to run even the cells that have finished before.
         tracking: Whether to log the runs, with a copy of the texts, to MLflow.
 
@@ -94,22 +98,22 @@ def benchmark(
         check_output(loaded, output)
 
     failures: dict[tuple[str, str], str] = {}
-    found = {}
-    for name, reference in named.items():  # First, so that a mistyped name is reported at once.
-        try:
-            found[name] = find_system(reference, loaded)
-        except Exception as error:
-            failures |= _failed(name, loaded.tasks, error)
-
-    Launch.begin()
-    runs = _Runs(open_destination() if tracking and found else None, config_dir, fresh)
-    results = {}
-    for name, system in found.items():
-        for task in loaded.tasks:
+    found, results = {}, {}
+    with on_endpoint(endpoint):
+        for name, reference in named.items():  # First, so that a typo is reported at once.
             try:
-                results[name, task.name] = runs.result(name, system, task, declared.get(name))
+                found[name] = find_system(reference, loaded)
             except Exception as error:
-                failures |= _failed(name, [task], error)
+                failures |= _failed(name, loaded.tasks, error)
+
+        Launch.begin()
+        runs = _Runs(open_destination() if tracking and found else None, config_dir, fresh)
+        for name, system in found.items():
+            for task in loaded.tasks:
+                try:
+                    results[name, task.name] = runs.result(name, system, task, declared.get(name))
+                except Exception as error:
+                    failures |= _failed(name, [task], error)
     if not results:
         raise StsError(f"No system gave a result. {next(iter(failures.values()))}")
     outcome = Benchmark(loaded, tuple(named), results, failures)
@@ -124,6 +128,9 @@ def _by_name(systems: Any) -> dict[str, Any]:
     else:
         is_one = isinstance(systems, str) or not isinstance(systems, Iterable)
         pairs = [(_name_of(each), each) for each in ([systems] if is_one else systems)]
+    for _, system in pairs:  # Their names go into tables and runs, even if they fail.
+        if isinstance(system, str) and re.search(r"^https?:|\b(endpoint|judge)", system):
+            refuse_key_in(system)
     names = [name for name, _ in pairs]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ConfigError(f"Two systems are both named {twice[0]}. A mapping can name them.")

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from sts.cli.options import add_endpoint_option
 from sts.errors import StsError
 
 _SYSTEMS = """\
@@ -11,6 +12,8 @@ a SYSTEM is one of:
   fast, a model's folder or MLflow URI   scored as it is
   experiment=NAME, or other overrides    trained anew for each task
   a Hugging Face name or folder          its cosine, or its score if it is a cross-encoder
+  endpoint:MODEL                         the cosine of its vectors, from --endpoint
+  judge:MODEL                            the score of a language model, from --endpoint
   module:function                        called with a list of pairs, for a score each
   a folder of predictions                TASK/SET.txt, with a score on each line
 
@@ -70,4 +73,5 @@ def _parser() -> argparse.ArgumentParser:
     add("--config-dir", "-cd", type=Path, metavar="DIR", help="your own configs and suite/")
     add("--fresh", action="store_true", help="run even the cells that have finished before")
     add("--no-tracking", dest="tracking", action="store_false", help="log nothing to MLflow")
+    add_endpoint_option(parser)
     return parser
