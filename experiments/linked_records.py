@@ -1,13 +1,16 @@
 """Reads the public lists in which people have marked the records that are the same."""
 
+import csv
 from typing import NamedTuple
 
 import pandas as pd
 
+from sts.arrays import Ints
 from sts.data.loading import load_sets
 from sts.data.sets import pinned_files
 from sts.fetch.lookup import obtain
 from sts.fetch.resource import Resource
+from sts.retrieval.links import components, make_links
 
 PROJECTS = ("hadoop", "SeaMonkey")
 _LEIPZIG = "(Köpcke, Thor and Rahm 2010)"
@@ -16,6 +19,8 @@ _ABOUT = {
     "banking77": ("a bank's customer queries (Casanueva et al. 2020)", "CC BY 4.0"),
     "abt-buy": (f"two shops' products {_LEIPZIG}", "none stated"),
     "dblp-acm": (f"two libraries' papers {_LEIPZIG}", "none stated"),
+    "cora": ("citations of papers (McCallum, Nigam and Ungar 2000)", "none stated"),
+    "febrl": ("generated people (Christen 2008)", "none stated"),
 }
 _QUORA_PAIRS = 3_000
 
@@ -26,6 +31,26 @@ class Linked(NamedTuple):
     left: pd.DataFrame
     right: pd.DataFrame
     links: set[tuple[str, str]]
+
+
+class Clustered(NamedTuple):
+    """Holds one table, and a number for each row that it shares with its duplicates."""
+
+    rows: pd.DataFrame
+    entities: Ints
+
+
+def cora() -> Clustered:
+    """Return Cora's citations, without their ids."""
+    rows = _table("cora", "cora.csv", sep="|", quoting=csv.QUOTE_NONE).iloc[:, 1:-1]
+    pairs = _table("cora", "cora_gt.csv", sep="|", header=None).astype(int)
+    return Clustered(rows, components(make_links(pairs[0], pairs[1]), len(rows)))
+
+
+def febrl() -> Clustered:
+    """Return the people of Febrl's first set, without the ids, which give the answer away."""
+    rows = _table("febrl", "dataset1.csv", skipinitialspace=True)
+    return Clustered(rows, rows.pop("rec_id").str.split("-").str[1].to_numpy(int))
 
 
 def abt_buy() -> Linked:

@@ -3,7 +3,7 @@
 import argparse
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from sts.endpoints.address import name_endpoints
@@ -15,6 +15,7 @@ from sts.retrieval import METHODS, NEIGHBOURS
 
 if TYPE_CHECKING:
     from sts.data.tables.layout import Layout
+    from sts.model.model import Model
     from sts.tasks.rows.files import InputFile
 
 
@@ -226,6 +227,12 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
 def add_rule_options(parser: argparse.ArgumentParser, second: str) -> None:
     """Add the flags that name rows and overrule the model. `second` names the second file."""
     add = parser.add_argument_group("what you know of the rows").add_argument
+    add(
+        "--records",
+        action="store_true",
+        help="they describe things, such as people, firms or papers: compare them field by field, "
+        "without the model, and allow for typos and gaps",
+    )
     add("--decisions", metavar="FILE", help="accepted and rejected pairs, as from the --html page")
     add("--id", metavar="COLUMN", help="name the rows by this column, and not by their lines")
     add(f"--{second}-id", metavar="COLUMN", help="the second file's, if it is not the same")
@@ -244,6 +251,17 @@ class _Gather(argparse.Action):
     def __call__(self, parser: object, options: object, values: object, _: object = None) -> None:
         earlier = getattr(options, self.dest)
         setattr(options, self.dest, f"{earlier},{values}" if earlier else values)
+
+
+def loading_unless_records(
+    options: argparse.Namespace,
+) -> AbstractContextManager[Callable[[], "Model | None"]]:
+    """Start to load `--model`, as `loading` does. With `--records`, there is none to load."""
+    from sts.loading import loading
+
+    if options.records:
+        return nullcontext(lambda: None)
+    return loading(options.model, length_limit(options))
 
 
 def add_worker_options(parser: argparse.ArgumentParser) -> None:

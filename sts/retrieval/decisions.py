@@ -11,6 +11,7 @@ import numpy as np
 from sts.arrays import Ints, Mask
 from sts.errors import DataError
 from sts.retrieval.distinct import Distinct
+from sts.retrieval.keeping import keep_one_of_each
 from sts.retrieval.links import LINK, Links, components
 
 # Two clusters stay apart if one has a mark and the other its negative. Rows that were chosen to
@@ -118,9 +119,7 @@ class Clusters:
         """Return for each row the one that its cluster keeps: the chosen, or the most preferred."""
         turn = self._turn.copy()
         turn[list(self._chosen)] = -1
-        order = np.argsort(turn, kind="stable")
-        clusters, firsts = np.unique(self._cluster[order], return_index=True)
-        return order[firsts][np.searchsorted(clusters, self._cluster)]
+        return keep_one_of_each(self._cluster, np.argsort(turn, kind="stable"))
 
     def are_joined(self, links: Links) -> Mask:
         """Tell for each link whether its rows are in one cluster."""

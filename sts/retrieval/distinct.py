@@ -56,9 +56,13 @@ class Distinct:
         """Return links between rows as links between their texts, the lower number first."""
         return lower_first(make_links(self.numbers[links["first"]], self.numbers[links["second"]]))
 
+    def has_columns_of(self, others: "Distinct") -> bool:
+        """Tell whether these texts and `others` are records of the same number of columns."""
+        return bool(self.fields and others.fields) and len(self.fields[0]) == len(others.fields[0])
+
     def beside(self, text: int, others: "Distinct", other: int) -> list[Pair]:
         """Return one of these texts beside one of `others`, by column if both have as many."""
-        if self.fields and others.fields and len(self.fields[0]) == len(others.fields[0]):
+        if self.has_columns_of(others):
             return list(zip(self.fields[text], others.fields[other], strict=True))
         return [(self.texts[text], others.texts[other])]
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sts.arrays import Ints, Mask
+from sts.data.pairs import Scale
 from sts.retrieval.columns import capped_by_columns
 from sts.retrieval.distinct import Distinct
 from sts.retrieval.job import Job, score_promising
@@ -35,6 +36,7 @@ class DuplicateSearch:
     """Says which pairs count as duplicates, and how they are looked for.
 
     Attributes:
+        scale: The range of the scores.
         threshold: The least score of a duplicate.
         doubtful_from: The least score of a similar pair, which is doubtful if it is no duplicate.
         needs_verdict: Whether a similar pair is a duplicate only if its verdict is `same`.
@@ -43,6 +45,7 @@ class DuplicateSearch:
         neighbours: How many candidates each text proposes.
     """
 
+    scale: Scale
     threshold: float
     doubtful_from: float
     needs_verdict: bool
@@ -68,16 +71,16 @@ class Linked(NamedTuple):
     Attributes:
         links: The scored links. Within one list, each has the lower number first.
         duplicates: Those of them that join two duplicates.
-        originals: Within one list, the text that is kept for each text, which may be itself.
-        score: Gives other links their scores.
         about: How candidates were found, how many were scored, and other counts.
+        score: Gives other links their scores.
+        ask: Returns the links whose decisions would teach most, if anything is learned from them.
     """
 
     links: Links
     duplicates: Links
-    originals: Ints
-    score: Callable[[Links], Links]
     about: dict[str, Any]
+    score: Callable[[Links], Links]
+    ask: Callable[[], Links]
 
 
 class DuplicateGraph:

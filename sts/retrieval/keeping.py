@@ -26,10 +26,10 @@ _CLOSEST, _LAST_KEPT = 5, 1_000
 _LARGEST_WINDOW = 16_384
 
 
-def keep_one_of_each_chain(graph: DuplicateGraph, order: Ints) -> Ints:
-    """Return for each text the one that comes first in `order` among all it is chained to."""
-    chains = graph.chains()
-    return order[np.unique(chains[order], return_index=True)[1]][chains]
+def keep_one_of_each(clusters: Ints, order: Ints) -> Ints:
+    """Return for each text the one that comes first in `order` among those of its cluster."""
+    labels, firsts = np.unique(clusters[order], return_index=True)
+    return order[firsts][np.searchsorted(labels, clusters)]
 
 
 def keep_greedily(graph: DuplicateGraph, order: Ints) -> Ints:

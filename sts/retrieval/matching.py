@@ -1,11 +1,12 @@
 """Finds for the texts of one list the closest in another, by their meaning and their characters."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from sts.arrays import Ints
+from sts.arrays import Floats, Ints
 from sts.data.pairs import UNIT_SCALE, Scale
 from sts.retrieval.assignment import best_amounts
 from sts.retrieval.distinct import Distinct
@@ -23,9 +24,12 @@ from sts.retrieval.links import (
 )
 from sts.retrieval.neighbours import NeighbourSearch, cosines
 from sts.retrieval.trigrams import Trigrams
+from sts.text.standard import Name, is_name, standard_name
 
 _MOST_PAIRS_IN_FULL = 5_000
 _UNITS = 1_000_000
+# Among firms of one name, the one with the same legal form is the better match.
+_OTHER_LEGAL_FORM = 0.98
 
 
 def score_candidates(
@@ -38,6 +42,7 @@ def score_candidates(
     method: str,
     neighbours: int,
     accepted: Links,
+    by_field: Callable[[Links], Floats] | None = None,
 ) -> tuple[Links, str]:
     """Score each left text with its candidates among the right ones.
 
@@ -50,6 +55,7 @@ def score_candidates(
         method: How to find candidates: one of `METHODS`.
         neighbours: How many candidates a left text has.
         accepted: Links that are scored even if they are no candidates.
+        by_field: Says how far the fields of linked records agree, in place of the trigrams.
 
     Returns:
         The links between the distinct texts, and the way in which they were found.
@@ -58,18 +64,21 @@ def score_candidates(
     method = job.method(method, few=count * len(right.texts) <= _MOST_PAIRS_IN_FULL, usual="both")
     if not count or not right.texts:
         return joined([]), method
-    texts, spaces = [*left.texts, *right.texts], {}
+    texts, read, forms = _spellings([*left.texts, *right.texts], standard=characters > 0)
+    spaces = {}
     if method in ("embedding", "both"):
-        vectors = job.vectors(texts)
+        vectors = job.vectors(read)
         spaces["embedding"] = vectors[:count], vectors[count:]
     if method in ("tfidf", "both") or characters:
         trigrams = Trigrams(texts, codes=True).vectors
         spaces["tfidf"] = trigrams[:count], trigrams[count:]
 
     def score(job: Job, links: Links) -> Links:
-        scored = job.scored(left.texts, right.texts, links) if characters < 1 else links.copy()
+        scored = job.scored(read[:count], read[count:], links) if characters < 1 else links.copy()
         if characters:
-            shares = cosines(*spaces["tfidf"], links).round(5).clip(0, 1)
+            shares = by_field(links) if by_field else cosines(*spaces["tfidf"], links)
+            shares = shares.round(5).clip(0, 1)
+            shares[forms[links["first"]] != forms[links["second"] + count]] *= _OTHER_LEGAL_FORM
             own = UNIT_SCALE.convert(shares.astype(float), to=scale)
             scored["value"] = (1 - characters) * scored["value"] + characters * own
         return scored
@@ -86,6 +95,18 @@ def score_candidates(
     scorer = partial(score, job.for_pairs(len(links)))
     scored = scorer(links) if lowest is None else score_promising(links, scorer, lowest)
     return joined([scored, given]), method
+
+
+def _spellings(texts: list[str], standard: bool) -> tuple[list[str], list[str], Ints]:
+    """Return the texts for the trigrams and for the model, and a number for each legal form.
+
+    In the `standard` spelling, numerals and legal forms cannot decide against a name. The model
+    still reads a sentence as it was written.
+    """
+    names = [standard_name(text) if standard else Name(text, "") for text in texts]
+    read = [own.text if is_name(text) else text for text, own in zip(texts, names, strict=True)]
+    forms = np.unique([name.legal_form for name in names], return_inverse=True)[1]
+    return [name.text for name in names], read, forms
 
 
 def top_matches(links: Links, left: Distinct, right: Distinct, top: int, accepted: Links) -> Links:

@@ -45,6 +45,7 @@ class NeighbourSearch:
         groups: A label for each query, and one for each vector. A query finds none of its own
             group. Unless the search is exact, a group must have one vector at most.
         conditions: Those of the queries and those of the vectors, which a neighbour must meet.
+        cosines_a_vector: How many exact cosines take as long as looking up one vector roughly.
     """
 
     queries: Any
@@ -53,6 +54,7 @@ class NeighbourSearch:
     floor: float = -1.0
     groups: tuple[Ints, Ints] | None = None
     conditions: tuple[Conditions, Conditions] | None = None
+    cosines_a_vector: int = _COSINES_A_VECTOR
 
     def within_conditions(self) -> Links:
         """Return the links of all queries, which each search only the vectors that may fit them."""
@@ -75,7 +77,7 @@ class NeighbourSearch:
     def blocks(self, start: int = 0) -> Iterator[Links]:
         """Yield the links of each `BLOCK` of queries from `start` on, with their exact cosines."""
         count = self.queries.shape[0]
-        if is_exact(count, self.vectors.shape[0]):
+        if is_exact(count, self.vectors.shape[0], self.cosines_a_vector):
             find = self._exact
         elif isinstance(self.vectors, np.ndarray):
             find, _ = self._by_cells, self._cells  # Built first, with a progress bar of its own.
@@ -172,9 +174,9 @@ class NeighbourSearch:
         return index
 
 
-def is_exact(queries: int, vectors: int) -> bool:
+def is_exact(queries: int, vectors: int, cosines_a_vector: int = _COSINES_A_VECTOR) -> bool:
     """Tell whether so many queries are compared with every one of so many vectors."""
-    return queries * vectors <= _COSINES_A_VECTOR * (queries + vectors)
+    return queries * vectors <= cosines_a_vector * (queries + vectors)
 
 
 def cosines(firsts: Any, seconds: Any, links: Links) -> Floats:

@@ -8,20 +8,11 @@ import numpy as np
 from sts.arrays import Floats, Mask
 from sts.cache import BoundedCache
 from sts.model.model import Model
+from sts.retrieval.floors import cosine_floor
 from sts.retrieval.links import Links
 from sts.text.frozen.passages import is_longer, split_sentences
 
-# These are the least cosines worth scoring, for thresholds at these shares of the model's scale.
-# On close pairs of sentences from sts2012-train, these lose up to about 1% of the duplicates.
-_SHARES = (0.0, 0.4, 0.6, 0.8)
-_FLOORS = {"embedding": (-1.0, 0.15, 0.4, 0.6), "tfidf": (0.0, 0.04, 0.15, 0.3)}
 _SENTENCES_CACHED = 100_000
-
-
-def cosine_floor(model: Model, method: str, threshold: float) -> float:
-    """Return the cosine below which the model is not expected to give `threshold`."""
-    low, high = model.scale
-    return float(np.interp((threshold - low) / (high - low), _SHARES, _FLOORS[method]))
 
 
 class DocumentScreen:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from sts.model.model import Model
+from sts.retrieval.floors import cosine_floor
 from sts.retrieval.job import Job
-from sts.retrieval.screening import cosine_floor
 from sts.retrieval.trigrams import Trigrams
 
 

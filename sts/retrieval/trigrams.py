@@ -33,7 +33,7 @@ class Trigrams:
         self._vectoriser = TfidfVectorizer(
             analyzer="char_wb",
             ngram_range=(3, 3),
-            preprocessor=_plain_codes if codes else _plain,
+            preprocessor=plain_codes if codes else _plain,
             sublinear_tf=True,
             norm=None,
             dtype=np.float32,
@@ -57,6 +57,6 @@ def _plain(text: str) -> str:
     return normalise(text).lower()
 
 
-def _plain_codes(text: str) -> str:
+def plain_codes(text: str) -> str:
     """Return a text in which DSC-W120/B and (dscw120b) are spelt alike."""
     return _PUNCTUATION.sub(" ", _JOINTS.sub("", _plain(text))).strip() or text

@@ -2,31 +2,37 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sts.arrays import Floats
-from sts.data.pairs import Pair
+from sts.data.pairs import SEMEVAL_SCALE, Scale
 from sts.data.tables.cells import Cell, as_text
 from sts.data.tables.layout import split_names
 from sts.model.inputs import is_sequence
 from sts.model.model import Model
+from sts.model.verdicts import judge_of
+from sts.records.description import differing_fields
+from sts.retrieval import METHODS
 from sts.retrieval.conditions import Conditions
 from sts.retrieval.decisions import decided_links
 from sts.retrieval.distinct import Distinct, collapse_repeats
 from sts.retrieval.job import Job
-from sts.retrieval.links import Links
+from sts.retrieval.links import Links, make_links
 from sts.tasks.decisions import Decisions, fit_decisions, read_decisions
 from sts.tasks.jobs import start_job
 from sts.tasks.rows import Rows
 from sts.text.exact import exact_spelling
-from sts.validation import invalid
+from sts.validation import check_choice, invalid
 from sts.verdict.placeholders import is_placeholder
+
+if TYPE_CHECKING:
+    from sts.records.linkage import Linkage
 
 _TOLERANCE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(%?)\s*")
 # In binary, 1.1 - 1.0 is a little over 0.1.
@@ -73,11 +79,22 @@ class Compared:
         """Return the links between distinct texts that the user rejected."""
         return self.decided[self.decided["value"] == 0]
 
-    def job(self, task: str, model: Model, workers: int) -> AbstractContextManager[Job]:
-        """Start the job that compares these rows, as `start_job` does."""
+    def job(
+        self, task: str, model: Model | None, workers: int
+    ) -> AbstractContextManager[Job | None]:
+        """Start the job on which a model compares these rows. Records need no model and no job."""
+        if model is None:
+            return nullcontext()
         others = None if self.is_one_table else self.others
         numbering = [sha256(own.numbers.data).hexdigest() for own in (self.left, self.right)]
         return start_job(task, model, workers, self.rows, others, settings=numbering)
+
+    def linkage(self, method: str, neighbours: int) -> "Linkage":
+        """Compare the rows as records, field by field."""
+        from sts.records.linkage import Linkage
+
+        check_choice("The method for candidates", method, METHODS)
+        return Linkage(self.rows.columns, self.left, self.right, self.decided, method, neighbours)
 
 
 @dataclass(frozen=True)
@@ -86,15 +103,26 @@ class Found:
 
     Attributes:
         compared: What was compared.
-        describe: Says what two records differ in, given their texts by column and the names.
-        questions: The pairs whose decisions would teach most, if the rows are records.
+        model: The model that scored, or None if the rows were compared as records.
+        ask: Returns the links between distinct texts whose decisions would teach most.
         about: How candidates were found, how many were scored, and other counts.
     """
 
     compared: Compared
-    describe: Callable[[Sequence[Pair], Sequence[str]], str]
-    questions: Links
+    model: Model | None
+    ask: Callable[[], Links]
     about: dict[str, Any]
+
+    @property
+    def scale(self) -> Scale:
+        """Return the range of the scores."""
+        return self.model.scale if self.model else SEMEVAL_SCALE
+
+    @cached_property
+    def questions(self) -> Links:
+        """Return the pairs whose decisions would teach most about the fields' weights."""
+        (left, right), links = self.distinct, self.ask()
+        return make_links(left.row(links["first"]), right.row(links["second"]), links["value"])
 
     @property
     def rows(self) -> Rows:
@@ -119,7 +147,7 @@ class Found:
     @property
     def records(self) -> bool:
         """Tell whether the rows were compared field by field."""
-        return "weights" in self.about
+        return "fields" in self.about
 
     def differs(self, row: int, other: int) -> str | None:
         """Say what a row differs in from one of `others`, or return None for the position -1."""
@@ -127,7 +155,8 @@ class Found:
             return None
         left, right = self.distinct
         columns = left.beside(left.numbers[row], right, right.numbers[other])
-        return self.describe(columns, self.rows.columns if len(columns) > 1 else ())
+        describe = judge_of(self.model).differs if self.model else differing_fields
+        return describe(columns, self.rows.columns if len(columns) > 1 else ())
 
 
 def compared_rows(

@@ -1,5 +1,7 @@
 """Finds the rows that say the same as a row that is kept, and those that only resemble one."""
 
+import logging
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,18 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sts.arrays import Ints, Mask
+from sts.data.pairs import SEMEVAL_SCALE
+from sts.data.tables.layout import DEFAULT_LAYOUT
 from sts.errors import ConfigError
 from sts.loading import as_model
 from sts.model import DEFAULT_MODEL
 from sts.model.model import Model
-from sts.model.verdicts import checked_threshold, judge_of
+from sts.model.verdicts import checked_threshold
+from sts.records import DOUBTFUL_FROM, THRESHOLD
 from sts.retrieval import NEIGHBOURS, REMOVALS
 from sts.retrieval.columns import capped_by_columns
 from sts.retrieval.decisions import Clusters
 from sts.retrieval.distinct import EMPTY, Distinct
 from sts.retrieval.duplicates import DuplicateGraph, DuplicateSearch, Linked
 from sts.retrieval.job import Job
-from sts.retrieval.keeping import keep_greedily, keep_misfits, keep_one_of_each_chain
+from sts.retrieval.keeping import keep_greedily, keep_misfits, keep_one_of_each
 from sts.retrieval.links import (
     NO_LINKS,
     Links,
@@ -43,12 +48,15 @@ from sts.tasks.rows.frames import Given, as_tables
 from sts.validation import check_choice, check_flag, check_integer, check_number, invalid
 from sts.verdict import DIFFERENT, DOUBTFUL, SAME
 
+log = logging.getLogger(__name__)
+
 
 def dedupe(
     rows: Any,
     *,
     columns: Any = None,
     model: str | Path | Model = DEFAULT_MODEL,
+    records: bool = False,
     threshold: float | None = None,
     remove: str = SAME,
     keep: str = "first",
@@ -74,8 +82,11 @@ def dedupe(
         rows: A list, array or series of texts, a data frame, or a list of records.
         columns: The column of text, or several that make up a record. One is found as in a file.
         model: A `Model`, or anything that `load` takes.
+        records: Whether the rows describe things, such as people, firms or papers. They are then
+            compared field by field, without the model, and typos and gaps are expected. Without
+            `columns`, all are compared but the table's own ids.
         threshold: The least score of a similar row. The default is 4 of 5, the same share of
-            another scale, or a yes/no model's own.
+            another scale, or a yes/no model's own. For records it is 2.5, which is even odds.
         remove: Which similar rows are duplicates: those whose verdict is `same`, or all that are
             `similar`, which thins out the data.
         keep: Which row to prefer: `first`, `last`, `longest`, `max:COLUMN` or `min:COLUMN`.
@@ -113,15 +124,16 @@ def dedupe(
         >>> found["duplicate_of"].tolist()
         [<NA>, <NA>, 0]
     """
-    loaded = as_model(model)
+    loaded = None if check_flag("records", records) else as_model(model)
     search = duplicate_search(loaded, threshold, remove, pairs_from, candidates, neighbours)
     second = None if against is None else Given(against, against_columns, against_id)
-    own, others = as_tables(
-        loaded.max_characters, False, Given(rows, columns, id), second, "against"
-    )
+    limit = loaded.max_characters if loaded else DEFAULT_LAYOUT.max_characters
+    own, others = as_tables(limit, records, Given(rows, columns, id), second, "against")
     compared = compared_rows(own, others, equal, near, decisions, skips_placeholders=True)
     with compared.job("dedupe", loaded, workers) as job:
         found = find_duplicates(job, compared, search, keep, chains)
+    if found.may_be_records:
+        log.warning("These rows look like records. To allow for typos and gaps, give records=True.")
     marked = own.to_frame(found.every_row(), threshold=search.threshold, **found.about)
     if pairs_from is None:
         return marked
@@ -132,29 +144,41 @@ def dedupe(
 
 
 def duplicate_search(
-    model: Model,
+    model: Model | None,
     threshold: float | None,
     remove: str,
     pairs_from: float | None,
     candidates: str,
     neighbours: int,
 ) -> DuplicateSearch:
-    """Check these arguments of `dedupe`, and return them with their defaults filled in."""
-    threshold = checked_threshold(model, threshold)
-    lowest = threshold if pairs_from is None else pairs_from
-    check_number("pairs_from", lowest, *model.scale)
-    check_choice("The rows to remove", remove, REMOVALS)
-    check_integer("neighbours", neighbours)
-    needs_verdict = remove == SAME
+    """Check these arguments of `dedupe`, and fill in their defaults. Records have no model."""
+    needs_verdict = check_choice("The rows to remove", remove, REMOVALS) == SAME
+    if model:
+        scale = model.scale
+        threshold = doubtful_from = checked_threshold(model, threshold)
+    else:
+        scale, usual = SEMEVAL_SCALE, THRESHOLD if needs_verdict else DOUBTFUL_FROM
+        threshold = check_number("The threshold", usual if threshold is None else threshold, *scale)
+        doubtful_from = min(threshold, DOUBTFUL_FROM) if needs_verdict else threshold
+    lowest = check_number("pairs_from", doubtful_from if pairs_from is None else pairs_from, *scale)
     return DuplicateSearch(
-        threshold, threshold, needs_verdict, min(threshold, lowest), candidates, neighbours
+        scale=scale,
+        threshold=threshold,
+        doubtful_from=doubtful_from,
+        needs_verdict=needs_verdict,
+        lowest=min(doubtful_from, lowest),
+        method=candidates,
+        neighbours=check_integer("neighbours", neighbours),
     )
 
 
 def find_duplicates(
-    job: Job, compared: Compared, search: DuplicateSearch, keep: str, chains: bool
+    job: Job | None, compared: Compared, search: DuplicateSearch, keep: str, chains: bool
 ) -> Duplicates:
-    """Find the rows that repeat a kept row, or one of another table. See `dedupe` for the rest."""
+    """Find the rows that repeat a kept row, or one of another table. `dedupe` has the settings.
+
+    Without a job, the rows are compared as records.
+    """
     if compared.is_one_table:
         order = _keeping_order(compared.rows, keep)
         return _within(job, compared, search, order, check_flag("chains", chains))
@@ -177,14 +201,18 @@ def _keeping_order(rows: Rows, keep: str) -> Ints:
 
 
 def _within(
-    job: Job, compared: Compared, search: DuplicateSearch, order: Ints, chains: bool
+    job: Job | None, compared: Compared, search: DuplicateSearch, order: Ints, chains: bool
 ) -> Duplicates:
-    distinct, top = compared.left, job.model.scale.high
+    distinct, top = compared.left, search.scale.high
     decided = Clusters(compared.decisions.fitted, order)
     preferred = distinct.first_of(order)
     text_order = np.argsort(np.argsort(order)[preferred])
-    linked = _link_within(job, distinct, search, text_order, chains)
-    kept = keep_misfits(distinct.conditions, linked.originals, text_order)
+    linked, kept = (
+        _link_texts(job, distinct, search, text_order, chains)
+        if job
+        else _link_records(compared, search, text_order, chains)
+    )
+    kept = keep_misfits(distinct.conditions, kept, text_order)
 
     def scored(rows: Links, in_full: bool) -> Links:
         """Score links between rows. Unless `in_full`, those that were no candidates get `top`."""
@@ -212,8 +240,8 @@ def _within(
     similar = links[links["value"] >= search.doubtful_from] if search.needs_verdict else NO_LINKS
     return Duplicates(
         compared=compared,
-        describe=judge_of(job.model).differs,
-        questions=NO_LINKS,
+        model=job.model if job else None,
+        ask=linked.ask,
         about=linked.about | compared.decisions.about,
         search=search,
         chains=chains,
@@ -228,13 +256,33 @@ def _within(
     )
 
 
-def _link_within(
+def _link_texts(
     job: Job, distinct: Distinct, search: DuplicateSearch, order: Ints, chains: bool
-) -> Linked:
+) -> tuple[Linked, Ints]:
+    """Return what the model finds in one list, and the text that it keeps for each text."""
     graph = DuplicateGraph(job, distinct, search)
-    originals = (keep_one_of_each_chain if chains else keep_greedily)(graph, order)
+    kept = keep_one_of_each(graph.chains(), order) if chains else keep_greedily(graph, order)
     about = _about(graph.method, graph.links(), int(graph.crowded.sum()))
-    return Linked(graph.links(search.lowest), graph.duplicates(), originals, graph.scores, about)
+    links = graph.links(search.lowest)
+    return Linked(links, graph.duplicates(), about, graph.scores, NO_LINKS.copy), kept
+
+
+def _link_records(
+    compared: Compared, search: DuplicateSearch, order: Ints, chains: bool
+) -> tuple[Linked, Ints]:
+    """Return the same for a list of records."""
+    from sts.records.clustering import cluster_records
+
+    linkage, threshold = compared.linkage(search.method, search.neighbours), search.threshold
+    clusters = linkage.chains(threshold) if chains else cluster_records(linkage, threshold)
+    kept = keep_one_of_each(clusters, order)
+    # Two clusters are doubtful by the rows that they keep, which may not have met.
+    similar = linkage.links[linkage.links["value"] >= search.doubtful_from]
+    linkage.add(make_links(kept[similar["first"]], kept[similar["second"]]))
+    links = linkage.links
+    duplicates = links[kept[links["first"]] == kept[links["second"]]]
+    ask = partial(linkage.questions, links)
+    return Linked(links, duplicates, linkage.about, linkage.scores, ask), kept
 
 
 def _doubtful(similar: Links, distinct: Distinct, clusters: Clusters, order: Ints) -> Links:
@@ -247,9 +295,9 @@ def _doubtful(similar: Links, distinct: Distinct, clusters: Clusters, order: Int
     return best(links[~clusters.are_apart(links)], 1)
 
 
-def _across(job: Job, compared: Compared, search: DuplicateSearch) -> Duplicates:
+def _across(job: Job | None, compared: Compared, search: DuplicateSearch) -> Duplicates:
     left, right = compared.left, compared.right
-    links, found, about = _link_across(job, compared, search)
+    links, found, about, _, ask = _link_across(job, compared, search)
     accepted = links[is_among(links, compared.accepted)]
     duplicates = joined([accepted, without(found, compared.decided)])
     # A duplicate goes before a closer row that is only similar.
@@ -259,8 +307,8 @@ def _across(job: Job, compared: Compared, search: DuplicateSearch) -> Duplicates
     pairs = highest_first(joined([removed, closest]))
     return Duplicates(
         compared=compared,
-        describe=judge_of(job.model).differs,
-        questions=NO_LINKS,
+        model=job.model if job else None,
+        ask=ask,
         about=about | compared.decisions.about,
         search=search,
         chains=False,
@@ -273,11 +321,16 @@ def _across(job: Job, compared: Compared, search: DuplicateSearch) -> Duplicates
     )
 
 
-def _link_across(
-    job: Job, compared: Compared, search: DuplicateSearch
-) -> tuple[Links, Links, dict[str, Any]]:
-    """Return the scored links, those of them that join duplicates, and how they were found."""
+def _link_across(job: Job | None, compared: Compared, search: DuplicateSearch) -> Linked:
     left, right = compared.left, compared.right
+    if job is None:
+        linkage = compared.linkage(search.method, search.neighbours)
+        links = linkage.links_with(compared.accepted)
+        duplicates, ask = (
+            links[links["value"] >= search.threshold],
+            partial(linkage.questions, links),
+        )
+        return Linked(links, duplicates, linkage.about, linkage.scores, ask)
     links, method = score_candidates(
         search.screening(job),
         left,
@@ -289,7 +342,11 @@ def _link_across(
         accepted=compared.accepted,
     )
     links = capped_by_columns(links, left, right, job.model.scale)
-    return links, search.duplicates(job, left, right, links), _about(method, links, 0)
+    duplicates, score = (
+        search.duplicates(job, left, right, links),
+        partial(job.scored, left.texts, right.texts),
+    )
+    return Linked(links, duplicates, _about(method, links, 0), score, NO_LINKS.copy)
 
 
 def _verdicts(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sts.arrays import Floats, Ints, Mask
+from sts.records.description import look_like_records
 from sts.retrieval.duplicates import DuplicateSearch
 from sts.retrieval.links import Links, joined
 from sts.tasks.compared import Found
@@ -80,6 +81,11 @@ class Duplicates(Found):
         pairs, verdicts = self.pairs[:count], self.pair_verdicts[:count]
         differs = map(self.differs, pairs["first"], np.where(verdicts == SAME, -1, pairs["second"]))
         return [Column("verdict", iter(verdicts.tolist())), Column("differs", differs)]
+
+    @property
+    def may_be_records(self) -> bool:
+        """Tell whether the rows were compared as texts, although they look like records."""
+        return not self.records and look_like_records(self.rows.texts, self.rows.fields)
 
     @cached_property
     def originals(self) -> Ints:

@@ -1,16 +1,19 @@
 """Joins two tables by how alike their texts are."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sts.data.pairs import SEMEVAL_SCALE, Scale
+from sts.data.tables.layout import DEFAULT_LAYOUT
 from sts.errors import ConfigError
 from sts.loading import as_model
 from sts.model import RETRIEVAL_MODEL
 from sts.model.model import Model
-from sts.model.verdicts import judge_of
+from sts.records import THRESHOLD
 from sts.retrieval import CHARACTERS, NEIGHBOURS
 from sts.retrieval.decisions import check_one_to_one
 from sts.retrieval.job import Job
@@ -37,6 +40,7 @@ def match(
     columns: Any = None,
     right_columns: Any = None,
     model: str | Path | Model = RETRIEVAL_MODEL,
+    records: bool = False,
     top: int = 1,
     threshold: float | None = None,
     one_to_one: bool = False,
@@ -59,11 +63,15 @@ def match(
         columns: The column of text, or several that make up a record. One is found as in a file.
         right_columns: Those of `right`, if they are not the same.
         model: A `Model`, or anything that `load` takes.
+        records: Whether to score by the fields alone, as `dedupe` does for records. A row then
+            gets only a match that is more likely than not the same thing.
         top: The most matches of a left row.
-        threshold: The least score of a match. Without one, every row gets its best.
+        threshold: The least score of a match. Without one, every row gets its best, unless the
+            rows are `records`.
         one_to_one: Whether a right row may serve only one left row.
         characters: How much of a score comes from the texts' rare character trigrams, from 0 to 1.
-            They notice codes and bear with typos. The model gives the rest.
+            They notice codes and bear with typos. Several columns are compared field by field.
+            The model gives the rest.
         id: A column that names the rows, in the result and in decisions, in place of the index.
         right_id: That of `right`, if it is not the same.
         equal: A column, or several, in which a match must be equal unless one row is blank.
@@ -92,9 +100,10 @@ def match(
         >>> found["right_text"].tolist()
         ['SONY PSLX350H']
     """
-    loaded = as_model(model)
+    loaded = None if check_flag("records", records) else as_model(model)
+    limit = loaded.max_characters if loaded else DEFAULT_LAYOUT.max_characters
     tables = Given(left, columns, id), Given(right, right_columns, right_id)
-    own, others = as_tables(loaded.max_characters, False, *tables, "right")
+    own, others = as_tables(limit, records, *tables, "right")
     compared = compared_rows(own, others, equal, near, decisions, skips_placeholders=False)
     with compared.job("match", loaded, workers) as job:
         found = find_matches(
@@ -114,8 +123,15 @@ def match(
     return result, own.new_frame(labelled_pairs(found.pairs, own, found.others))
 
 
+def scale_and_threshold(model: Model | None, threshold: float | None) -> tuple[Scale, float | None]:
+    """Return the scores' range and the least score of a match. Only records have a default."""
+    if model:
+        return model.scale, threshold
+    return SEMEVAL_SCALE, THRESHOLD if threshold is None else threshold
+
+
 def find_matches(
-    job: Job,
+    job: Job | None,
     compared: Compared,
     *,
     top: int,
@@ -126,8 +142,12 @@ def find_matches(
     candidates: str,
     neighbours: int,
 ) -> "Matches":
-    """Give each left row its best right rows. `match` describes the settings."""
-    scale = job.model.scale
+    """Give each left row its best right rows. `match` describes the settings.
+
+    Without a job, the rows are compared as records.
+    """
+    model = job.model if job else None
+    scale, threshold = scale_and_threshold(model, threshold)
     for name, value in (("The threshold", threshold), ("pairs_from", pairs_from)):
         check_number(name, scale.low if value is None else value, *scale)
     check_number("The weight of the characters", characters, 0, 1)
@@ -138,16 +158,25 @@ def find_matches(
     if one_to_one:
         check_one_to_one(compared.decisions.fitted, left, right)
     lowest = threshold if threshold is None or pairs_from is None else min(threshold, pairs_from)
-    links, method = score_candidates(
-        job,
-        left,
-        right,
-        lowest=lowest,
-        characters=characters,
-        method=candidates,
-        neighbours=most,
-        accepted=compared.accepted,
-    )
+    linkage = None
+    if job:
+        if characters and left.has_columns_of(right):
+            linkage = compared.linkage(candidates, most)
+        links, method = score_candidates(
+            job,
+            left,
+            right,
+            lowest=lowest,
+            characters=characters,
+            method=candidates,
+            neighbours=most,
+            accepted=compared.accepted,
+            by_field=linkage.agreement if linkage else None,
+        )
+    else:
+        linkage = compared.linkage(candidates, most)
+        links, method = linkage.links_with(compared.accepted), linkage.method
+    about = (linkage.about if linkage else {}) | {"candidates": method, "scored": len(links)}
     accepted = links[is_among(links, compared.accepted)]
     undecided = without(links, compared.decided)
 
@@ -163,9 +192,9 @@ def find_matches(
     every = joined([found, make_links(alone, -1, np.nan)])
     return Matches(
         compared=compared,
-        describe=judge_of(job.model).differs,
-        questions=NO_LINKS,
-        about={"candidates": method, "scored": len(links)} | compared.decisions.about,
+        model=model,
+        ask=partial(linkage.questions, links) if linkage else NO_LINKS.copy,
+        about=about | compared.decisions.about,
         top=top,
         threshold=threshold,
         one_to_one=one_to_one,

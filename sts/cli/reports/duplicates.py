@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from sts.cli.output import print_table
-from sts.model.model import Model, editions_of
+from sts.cli.reports.fields import log_fields
+from sts.model.model import editions_of
 from sts.tasks.duplicates import Duplicates
 from sts.tasks.rows.files import FileRows
 from sts.text.display import rounded
@@ -23,8 +24,8 @@ _ROWS_SHOWN = 10
 class DuplicateReport:
     """Describes the duplicates and the doubtful rows of a file by their lines or ids."""
 
-    def __init__(self, found: Duplicates, model: Model, rows: FileRows, others: FileRows) -> None:
-        self._found, self._model, self._rows, self._others = found, model, rows, others
+    def __init__(self, found: Duplicates, rows: FileRows, others: FileRows) -> None:
+        self._found, self._rows, self._others = found, rows, others
         self._pair_count = int((found.pairs["value"] >= found.search.doubtful_from).sum())
         self._doubtful: list[tuple[int, int, float]] = np.sort(found.doubtful).tolist()
         empty = np.flatnonzero(found.distinct[0].numbers < 0).tolist()
@@ -102,7 +103,7 @@ class DuplicateReport:
                 pair[column.name] = value
         return {
             "threshold": found.search.threshold,
-            "scale": self._model.scale,
+            "scale": found.scale,
             "candidates": found.about["candidates"],
             "clusters": [
                 {"cluster": number, "rows": [described[at] for at in own]}
@@ -113,30 +114,33 @@ class DuplicateReport:
             "empty_lines": [rows.lines[at] for at in self._empty],
             **found.decisions.about,
             **rows.notes.as_json(),
-            **editions_of(self._model),
+            **(editions_of(found.model) if found.model else {"fields": found.about["fields"]}),
         }
 
     def log_search(self) -> None:
         """Say how the pairs were found, and what may have been missed."""
         found, about = self._found, self._found.about
+        log_fields(found)
         how = "all" if about["candidates"] == "all" else f"found by {about['candidates']}"
         log.info(
             f"Scored {counted(about['scored'], 'pair')} of distinct texts ({how}), and found "
             f"{counted(self._pair_count, 'pair')} of rows from {found.search.doubtful_from:.4g} on "
-            f"the scale {self._model.scale}.{self._rows.notes.summary()}"
+            f"the scale {found.scale}.{self._rows.notes.summary()}"
         )
-        if about["crowded"]:
+        if about.get("crowded"):
             log.info(
                 f"{counted(about['crowded'], 'text')} may have more duplicates than --neighbours, "
                 "so not every pair within their clusters is listed."
             )
+        if found.may_be_records:
+            log.warning("These rows look like records. To allow for typos and gaps, add --records.")
         if self._empty:
             log.warning(
                 f"Kept {counted(len(self._empty), 'row')} with no text or just a placeholder such "
                 "as N/A, without comparing."
             )
 
-    def closing_line(self, output: str | None, kept: str | None) -> str:
+    def closing_line(self, output: str | None, kept: str | None, page: str | None) -> str:
         """Count the duplicates and the doubtful rows, and say what to do next."""
         removed = len(self._found.removed)
         source = "" if self._others is self._rows else f" of rows in {self._others.table.name}"
@@ -147,7 +151,12 @@ class DuplicateReport:
         steps = []
         if self._doubtful:
             where = f"in {output}" if output and output != "-" else "with --output FILE"
-            steps.append(f"check what differs {where}, or drop those too with --remove similar")
+            review = (
+                f"decide on them in {page}"
+                if page
+                else f"check what differs {where}, review with --html FILE"
+            )
+            steps.append(f"{review}, or drop those too with --remove similar")
         if removed and not kept:
             steps.append("write the rows to keep with --kept FILE")
         return f"{line}. Next, {'; then '.join(steps)}." if steps else f"{line}."

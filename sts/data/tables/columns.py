@@ -33,6 +33,7 @@ _CODE_WORDS = frozenset({"code", "sku", "ref", "slug"})
 _CONTACT_WORDS = frozenset({"phone", "telephone", "mobile", "address", "street", "house"})
 _CONTENT_WORDS = TEXT_WORDS | {"subject", "prompt", "instruction", "comment", "review", "feedback"}
 _WORDS_OF_A_SENTENCE = 6
+_RECORDS_HINT = " For people, firms and the like, dedupe and match also take {}."
 
 
 class NoColumnError(DataError):
@@ -237,6 +238,7 @@ def find_record_text(free: Sequence[Profile], layout: Layout, file: str) -> Prof
         raise DataError(
             f"More than one column of {file} may hold the text: {list_columns(possible)}. Choose "
             f"with {layout.option('columns')}, which takes one column, or several that must agree."
+            + (_RECORDS_HINT.format(layout.option("records", True)) if len(possible) > 2 else "")
         )
     return (possible or find_texts(free, 1, layout, file))[0]
 
