@@ -28,6 +28,9 @@ def rebuild_spec(record: RunRecord) -> RunSpec:
     settings = record.config
     if not {"data", "group", "learner"} <= settings.keys():
         raise ConfigError(f"{record.name} was not made from a config, so it cannot be rebuilt.")
+    if "${" in str([settings["group"], settings["learner"]]):
+        # A run stores values. Hydra would fill this in, and could put a key into a model's name.
+        raise ConfigError(f"The settings of {record.name} hold ${{...}}, so it cannot be rebuilt.")
     for target in _targets(settings):
         # A run's folder may come from anywhere, and Hydra would call whatever it names.
         find_class(target, EstimatorLike, record.name)  # type: ignore[type-abstract]

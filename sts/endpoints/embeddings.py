@@ -1,5 +1,6 @@
 """Fetches the vectors of texts from an endpoint, and keeps each on disk."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from sts.storage.digests import json_sha256, text_key
 
 _TEXTS_PER_REQUEST = 32
 _STORED_TYPE = "<f4"
+_ABOUT_LENGTH = re.compile(r"too (long|large)|context.(length|size|window)", re.IGNORECASE)
 
 
 def embed(model: str, texts: Sequence[str]) -> Floats:
@@ -27,8 +29,7 @@ def embed(model: str, texts: Sequence[str]) -> Floats:
     found = store.get(keys.values())
 
     def fetch(session: Session, batch: list[str]) -> None:
-        body = {"model": model, "input": batch, "encoding_format": "float"}
-        vectors = _vectors_in(session, session.post("/embeddings", body), len(batch))
+        vectors = _vectors_in(session, _post(session, batch, model), len(batch))
         fetched = {keys[text]: row.tobytes() for text, row in zip(batch, vectors, strict=True)}
         store.put(fetched)
         found.update(fetched)
@@ -41,6 +42,20 @@ def embed(model: str, texts: Sequence[str]) -> Floats:
             f"that name now stands for another model, delete the cached ones: {store.path}"
         )
     return np.stack([np.frombuffer(found[keys[text]], _STORED_TYPE) for text in texts])
+
+
+def _post(session: Session, texts: list[str], model: str) -> dict[str, Any]:
+    body = {"model": model, "input": texts, "encoding_format": "float"}
+    try:
+        return session.post("/embeddings", body)
+    except EndpointError as error:
+        if not _ABOUT_LENGTH.search(str(error)):
+            raise
+        longest = max(texts, key=len)
+        raise EndpointError(
+            f"{error}\nThe longest text sent has {len(longest):,} characters, and begins "
+            f"{longest[:40]!r}. Raise the server's limit, or set the encoder's max_characters."
+        ) from None
 
 
 def _vectors_in(session: Session, answer: dict[str, Any], count: int) -> Floats:

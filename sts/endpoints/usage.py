@@ -13,7 +13,7 @@ _metrics: ContextVar[Counter[str]] = ContextVar("usage")
 @contextmanager
 def counting_usage() -> Iterator[Counter[str]]:
     """Yield the block's usage, under its names in MLflow. It stays empty if no endpoint is used."""
-    token = _metrics.set(usage := Counter())
+    token = _metrics.set(usage := Counter[str]())
     try:
         yield usage
     finally:

@@ -67,7 +67,10 @@ def unchecked_note(name: str, sets: Sequence[str]) -> str:
 
 def rate(per_second: float | None) -> str:
     """Write a rate to two significant digits, which is all that a timing is good for."""
-    return "" if per_second is None else f"{float(f'{per_second:.2g}'):,.0f}"
+    if per_second is None:
+        return ""
+    rounded = float(f"{per_second:.2g}")
+    return f"{rounded:g}" if rounded < 1 else f"{rounded:,.0f}"
 
 
 def short_version(version: str) -> str:

@@ -20,14 +20,8 @@ from sts.errors import ConfigError, DataError, DownloadError
 from sts.evaluation.system_output import read_predictions
 from sts.features.identity import group_identity
 from sts.features.neural.cross_encoder import CrossEncoder, declared_activation
-from sts.features.neural.embedding import DIRECTIONS
-from sts.features.neural.naming import (
-    Encoder,
-    configured,
-    find_encoder,
-    is_cross_encoder,
-    split_settings,
-)
+from sts.features.neural.embedding import DIRECTIONS, Embedding
+from sts.features.neural.naming import configured, is_cross_encoder, split_settings
 from sts.features.served.embedding import EndpointEmbedding
 from sts.features.served.group import ServedGroup, endpoint_urls
 from sts.features.served.judge import LanguageModelJudge
@@ -140,7 +134,7 @@ def _own_training(model: Model) -> Exposure:
 
 
 class _Pretrained(FixedSystem):
-    def __init__(self, group: Encoder | CrossEncoder, direction: str | None = None) -> None:
+    def __init__(self, group: Embedding | CrossEncoder, direction: str | None = None) -> None:
         self._group, self._direction = group, direction
         self.exposure = Exposure.of_groups([group])
         if isinstance(group, CrossEncoder):
@@ -150,8 +144,9 @@ class _Pretrained(FixedSystem):
             vectors = _kept(group.sentence_vectors)
             self._predict = partial(_cosines, vectors, vectors)
         else:
-            roles = (partial(group.sentence_vectors, role=role) for role in ("query", "document"))
-            self._predict = partial(_directed_cosines, *map(_kept, roles), direction)
+            queries = _kept(partial(group.sentence_vectors, role="query"))
+            documents = _kept(partial(group.sentence_vectors, role="document"))
+            self._predict = partial(_directed_cosines, queries, documents, direction)
 
     def identity(self, task: Task) -> object:
         identity = group_identity(self._group)
@@ -172,7 +167,7 @@ def _pretrained(reference: str) -> _Pretrained:
     if (direction := settings.get("direction")) is not None:
         check_choice("direction", direction, ("forward", "backward", *DIRECTIONS))
         settings["direction"] = "mean"  # Unlike its group, a system may go one way alone.
-    return _Pretrained(find_encoder(name, **settings), direction)
+    return _Pretrained(configured(Embedding, name, **{"name": "encoder"} | settings), direction)
 
 
 def _kept(encode: Callable[[list[str]], Floats]) -> Vectors:

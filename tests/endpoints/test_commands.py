@@ -195,6 +195,16 @@ def test_a_model_cannot_hold_an_address(server, tmp_path):
     assert server.requests == []
 
 
+def test_a_stored_run_cannot_read_a_key_into_its_settings(named, sts_cli, workspace, monkeypatch):
+    sts_cli("run", *SERVED, "tracking.enabled=false", "hydra.run.dir=theirs")
+    stored = json.loads(Path("theirs/run.json").read_bytes())
+    stored["config"]["group"]["judge"]["model"] = "${oc.env:OTHER_KEY}"
+    Path("theirs/run.json").write_text(json.dumps(stored))
+    monkeypatch.setenv("OTHER_KEY", KEY)
+    assert "cannot be rebuilt" in sts_cli("rerun", "theirs", expect=2).err
+    assert KEY not in str(named.requests)
+
+
 def test_many_pairs_are_sent_from_this_process_alone(named):
     only_vectors = [*SERVED, "features.groups=[endpoint_embedding]"]
     model = run(load_spec(only_vectors)).models["pooled"]

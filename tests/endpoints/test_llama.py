@@ -62,6 +62,13 @@ def test_a_pair_beyond_the_servers_context_is_a_refusal():
     assert LanguageModelJudge("smol").transform([("word " * 600, "b")]).tolist() == [[0.5, 1]]
 
 
+def test_a_text_that_is_too_long_to_embed_is_named_with_the_remedy():
+    pairs = [("word " * 600, "b")]
+    with pytest.raises(EndpointError, match=r"2,999 characters.*max_characters"):
+        EndpointEmbedding("smol").transform(pairs)
+    assert 0 < EndpointEmbedding("smol", max_characters=20).transform(pairs)[0, 0] < 1
+
+
 def test_a_missing_key_is_named(monkeypatch):
     monkeypatch.delenv("STS_API_KEY")
     with pytest.raises(EndpointError, match="wants a key in STS_API_KEY"):

@@ -35,6 +35,8 @@ class EndpointEmbedding(ServedGroup):
     source = "Reimers and Gurevych 2019"
     encodes_texts = True
     value_range = (-1.0, 1.0)
+    # The probe's vector from the server in use, and the one that a saved model was trained with.
+    _probe = _saved_probe = None
 
     name: str = "endpoint"
     prompt: str = ""
@@ -56,20 +58,18 @@ class EndpointEmbedding(ServedGroup):
         (probe,) = _unit(embed(self.model, [_PROBE]))
         if (self.dimensions or 0) > len(probe):
             raise ConfigError(f"{self.model} has {len(probe)} dimensions, not {self.dimensions}.")
-        self._probe = probe
-        saved = getattr(self, "_saved_probe", probe)
-        if len(saved) != len(probe) or saved @ probe < _LEAST_PROBE_COSINE:
+        self._probe, saved = probe, self._saved_probe
+        if saved is not None and (len(saved) != len(probe) or saved @ probe < _LEAST_PROBE_COSINE):
             raise EndpointError(
                 f"The endpoint {endpoint_of(self.model).url} serves another model as "
                 f"{self.model} than the one that this model was trained on."
             )
 
     def export_state(self) -> State:
-        return {"probe": getattr(self, "_saved_probe", getattr(self, "_probe", None))}
+        return {"probe": self._probe if self._saved_probe is None else self._saved_probe}
 
     def restore_state(self, state: State) -> None:
-        if state["probe"] is not None:
-            self._saved_probe = state["probe"]
+        self._saved_probe = state["probe"]
 
     def compute(self, pairs: Sequence[SentencePair]) -> Floats:
         values = np.array([[a.text == b.text] for a, b in pairs], dtype=float)
