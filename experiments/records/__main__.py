@@ -6,54 +6,23 @@ It needs the `bench` extra, and takes about five minutes on two cores.
 import argparse
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics.cluster import pair_confusion_matrix
 
-import sts
 from experiments.bench.comparison import timed
-from experiments.linked_records import Clustered, cora, febrl
+from experiments.linked_records import cora, febrl
 from experiments.machine import machine
 from experiments.pages import publish
 from experiments.records import peer
+from experiments.records.accuracy import after_decisions, ours, pairwise_f1
 from experiments.records.people import people
 from sts.analysis.report.table import Cell, ReportTable
 from sts.arrays import Ints
-from sts.retrieval import NEIGHBOURS
-from sts.tasks.compared import compared_rows
-from sts.tasks.dedupe import duplicate_search, find_duplicates
-from sts.tasks.rows.frames import as_rows
-from sts.verdict import SAME
 
 PAGE = "findings/records.md"
 _LISTS = {"Cora": (cora, peer.for_citations), "Febrl": (febrl, peer.for_people)}
 _SIZES = (10_000, 100_000)
-_LONGEST = 10_000
-
-
-def pairwise_f1(clusters: Ints, entities: Ints) -> float:
-    """Return the F1 of the pairs of rows that share a cluster."""
-    (_, wrong), (missed, right) = pair_confusion_matrix(entities, clusters)
-    return float(2 * right / (2 * right + wrong + missed))
-
-
-def ours(rows: pd.DataFrame, **settings: Any) -> Ints:
-    """Return the row that `dedupe` keeps for each row."""
-    kept = sts.dedupe(rows, records=True, **settings)["duplicate_of"]
-    return kept.fillna(rows.index.to_series()).to_numpy(int)
-
-
-def after_decisions(own: Clustered) -> Ints:
-    """Return the same once the review page's questions are answered from the labels."""
-    rows = as_rows(own.rows, None, _LONGEST, records=True)
-    search = duplicate_search(None, None, SAME, None, "auto", NEIGHBOURS)
-    compared = compared_rows(rows, None, skips_placeholders=True)
-    asked = find_duplicates(None, compared, search, "first", chains=False).questions
-    first, second = asked["first"], asked["second"]
-    answers = {"id_1": first, "id_2": second, "label": own.entities[first] == own.entities[second]}
-    return ours(own.rows.reset_index(), id="index", decisions=pd.DataFrame(answers))
 
 
 def accuracy() -> str:
@@ -64,7 +33,7 @@ def accuracy() -> str:
         theirs = peer.clusters(own.rows, setup(), peer.THRESHOLDS)
         found = {
             "sts --records": ours(own.rows),
-            "sts --records, after 100 decisions": after_decisions(own),
+            "sts --records, after 100 decisions": after_decisions(*own),
             "Splink, at even odds": theirs[0],
             "Splink, at its best threshold": max(
                 theirs, key=partial(pairwise_f1, entities=own.entities)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import regex
 from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.process import cpdist
 
@@ -18,12 +19,14 @@ from sts.text.standard import standard_name
 from sts.verdict.placeholders import is_placeholder
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
-_MONTH = re.compile(rf"({_MONTHS.replace(' ', '|')})[a-z]*")
+_MONTH = re.compile(
+    rf"(?<![a-z])({_MONTHS.replace(' ', '|')})(r?uary|ch|il|[eyt]|ust|t?ember|ober)?(?![a-z])"
+)
 _DATE = re.compile(r"(\d{4})[-/. ]?(\d\d?)[-/. ]?(\d\d?)|(\d\d?)[-/. ]+(\d\d?)[-/., ]+(\d{4})")
 _AMOUNT = re.compile(r"[^\w\s-]?\s*(-?\d{1,3}(?:,\d{3})+|-?\d+)(?:\.(\d+)|,(\d\d?))?\s*[^\w\s]?")
 _NUMBER = re.compile(r"\d+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_SIGNS = re.compile(r"[^\w\s\u0900-\u0eff]|_")
+_SIGNS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 
 # In a short list, any value would seem common. So its rarity counts this many more rows.
 _UNSEEN_ROWS = 50

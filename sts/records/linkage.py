@@ -95,7 +95,7 @@ class Linkage:
         large chain looks for candidates among the other chains, for as long as chains grow.
         """
         while True:
-            chains = components(self.links[self.links["value"] >= threshold], len(self._records))
+            chains = components(self.links[self.links["value"] >= threshold], len(self._left.texts))
             _, heads, sizes = np.unique(chains, return_index=True, return_counts=True)
             large = heads[sizes > self._most]
             if self.method == "all" or not len(large):

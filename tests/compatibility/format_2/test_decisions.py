@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 import sts
@@ -30,3 +31,18 @@ def test_they_train_the_model_that_they_trained(sts_cli, tmp_path):
     sts_cli("train", DECISIONS / "dedupe.csv", *options)
     expected = EXPECTED_2["scores"]["trained-yes-no"]
     assert sts.load(tmp_path / "own").predict(PAIRS_2) == pytest.approx(expected, abs=1e-4)
+
+
+def test_dedupe_and_match_honour_each_of_them():
+    asked, answered, questions = (
+        pd.read_csv(DECISIONS / f"{name}.csv")["question"]
+        for name in ("asked", "answered", "questions")
+    )
+    found = sts.dedupe(questions, model="instant", decisions=DECISIONS / "dedupe.csv")
+    kept = dict(zip(questions, found["duplicate_of"].fillna(found.index.to_series()), strict=True))
+    pairs = read_pairs(DECISIONS / "dedupe.csv")
+    assert [kept[first] == kept[second] for first, second in pairs.pairs] == pairs.gold.tolist()
+    matched = sts.match(asked, answered, model="instant", decisions=DECISIONS / "match.csv")
+    matches = set(zip(matched["question"], matched["right_question"], strict=True))
+    pairs = read_pairs(DECISIONS / "match.csv")
+    assert [pair in matches for pair in pairs.pairs] == pairs.gold.tolist()
