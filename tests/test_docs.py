@@ -110,7 +110,14 @@ def test_the_guide_to_scoring(workspace, sts_cli):
 
 def test_the_guide_to_reviewing(workspace, sts_cli):
     save_files("docs/guides/reviewing.md", workspace)
-    (counts, _, threshold) = commands("docs/guides/reviewing.md")
+    (review, apply, counts, threshold) = commands("docs/guides/reviewing.md")
+    sts_cli(*review, "--model", "instant")
+    assert shlex.join(apply[2:]) in read(workspace / "review.html")
+    sts_cli(*apply, "--model", "instant")
+    assert read(workspace / "questions-kept.csv").splitlines()[1:] == [
+        "How do I reset my password?",
+        "How do I reset my router?",
+    ]
     assert "How can I reset" in sts_cli(*counts, "--model", "instant").out
     assert "Use the threshold 3.5" in sts_cli(*threshold).out
 

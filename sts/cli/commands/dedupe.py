@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from dataclasses import replace
 
 from sts.cli.options import (
     add_candidates_option,
@@ -16,6 +17,7 @@ from sts.cli.options import (
     chosen_cluster,
     command_parser,
     input_file,
+    loading_unless_records,
     second_file,
 )
 from sts.retrieval import REMOVALS
@@ -26,6 +28,8 @@ _CLUSTERS_SHOWN = 20
 _EXAMPLES = """examples:
   sts dedupe tickets.csv
   sts dedupe tickets.xlsx --columns subject,body --keep longest --kept clean.xlsx --html review.html
+  sts dedupe tickets.xlsx --columns subject,body --decisions decisions.csv --kept clean.xlsx
+  sts dedupe people.csv --records --id number --equal country --output linked.csv
   sts dedupe train.jsonl --against test.jsonl --kept unleaked.jsonl
 """
 
@@ -37,15 +41,14 @@ def main(arguments: list[str]) -> None:
     file, against = input_file(options), second_file(options, "against")
 
     from sts.data.tables.targets import check_fits, check_targets
-    from sts.loading import loading
     from sts.tasks.rows.files import open_files
 
     targets = {f"--{name}": getattr(options, name) for name in ("output", "kept", "pairs", "html")}
     check_targets(targets, file.path, against and against.path, options.decisions)
     with (
         chosen_cluster(options),
-        loading(options.model, file.layout.max_characters) as load,
-        open_files(file, against) as files,
+        loading_unless_records(options) as load,
+        open_files(file, against, records=options.records) as files,
     ):
         rows, others = files[0], files[-1]
         for target in (options.output, options.kept):
@@ -56,7 +59,7 @@ def main(arguments: list[str]) -> None:
         # These take seconds to import, which a mistake in a file should not wait for.
         from sts.cli.output import print_counts, print_json
         from sts.cli.reports.duplicates import DuplicateReport
-        from sts.model.verdicts import checked_threshold
+        from sts.cli.review import write_review
         from sts.tasks.compared import compared_rows
         from sts.tasks.dedupe import duplicate_search, find_duplicates
         from sts.tasks.review.pairs import FoundPairs, lowest_reviewed
@@ -64,16 +67,16 @@ def main(arguments: list[str]) -> None:
         rules = options.equal, options.near, options.decisions
         compared = compared_rows(rows, others if against else None, *rules, skips_placeholders=True)
         model = load()
-        threshold = checked_threshold(model, options.threshold)
-        is_reviewed = options.html or options.thresholds
-        lowest = lowest_reviewed(threshold, model.scale) if is_reviewed else None
         search = duplicate_search(
-            model, threshold, options.remove, lowest, options.candidates, options.neighbours
+            model, options.threshold, options.remove, None, options.candidates, options.neighbours
         )
+        if options.html or options.thresholds:
+            lowest = lowest_reviewed(search.threshold, search.scale)
+            search = replace(search, lowest=min(search.lowest, lowest))
         with compared.job("dedupe", model, options.workers) as job:
             found = find_duplicates(job, compared, search, options.keep, options.chains)
-            report, guard = DuplicateReport(found, model, rows, others), options.formula_guard
-            pairs = FoundPairs(found.pairs, rows, others, model.scale, threshold)
+            report, guard = DuplicateReport(found, rows, others), options.formula_guard
+            pairs = FoundPairs(found.pairs, rows, others, search.scale, search.threshold)
             if options.output:
                 rows.write(options.output, found.every_row(), guard)
             if options.kept:
@@ -82,7 +85,7 @@ def main(arguments: list[str]) -> None:
                 paired = found.paired_rows(report.pairs_listed(options.top, "--pairs"))
                 rows.write(options.pairs, paired, guard, needs_header=True)
             if options.html:
-                pairs.write_page(options.html, "Duplicates")
+                write_review(_parser(), options, found, files)
             if options.json:
                 print_json(report.as_json(options.top))
             elif options.thresholds:
@@ -90,7 +93,7 @@ def main(arguments: list[str]) -> None:
             elif not prints:
                 report.print_overview(options.top or _CLUSTERS_SHOWN)
         report.log_search()
-    log.info(report.closing_line(options.output, options.kept))
+    log.info(report.closing_line(options.output, options.kept, options.html))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -108,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
         type=float,
         metavar="SCORE",
         help="the least score of a similar row (default: 4 of 5, the same share of another "
-        "scale, or a yes/no model's own)",
+        "scale, a yes/no model's own, or 2.5 for records)",
     )
     add(
         "--remove",

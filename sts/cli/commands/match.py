@@ -17,12 +17,13 @@ from sts.cli.options import (
     chosen_cluster,
     command_parser,
     input_file,
+    loading_unless_records,
 )
+from sts.model import RETRIEVAL_MODEL
 from sts.retrieval import CHARACTERS
 from sts.wording import counted
 
 if TYPE_CHECKING:
-    from sts.data.pairs import Scale
     from sts.tasks.match import Matches
     from sts.tasks.rows.files import FileRows
 
@@ -32,6 +33,7 @@ _ROWS_SHOWN = 50
 _EXAMPLES = """examples:
   sts match ours.csv theirs.csv --columns name --output matched.csv --html review.html
   sts match ours.csv theirs.xlsx --columns brand,name --right-columns title --one-to-one
+  sts match ours.csv theirs.csv --columns name --equal year --near price:5% --id code
 """
 
 
@@ -39,48 +41,49 @@ def main(arguments: list[str]) -> None:
     """Run the command on the arguments that follow its name."""
     options = _parser().parse_intermixed_args(arguments)
     check_one_prints(options, "json", "thresholds", "output")
-    files, threshold = (input_file(options), input_file(options, "right")), options.threshold
+    files = input_file(options), input_file(options, "right")
 
     from sts.data.tables.targets import check_fits, check_targets
-    from sts.loading import loading
     from sts.tasks.rows.files import open_files
 
     targets = {"--output": options.output, "--html": options.html}
     check_targets(targets, *(file.path for file in files), options.decisions)
     with (
         chosen_cluster(options),
-        loading(options.model, files[0].layout.max_characters) as load,
-        open_files(*files) as (left, right),
+        loading_unless_records(options) as load,
+        open_files(*files, records=options.records) as (left, right),
     ):
         check_fits(options.output, left.table)
         check_fits(options.output, right.table, whole=False)
 
         # These take seconds to import, which a mistake in a file should not wait for.
         from sts.cli.output import print_counts
+        from sts.cli.review import write_review
         from sts.tasks.compared import compared_rows
-        from sts.tasks.match import find_matches
+        from sts.tasks.match import find_matches, scale_and_threshold
         from sts.tasks.review.pairs import FoundPairs, lowest_reviewed
 
         rules = options.equal, options.near, options.decisions
         compared = compared_rows(left, right, *rules, skips_placeholders=False)
         model, is_reviewed = load(), options.html or options.thresholds
-        lowest = lowest_reviewed(threshold, model.scale) if is_reviewed else None
+        scale, threshold = scale_and_threshold(model, options.threshold)
+        lowest = lowest_reviewed(threshold, scale) if is_reviewed else None
         own = ("top", "threshold", "one_to_one", "characters", "candidates", "neighbours")
         with compared.job("match", model, options.workers) as job:
             settings = {name: getattr(options, name) for name in own}
             found = find_matches(job, compared, pairs_from=lowest, **settings)
-            pairs = FoundPairs(found.pairs, left, right, model.scale, threshold)
+            pairs = FoundPairs(found.pairs, left, right, scale, threshold)
             if options.output:
                 left.write(options.output, found.joined_rows(), options.formula_guard)
             if options.html:
-                pairs.write_page(options.html, "Matches")
+                write_review(_parser(), options, found, [left, right])
             if options.json:
                 left.print_json(found.joined_rows())
             elif options.thresholds:
                 print_counts(pairs.counts())
             elif not options.output:
                 _print_overview(found, left, right)
-        _log_summary(found, left, model.scale, threshold)
+        _log_summary(found, left)
 
 
 def _print_overview(found: "Matches", left: "FileRows", right: "FileRows") -> None:
@@ -104,9 +107,11 @@ def _print_overview(found: "Matches", left: "FileRows", right: "FileRows") -> No
         log.info(f"{counted(more, 'more row')} not shown: use --output.")
 
 
-def _log_summary(
-    found: "Matches", left: "FileRows", scale: "Scale", threshold: float | None
-) -> None:
+def _log_summary(found: "Matches", left: "FileRows") -> None:
+    from sts.cli.reports.fields import log_fields
+
+    log_fields(found)
+    scale, threshold = found.scale, found.threshold
     matched = len(set(found.links["first"][found.links["second"] >= 0].tolist()))
     least, method = (
         "" if threshold is None else f" with at least {threshold:.4g}",
@@ -131,7 +136,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("file", metavar="LEFT", help="the rows that want a match; - is standard input")
     add("right", metavar="RIGHT", help="the rows to choose from")
-    add_model_option(parser)
+    add_model_option(parser, model=RETRIEVAL_MODEL)
     add("--top", type=at_least(1), default=1, metavar="N", help="matches for a row (default: 1)")
     add("--threshold", type=float, metavar="SCORE", help="the least score of a match")
     add("--one-to-one", action="store_true", help="use each right row once at most")

@@ -1,0 +1,74 @@
+// Draws a row's cells, with the words marked that the rows beside it lack. A text is never markup.
+
+const LONGEST_UNFOLDED = 300;
+const SHOWN_BESIDE_A_FOLD = 80;
+const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+function button(label, className, onclick) {
+  return Object.assign(element("button", className, label), { type: "button", onclick });
+}
+
+const segmentsOf = (text) => Array.from(segmenter.segment(text), ({ segment }) => segment);
+const isWord = (segment) => /[\p{L}\p{N}\p{S}%#]/u.test(segment);
+const wordsOf = (text) => segmentsOf(text).filter(isWord).map((word) => plain(word).toLowerCase());
+
+/** Tell for each word whether the other text lacks it or, if both have the same words, moves it. */
+function differences(words, others) {
+  const [mine, theirs] = [new Set(words), new Set(others)];
+  const areSame = words.length === others.length && mine.size === theirs.size && words.every((word) => theirs.has(word));
+  return words.map((word, at) => (areSame ? word !== others[at] : !theirs.has(word)));
+}
+
+/** Return a stretch without marks. A long one is folded, so that the marks are in sight. */
+function drawStretch(text) {
+  if (text.length <= LONGEST_UNFOLDED) return [text];
+  const characters = [...text];
+  const [start, middle, end] = [[0, SHOWN_BESIDE_A_FOLD], [SHOWN_BESIDE_A_FOLD, -SHOWN_BESIDE_A_FOLD], [-SHOWN_BESIDE_A_FOLD]]
+    .map((range) => characters.slice(...range).join(""));
+  const label = `… ${figure(characters.length - 2 * SHOWN_BESIDE_A_FOLD)} more characters …`;
+  return [start, button(label, "quiet fold", ({ target }) => target.replaceWith(middle)), end];
+}
+
+function drawText(text, others) {
+  // A blank is no evidence, so it marks nothing.
+  const words = wordsOf(text);
+  const marks = others.filter((other) => other.trim()).map((other) => differences(words, wordsOf(other)));
+  const drawn = Object.assign(element("div", "text"), { dir: "auto" });
+  let [stretch, at] = ["", -1];
+  for (const segment of segmentsOf(text)) {
+    if (isWord(segment)) at += 1;
+    if (isWord(segment) && marks.some((own) => own[at])) {
+      drawn.append(...drawStretch(stretch), element("mark", "", segment));
+      stretch = "";
+    } else {
+      stretch += segment;
+    }
+  }
+  if (stretch) drawn.append(...drawStretch(stretch));
+  return drawn;
+}
+
+/** Return the compared cells, field by field. A field is as wide in every row, so that they align. */
+function drawFields(row, others) {
+  const against = (at) => others.map((other) => (other.fields.length === row.fields.length ? other.fields[at] : other.text));
+  if (row.fields.length === 1) return drawText(row.text, against(0));
+  const fields = row.fields.map((text, at) => {
+    const [name, width] = [row.table.fields[at], row.table.widths[at]];
+    const field = element("div", "", element("span", "label", name), drawText(text, against(at)));
+    field.style.flex = `${width} 1 ${width}ch`;
+    return field;
+  });
+  return element("div", "fields", ...fields);
+}
+
+/** Return the cells that were not compared, without the blank ones. */
+function drawCells(row) {
+  const cell = (text, at) => element("span", "", element("span", "label", row.table.cells[at]), element("bdi", "", text));
+  return element("div", "cells", ...row.cells.flatMap((text, at) => (text ? [cell(text, at)] : [])));
+}
