@@ -52,6 +52,8 @@ features:
   drop: [] # Groups or columns to leave out.
   respell: false # Give typos, variants and equal amounts one spelling in both texts of a pair.
   passage_length: null # Compare texts of more tokens than this passage by passage.
+  topic: null # Shares of a long pair's score for what it is about, as {vectors: 0.4, words: 0.2}.
+  cascade: null # Run a slow group only for pairs that the others find similar, as {group: tuned}.
 
 tracking:
   enabled: true

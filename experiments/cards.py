@@ -10,7 +10,6 @@ import pandas as pd
 import sts
 from experiments.pages import with_figures
 from sts.data.loading import load_sets
-from sts.data.overlap import pair_key
 from sts.data.sets import DATA_SETS
 from sts.evaluation.formatting import figure
 from sts.evaluation.means import WEIGHTED_MEAN
@@ -19,6 +18,7 @@ from sts.evaluation.scored_set import prediction_table, scored_sets
 from sts.features.neural.group import NeuralGroup
 from sts.fetch.declarations import RESOURCES
 from sts.model.model import Model
+from sts.runner.finishing import unseen_pairs
 from sts.runner.protocol import name_sets
 
 # Each encoder's licence, as its own model card states it.
@@ -63,12 +63,9 @@ def on_test_sets(model: Model, test: Sequence[str]) -> tuple[str, list[str]]:
     """
     groups = model.features.groups.values()
     trained_on = {*model.training["sets"], *(name for each in groups for name in each.trained_on())}
-    seen = {pair_key(pair) for each in load_sets(sorted(trained_on)) for pair in each.pairs}
-    scored = [each.scored() for each in load_sets(test)]
-    unseen = [s.select(np.array([pair_key(pair) not in seen for pair in s.pairs])) for s in scored]
     table = pd.concat(
         prediction_table(name, each, model.predict(each.pairs))
-        for name, each in name_sets(list(filter(len, unseen))).items()
+        for name, each in name_sets(unseen_pairs(load_sets(test), trained_on)).items()
     )
 
     low, high = model.interval(table["prediction"].to_numpy(), 0.9)

@@ -1,7 +1,9 @@
 """Builds ready models and writes their cards: `python -m experiments.ready_models NAME...`.
 
 A plain name builds `experiment=NAME` as the edition after the last released one, and freezes that
-recipe. An edition such as fast@1 is left as it is, and only its figures are measured again.
+recipe. An edition such as fast@1 is left as it is, and only its figures are measured again. If a
+recipe has changed only in its topic or its cascade, `--reuse` keeps all that the last edition
+learned.
 """
 
 import argparse
@@ -18,10 +20,16 @@ from sts.cli.streams import log_to_stderr
 from sts.config import load_spec
 from sts.config.search_path import CONFIG_DIR, config_files
 from sts.encoders.published import MULTILINGUAL_MINILM
-from sts.model import MULTILINGUAL_MODEL, READY_FOLDER
-from sts.model.model import Model, load_model
+from sts.errors import ConfigError
+from sts.loading import load
+from sts.model import MANIFEST, MULTILINGUAL_MODEL, READY_FOLDER
+from sts.model.model import Model, load_model, model_checksum
+from sts.model.storage import FORMAT_VERSION, without_folders
+from sts.runner import RunSpec
 from sts.runner.finishing import TEST, TRAIN, finished_model
+from sts.runner.run_data import RunData
 from sts.storage.atomic import write_text
+from sts.storage.manifests import read_sealed, write_sealed
 
 PAGE = DOCS / "reference/models.md"
 
@@ -53,18 +61,63 @@ def next_edition(name: str) -> str:
     return f"{name}@{max((int(number) for own, number in released if own == name), default=0) + 1}"
 
 
-def build(
-    edition: str, train: Sequence[str], test: Sequence[str], folder: Path, conf: Path
-) -> None:
+def build(edition: str, plan: Plan, folder: Path, conf: Path, reuse: bool = False) -> None:
     """Train the newest recipe, save the model in `folder`, and freeze the recipe in `conf`."""
     choices = [f"experiment={edition.partition('@')[0]}", f"name={edition}", "data=file"]
     # Without test sets, a run would cross-validate, and fit its groups in every fold.
-    data = [f"data.train=[{','.join(train)}]", f"data.test=[{','.join(test)}]"]
+    data = [f"data.train=[{','.join(plan.train)}]", f"data.test=[{','.join(plan.test)}]"]
     spec = load_spec([*choices, *data, "evaluate=test", "data.predict_unscored=false"])
     config = {**spec.config, "choices": spec.config["choices"] | {"edition": edition}}
     spec = replace(spec, config=config)
-    finished_model(spec).save(folder)
+    if reuse:
+        name, _, number = edition.partition("@")
+        earlier = f"{name}@{int(number) - 1}"
+        _carried_over(earlier, spec).save(folder)
+        _share_arrays(folder, earlier)
+    else:
+        finished_model(spec).save(folder)
     freeze(spec, edition, conf)
+
+
+def _carried_over(edition: str, spec: RunSpec) -> Model:
+    """Return an edition with the spec's topic and cascade, on which its learner does not depend."""
+    model, frozen = load(edition), load_spec([f"experiment={edition}"])
+    features = replace(model.features, topic=spec.features.topic, cascade=spec.features.cascade)
+    if _learned_from(frozen) != _learned_from(spec):
+        raise ConfigError(f"The recipe differs from that of {edition} in what is learned.")
+    if set(model.training["sets"]) != {each.source for each in spec.train}:
+        raise ConfigError(f"{edition} has learned from other sets.")
+    if features.cascade:
+        quick = spec.features.without([features.cascade.group])
+        data = RunData.prepare(replace(spec, features=quick))
+        rows = data.training_rows(data.assignments[-1]).with_rewrites()
+        columns = dict(zip(quick.columns, quick.table(rows.extracted).T, strict=True))
+        features = features.with_fitted_cascade(columns, rows.gold)
+    training = model.training | {"config": without_folders(spec.config)}
+    return replace(model, features=features, training=training, edition=None)
+
+
+def _learned_from(spec: RunSpec) -> list[object]:
+    """Return the settings that decide what the groups and the learner learn."""
+    features = spec.features
+    return [
+        [(name, group.get_params()) for name, group in features.groups.items()],
+        (features.columns, features.respell, features.passage_length),
+        (spec.config["learner"], spec.augment, spec.augment_symbols),
+    ]
+
+
+def _share_arrays(folder: Path, earlier: str) -> None:
+    """Let a saved edition use the arrays of an earlier one, in place of its copy of them."""
+    manifest, theirs = (
+        read_sealed(each / MANIFEST, "model", FORMAT_VERSION)
+        for each in (folder, READY_FOLDER / earlier)
+    )
+    shared = {"arrays_of": theirs.get("arrays_of", earlier)}
+    checksum = model_checksum(load_model(folder))
+    write_sealed(folder / MANIFEST, manifest | shared | {"arrays_sha256": theirs["arrays_sha256"]})
+    (folder / "arrays.npz").unlink()
+    assert model_checksum(load_model(folder)) == checksum
 
 
 def measure(model: Model, edition: str, plan: Plan, sample: int) -> tuple[list[str], str]:
@@ -90,6 +143,7 @@ def main() -> None:
         "--sample", type=int, default=500, help="pairs of each task of the suite; 0 leaves them out"
     )
     add("--replace", action="store_true", help="build an unreleased edition again")
+    add("--reuse", action="store_true", help="keep all that the last edition learned")
     add("--output", type=Path, metavar="DIR", help="write everything here, not in the project")
     options = parser.parse_args()
     output = options.output
@@ -111,7 +165,7 @@ def main() -> None:
         plan = PLANS.get(name.partition("@")[0], Plan())
         plan = plan._replace(train=options.train or plan.train, test=options.test or plan.test)
         if edition != name:
-            build(edition, plan.train, plan.test, models / edition, conf)
+            build(edition, plan, models / edition, conf, options.reuse)
         model = load_model((models if (models / edition).is_dir() else READY_FOLDER) / edition)
         figures, card = measure(model, edition, plan, options.sample)
         print(edition, *map(": ".join, zip(cards.FIGURES, figures, strict=True)), card, sep="\n")

@@ -1,5 +1,5 @@
 # @package _global_
-# The default model's features beside a small tuned cross-encoder, which errs on other pairs.
+# The default model: the features of fast, and a small tuned cross-encoder for similar pairs.
 defaults:
   - override /learner: ensemble
   - override /features: balanced
@@ -8,6 +8,10 @@ data:
   augment: 0.02
   augment_symbols: 0.04
   max_characters: 200000
+
+features:
+  topic: {vectors: 0.4, words: 0.2}
+  cascade: {group: tuned, thresholds: [0.3, 0.66], lengths: [24, 48], width: 0.08}
 
 group:
   embedding: {onnx_precision: int8}

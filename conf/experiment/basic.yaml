@@ -14,3 +14,4 @@ features:
   drop: [unreadable_share, unreadable_missing] # They make up for an encoder.
   respell: true
   passage_length: 128
+  topic: {words: 0.35}

@@ -9,6 +9,9 @@ data:
   augment_symbols: 0.04
   max_characters: 200000
 
+features:
+  topic: {vectors: 0.4, words: 0.2}
+
 group:
   embedding: {onnx_precision: int8}
   soft_alignment: {onnx_precision: int8}

@@ -1,15 +1,17 @@
 # @package _global_
-# The default model: a small encoder, a student on its tokens, and rules for what it misses.
+# A small encoder, and rules for what it misses. It is the default for matching and searching.
 defaults:
   - override /learner: ensemble
-  - override /features: fast_distilled
+  - override /features: fast_symbols
 
 data:
   augment: 0.02
   augment_symbols: 0.04
   max_characters: 200000
 
+features:
+  topic: {vectors: 0.4, words: 0.2}
+
 group:
   embedding: {onnx_precision: int8}
   soft_alignment: {onnx_precision: int8}
-  distilled: {onnx_precision: int8}

@@ -8,6 +8,9 @@ data:
   augment: 0.02
   max_characters: 200000
 
+features:
+  topic: {vectors: 0.1, words: 0.35}
+
 learner:
   n_estimators: 100
   learning_rate: 0.1

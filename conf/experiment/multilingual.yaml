@@ -7,6 +7,9 @@ defaults:
 data:
   max_characters: 200000
 
+features:
+  topic: {vectors: 0.6, window: 96} # Two languages share no words.
+
 group:
   tuned:
     model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2

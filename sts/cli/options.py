@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from sts.model.model import Model
     from sts.tasks.rows.files import InputFile
 
+_DECISION_SETTINGS = ("delimiter", "encoding", "sheet")
+
 
 def at_least(lowest: int) -> Callable[[str], int]:
     """Return an argparse type for whole numbers from `lowest`."""
@@ -55,13 +57,16 @@ def join_negative_values(arguments: list[str]) -> list[str]:
 
 
 def add_model_option(
-    parser: argparse.ArgumentParser, role: str = "the model", usual: str = ""
+    parser: argparse.ArgumentParser,
+    role: str = "the model",
+    usual: str = "",
+    model: str = DEFAULT_MODEL,
 ) -> None:
     """Add `--model`, whose help opens with `role`. If `usual` describes a default, it is None."""
     parser.add_argument(
         "--model",
-        default=None if usual else DEFAULT_MODEL,
-        help=f"{role}: {', '.join(READY_MODELS)} (default: {usual}{DEFAULT_MODEL}; instant and "
+        default=None if usual else model,
+        help=f"{role}: {', '.join(READY_MODELS)} (default: {usual}{model}; instant and "
         "basic need no download), an edition such as fast@1, a folder from `sts train` or "
         "`sts run`, or an MLflow URI",
     )
@@ -234,6 +239,8 @@ def add_rule_options(parser: argparse.ArgumentParser, second: str) -> None:
         "without the model, and allow for typos and gaps",
     )
     add("--decisions", metavar="FILE", help="accepted and rejected pairs, as from the --html page")
+    for name in _DECISION_SETTINGS:
+        add(f"--decisions-{name}", metavar=name.upper(), help=f"as --{name}, for that file")
     add("--id", metavar="COLUMN", help="name the rows by this column, and not by their lines")
     add(f"--{second}-id", metavar="COLUMN", help="the second file's, if it is not the same")
     add("--equal", metavar="A,B", action=_Gather, help="columns that must be equal, or blank")
@@ -243,6 +250,16 @@ def add_rule_options(parser: argparse.ArgumentParser, second: str) -> None:
         action=_Gather,
         help="columns that must be this close, or blank, such as price:5%%,year:1; dates in days",
     )
+
+
+def decisions_file(options: argparse.Namespace) -> "InputFile | None":
+    """Return the file of `--decisions`, if it is given."""
+    from sts.data.tables.layout import Layout
+    from sts.tasks.rows.files import InputFile
+
+    given = {name: getattr(options, f"decisions_{name}") for name in _DECISION_SETTINGS}
+    layout = Layout(**given, naming="flags", prefix="decisions")
+    return None if options.decisions is None else InputFile(options.decisions, layout)
 
 
 class _Gather(argparse.Action):

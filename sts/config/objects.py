@@ -10,8 +10,10 @@ from sklearn.base import BaseEstimator, clone
 
 from sts.errors import ConfigError
 from sts.estimator import EstimatorLike
+from sts.features.cascade import Cascade
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup, SimilarityGroup
+from sts.features.topic import Topic
 from sts.kinds import with_dotted_names
 from sts.learners.state import can_export
 
@@ -47,6 +49,8 @@ def build_features(choice: Settings, group_settings: Settings) -> FeatureSet:
             layers.setdefault(member, name)
             layer_drops |= set(_names(settings.get("drop"))) & set(groups[member].columns())
     features = FeatureSet(groups, frozenset(layer_drops), layers, **reading_settings(choice))
+    if features.cascade:  # A group that is not chosen needs no cascade, but a typo is an error.
+        _settings_of(features.cascade.group, group_settings)
 
     # What belongs to a group that is not chosen is dropped already, so a preset's `drop` can stay
     # while `groups` is overridden. Only a name that nothing has is a mistake.
@@ -57,8 +61,23 @@ def build_features(choice: Settings, group_settings: Settings) -> FeatureSet:
 
 
 def reading_settings(choice: Settings) -> dict[str, Any]:
-    """Return the settings of a `features` node that say how texts are prepared."""
-    return {"respell": bool(choice.get("respell")), "passage_length": choice.get("passage_length")}
+    """Return the settings of a `features` node that say how the groups read a pair."""
+    return {
+        "respell": bool(choice.get("respell")),
+        "passage_length": choice.get("passage_length"),
+        "topic": _optional(Topic, "topic", choice),
+        "cascade": _optional(Cascade, "cascade", choice),
+    }
+
+
+def _optional(cls: type, key: str, choice: Settings) -> Any:
+    """Return an object with the settings under `features.KEY`, or None if that is null."""
+    if (settings := choice.get(key)) is None:
+        return None
+    try:
+        return cls(**settings)
+    except TypeError as error:
+        raise ConfigError(f"features.{key} cannot be {settings!r}: {error}.") from error
 
 
 def as_list(value: object) -> list[Any]:

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -135,9 +136,31 @@ def iterater(path: Path, *, split: str) -> Iterator[Example]:
             yield Example(line, (before, after), float(keeps_meaning), str(edit["doc_id"]))
 
 
+def csfcube(*paths: Path) -> Iterator[Example]:
+    """Read CSFCube's files, each with a query paper and then its rated candidates.
+
+    A text is the abstract, without the tags of its sentences. The pairs are numbered through in
+    place of lines, and a query that is its own candidate is left out.
+    """
+
+    def paper(block: str) -> tuple[str, str]:
+        sentences = re.split(r"\s*\b[a-z]+_label:\s*", block.partition("ABSTRACT:")[2])
+        return block.split()[1].rstrip(";"), " ".join(sentences).strip()
+
+    number = count(1)
+    for path in paths:
+        first, *others = filter(str.strip, re.split(r"(?m)^=+$", path.read_text(encoding="utf-8")))
+        query_id, query = paper(first)
+        for block in others:
+            own_id, abstract = paper(block)
+            (rating,) = re.findall(r"adju relevance: \w+ \(\+?(\d)\)", block)
+            if own_id != query_id:
+                yield Example(next(number), (query, abstract), float(rating), query_id)
+
+
 READERS: dict[str, Callable[..., Iterator[Example]]] = {
     read.__name__: read
-    for read in (delimited, quora, semrel, jsts, semantoneg, student_answers, iterater)
+    for read in (delimited, quora, semrel, jsts, semantoneg, student_answers, iterater, csfcube)
 }
 
 

@@ -168,6 +168,35 @@ clss:
   <<: *clss
   files: ["clss2014/{set}.test.input.tsv", "clss2014/{set}.test.gs.tsv"]
 
+csfcube:
+  about: CSFCube, abstracts rated by how alike their background is to that of a query abstract
+  citation: Mysore et al. 2021
+  licence: CC BY-NC 4.0
+  format: {kind: csfcube}
+  scale: [0, 3]
+  # It has no splits. The queries go to either part in turn, in the order of their numbers.
+  sets:
+    dev:
+      files:
+        - csfcube/1587-background-adju.txt
+        - csfcube/1791179-background-adju.txt
+        - csfcube/3264891-background-adju.txt
+        - csfcube/6173686-background-adju.txt
+        - csfcube/7898033-background-adju.txt
+        - csfcube/10014168-background-adju.txt
+        - csfcube/11844559-background-adju.txt
+        - csfcube/52194540-background-adju.txt
+    test:
+      files:
+        - csfcube/929877-background-adju.txt
+        - csfcube/1936997-background-adju.txt
+        - csfcube/5764728-background-adju.txt
+        - csfcube/6431039-background-adju.txt
+        - csfcube/8781666-background-adju.txt
+        - csfcube/10695055-background-adju.txt
+        - csfcube/51977123-background-adju.txt
+        - csfcube/189897839-background-adju.txt
+
 # English sets with yes/no labels.
 
 mrpc:

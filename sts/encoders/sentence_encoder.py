@@ -57,8 +57,8 @@ class SentenceEncoder:
 
     def sentence_vectors(self, texts: Sequence[str]) -> Floats:
         """Return a row of length 1 for each text, in little more memory than the result."""
-        distinct = sorted(dict.fromkeys(texts), key=len)
-        vectors = {}
+        vectors = {text: held.vector for text in texts if (held := self._cache.get(text))}
+        distinct = sorted((text for text in dict.fromkeys(texts) if text not in vectors), key=len)
         with self._lock, progress("Encoding texts", len(distinct)) as done:
             for start in range(0, len(distinct), _TEXTS_AT_ONCE):
                 for text, encoded in self._run(distinct[start : start + _TEXTS_AT_ONCE]):

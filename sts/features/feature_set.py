@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from inspect import signature
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 
 from sts.arrays import Floats, Ints
 from sts.data.pairs import Pair
 from sts.errors import ConfigError
+from sts.features.cascade import Cascade
 from sts.features.chunks import CHUNK_SIZE
 from sts.features.extraction import Extractor, distinct_pairs
 from sts.features.group import (
@@ -22,9 +23,11 @@ from sts.features.group import (
     stemmer_resources,
 )
 from sts.features.passages import Passage, SplitPairs, passages_of, split_pairs, trigram_vectors
+from sts.features.topic import COLUMNS, TOPIC, Topic
 from sts.parallel.executor import InProcess, chunked
+from sts.text.frozen.frequencies import rarity_resources
 from sts.text.frozen.respelling import respell, respelling_resources
-from sts.validation import check_integer
+from sts.validation import check_integer, invalid
 
 _SHORTEST_PASSAGE = 16
 
@@ -33,7 +36,8 @@ _SHORTEST_PASSAGE = 16
 class Extracted:
     """Holds pairs with the values of the groups that learn nothing, which every fold can share.
 
-    The `blocks` have a row for each of `split.pairs`, and so several for a long pair.
+    The `blocks` have a row for each of `split.pairs`, and so several for a long pair. If the
+    features have a topic, each of those rows also has its pair's in the block `topic`.
     """
 
     pairs: Sequence[Pair]
@@ -44,6 +48,11 @@ class Extracted:
         split, read_rows = self.split.take(rows)
         blocks = {name: block[read_rows] for name, block in self.blocks.items()}
         return Extracted([self.pairs[row] for row in rows], blocks, split)
+
+    @property
+    def topics(self) -> Floats:
+        """Return the weight and the score of each pair's topic."""
+        return self.blocks[TOPIC][self.split.sizes.cumsum() - 1]
 
     def followed_by(self, other: "Extracted") -> "Extracted":
         blocks = {name: np.vstack([own, other.blocks[name]]) for name, own in self.blocks.items()}
@@ -62,6 +71,9 @@ class FeatureSet:
         respell: Whether the groups read each pair with one spelling for what both texts say.
         passage_length: The most tokens of a text that the groups read at once. Longer texts are
             compared passage by passage. With None, the groups get every text whole.
+        topic: How much it counts what two long texts are about as wholes. With a topic, passages
+            also take over gradually.
+        cascade: Which group runs only for the pairs that the others find similar.
     """
 
     groups: Mapping[str, FeatureGroup]
@@ -69,6 +81,8 @@ class FeatureSet:
     layers: Mapping[str, str] = field(default_factory=dict)
     respell: bool = field(default=False, kw_only=True)
     passage_length: int | None = field(default=None, kw_only=True)
+    topic: Topic | None = field(default=None, kw_only=True)
+    cascade: Cascade | None = field(default=None, kw_only=True)
 
     @classmethod
     def like(cls, other: "FeatureSet", **changes: Any) -> Self:
@@ -84,11 +98,17 @@ class FeatureSet:
             raise ConfigError("No feature is left: check features.groups and features.drop.")
         if repeated := [name for name, count in Counter(self.columns).items() if count > 1]:
             raise ConfigError(f"Two feature groups both give the column {repeated[0]}.")
+        if self.topic and TOPIC in self.groups:
+            raise ConfigError("Rename the feature group topic, or set features.topic to null.")
+        slow = self.cascade.group if self.cascade else None
+        if slow in self.groups and len(self.groups[slow].columns()) > 1:
+            raise invalid("features.cascade.group", slow, "a group that gives one score")
 
     @cached_property
     def _layout(self) -> list[tuple[str, int, str]]:
         """Return the group, the position within it and the name of each column that is kept."""
-        return [
+        in_table = COLUMNS if self.topic and self.topic.in_table else ()
+        return [(TOPIC, position, column) for position, column in enumerate(in_table)] + [
             (name, position, column)
             for name, group in self.groups.items()
             for position, column in enumerate(group.columns())
@@ -110,6 +130,7 @@ class FeatureSet:
     def resources(self) -> dict[str, str]:
         """Return the checksum or version of every file and library that the values depend on."""
         own = [item for group in self.groups.values() for item in group_resources(group).items()]
+        own += rarity_resources().items() if self.topic else ()
         return dict(own) | stemmer_resources() | (respelling_resources() if self.respell else {})
 
     def passages(self, pair: Pair) -> list[Passage]:
@@ -127,7 +148,17 @@ class FeatureSet:
         return next((each for each in self.groups.values() if getattr(each, ability, False)), None)
 
     def _split(self, pairs: Sequence[Pair]) -> SplitPairs:
-        return split_pairs(pairs, self.passage_length, self.sentence_vectors)
+        return split_pairs(pairs, self.passage_length, self.sentence_vectors, bool(self.topic))
+
+    def _extracted(
+        self, pairs: Sequence[Pair], blocks: dict[str, Floats], split: SplitPairs
+    ) -> Extracted:
+        """Add the topics. They come last, when the encoders still hold the texts' vectors."""
+        if self.topic:
+            groups = (g for g in self.groups.values() if getattr(g, "encodes_texts", False))
+            encoders = [cast(Any, group).sentence_vectors for group in groups]
+            blocks[TOPIC] = self.topic.measure(pairs, encoders)[split.owners]
+        return Extracted(pairs, blocks, split)
 
     def _respelled(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
         return list(map(respell, pairs)) if self.respell else pairs
@@ -169,18 +200,22 @@ class FeatureSet:
             elif group.learns and group.uses_threads and group.__sklearn_is_fitted__():
                 # Chunk by chunk beside the others, with which it may share a forward pass.
                 ready[name] = group
-        return Extracted(pairs, extractor.extract(ready, read), split)
+        return self._extracted(pairs, extractor.extract(ready, read), split)
 
     def extract_chunk(self, pairs: Sequence[Pair]) -> Extracted:
         """Compute every fitted and prepared group for one chunk, in this process and uncached."""
         split = self._split(pairs)
-        distinct, positions = distinct_pairs(self._respelled(split.pairs))
-        # Short pairs make one batch. Long ones can have too many passages to hold at once.
-        batches = [compute_groups(self.groups, each) for each in chunked(distinct, CHUNK_SIZE)]
-        blocks = {
-            name: np.vstack([batch[name] for batch in batches])[positions] for name in self.groups
-        }
-        return Extracted(pairs, blocks, split)
+        read = self._respelled(split.pairs)
+        if not (cascade := self._fitted_cascade):
+            return self._extracted(pairs, _computed(self.groups, read), split)
+        quick = dict(self.groups)
+        slow = {cascade.group: quick.pop(cascade.group)}
+        blocks = _computed(quick, read)
+        rows = np.flatnonzero(cascade.estimate(split.pairs, self._by_column(blocks))[1])
+        blocks[cascade.group] = np.zeros((len(read), 1))  # The other rows have no weight.
+        if len(rows):
+            blocks[cascade.group][rows] = _computed(slow, [read[r] for r in rows])[cascade.group]
+        return self._extracted(pairs, blocks, split)
 
     def fit_table(
         self, extracted: Extracted, gold: Floats, fold_groups: Ints, **offered: Any
@@ -205,7 +240,30 @@ class FeatureSet:
             if held_out is not None:
                 blocks[name] = check_values(name, groups[name], read, held_out)
         fitted = replace(self, groups=groups)
-        return fitted, fitted.table(replace(extracted, blocks=blocks))
+        # The learner gets the slow group's own scores, so the cascade can change without it.
+        table = fitted.table(replace(extracted, blocks=blocks))
+        if self.cascade and not self.cascade.coefficients:
+            fitted = fitted.with_fitted_cascade(dict(zip(self.columns, table.T, strict=True)), gold)
+        return fitted, table
+
+    def with_fitted_cascade(self, columns: Mapping[str, Floats], gold: Floats) -> Self:
+        """Return a copy whose cascade has learned from the training pairs' quick `columns`."""
+        assert self.cascade
+        slow = self.cascade.group
+        quick = {column: columns[column] for name, _, column in self._layout if name != slow}
+        if slow not in self.groups or not quick or not len(gold):
+            return self
+        return replace(self, cascade=self.cascade.fitted(quick, gold))
+
+    @cached_property
+    def _fitted_cascade(self) -> Cascade | None:
+        """Return the cascade, unless it is not fitted or one of its groups has been dropped."""
+        if (cascade := self.cascade) and cascade.coefficients and cascade.group in self.groups:
+            return cascade if cascade.coefficients.keys() <= set(self.columns) else None
+        return None
+
+    def _by_column(self, blocks: Mapping[str, Floats]) -> dict[str, Floats]:
+        return {column: blocks[name][:, at] for name, at, column in self._layout if name in blocks}
 
     def table(self, extracted: Extracted) -> Floats:
         """Return a row for each pair, with the values of `columns`. A long pair's are means."""
@@ -218,4 +276,16 @@ class FeatureSet:
         if learned:
             read = self._respelled(extracted.split.pairs)
             blocks |= Extractor(cache=False, executor=InProcess()).extract(learned, read)
+        if cascade := self._fitted_cascade:
+            estimates, weights = cascade.estimate(extracted.split.pairs, self._by_column(blocks))
+            mixed = weights * blocks[cascade.group][:, 0] + (1 - weights) * estimates
+            blocks[cascade.group] = mixed[:, None]
         return np.column_stack([blocks[name][:, position] for name, position, _ in self._layout])
+
+
+def _computed(groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]) -> dict[str, Floats]:
+    """Return each group's values, with a row for each pair. Each distinct pair is read once."""
+    distinct, positions = distinct_pairs(pairs)
+    # Short pairs make one batch. Long ones can have too many passages to hold at once.
+    batches = [compute_groups(groups, each) for each in chunked(distinct, CHUNK_SIZE)]
+    return {name: np.vstack([batch[name] for batch in batches])[positions] for name in groups}

@@ -21,6 +21,8 @@ from sts.text.frozen.passages import is_longer, length, split_sentences
 Vectorise: TypeAlias = Callable[[Sequence[str]], Any]
 
 _ROWS_AT_ONCE = 256
+# Where passages take over gradually, they count in full from this multiple of their length.
+_END_OF_HANDOVER = 1.25
 
 
 class Passage(NamedTuple):
@@ -73,9 +75,15 @@ class SplitPairs:
         return np.add.reduceat((values.T * self.shares).T, self.sizes.cumsum() - self.sizes)
 
 
-def split_pairs(pairs: Sequence[Pair], most: int | None, vectorise: Vectorise) -> SplitPairs:
-    """Split the pairs that have a text of more than `most` pieces, or none if that is None."""
-    split = (passages_of(pair, most, vectorise) for pair in pairs if most)
+def split_pairs(
+    pairs: Sequence[Pair], most: int | None, vectorise: Vectorise, gradually: bool = False
+) -> SplitPairs:
+    """Split the pairs that have a text of more than `most` pieces, or none if that is None.
+
+    If passages take over `gradually`, a pair that is only a little longer is also read whole.
+    """
+    read = _whole_and_passages if gradually else passages_of
+    split = (read(pair, most, vectorise) for pair in pairs if most)
     if not (long := {row: passages for row, passages in enumerate(split) if passages}):
         return SplitPairs(pairs, np.ones(len(pairs)), np.ones(len(pairs), dtype=int))
     # In an order that is the same when the texts swap places, so that sums round alike.
@@ -102,6 +110,15 @@ def passages_of(pair: Pair, most: int, vectorise: Vectorise) -> list[Passage]:
         for side in (0, 1)
         for text, counterpart in _joined(texts[side], matches[side], most // 2)
     ]
+
+
+def _whole_and_passages(pair: Pair, most: int, vectorise: Vectorise) -> list[Passage]:
+    """Return the passages, and the whole pair with the share that it still has."""
+    if not (passages := passages_of(pair, most, vectorise)):
+        return []
+    whole = float(np.interp(max(map(length, pair)) / most, (1, _END_OF_HANDOVER), (1, 0)))
+    passages = [each._replace(share=each.share * (1 - whole)) for each in passages]
+    return [*passages, Passage(0, min(pair), max(pair), whole)] if whole else passages
 
 
 def closest_sentences(

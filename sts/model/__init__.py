@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-DEFAULT_MODEL = "fast"
+DEFAULT_MODEL = "balanced"
 # Matching and searching score many candidates for each answer, so they use a quicker model.
 RETRIEVAL_MODEL = "fast"
 MULTILINGUAL_MODEL = "multilingual"

@@ -15,6 +15,7 @@ from sts.features.chunks import choose_executor, map_chunks
 from sts.features.extraction import distinct_pairs
 from sts.features.feature_set import Extracted, FeatureSet
 from sts.learners import PassThroughRegressor
+from sts.learners.with_topic import with_topic
 from sts.model.inputs import GivenPair, complete
 from sts.parallel.executor import Item
 from sts.text.frozen.normalise import normalise
@@ -73,7 +74,14 @@ class Scorer:
         return np.array(list(map(total_coverage, claims_of(self.features, self.shares, pairs))))
 
     def score_extracted(self, extracted: Extracted, passage_table: Floats | None = None) -> Floats:
-        """Score pairs from their features. A long pair gets the mean score of its passages."""
+        """Score pairs from their features. A long pair's score mixes its parts' with its topic."""
+        scores, topic = self.score_parts(extracted, passage_table), self.features.topic
+        if topic and not topic.in_table and (topics := extracted.topics).any():
+            return self._with_rules(extracted.pairs, with_topic(scores, topics, self.scale))
+        return scores
+
+    def score_parts(self, extracted: Extracted, passage_table: Floats | None = None) -> Floats:
+        """Return the learner's scores. A long pair gets the mean score of its passages."""
         if passage_table is None:
             passage_table = self.features.passage_table(extracted)
         split = extracted.split

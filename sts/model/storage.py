@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -12,11 +13,13 @@ from numpy.typing import NDArray
 
 from sts.arrays import State
 from sts.errors import FormatError, StsError
+from sts.features.cascade import Cascade
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup, stored_settings
+from sts.features.topic import Topic
 from sts.kinds import find_class, stored_name
 from sts.migrations.models import upgrade_model
-from sts.model import MANIFEST
+from sts.model import MANIFEST, READY_FOLDER
 from sts.storage.atomic import atomic_folder, check_replaceable, read_stored
 from sts.storage.digests import file_sha256, json_sha256
 from sts.storage.manifests import read_sealed, write_sealed
@@ -24,15 +27,18 @@ from sts.text.frozen.respelling import RESPELLING
 from sts.text.sentence import ANALYSIS_VERSION
 from sts.version import __version__
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _ARRAYS = "arrays.npz"
+# A built model's card is a part of its `training`, and is also written beside it for people.
+CARD_KEY, CARD = "card", "card.md"
 _ARRAY_MARK = "$array"
 
 
 def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but an earlier model, since saving replaces it."""
-    check_replaceable(folder, "a model", {MANIFEST, _ARRAYS})
     manifest = read_stored(folder / MANIFEST)
+    has_card = f'"{CARD_KEY}":'.encode() in (manifest or b"")
+    check_replaceable(folder, "a model", {MANIFEST, _ARRAYS, *([CARD] if has_card else [])})
     foreign = manifest is not None and b'"arrays_sha256"' not in manifest
     if foreign and not (folder / _ARRAYS).exists():
         raise StsError(f"Cannot save a model in {folder}: its {MANIFEST} is not a model's.")
@@ -48,6 +54,8 @@ def staged_state(state: State, folder: Path) -> Iterator[None]:
         np.savez_compressed(staging / _ARRAYS, allow_pickle=False, **arrays)
         manifest["arrays_sha256"] = file_sha256(staging / _ARRAYS)
         write_sealed(staging / MANIFEST, manifest)
+        if card := state["training"].get(CARD_KEY):
+            (staging / CARD).write_text(card, encoding="utf-8")
         yield
 
 
@@ -63,7 +71,9 @@ def state_checksum(state: State) -> str:
 def read_state(folder: Path) -> State:
     """Return the state in a model's folder in the present format, if both files are intact."""
     manifest = read_sealed(folder / MANIFEST, "model", FORMAT_VERSION)
-    arrays_file = folder / _ARRAYS
+    # An edition that learned nothing anew names the earlier one whose arrays it has.
+    owner = manifest.get("arrays_of")
+    arrays_file = (READY_FOLDER / owner if owner else folder) / _ARRAYS
     packed = read_stored(arrays_file) or b""
     if hashlib.sha256(packed).hexdigest() != manifest["arrays_sha256"]:
         if read_sealed(folder / MANIFEST, "model", FORMAT_VERSION) != manifest:
@@ -90,6 +100,9 @@ def export_features(features: FeatureSet) -> State:
         "dropped_columns": sorted(features.dropped_columns),
         "layers": features.layers,
         "passage_length": features.passage_length,
+        # Only where they are set, so that earlier models keep their checksums.
+        **({"topic": asdict(features.topic)} if features.topic else {}),
+        **({"cascade": asdict(features.cascade)} if features.cascade else {}),
         "columns": features.columns,
         "resources": features.resources(),
     }
@@ -103,8 +116,15 @@ def restore_features(state: State, folder: Path) -> FeatureSet:
     for group in groups.values():
         group.restore_resources(state["resources"])
     dropped, respell = frozenset(state["dropped_columns"]), RESPELLING in state["resources"]
-    most = state["passage_length"]
-    features = FeatureSet(groups, dropped, state["layers"], respell=respell, passage_length=most)
+    features = FeatureSet(
+        groups,
+        dropped,
+        state["layers"],
+        respell=respell,
+        passage_length=state["passage_length"],
+        topic=Topic(**state["topic"]) if "topic" in state else None,
+        cascade=Cascade(**state["cascade"]) if "cascade" in state else None,
+    )
     current = features.resources()
     if changed := [name for name, old in state["resources"].items() if current.get(name) != old]:
         raise FormatError(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 from scipy.stats import rankdata, zscore
@@ -20,7 +20,9 @@ from sts.evaluation.scored_set import ScoredSet, numbered, pool
 from sts.features.extraction import Extractor
 from sts.features.feature_set import Extracted, FeatureSet
 from sts.features.group import FeatureGroup
+from sts.features.topic import COLUMNS
 from sts.learners import AdaptedRegressor, PassThroughRegressor
+from sts.learners.with_topic import WithTopicRegressor
 from sts.model.model import Model
 from sts.runner import RunRecord, RunSpec
 from sts.runner.fitting import (
@@ -69,16 +71,19 @@ def adaptation_spec(
 ) -> RunSpec:
     """Return the run that fits `start` to the labels of `pairs`, and cross-validates the result."""
     groups = {name: _frozen(group) for name, group in start.features.groups.items()}
-    is_raw = isinstance(start.learner, PassThroughRegressor)
-    learner = AdaptedRegressor(
-        FrozenEstimator(start.learner), UNIT_SCALE if is_raw else start.scale
-    )
+    base, topic = FrozenEstimator(start.learner), start.features.topic
+    base_range = UNIT_SCALE if isinstance(start.learner, PassThroughRegressor) else start.scale
+    if topic and not topic.in_table:  # The whole score is adapted, with its topic.
+        table = np.zeros((1, len(COLUMNS) + len(start.features.columns)))
+        base = FrozenEstimator(WithTopicRegressor(base, base_range).fit(table, [0.0]))
+        topic = replace(topic, in_table=True)
+    learner = AdaptedRegressor(base, base_range)
     name = f"train-{pairs.name}"
     return RunSpec(
         name=name,
         train=(pairs.scored(),),
         test=(),
-        features=_CachedFeatures.like(start.features, groups=groups),
+        features=_CachedFeatures.like(start.features, groups=groups, topic=topic),
         learner=learner,
         evaluate="both",
         folds=folds,
@@ -101,6 +106,7 @@ def adaptation_spec(
                 "drop": sorted(start.features.dropped_columns),
                 "respell": start.features.respell,
                 "passage_length": start.features.passage_length,
+                "topic": topic and asdict(topic),
             },
             "learner": {"_target_": "sts.learners.AdaptedRegressor"},
         },
@@ -149,9 +155,7 @@ def compare_with_start(
                 measures[measure] = _of_answers("f1", ~is_yes, ~said_yes, labels, spec.seed)
         return Performance(measures, float(np.abs(scores - pairs.gold).mean()))
 
-    own = spec.features.only(start.features.columns)
-    unadapted = start.score_extracted(extracted, own.passage_table(extracted))
-    unadapted = start.scale.convert(unadapted, to=pairs.scale)
+    unadapted = start.scale.convert(start.score_extracted(extracted), to=pairs.scale)
     adapted = record.out_of_fold["prediction"].to_numpy()
     return (
         performance(adapted, lambda rows: _scores_within(spec, training.take(rows))),

@@ -4,7 +4,7 @@ The ready models and those of `sts build` are made in this way.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -13,6 +13,8 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from sts.arrays import Floats, Ints
+from sts.data.loading import load_sets
+from sts.data.overlap import pair_key
 from sts.data.pairs import PairSet, Scale
 from sts.evaluation.scored_set import numbered
 from sts.features.feature_set import Extracted, FeatureSet
@@ -76,6 +78,14 @@ def finished_model(spec: RunSpec) -> Model:
     moved = np.abs(learner.predict(table.values) - full.learner.predict(table.values))
     log.info("Thinning moved a score by %.3f on average, %.3f at most.", moved.mean(), moved.max())
     return replace(model, learner=learner)
+
+
+def unseen_pairs(test: Iterable[PairSet], trained_on: Iterable[str]) -> list[PairSet]:
+    """Return the test sets with only the scored pairs that none of the named sets holds."""
+    seen = {pair_key(pair) for each in load_sets(sorted(trained_on)) for pair in each.pairs}
+    scored = [each.scored() for each in test]
+    unseen = (s.select(np.array([pair_key(pair) not in seen for pair in s.pairs])) for s in scored)
+    return list(filter(len, unseen))
 
 
 def calibrated(model: Model, train: Sequence[PairSet], table: TrainingTable) -> Model:

@@ -1,6 +1,7 @@
 """Computes a sweep's fingerprint: checksums of everything that decides a trial's score."""
 
 import math
+from dataclasses import asdict
 
 from optuna import Study
 from optuna.distributions import distribution_to_json
@@ -55,6 +56,7 @@ def fingerprint(
     if spec.features.respell:
         parts["features"].append(spec.features.resources())
     parts["features"] += filter(None, [spec.features.passage_length])
+    parts["features"] += map(asdict, filter(None, [spec.features.topic, spec.features.cascade]))
     if format_version > 1:  # Trials of a user's class do not hold once it is edited.
         parts["features"] += filter(None, map(code_digest, spec.features.groups.values()))
         parts["learner"] += filter(None, [code_digest(spec.learner)])

@@ -14,7 +14,7 @@ from sts.data.tables.parquet import arrow_array
 from sts.data.tables.writing import distinct_names
 from sts.errors import ConfigError, FormatError
 from sts.loading import as_model
-from sts.model import DEFAULT_MODEL
+from sts.model import RETRIEVAL_MODEL
 from sts.model.model import Model
 from sts.retrieval import INDEX_MANIFEST
 from sts.retrieval.distinct import collapse_repeats
@@ -70,7 +70,7 @@ def index(
     """
     place = Path(folder).expanduser()
     old = index_to_extend(place, model, add, replace)
-    loaded = old.model if old else as_model(model or DEFAULT_MODEL)
+    loaded = old.model if old else as_model(model or RETRIEVAL_MODEL)
     new = as_rows(rows, columns, loaded.max_characters, usual=old.columns if old else ())
     save_index(new, place, loaded, add, replace, workers)
 

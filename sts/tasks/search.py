@@ -12,7 +12,7 @@ import numpy as np
 from sts.arrays import Floats, Ints
 from sts.errors import DataError
 from sts.loading import as_model
-from sts.model import DEFAULT_MODEL
+from sts.model import RETRIEVAL_MODEL
 from sts.model.model import Model
 from sts.retrieval import TOP
 from sts.retrieval.distinct import collapse_repeats
@@ -80,7 +80,7 @@ def search(
         saved = open_index(Path(rows), model)
         loaded, searched = saved.model, IndexFrame(saved)
     else:
-        loaded = as_model(model or DEFAULT_MODEL)
+        loaded = as_model(model or RETRIEVAL_MODEL)
         searched = as_rows(rows, columns, loaded.max_characters)
     is_single = isinstance(queries, str)
     given = [queries] if is_single else queries

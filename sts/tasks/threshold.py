@@ -75,7 +75,7 @@ def threshold_report(
 
     Args:
         source: A file of pairs, with labels or without.
-        model: The model that scores them. The default is `fast`, unless the file has scores.
+        model: The model that scores them. The default is `balanced`, unless the file has scores.
         scores: The column that holds scores already. The default is `prediction`, if there is one.
         yes_from: For graded labels, the least that counts as yes.
         precision: The precision to be sure of. Without it, the best F1 is recommended.

@@ -37,7 +37,7 @@ def test_a_saved_model_is_found_and_gives_the_same(saved):
 @pytest.mark.parametrize("reference", ["fsat", "", "."])
 def test_an_unknown_model_names_the_choices(reference, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(ConfigError, match=r"one of fast, .*best, basic"):
+    with pytest.raises(ConfigError, match=r"one of balanced, .*best, basic"):
         sts.load(reference)
 
 
@@ -63,7 +63,7 @@ def test_similarity_keeps_a_model_until_its_folder_changes(saved):
         ("arrays.npz", lambda data: data[:-9], "damaged"),
         ("manifest.json", lambda data: data[:-9], "damaged"),
         ("manifest.json", lambda data: data.replace(b"10000", b"20000"), "edited"),
-        ("manifest.json", lambda data: data.replace(b'_version": 2', b'_version": 99'), "Upgrade"),
+        ("manifest.json", lambda data: data.replace(b'_version": 3', b'_version": 99'), "Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_model_is_refused(saved, file, change, message):
@@ -140,8 +140,8 @@ def test_paths_lose_their_folders():
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_ready_model_is_small_portable_and_current(name):
     folder = READY_FOLDER / name
-    # The wheel holds every edition. Together they take 8.5 MB.
-    assert sum(path.stat().st_size for path in READY_FOLDER.glob("*/*")) < 9e6
+    # The wheel holds every edition. Together they take 9.2 MB.
+    assert sum(path.stat().st_size for path in READY_FOLDER.glob("*/*")) < 9.5e6
     manifest = (folder / "manifest.json").read_text(encoding="utf-8")
     assert not re.search(r'["=\[](/|~|[A-Z]:\\)', manifest)
     model = sts.load(name)

@@ -117,6 +117,7 @@ def error_analyses(specs: Sequence[RunSpec], threshold: int | None = None) -> li
             [(type(part), part.get_params()) for part in parts],
             (spec.features.columns, spec.folds, spec.seed, spec.augment),
             (spec.features.respell, spec.features.passage_length, spec.augment_symbols),
+            (spec.features.topic, spec.features.cascade),
         )
         alike.setdefault(repr(identity), []).append(spec)
     return [

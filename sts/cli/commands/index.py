@@ -11,7 +11,7 @@ from sts.cli.options import (
     command_parser,
     input_file,
 )
-from sts.model import DEFAULT_MODEL
+from sts.model import RETRIEVAL_MODEL
 
 _EXAMPLES = """examples:
   sts index faq.csv --columns question --output faq-index
@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> None:
     own, usual = (file.within(old.model.max_characters), old.columns) if old else (file, ())
     with (
         chosen_cluster(options),
-        loading(options.model or DEFAULT_MODEL, file.layout.max_characters) as load,
+        loading(options.model or RETRIEVAL_MODEL, file.layout.max_characters) as load,
         open_files(own, usual=usual) as (rows,),
     ):
         model = old.model if old else load()
@@ -55,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     either = parser.add_mutually_exclusive_group().add_argument
     either("--add", action="store_true", help="add the rows that the index does not have yet")
     either("--replace", action="store_true", help="discard the index's rows from other files")
-    add_model_option(parser, usual="the index's own, or else ")
+    add_model_option(parser, usual="the index's own, or else ", model=RETRIEVAL_MODEL)
     add_worker_options(parser)
     add_file_options(parser, written=False)
     return parser

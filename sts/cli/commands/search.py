@@ -20,7 +20,7 @@ from sts.cli.options import (
     second_file,
 )
 from sts.errors import ConfigError
-from sts.model import DEFAULT_MODEL
+from sts.model import RETRIEVAL_MODEL
 from sts.retrieval import TOP
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def _opened(
     wait_for_swap(place := Path(file.path).expanduser())
     if not place.is_dir():
         with (
-            loading(options.model or DEFAULT_MODEL, file.layout.max_characters) as load,
+            loading(options.model or RETRIEVAL_MODEL, file.layout.max_characters) as load,
             open_files(file, queries, alike=False) as (rows, *files),
         ):
             check_fits(options.output, rows.table, whole=False)
@@ -113,7 +113,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("query", nargs="?", metavar="QUERY", help="in quotes; a whole sentence works best")
     add("--queries", metavar="FILE", help="a file with a query in each row")
-    add_model_option(parser, usual="the index's own, or else ")
+    add_model_option(parser, usual="the index's own, or else ", model=RETRIEVAL_MODEL)
     add("--threshold", type=float, metavar="SCORE", help="the least score of a match")
     add(
         "--top",

@@ -57,7 +57,7 @@ class WeightedOverlap(FeatureGroup):
 
 
 def _measure(first: Sentence, second: Sentence) -> list[float]:
-    mine, theirs = dict(map(_weighted_term, first.words)), dict(map(_weighted_term, second.words))
+    mine, theirs = dict(map(weighted_term, first.words)), dict(map(weighted_term, second.words))
     missing = _missing_weights(mine, theirs)
     coverage = coverage_of_weights(
         totals=(sum(mine.values()), sum(theirs.values())),
@@ -89,7 +89,8 @@ def _missing_weights(mine: _Terms, theirs: _Terms) -> tuple[list[float], list[fl
 
 
 @word_cache
-def _weighted_term(word: str) -> tuple[str, float]:
+def weighted_term(word: str) -> tuple[str, float]:
+    """Return a word's stem, or the value of a number word, with its weight."""
     value = number_word_value(word)
     return stem(word) if value is None else f"{value:.15g}", word_weight(word)
 

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
@@ -42,6 +43,12 @@ def split_sentences(text: str, most: int) -> list[str]:
             part = f"{sentences.pop()} {part}"
         sentences += (each.strip() for each in _cut(part, most) if not each.isspace())
     return sentences
+
+
+def windows(text: str, most: int) -> list[str]:
+    """Cut a text after every `most` pieces. Words that are added to it change only the last."""
+    starts = [piece.start() for piece in _PIECE.finditer(text)][most::most]
+    return [text[start:end] for start, end in pairwise([0, *starts, len(text)])]
 
 
 def _cut(text: str, most: int) -> Iterator[str]:

@@ -1,0 +1,18 @@
+# The groups of best@3. It never changes.
+drop: []
+respell: true
+passage_length: 128
+topic:
+  vectors: 0.4
+  words: 0.2
+cascade: null
+groups:
+- embedding
+- soft_alignment
+- embedding_mpnet
+- soft_alignment_mpnet
+- weighted_overlap
+- length
+- details
+- symbols
+- tuned
