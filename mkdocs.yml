@@ -49,8 +49,10 @@ nav:
       - guides/grading-answers.md
       - guides/finding-duplicates.md
       - guides/matching.md
+      - guides/records.md
       - guides/reviewing.md
       - guides/training.md
+      - guides/own-encoder.md
       - guides/serving.md
       - guides/experiments.md
       - guides/sweeps.md
@@ -68,6 +70,7 @@ nav:
       - reference/data.md
       - reference/models.md
       - reference/verdicts.md
+      - reference/records.md
       - reference/methods.md
       - reference/statistics.md
       - reference/features.md
@@ -80,6 +83,7 @@ nav:
       - findings/benchmark.md
       - findings/reproduction.md
       - findings/verdicts.md
+      - findings/records.md
       - findings/studies.md
       - findings/speed.md
   - CHANGELOG.md

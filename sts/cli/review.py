@@ -19,7 +19,10 @@ from sts.tasks.rows.files import FileRows
 _INPUTS = ("file", "right")
 _PATHS = (*_INPUTS, "against", "model", "output", "kept", "pairs")
 # These change no row of the result. The new decisions hold the earlier ones.
-_LEFT_OUT = ("html", "thresholds", "json", "decisions", "workers", "cluster")
+_LEFT_OUT = (
+    *("html", "thresholds", "json", "workers", "cluster"),
+    *("decisions", "decisions_delimiter", "decisions_encoding", "decisions_sheet"),
+)
 _WRITTEN_ALIKE = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".json", ".parquet")
 
 
@@ -57,6 +60,8 @@ def applying_command(
         notes.append(f"The folders of these are left out: {', '.join(moved)}.")
     if "-" in (options.file, settings.get("right"), settings.get("against")):
         notes.append("Give it the same standard input.")
+    if Path(DOWNLOAD).exists() and _resolved(options.decisions or ".") != _resolved(DOWNLOAD):
+        notes.append(f"There is a {DOWNLOAD} already: load it here before you replace it.")
     if is_served:
         settings["endpoint"] = "URL"
         notes.append("Put the endpoint's address in place of URL.")

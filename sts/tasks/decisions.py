@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,13 +23,14 @@ from sts.data.tables.cells import Cell, Record, as_text, is_blank, is_number, li
 from sts.data.tables.formulas import without_formula_guard
 from sts.data.tables.headers import name_words
 from sts.data.tables.labels import parse_score
-from sts.data.tables.layout import Layout
+from sts.data.tables.layout import DEFAULT_LAYOUT
 from sts.data.tables.opening import input_name, open_raw
 from sts.errors import DataError
 from sts.retrieval.decisions import Decision
 from sts.retrieval.distinct import EMPTY, Distinct
 from sts.storage.digests import text_key
 from sts.tasks.rows import Rows
+from sts.tasks.rows.files import InputFile
 from sts.text.display import printable
 from sts.text.exact import exact_spelling
 from sts.wording import counted
@@ -43,7 +44,7 @@ COLUMNS = (
 
 _KEY = re.compile(r"k2-([0-9a-f]{16})-([0-9a-f]{12})")
 _TEXT_BYTES, _ROW_BYTES = 8, 6
-_CHARACTERS_QUOTED, _LINES_LISTED = 40, 10
+_CHARACTERS_QUOTED, _LINES_LISTED, _MOST_TITLE_ROWS = 40, 10, 20
 
 
 class DecisionFile(NamedTuple):
@@ -79,18 +80,20 @@ def row_keys(rows: Rows, positions: Ints) -> list[str]:
 
 
 def read_decisions(source: Any) -> DecisionFile:
-    """Read decisions from a path, a data frame or a list of records. A blank label is no decision.
+    """Read decisions from a file, a data frame or a list of records. A blank label is no decision.
 
     Raises:
         DataError: If a needed column is missing, or a line cannot be read.
     """
-    if not isinstance(source, str | Path):
+    if isinstance(source, str | Path):
+        source = InputFile(str(source), DEFAULT_LAYOUT)
+    if not isinstance(source, InputFile):
         from sts.tasks.rows.frames import as_records
 
         return _decided_lines("decisions", as_records(source))
-    with open_raw(source, Layout(naming="flags", prefix="decisions"), 2) as raw:
+    with open_raw(source.path, source.layout, 2) as raw:
         header = [(0, list(raw.names))] if raw.names else []
-        return _decided_lines(input_name(source), chain(header, raw.records()))
+        return _decided_lines(input_name(source.path), chain(header, raw.records()))
 
 
 def fit_decisions(
@@ -122,9 +125,11 @@ def fit_decisions(
 
 def _decided_lines(name: str, records: Iterator[Record]) -> DecisionFile:
     filled = ((number, cells) for number, cells in records if not all(map(is_blank, cells)))
-    header = ["_".join(name_words(as_text(cell))) for cell in next(filled, (0, []))[1]]
+    # A spreadsheet may put the table's title above it.
+    named = (["_".join(name_words(as_text(cell))) for cell in cells] for _, cells in filled)
+    header = next((names for names in islice(named, _MOST_TITLE_ROWS) if "label" in names), [])
     names_rows = any({f"{own}_1", f"{own}_2"} <= {*header} for own in ("text", "id", "key"))
-    if "label" not in header or not names_rows:
+    if not names_rows:
         raise DataError(
             f"{name} is no file of decisions. Its header must have the columns text_1, text_2 and "
             "label, or id_1, id_2 and label."

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.test_dedupe_and_search import records
+from tests.guides import ROOT, run_guide
 from tests.retrieval.models import measure_model
 
 PEOPLE = """\
@@ -66,6 +67,15 @@ def test_ids_name_the_rows_in_every_output(sts_cli):
         "-",
     )
     assert [row["match_id"] for row in records(outcome.out)] == ["", "", "S-1", "S-1"]
+
+
+def test_the_guide_to_records(tmp_path):
+    run_guide("docs/guides/records.md", tmp_path)
+    linked = records(Path("linked.csv").read_text(encoding="utf-8"))
+    assert [row["duplicate_of"] for row in linked] == ["", "", "", "M-01", "M-03", ""]
+    assert linked[1]["differs"] in (ROOT / "docs/guides/records.md").read_text(encoding="utf-8")
+    kept = [len(records(Path(name).read_text("utf-8"))) for name in ("clean.csv", "strict.csv")]
+    assert kept == [4, 6]
 
 
 def test_a_plain_dedupe_points_to_records(sts_cli):

@@ -39,7 +39,7 @@ def test_dedupe_keeps_and_lists_doubtful_rows_and_ends_with_what_to_do(command):
     assert "Kept 2 rows with no text or just a placeholder" in outcome.err
     assert outcome.err.splitlines()[-1] == (
         "Removed 1 duplicate among 5 rows, and kept 1 doubtful row. Next, check what differs in "
-        "all.csv, or drop those too with --remove similar."
+        "all.csv, review with --html FILE, or drop those too with --remove similar."
     )
 
 

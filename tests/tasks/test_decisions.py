@@ -239,6 +239,11 @@ def test_a_bad_file_is_refused_by_its_line(tmp_path, lines, message):
         dedupe([A, B, D], tmp_path / "d.csv")
 
 
+def test_a_title_above_the_header_is_passed_over(tmp_path):
+    (tmp_path / "d.csv").write_text(f"Table 1,,\n\nText 1,Text 2,Label\n{A},{B},no\n")
+    assert originals([A, B], tmp_path / "d.csv") == [None, None]
+
+
 def test_a_blank_label_is_no_decision():
     assert originals([A, B], decided((A, B, None))) == [None, 0]
 

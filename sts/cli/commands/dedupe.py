@@ -16,6 +16,7 @@ from sts.cli.options import (
     check_one_prints,
     chosen_cluster,
     command_parser,
+    decisions_file,
     input_file,
     loading_unless_records,
     second_file,
@@ -64,7 +65,7 @@ def main(arguments: list[str]) -> None:
         from sts.tasks.dedupe import duplicate_search, find_duplicates
         from sts.tasks.review.pairs import FoundPairs, lowest_reviewed
 
-        rules = options.equal, options.near, options.decisions
+        rules = options.equal, options.near, decisions_file(options)
         compared = compared_rows(rows, others if against else None, *rules, skips_placeholders=True)
         model = load()
         search = duplicate_search(

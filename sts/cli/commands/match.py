@@ -16,6 +16,7 @@ from sts.cli.options import (
     check_one_prints,
     chosen_cluster,
     command_parser,
+    decisions_file,
     input_file,
     loading_unless_records,
 )
@@ -63,7 +64,7 @@ def main(arguments: list[str]) -> None:
         from sts.tasks.match import find_matches, scale_and_threshold
         from sts.tasks.review.pairs import FoundPairs, lowest_reviewed
 
-        rules = options.equal, options.near, options.decisions
+        rules = options.equal, options.near, decisions_file(options)
         compared = compared_rows(left, right, *rules, skips_placeholders=False)
         model, is_reviewed = load(), options.html or options.thresholds
         scale, threshold = scale_and_threshold(model, options.threshold)
