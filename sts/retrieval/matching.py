@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -70,8 +71,7 @@ def score_candidates(
         vectors = job.vectors(read)
         spaces["embedding"] = vectors[:count], vectors[count:]
     if method in ("tfidf", "both") or characters:
-        trigrams = Trigrams(texts, codes=True).vectors
-        spaces["tfidf"] = trigrams[:count], trigrams[count:]
+        spaces["tfidf"] = _trigrams(texts[:count], texts[count:])
 
     def score(job: Job, links: Links) -> Links:
         scored = job.scored(read[:count], read[count:], links) if characters < 1 else links.copy()
@@ -107,6 +107,13 @@ def _spellings(texts: list[str], standard: bool) -> tuple[list[str], list[str], 
     read = [own.text if is_name(text) else text for text, own in zip(texts, names, strict=True)]
     forms = np.unique([name.legal_form for name in names], return_inverse=True)[1]
     return [name.text for name in names], read, forms
+
+
+def _trigrams(left: list[str], right: list[str]) -> tuple[Any, Any]:
+    """Return both lists' vectors. A repeat that a decision has set apart changes no weight."""
+    once = [*dict.fromkeys(left), *dict.fromkeys(right)]
+    vectors, row = Trigrams(once, codes=True).vectors, {text: at for at, text in enumerate(once)}
+    return vectors[[row[text] for text in left]], vectors[[row[text] for text in right]]
 
 
 def top_matches(links: Links, left: Distinct, right: Distinct, top: int, accepted: Links) -> Links:

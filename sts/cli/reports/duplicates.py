@@ -11,6 +11,7 @@ import numpy as np
 from sts.cli.output import print_table
 from sts.cli.reports.fields import log_fields
 from sts.model.model import editions_of
+from sts.retrieval.links import Links
 from sts.tasks.duplicates import Duplicates
 from sts.tasks.rows.files import FileRows
 from sts.text.display import rounded
@@ -191,7 +192,12 @@ class DuplicateReport:
     def _closest(self, members: list[int]) -> dict[int, tuple[int, float]]:
         """Return each row's partner and their score. A duplicate's partner is its original."""
         found = self._found
-        links = found.pairs[found.is_duplicate] if found.chains else np.sort(found.removed)
+        closest = self._partners(np.sort(found.removed), members)
+        if found.chains:  # The row that a chain keeps may be far away.
+            closest |= self._partners(found.pairs[found.is_duplicate], members)
+        return closest
+
+    def _partners(self, links: Links, members: list[int]) -> dict[int, tuple[int, float]]:
         own = links[np.isin(links["first"], members)].tolist()
         closest: dict[int, tuple[int, float]] = {}
         for first, second, score in sorted(own, key=lambda link: -link[2]):
