@@ -17,7 +17,7 @@ from sts.features.alignment.weighted_overlap import weighted_term
 from sts.features.passages import Vectorise
 from sts.text.frozen.normalise import normalise
 from sts.text.frozen.passages import is_longer, length, windows
-from sts.text.sentence import Sentence
+from sts.text.frozen.words import split_words
 from sts.validation import check_flag, check_integer, check_number
 
 TOPIC = "topic"
@@ -25,8 +25,9 @@ COLUMNS = ("topic_weight", "topic_score")
 
 # The topic counts for nothing up to so many pieces in both texts, and in full from the second.
 _LENGTHS = (80, 128)
-# Near copies share their topic whatever they say, so it fades as the words' cosine passes these.
-_NEAR_COPY = (0.7, 0.9)
+# Copied text makes a topic look shared whatever else the texts say. So the topic fades as their
+# shared part of all runs of three words goes from the first of these to the second.
+_COPIED = (0.1, 0.5)
 # Even a close paraphrase shares only so many words.
 _FULL_WORD_COSINE = 0.6
 _RARITY_POWER = 1.5
@@ -75,12 +76,12 @@ class Topic:
         if not rows or not (share := by_vectors + self.words):
             return values
         long = [(normalise(pairs[row][0]), normalise(pairs[row][1])) for row in rows]
-        by_words = _word_cosines(long)
+        by_words, copied = _compare_words(long).T
         scores = self.words * _s_curve(by_words / _FULL_WORD_COSINE)
         for encoder in encoders if by_vectors else ():
             scores += by_vectors / len(encoders) * _s_curve(self._vector_cosines(long, encoder))
         weights = np.interp([length(a) + length(b) for a, b in long], _LENGTHS, (0, share))
-        weights *= np.interp(by_words, _NEAR_COPY, (1, 0))
+        weights *= np.interp(copied, _COPIED, (1, 0))
         values[rows] = np.column_stack([weights, scores / share])
         return values
 
@@ -99,15 +100,24 @@ class Topic:
         return (cosines - zero) / ((1 - zero) or 1.0)
 
 
-def _word_cosines(pairs: Sequence[Pair]) -> Floats:
-    bags = {text: _bag(text) for text in {text for pair in pairs for text in pair}}
-    both = ((bags[a], bags[b]) for a, b in pairs)
-    return np.array([math.fsum(a[term] * b[term] for term in a.keys() & b.keys()) for a, b in both])
+def _compare_words(pairs: Sequence[Pair]) -> Floats:
+    """Return each pair's cosine of words, and the shared part of its runs of three words."""
+    rows = []
+    for pair in pairs:
+        words = [split_words(text) for text in pair]
+        (first, second), (mine, theirs) = map(_bag, words), map(_runs, words)
+        cosine = math.fsum(first[term] * second[term] for term in first.keys() & second.keys())
+        rows.append((cosine, 2 * len(mine & theirs) / (len(mine) + len(theirs) or 1)))
+    return np.array(rows)
 
 
-def _bag(text: str) -> dict[str, float]:
-    """Return a text's stems as a vector of length 1, weighted by rarity and by count."""
-    terms = list(map(weighted_term, Sentence(text).words))
+def _runs(words: Sequence[str]) -> set[tuple[str, ...]]:
+    return set(zip(words, words[1:], words[2:], strict=False))
+
+
+def _bag(words: Sequence[str]) -> dict[str, float]:
+    """Return the words' stems as a vector of length 1, weighted by rarity and by count."""
+    terms = list(map(weighted_term, words))
     rarity, counts = dict(sorted(terms)), Counter(term for term, _ in terms)
     bag = {term: (1 + math.log(counts[term])) * rarity[term] ** _RARITY_POWER for term in rarity}
     norm = math.hypot(*bag.values())
