@@ -17,7 +17,7 @@ from sts.arrays import Floats
 from sts.data.pairs import Pair
 from sts.features.feature_set import FeatureSet
 from sts.model.explanation.alignment import align_words
-from sts.model.explanation.result import Alignment, Claim
+from sts.model.explanation.parts import Alignment, Claim
 from sts.text.frozen.frequencies import information
 from sts.text.frozen.passages import split_sentences
 from sts.text.frozen.words import split_words

@@ -258,7 +258,7 @@ class Model:
     def explain(
         self, first: Any, second: Any = ..., *, coverage: bool = False
     ) -> Explanation | list[Explanation]:
-        """Show why two texts get their score.
+        """Show why two texts get their score and their verdict.
 
         Args:
             first: One text, or a sequence of them. Without `second`, one pair, or pairs as
@@ -269,11 +269,12 @@ class Model:
                 is missing.
 
         Returns:
-            The score, the terms that add up to it, the matched words and the details that differ.
-            For several pairs, a list with one explanation for each.
+            A summary in plain words, the terms that add up to the score, and the words, sentences
+            and details that differ. For several pairs, a list with one explanation for each.
 
         Raises:
             DataError: If the arguments are not texts, or a text is longer than `max_characters`.
+            ResourceError: As for `verdict`.
         """
         given, is_single = pairs_from_arguments(first, second)
         pairs = list(self._checked(given))
@@ -335,16 +336,11 @@ class Model:
     def _explain(self, given: GivenPair, coverage: bool) -> Explanation:
         from sts.model.explanation.explaining import explain_pair  # Scores need none of it.
 
-        found = explain_pair(self._scorer, self.background, given, coverage)
-        found = replace(found, edition=self.edition, start_edition=self.start_edition)
-        if None in given:
+        found = explain_pair(self, self._scorer, self.background, given, coverage)
+        if None in given or self.residuals is None:
             return found
-        bounds = None if self.residuals is None else self.interval(np.array([found.score]))
-        return replace(
-            found,
-            decision=None if self.threshold is None else found.score >= self.threshold,
-            interval=bounds and (bounds[0].item(), bounds[1].item()),
-        )
+        low, high = self.interval(np.array([found.score]))
+        return replace(found, interval=(low.item(), high.item()))
 
 
 def load_model(folder: Path) -> Model:

@@ -17,6 +17,7 @@ from sts.text.frozen.quantities import Quantity, find_quantities
 from sts.text.frozen.respelling import other_spellings, respell
 from sts.text.frozen.symbols import conflicts, is_foreign
 from sts.text.frozen.words import STOP_WORDS, stem
+from sts.text.language import is_other_language
 from sts.text.names import find_names, is_ordinary
 from sts.text.sentence import Sentence
 from sts.text.terms import as_read, same_amount
@@ -40,15 +41,13 @@ def differences(first: Sentence, second: Sentence) -> Differences:
     """
     pair = first.raw, second.raw
     first, second = map(Sentence, respell(pair))
-    finders = {
-        "dates": _own_dates,
-        "names": _own_names,
-        "negations": _own_negations,
-        "quotations": _own_quotations,
-    }
+    finders = {"dates": _own_dates, "names": _own_names}
     a, b = (Sentence(as_read(text)) for text in pair)  # Respelling rounds very long numbers.
     found = {"numbers": (_own_numbers(a, b), _own_numbers(b, a))}
     found |= {kind: (find(first, second), find(second, first)) for kind, find in finders.items()}
+    # These are quoted in phrases, whose words respelling may have reordered.
+    phrases = {"negations": _own_negations, "quotations": _own_quotations}
+    found |= {kind: (find(a, b), find(b, a)) for kind, find in phrases.items()}
     spellings = (("spellings", *each) for each in other_spellings(pair))
     for kind, *sides in chain(_marks(first, second), spellings):
         for listed, text in zip(found.setdefault(kind, ([], [])), sides, strict=True):
@@ -59,22 +58,63 @@ def differences(first: Sentence, second: Sentence) -> Differences:
     return _without_repeats(found)
 
 
-def contradictions(first: Sentence, second: Sentence) -> list[str]:
-    """Return the details by which two texts on one matter cannot both be true."""
-    opposites = [
-        f"{word} / {other}"
+def has_phrase(sentence: Sentence, phrase: str) -> bool:
+    """Tell whether a text has the words of a phrase in a row, whatever their capitals."""
+    return f" {' '.join(Sentence(phrase).words)} " in f" {' '.join(sentence.words)} "
+
+
+def in_phrases(found: Differences, texts: Sequence[str]) -> Differences:
+    """Join the details that stand side by side, as in `Norbury Bank` and `3 March 2027`."""
+    joined: Differences = {kind: ([], []) for kind in found}
+    for side, text in enumerate(map(as_read, texts)):
+        own = {kind: sides[side] for kind, sides in found.items()}
+        own["numbers"] = [_whole_word(each, text) for each in own.get("numbers", [])]
+        own["names"] = _with_neighbours(own.get("names", []), [], text)
+        own["dates"] = _with_neighbours(own.get("dates", []), own["numbers"], text)
+        shown = {word for phrase in own["dates"] + own["names"] for word in phrase.split()}
+        own["numbers"] = [each for each in dict.fromkeys(own["numbers"]) if each not in shown]
+        for kind, sides in joined.items():
+            sides[side].extend(own[kind])
+    return {kind: sides for kind, sides in joined.items() if any(sides)}
+
+
+def _whole_word(number: str, text: str) -> str:
+    """Return `19th` for `19`, unless the text has the number by itself."""
+    words = re.findall(rf"\b[^\W\d]*{re.escape(number)}(?!\d)\w*", text) if number.isdigit() else []
+    return min(words, key=len, default=number)
+
+
+def _with_neighbours(words: list[str], others: list[str], text: str) -> list[str]:
+    """Replace the words by the runs of them, and of the others, in which the text has them."""
+    wanted, parts = set(words), {*words, *others}
+    pieces = re.findall(r"\w+(?:[.,]\d+)*|\S", text)
+    runs = [list(run) for is_part, run in groupby(pieces, parts.__contains__) if is_part]
+    phrases = [" ".join(run) for run in runs if not wanted.isdisjoint(run)]
+    placed = set(chain(*runs))
+    return list(dict.fromkeys([*phrases, *(word for word in words if word not in placed)]))
+
+
+def opposites(first: Sentence, second: Sentence) -> list[tuple[str, str]]:
+    """Return each word that only the first text has, with its opposite that only the second has."""
+    return [
+        (word, other)
         for word, own in dict(zip(first.words, first.stems, strict=True)).items()
         for other, theirs in dict(zip(second.words, second.stems, strict=True)).items()
         if own not in second.stems and theirs not in first.stems
         if theirs in opposite_stems(word) or own in opposite_stems(other)
     ]
+
+
+def contradictions(first: Sentence, second: Sentence) -> list[str]:
+    """Return the details by which two texts on one matter cannot both be true."""
+    opposed = list(map(" / ".join, opposites(first, second)))
     is_one_matter = {*first.content_stems} & {*second.content_stems}
-    if not is_one_matter and not (opposites and len(second.content_stems) == 1):
+    if not is_one_matter and not (opposed and len(second.content_stems) == 1):
         return []
     found = differences(first, second)
     denials = [word for side in found.get("negations", ()) for word in side]
     # Two reversals cancel, as in "not open" and "closed".
-    reversals = [*denials, *opposites] if (len(denials) + bool(opposites)) % 2 else []
+    reversals = [*denials, *opposed] if (len(denials) + bool(opposed)) % 2 else []
     exclusive = (sides for kind, sides in found.items() if kind in _EXCLUSIVE and all(sides))
     return reversals + [" / ".join(map(", ".join, sides)) for sides in exclusive]
 
@@ -107,7 +147,9 @@ def _marks(first: Sentence, second: Sentence) -> Iterator[tuple[str, str, str]]:
         # `conflicts` reads only the first amounts of a long text.
         elif kind in _OF_AMOUNTS and (_has_amount(second, mine) or _has_amount(first, theirs)):
             continue
-        if mine and theirs and kind != "words":
+        # The brackets of markup look like comparisons, and both texts have them.
+        is_markup = kind == "comparisons" and mine in second.text and theirs in first.text
+        if mine and theirs and kind != "words" and not is_markup:
             yield kind, mine, theirs
 
 
@@ -166,6 +208,8 @@ def _own_dates(own: Sentence, other: Sentence) -> list[str]:
 
 
 def _own_names(own: Sentence, other: Sentence) -> list[str]:
+    if is_other_language(own.text):  # German capitalises every noun.
+        return []
     words, stems = set(other.words), set(other.stems)
     content = (word for word in other.cased_words if word.casefold() not in STOP_WORDS)
     runs = groupby(content, key=lambda word: word[0].isupper())
@@ -182,7 +226,8 @@ def _own_names(own: Sentence, other: Sentence) -> list[str]:
 
 def _own_quotations(own: Sentence, other: Sentence) -> list[str]:
     stems = f" {' '.join(other.stems)} "
-    return [each.text for each in quotations(own) if f" {each.value} " not in stems]
+    found = (each.text for each in quotations(own) if f" {each.value} " not in stems)
+    return [text for text in found if text not in other.text]
 
 
 class _Denial(NamedTuple):
@@ -234,8 +279,7 @@ def _set_apart(word: str, own: Sentence, other: Sentence) -> str:
 
 
 def _first_absent(phrases: Sequence[str], sentence: Sentence) -> str:
-    text = f" {' '.join(sentence.words)} "
-    return next((each for each in phrases if f" {' '.join(Sentence(each).words)} " not in text), "")
+    return next((each for each in phrases if not has_phrase(sentence, each)), "")
 
 
 def _unknown_words(sentence: Sentence, other: Sentence) -> list[str]:

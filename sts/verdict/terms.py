@@ -59,6 +59,10 @@ class Terms:
         """Return a term as the text writes it."""
         return self.text[slice(*self.spans[position])]
 
+    def quote(self, positions: range) -> str:
+        """Return some terms in a row as the text writes them."""
+        return self.text[self.spans[positions[0]][0] : self.spans[positions[-1]][1]]
+
     def is_specific(self, position: int) -> bool:
         """Tell whether a term is a number, a symbol, a name, a rare word or a part of an id."""
         key = self.keys[position]

@@ -92,7 +92,7 @@ def test_explain_shows_which_passages_have_no_counterpart(workspace, sts_cli):
     assert found.differences["negations"] == ([], ["not"])
     printed = sts_cli("explain", "--model", "basic", *pair, "--html", "why.html").out
     page = (workspace / "why.html").read_text(encoding="utf-8")
-    assert printed.count("(no counterpart)") == page.count("(no counterpart)") == 1
+    assert printed.count("Deleted") == page.count(">deleted<") == 1
     assert "<b>Knead" not in page
     assert json.loads(sts_cli("explain", "--model", "basic", *pair, "--json").out)["passages"]
 

@@ -7,7 +7,7 @@ from sts.arrays import Floats
 from sts.data.pairs import UNIT_SCALE, Pair, Scale
 from sts.features.feature_set import FeatureSet
 from sts.features.surface.meteor import STAGE_RESOURCES, Meteor
-from sts.model.explanation.result import AlignedWord, Alignment, MatchedPassage
+from sts.model.explanation.parts import AlignedWord, Alignment, MatchedPassage
 from sts.text.differences import Differences, differences
 from sts.text.sentence import Sentence
 
