@@ -29,6 +29,7 @@ API = {
         "sts.model.verdicts.Verdict",
         "sts.SimilarityRegressor",
         "sts.CrossEncoderAdapter",
+        "sts.build",
         "sts.on_cluster",
         "sts.on_endpoint",
         "sts.StsError",

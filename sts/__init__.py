@@ -1,8 +1,9 @@
 """Measures how alike two texts are in meaning, on the SemEval scale from 0 to 5.
 
 `similarity` scores texts in one call, and `coverage` tells how much of a reference an answer
-states. `load` gives a `Model`, which also explains its scores and puts intervals around them, and
-`train` fits one to your own pairs. `dedupe`, `match` and `search` work on lists and data frames.
+states. `load` gives a `Model`, which also explains its scores and puts intervals around them,
+`train` fits one to your own pairs, and `build` makes one from any encoder. `dedupe`, `match` and
+`search` work on lists and data frames.
 """
 
 from importlib import import_module
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from sts.tracking.frame import load_runs
     from sts.training import train
     from sts.workbench.benchmark import benchmark
+    from sts.workbench.building.build import build
 
 __all__ = [
     "CrossEncoderAdapter",
@@ -33,6 +35,7 @@ __all__ = [
     "StsError",
     "__version__",
     "benchmark",
+    "build",
     "coverage",
     "dedupe",
     "index",
@@ -52,6 +55,7 @@ _MODULES = {
     "Model": "sts.model.model",
     "SimilarityRegressor": "sts.integrations",
     "benchmark": "sts.workbench.benchmark",
+    "build": "sts.workbench.building.build",
     "coverage": "sts.tasks.score",
     "dedupe": "sts.tasks.dedupe",
     "index": "sts.tasks.index",

@@ -27,8 +27,8 @@ def load(model: str | Path = DEFAULT_MODEL, *, max_characters: int | None = None
 
     Args:
         model: A ready model, such as `fast`, or `basic`, which needs no download; one edition of
-            it, such as `fast@1`, whose scores never change; a folder from `sts train` or `sts run`;
-            or an MLflow URI such as `runs:/ID/model`.
+            it, such as `fast@1`, whose scores never change; a folder from `sts train`, `sts build`
+            or `sts run`; or an MLflow URI such as `runs:/ID/model`.
         max_characters: The longest text to accept, in place of the model's own limit.
 
     Returns:

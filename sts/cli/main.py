@@ -16,6 +16,7 @@ COMMANDS = {
     "score": "score two texts, or every row of a file",
     "explain": "show why two texts get their score",
     "train": "fit a model to your own labelled pairs",
+    "build": "make a model from any sentence encoder",
     "dedupe": "find the texts of a file that say the same",
     "match": "give each row of one file its best rows in another",
     "search": "find the texts of a file or an index that best match a query",

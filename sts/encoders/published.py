@@ -13,6 +13,7 @@ SHIPPED = Path(__file__).with_name("shipped")
 TEACHER_DATA = "teacher"
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
+MINILM_WEIGHTS = "sentence-transformers/all-MiniLM-L6-v2"
 MPNET = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NLI_MINILM = "cross-encoder/nli-MiniLM2-L6-H768"
@@ -44,7 +45,7 @@ _TRAINING_DATA = {"sts-?b": "stsb/train"}
 # saw only some of Quora's pairs, and the cards do not say which.
 _CORPORA = {
     **dict.fromkeys(
-        (MINILM, "sentence-transformers/all-MiniLM-L6-v2", MPNET, MULTILINGUAL_MINILM),
+        (MINILM, MINILM_WEIGHTS, MPNET, MULTILINGUAL_MINILM),
         ("snli", "mnli", "quora"),
     ),
     NLI_MINILM: ("snli", "mnli"),

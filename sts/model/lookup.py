@@ -3,10 +3,12 @@
 import json
 import logging
 import os
+import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
+from sts.endpoints.address import ENCODER_PREFIX
 from sts.errors import ConfigError
 from sts.model import MANIFEST, READY_FOLDER, READY_MODELS, editions
 from sts.storage.atomic import wait_for_swap
@@ -81,10 +83,19 @@ def find_model(reference: str | Path) -> Path:
         return READY_FOLDER / edition
     if str(reference).strip() and (folder := _model_in(path)):
         return folder
+    command = f"`sts build {shlex.quote(str(reference))} --output DIR`"
+    has_encoder = any((path / name).is_file() for name in ("config.json", "modules.json"))
+    if has_encoder or str(reference).startswith(ENCODER_PREFIX):
+        raise ConfigError(
+            f"{str(reference)!r} is a bare encoder, with no scale. Make a model of it with "
+            f"{command}, and then use that folder."
+        )
     problem = "holds no saved model" if path.is_dir() else "is not a folder"
+    advice = "" if path.is_dir() else f" If it names an encoder, first run {command}."
     raise ConfigError(
         f"{str(reference)!r} {problem}. A model is one of {', '.join(READY_MODELS)}, a folder from "
-        "`sts train` or `sts run`, or an MLflow URI such as runs:/ID/model."
+        "`sts train`, `sts build` or `sts run`, or an MLflow URI such as runs:/ID/model."
+        f"{advice}"
     )
 
 

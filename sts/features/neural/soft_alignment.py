@@ -73,6 +73,10 @@ class SoftAlignment(SentenceEncoderGroup):
         a, b = map(self._words, texts, sentence_encoder(self.choice()).encode(texts))
         return best_matches(a, b), best_matches(b, a)
 
+    def has_token_vectors(self) -> bool:
+        """Tell whether the model gives the two layers that this group reads."""
+        return sentence_encoder(self.choice()).encode(["A text."])[0].middle is not None
+
     def _words(self, text: str, encoded: Encoded) -> ContextualWords:
         if encoded.middle is None:
             raise missing_layers(self.model)
