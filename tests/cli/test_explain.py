@@ -32,5 +32,17 @@ def test_the_terminal_compares_long_texts_and_obeys_none_of_them(sts_cli):
     assert "\x1b" not in printed
 
 
+def test_texts_are_read_from_files_on_request(sts_cli, tmp_path):
+    texts = ["The café opens at 8.\r\n", "The café opens at 9."]
+    paths = [tmp_path / "old.txt", tmp_path / "new.html"]
+    for path, text, encoding in zip(paths, texts, ("utf-16", "utf-8-sig"), strict=True):
+        path.write_bytes(text.encode(encoding))
+    command = ("explain", "--model", "basic")
+    assert json.loads(sts_cli(*command, "--files", *paths, "--json").out)["texts"] == texts
+    assert "add --files" in sts_cli(*command, *paths).err
+    assert "overwrite" in sts_cli(*command, "--files", *paths, "--html", paths[1], expect=2).err
+    assert "is no file" in sts_cli(*command, "--files", paths[0], "word " * 99, expect=2).err
+
+
 def test_the_page_replaces_no_other_kind_of_file(sts_cli, tmp_path):
     assert ".html" in sts_cli(*EXPLAIN, "--html", tmp_path / "marks.csv", expect=2).err
