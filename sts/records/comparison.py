@@ -59,7 +59,7 @@ class Records:
         # Whole words stay rare in a list so long that every trigram is common.
         parts = map(self._of_records, (trigrams, self._weighted_terms(analyzer=str.split)))
         self.vectors = normalize(hstack(list(map(normalize, parts)), format="csr"))
-        self._all_words = sum(field.vectors[field.numbers] for field in self._words)
+        self._all_words: Any = sum(field.vectors[field.numbers] for field in self._words)
 
     def __len__(self) -> int:
         return len(self.fields[0].numbers)

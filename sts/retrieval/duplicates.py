@@ -1,8 +1,6 @@
 """Finds the pairs among one list's texts that are similar, and those that are duplicates."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,24 +61,6 @@ class DuplicateSearch:
         """Return those of the scored links that join two duplicates."""
         similar = scored[scored["value"] >= self.threshold]
         return similar[job.same(left, right, similar)] if self.needs_verdict else similar
-
-
-class Linked(NamedTuple):
-    """Holds what a search found between distinct texts, before any decision of the user's.
-
-    Attributes:
-        links: The scored links. Within one list, each has the lower number first.
-        duplicates: Those of them that join two duplicates.
-        about: How candidates were found, how many were scored, and other counts.
-        score: Gives other links their scores.
-        ask: Returns the links whose decisions would teach most, if anything is learned from them.
-    """
-
-    links: Links
-    duplicates: Links
-    about: dict[str, Any]
-    score: Callable[[Links], Links]
-    ask: Callable[[], Links]
 
 
 class DuplicateGraph:

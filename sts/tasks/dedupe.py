@@ -1,7 +1,6 @@
 """Finds the rows that say the same as a row that is kept, and those that only resemble one."""
 
 import logging
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +17,10 @@ from sts.model.model import Model
 from sts.model.verdicts import checked_threshold
 from sts.records import DOUBTFUL_FROM, THRESHOLD
 from sts.retrieval import NEIGHBOURS, REMOVALS
-from sts.retrieval.columns import capped_by_columns
 from sts.retrieval.decisions import Clusters
 from sts.retrieval.distinct import EMPTY, Distinct
-from sts.retrieval.duplicates import DuplicateGraph, DuplicateSearch, Linked
+from sts.retrieval.duplicates import DuplicateSearch
 from sts.retrieval.job import Job
-from sts.retrieval.keeping import keep_greedily, keep_misfits, keep_one_of_each
 from sts.retrieval.links import (
     NO_LINKS,
     Links,
@@ -40,9 +37,10 @@ from sts.retrieval.links import (
     without_loops,
     without_repeats,
 )
-from sts.retrieval.matching import between_rows, score_candidates, top_matches
+from sts.retrieval.matching import between_rows, top_matches
 from sts.tasks.compared import Compared, compared_rows
 from sts.tasks.duplicates import Duplicates
+from sts.tasks.linking import Linked, link_across, link_within
 from sts.tasks.rows import Rows, labelled_pairs
 from sts.tasks.rows.frames import Given, as_tables
 from sts.validation import check_choice, check_flag, check_integer, check_number, invalid
@@ -203,41 +201,20 @@ def _keeping_order(rows: Rows, keep: str) -> Ints:
 def _within(
     job: Job | None, compared: Compared, search: DuplicateSearch, order: Ints, chains: bool
 ) -> Duplicates:
-    distinct, top = compared.left, search.scale.high
-    decided = Clusters(compared.decisions.fitted, order)
-    preferred = distinct.first_of(order)
+    distinct, decided = compared.left, Clusters(compared.decisions.fitted, order)
+    preferred, filled = distinct.first_of(order), order[distinct.numbers[order] != EMPTY]
     text_order = np.argsort(np.argsort(order)[preferred])
-    linked, kept = (
-        _link_texts(job, distinct, search, text_order, chains)
-        if job
-        else _link_records(compared, search, text_order, chains)
-    )
-    kept = keep_misfits(distinct.conditions, kept, text_order)
+    linked, kept = link_within(job, compared, search, text_order, chains)
 
-    def scored(rows: Links, in_full: bool) -> Links:
-        """Score links between rows. Unless `in_full`, those that were no candidates get `top`."""
-        texts = distinct.between_texts(rows)
-        new = without(undirected(without_loops(texts)), linked.links) if in_full else NO_LINKS
-        known = joined([linked.links, linked.score(new)])
-        return make_links(rows["first"], rows["second"], values_of(texts, known, top))
+    def to_originals(originals: Ints) -> Links:
+        links = without_loops(make_links(filled, originals))
+        return _scored(links, distinct, linked, search.scale.high, in_full=not chains)
 
-    filled = order[distinct.numbers[order] != EMPTY]
     texts = distinct.numbers[filled]
-    proposed = scored(without_loops(make_links(filled, preferred[kept[texts]])), not chains)
-    to_preferred = make_links(filled, preferred[texts])
-    clusters = decided.with_links(joined([to_preferred, highest_first(proposed)]))
-    removed = scored(without_loops(make_links(filled, clusters.originals()[filled])), not chains)
-
-    links = linked.links[linked.links["value"] >= search.lowest]
-    between = make_links(
-        distinct.row(links["first"]), distinct.row(links["second"]), links["value"]
-    )
-    repeats = without_loops(make_links(distinct.row(texts), filled, top))
-    accepted = scored(undirected(decided.accepted()), in_full=True)
-    pairs = highest_first(without_repeats(joined([between, repeats, accepted])))
-    ends = distinct.between_texts(pairs)
-    is_same = is_among(ends, linked.duplicates) | (ends["first"] == ends["second"])
-    similar = links[links["value"] >= search.doubtful_from] if search.needs_verdict else NO_LINKS
+    proposed, repeats = to_originals(preferred[kept[texts]]), make_links(filled, preferred[texts])
+    clusters = decided.with_links(joined([repeats, highest_first(proposed)]))
+    pairs, verdicts = _pairs(distinct, linked, search, decided)
+    similar = linked.links[linked.links["value"] >= search.doubtful_from]
     return Duplicates(
         compared=compared,
         model=job.model if job else None,
@@ -247,42 +224,38 @@ def _within(
         chains=chains,
         order=order,
         proposed=proposed,
-        removed=removed,
-        doubtful=_doubtful(similar, distinct, clusters, order),
+        removed=to_originals(clusters.originals()[filled]),
+        doubtful=_doubtful(similar, distinct, clusters, order)
+        if search.needs_verdict
+        else NO_LINKS,
         pairs=pairs,
-        pair_verdicts=_verdicts(
-            pairs, search, is_same | decided.are_joined(pairs), decided.are_apart(pairs)
-        ),
+        pair_verdicts=verdicts,
     )
 
 
-def _link_texts(
-    job: Job, distinct: Distinct, search: DuplicateSearch, order: Ints, chains: bool
-) -> tuple[Linked, Ints]:
-    """Return what the model finds in one list, and the text that it keeps for each text."""
-    graph = DuplicateGraph(job, distinct, search)
-    kept = keep_one_of_each(graph.chains(), order) if chains else keep_greedily(graph, order)
-    about = _about(graph.method, graph.links(), int(graph.crowded.sum()))
-    links = graph.links(search.lowest)
-    return Linked(links, graph.duplicates(), about, graph.scores, NO_LINKS.copy), kept
+def _scored(rows: Links, distinct: Distinct, linked: Linked, top: float, in_full: bool) -> Links:
+    """Score links between rows. Unless `in_full`, those that were no candidates get `top`."""
+    texts = distinct.between_texts(rows)
+    new = without(undirected(without_loops(texts)), linked.links) if in_full else NO_LINKS
+    known = joined([linked.links, linked.score(new)])
+    return make_links(rows["first"], rows["second"], values_of(texts, known, top))
 
 
-def _link_records(
-    compared: Compared, search: DuplicateSearch, order: Ints, chains: bool
-) -> tuple[Linked, Ints]:
-    """Return the same for a list of records."""
-    from sts.records.clustering import cluster_records
-
-    linkage, threshold = compared.linkage(search.method, search.neighbours), search.threshold
-    clusters = linkage.chains(threshold) if chains else cluster_records(linkage, threshold)
-    kept = keep_one_of_each(clusters, order)
-    # Two clusters are doubtful by the rows that they keep, which may not have met.
-    similar = linkage.links[linkage.links["value"] >= search.doubtful_from]
-    linkage.add(make_links(kept[similar["first"]], kept[similar["second"]]))
-    links = linkage.links
-    duplicates = links[kept[links["first"]] == kept[links["second"]]]
-    ask = partial(linkage.questions, links)
-    return Linked(links, duplicates, linkage.about, linkage.scores, ask), kept
+def _pairs(
+    distinct: Distinct, linked: Linked, search: DuplicateSearch, decided: Clusters
+) -> tuple[Links, NDArray[np.str_]]:
+    """Return the pairs of rows that are of interest, the highest first, and their verdicts."""
+    links, top = linked.links[linked.links["value"] >= search.lowest], search.scale.high
+    firsts, seconds = distinct.row(links["first"]), distinct.row(links["second"])
+    filled = np.flatnonzero(distinct.numbers != EMPTY)
+    repeats = without_loops(make_links(distinct.row(distinct.numbers[filled]), filled, top))
+    accepted = _scored(undirected(decided.accepted()), distinct, linked, top, in_full=True)
+    every = joined([make_links(firsts, seconds, links["value"]), repeats, accepted])
+    pairs = highest_first(without_repeats(every))
+    texts = distinct.between_texts(pairs)
+    is_same = is_among(texts, linked.duplicates) | (texts["first"] == texts["second"])
+    is_same |= decided.are_joined(pairs)
+    return pairs, _verdicts(pairs, search, is_same, decided.are_apart(pairs))
 
 
 def _doubtful(similar: Links, distinct: Distinct, clusters: Clusters, order: Ints) -> Links:
@@ -297,7 +270,7 @@ def _doubtful(similar: Links, distinct: Distinct, clusters: Clusters, order: Int
 
 def _across(job: Job | None, compared: Compared, search: DuplicateSearch) -> Duplicates:
     left, right = compared.left, compared.right
-    links, found, about, _, ask = _link_across(job, compared, search)
+    links, found, about, _, ask = link_across(job, compared, search)
     accepted = links[is_among(links, compared.accepted)]
     duplicates = joined([accepted, without(found, compared.decided)])
     # A duplicate goes before a closer row that is only similar.
@@ -321,41 +294,8 @@ def _across(job: Job | None, compared: Compared, search: DuplicateSearch) -> Dup
     )
 
 
-def _link_across(job: Job | None, compared: Compared, search: DuplicateSearch) -> Linked:
-    left, right = compared.left, compared.right
-    if job is None:
-        linkage = compared.linkage(search.method, search.neighbours)
-        links = linkage.links_with(compared.accepted)
-        duplicates, ask = (
-            links[links["value"] >= search.threshold],
-            partial(linkage.questions, links),
-        )
-        return Linked(links, duplicates, linkage.about, linkage.scores, ask)
-    links, method = score_candidates(
-        search.screening(job),
-        left,
-        right,
-        lowest=search.lowest,
-        characters=0.0,
-        method=search.method,
-        neighbours=search.neighbours,
-        accepted=compared.accepted,
-    )
-    links = capped_by_columns(links, left, right, job.model.scale)
-    duplicates, score = (
-        search.duplicates(job, left, right, links),
-        partial(job.scored, left.texts, right.texts),
-    )
-    return Linked(links, duplicates, _about(method, links, 0), score, NO_LINKS.copy)
-
-
 def _verdicts(
     pairs: Links, search: DuplicateSearch, is_same: Mask, is_rejected: Mask | bool
 ) -> NDArray[np.str_]:
     is_similar = pairs["value"] >= search.doubtful_from
     return np.select([is_rejected, is_same, is_similar], [DIFFERENT, SAME, DOUBTFUL], DIFFERENT)
-
-
-def _about(method: str, links: Links, crowded: int) -> dict[str, Any]:
-    scored = int(np.isfinite(links["value"]).sum())
-    return {"candidates": method, "scored": scored, "crowded": crowded}
