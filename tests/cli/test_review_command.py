@@ -46,6 +46,15 @@ def test_an_output_of_its_own_choosing_replaces_no_file(shown):
     assert shown(*command, "--output", "mine.xlsx")[-2:] == ["--output", "mine.xlsx"]
 
 
+def test_earlier_decisions_that_the_download_would_replace_are_pointed_out(shown):
+    Path("decisions.csv").write_text("text_1,text_2,label\np q r,p q r,0\n")
+    command = ("dedupe", "rows.csv", "--model", "m", "--columns", "text")
+    shown(*command)
+    assert "There is a decisions.csv already" in Path("page.html").read_text()
+    assert shown(*command, "--decisions", "./decisions.csv").count("--decisions") == 1
+    assert "There is a decisions.csv already" not in Path("page.html").read_text()
+
+
 def test_folders_outside_the_working_one_are_left_out(shown, tmp_path):
     options = ("--model", tmp_path / "work/m", "--columns", "text")
     command = shown("dedupe", tmp_path / "private/-x.csv", *options, "--kept", "../secret/out.csv")

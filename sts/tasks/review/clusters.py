@@ -83,10 +83,12 @@ def cluster_items(found: Duplicates, top: float) -> Items:
         items_of("repeats", shown(repeats)),
     ):
         cards[item.head].append(item)
+    asked = {(head, row) for head, row, _ in questions.tolist()}
+    unasked = (own for own in cards.values() if not asked >= {(e.head, e.row) for e in own})
     return Items(
         pairs=[
             *items_of("question", shown(questions)),
-            *chain.from_iterable(cards.values()),
+            *chain.from_iterable(unasked),
             *items_of("other", shown(others)[:_MOST_OTHER_PAIRS]),
         ],
         rows=[np.flatnonzero(is_shown)],

@@ -168,7 +168,8 @@ def _table(
     others = [(name, cells) for name, cells in others if cells != ids][:_MOST_OTHER_COLUMNS]
     is_ordered = isinstance(found, Duplicates) and file is found.rows
     turns = np.argsort(found.order)[positions] if is_ordered else positions
-    lengths = np.array([list(map(len, own)) for own in fields] or [[0]])
+    lengths = np.array([list(map(len, own)) for own in fields or [file.columns]])
+    widths = np.maximum(np.quantile(lengths, 0.9, axis=0), list(map(len, file.columns)))
     rows = zip(
         (file.lines[at] for at in shown),
         ids,
@@ -182,7 +183,7 @@ def _table(
     return {
         "hasIds": bool(file.ids),
         "fields": file.columns,
-        "widths": np.quantile(lengths, 0.9, axis=0).round().clip(*_FIELD_WIDTHS).tolist(),
+        "widths": widths.round().clip(*_FIELD_WIDTHS).tolist(),
         "cells": [name for name, _ in others],
         "rows": list(rows),
     }

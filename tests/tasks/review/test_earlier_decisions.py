@@ -26,6 +26,7 @@ def test_a_download_comes_back_after_a_spreadsheet_saved_it(page):
     lines, fates = page.download(), page.fates()
     with Path("saved.csv").open("w", encoding="cp1252", newline="") as file:
         writer = csv.DictWriter(file, lines[0], delimiter=";")
+        file.write("Checked in March, all labels;;\r\n")
         writer.writeheader()
         for line in lines:
             label, ids = line["label"] == "1", {own: int(line[own]) for own in ("id_1", "id_2")}
@@ -63,8 +64,8 @@ def test_a_bad_file_is_refused_with_its_cause(page):
     page.press("r")
     for content, cause in {
         "name,price\nkettle,3": "no CSV file with the columns",
-        f"{HEADER}\na,b,1\nc,d,maybe": 'row 3 has the label "maybe"',
-        f'{HEADER}\n"a,b,1': "row 2 has a stray quotation mark",
+        f"{HEADER}\na,b,1\nc,d,maybe": 'row 2 below the header has the label "maybe"',
+        f'{HEADER}\n"a,b,1': "row 1 below the header has a stray quotation mark",
         f"{HEADER}\na,b,1\nb,c,1\nc,a,0": 'and also the same through "b"',
     }.items():
         Path("bad.csv").write_text(content)

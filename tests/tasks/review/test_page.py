@@ -73,6 +73,20 @@ def test_text_stays_text_on_the_page_and_in_a_spreadsheet(page):
     assert page.run("return performance.getEntriesByType('resource').length") == 0
 
 
+def test_a_long_text_is_folded_around_a_word_that_differs_only_by_its_place(page):
+    filler = " ".join(unrelated(20))
+    draft = f"Pets are not allowed. {filler} The tenant may\0 sublet. {filler}"
+    texts = draft, draft.replace("may", "may not"), "Ann paid Bo", "Bo paid Ann"
+    Path("rows.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    page.make("dedupe", "rows.jsonl", "--remove", "similar")
+    assert sorted(page.texts("mark")) == ["Ann", "Ann", "Bo", "Bo", "not", "paid", "paid"]
+    assert max(map(len, page.texts(".text"))) < 500
+    page.press("rr")
+    page.run("document.querySelectorAll('.fold').forEach((fold) => fold.click())")
+    assert sorted(page.texts(".text")) == sorted(texts)
+    assert "applied 2 decisions" in page.apply().err
+
+
 def test_undo_a_double_click_and_a_held_key_each_do_one_thing(page):
     write_twins("twins.csv", 5)
     page.make("dedupe", "twins.csv")

@@ -9,7 +9,8 @@ let painters = [];
 
 /** Return a score with two decimals, or as many as show its side of each threshold. */
 function scoreText(score, thresholds) {
-  const isTrue = (text) => thresholds.every((own) => own === null || Number(text) >= own === score >= own);
+  const isTrue = (text) =>
+    thresholds.every((own) => own === null || Number(text) >= own === score >= own);
   return [2, 3, 4, 6].map((digits) => score.toFixed(digits)).find(isTrue) ?? `${score}`;
 }
 
@@ -22,7 +23,9 @@ const isLinked = (pair) =>
 function fateOf(row) {
   const partners = partnersOf(row);
   if (partners.length) {
-    return isMatch ? ["Matched", "yes", `with ${listed(partners)}`] : ["Goes", "no", `same as ${partners[0].name}`];
+    return isMatch
+      ? ["Matched", "yes", `with ${listed(partners)}`]
+      : ["Goes", "no", `same as ${partners[0].name}`];
   }
   if (isOpen(row)) return ["Open", "", "the command will look further"];
   return isMatch ? ["No match", "no", ""] : ["Stays", "yes", ""];
@@ -34,7 +37,9 @@ function fateOfPair(pair) {
   const going = [...pair.seconds].filter((row) => review.partners.has(row)).length;
   const staying = pair.seconds.size - going;
   if (!going) return ["All stay", "yes", ""];
-  return staying ? [`${figure(going)} go`, "no", `${figure(staying)} kept`] : ["All go", "no", `same as ${keptFor(pair.row).name}`];
+  return staying
+    ? [`${figure(going)} go`, "no", `${figure(staying)} kept`]
+    : ["All go", "no", `same as ${keptFor(pair.row).name}`];
 }
 
 function showFate(drawn, fate) {
@@ -48,16 +53,27 @@ function showFate(drawn, fate) {
 
 /** Return a button that acts once, also on a double click, while `applies` holds. */
 function action(label, className, act, applies = () => true) {
-  const made = button(label, className, ({ detail }) => detail > 1 || act());
+  const made = button(label, className, ({ detail: clicks }) => {
+    if (clicks <= 1) act();
+    if (clicks) focusCurrent();
+  });
   painters.push(() => (made.disabled = !applies()));
   return made;
 }
 
-const keepButton = (pair, row) => action("Keep this one", "quiet keep", () => keepRow(pair(), row), () => canKeep(pair(), row));
+const keepButton = (pair, row) =>
+  action(
+    "Keep this one",
+    "quiet keep",
+    () => keepRow(pair(), row),
+    () => canKeep(pair(), row),
+  );
 
 /** Return a pair that joins a row that goes to its cluster, an accepted one if there is any. */
 function pairInCluster(row) {
-  const joining = review.partners.has(row) ? pairsWith(row).filter((pair) => keptFor(pair.head) === keptFor(pair.row)) : [];
+  const joining = review.partners.has(row)
+    ? pairsWith(row).filter((pair) => keptFor(pair.head) === keptFor(pair.row))
+    : [];
   return joining.find((pair) => labelOf(pair) === ACCEPTED) ?? joining[0];
 }
 
@@ -85,13 +101,26 @@ function drawHead(shown) {
   const { head } = shown[0];
   const others = (isOneTable ? shown : shown.slice(0, 1)).map((pair) => pair.row);
   const note = shown.some((pair) => pair.kind === "repeats") ? [] : repeatsNote(head);
-  const drawn = drawRow("head", head, head.name, drawFields(head, others), drawCells(head), element("div", "evidence", ...note));
+  const drawn = drawRow(
+    "head",
+    head,
+    head.name,
+    drawFields(head, others),
+    drawCells(head),
+    element("div", "evidence", ...note),
+  );
   showFate(drawn, () => fateOf(head));
-  const hidden = pairsWith(head).filter((pair) => !list.members.has(pair) && !isByScore());
+  const hidden = pairsWith(head).filter(
+    (pair) => !list.members.has(pair) && pair.kind !== "question" && !isByScore(),
+  );
   if (isOneTable) {
     drawn.querySelector(".actions").append(keepButton(() => pairInCluster(head), head));
   } else if (hidden.length) {
-    drawn.querySelector(".actions").append(action(`${figure(hidden.length)} more`, "quiet more", () => showAlso(hidden)));
+    drawn
+      .querySelector(".actions")
+      .append(
+        action(counted(hidden.length, "more candidate"), "quiet more", () => showAlso(hidden)),
+      );
   }
   return drawn;
 }
@@ -105,8 +134,19 @@ function drawRepeats(pair) {
   });
   function add(count) {
     for (const row of rest.splice(0, count)) {
-      const about = element("span", "about", element("span", "fate"), element("span", "name", row.name));
-      const repeat = element("div", "repeat", about, drawCells(row), keepButton(() => pair, row));
+      const about = element(
+        "span",
+        "about",
+        element("span", "fate"),
+        element("span", "name", row.name),
+      );
+      const repeat = element(
+        "div",
+        "repeat",
+        about,
+        drawCells(row),
+        keepButton(() => pair, row),
+      );
       showFate(repeat, () => fateOf(row));
       drawn.append(repeat);
     }
@@ -118,9 +158,19 @@ function drawRepeats(pair) {
 
 function drawEvidence(pair) {
   const parts = pair.kind in TAGS ? [element("span", "tag", TAGS[pair.kind])] : [];
-  if (pair.score !== null) parts.push(element("span", "score", scoreText(pair.score, [data.threshold, list.threshold])));
-  if (pair.differs) parts.push(element("span", "differs", element("span", "note", "Differs: "), element("bdi", "", pair.differs)));
-  const notes = pair.kind === "repeats" ? [element("span", "note", "exact repeat")] : repeatsNote(pair.row);
+  if (pair.score !== null)
+    parts.push(element("span", "score", scoreText(pair.score, [data.threshold, list.threshold])));
+  if (pair.differs)
+    parts.push(
+      element(
+        "span",
+        "differs",
+        element("span", "note", "Differs: "),
+        element("bdi", "", pair.differs),
+      ),
+    );
+  const notes =
+    pair.kind === "repeats" ? [element("span", "note", "exact repeat")] : repeatsNote(pair.row);
   return element("div", "evidence", ...parts, ...notes);
 }
 
@@ -128,14 +178,35 @@ function drawPair(pair) {
   const isMany = pair.kind === "repeats" && pair.seconds.size > 1;
   const drawn = isMany
     ? drawRow("pair", pair.row, counted(pair.seconds.size, "exact repeat"), ...drawRepeats(pair))
-    : drawRow("pair", pair.row, pair.row.name, drawFields(pair.row, [pair.head]), drawCells(pair.row), drawEvidence(pair));
-  const choices = [["Same", "accept", ACCEPTED], ["Different", "reject", REJECTED]].map(([word, className, label]) => {
+    : drawRow(
+        "pair",
+        pair.row,
+        pair.row.name,
+        drawFields(pair.row, [pair.head]),
+        drawCells(pair.row),
+        drawEvidence(pair),
+      );
+  const choices = [
+    ["Same", "accept", ACCEPTED],
+    ["Different", "reject", REJECTED],
+  ].map(([word, className, label]) => {
     const choice = action(word, className, () => decidePair(pair, label));
     painters.push(() => choice.setAttribute("aria-pressed", labelOf(pair) === label));
     return choice;
   });
-  const undecide = action("Undecide", "quiet undecide", () => decidePair(pair, null), () => decisionsOn(pair).length);
-  drawn.querySelector(".actions").append(...choices, ...(isOneTable && !isMany ? [keepButton(() => pair, pair.row)] : []), undecide);
+  const undecide = action(
+    "Undecide",
+    "quiet undecide",
+    () => decidePair(pair, null),
+    () => decisionsOn(pair).length,
+  );
+  drawn
+    .querySelector(".actions")
+    .append(
+      ...choices,
+      ...(isOneTable && !isMany ? [keepButton(() => pair, pair.row)] : []),
+      undecide,
+    );
   showFate(drawn, () => fateOfPair(pair));
   painters.push(() => drawn.classList.toggle("current", pair === list.current));
   drawn.tabIndex = -1;
@@ -153,6 +224,10 @@ function drawCards(shown) {
     else runs.push([pair]);
   }
   const drawn = new Map(shown.map((pair) => [pair, drawPair(pair)]));
-  byId("cards").replaceChildren(...runs.map((run) => element("section", "card", drawHead(run), ...run.map((pair) => drawn.get(pair)))));
+  byId("cards").replaceChildren(
+    ...runs.map((run) =>
+      element("section", "card", drawHead(run), ...run.map((pair) => drawn.get(pair))),
+    ),
+  );
   return drawn;
 }

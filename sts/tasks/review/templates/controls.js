@@ -30,12 +30,19 @@ function outcomeText() {
 /** Bring all that depends on the decisions up to date. */
 function paint() {
   for (const painter of painters) painter();
-  const labels = grouped(list.pairs, labelOf);
-  const [same, different, open] = [ACCEPTED, REJECTED, null].map((own) => figure(labels.get(own)?.length ?? 0));
+  const labels = grouped(oneOfEach(list.pairs), labelOf);
+  const [same, different, open] = [ACCEPTED, REJECTED, null].map((own) =>
+    figure(labels.get(own)?.length ?? 0),
+  );
   const count = review.decisions.size;
-  byId("outcome").textContent = review.contradiction ? "The decisions contradict each other." : outcomeText();
-  byId("counts").textContent = `In this list: ${same} same, ${different} different, ${open} undecided.`;
-  byId("download").textContent = count ? `Download ${counted(count, "decision")}` : "Download decisions";
+  byId("outcome").textContent = review.contradiction
+    ? "The decisions contradict each other."
+    : outcomeText();
+  byId("counts").textContent =
+    `In this list: ${same} same, ${different} different, ${open} undecided.`;
+  byId("download").textContent = count
+    ? `Download ${counted(count, "decision")}`
+    : "Download decisions";
   byId("download").disabled = !count || Boolean(review.contradiction);
   byId("clear").disabled = !count;
   byId("undo").disabled = !review.steps.length;
@@ -44,9 +51,13 @@ function paint() {
 function showSettings() {
   byId("view").value = list.view;
   if (byId("filter").value !== list.filter) byId("filter").value = list.filter;
-  byId("threshold").value = byId("threshold-value").textContent = scoreText(list.threshold, [list.threshold, list.threshold + 1e-9]);
+  byId("threshold").value = byId("threshold-value").textContent = scoreText(list.threshold, [
+    list.threshold,
+    list.threshold + 1e-9,
+  ]);
   byId("by-score").hidden = !isByScore();
-  byId("reaching").textContent = `${figure(scoredPairs.filter(reaches).length)} of ${counted(scoredPairs.length, "pair")} reach it.`;
+  byId("reaching").textContent =
+    `${figure(scoredPairs.filter(reaches).length)} of ${counted(scoredPairs.length, "pair")} reach it.`;
 }
 
 function changeSettings(settings) {
@@ -61,8 +72,13 @@ function changeSettings(settings) {
 function showChange(refusal = null) {
   dismiss("step");
   showAlso();
-  if (refusal) notify("step", `Nothing was changed, as ${refusal}. Undecide one of those pairs first.`);
-  else if (review.contradiction) notify("step", `There can be no download while ${review.contradiction}. Undecide one of those pairs.`);
+  if (refusal)
+    notify("step", `Nothing was changed, as ${refusal}. Undecide one of those pairs first.`);
+  else if (review.contradiction)
+    notify(
+      "step",
+      `There can be no download while ${review.contradiction}. Undecide one of those pairs.`,
+    );
   return !refusal;
 }
 
@@ -95,7 +111,11 @@ function download() {
   link.href = URL.createObjectURL(new Blob([writeLines(lines)], { type: "text/csv" }));
   link.click();
   const command = byId("command").textContent;
-  notify("step", `Move the download to your working folder as ${data.download}, and run:\n${command}`, { Copy: copyCommand });
+  notify(
+    "step",
+    `Move the download to your working folder as ${data.download}, and run:\n${command}`,
+    { Copy: copyCommand },
+  );
 }
 
 function copyCommand() {
@@ -109,7 +129,8 @@ function copyCommand() {
 /** Say how many of some decisions are about rows of this page. */
 function fitText(decisions) {
   const others = decisions.filter((decision) => !decision.fits).length;
-  if (!others) return decisions.length > 1 ? "All fit rows on this page." : "It fits rows on this page.";
+  if (!others)
+    return decisions.length > 1 ? "All fit rows on this page." : "It fits rows on this page.";
   return (
     `Rows on this page fit ${figure(decisions.length - others)} of them. ` +
     `The download keeps the other ${figure(others)} too, but the outcome shown here leaves them out.`
@@ -126,12 +147,20 @@ async function loadFile(file) {
   }
   if (!decisions.length) return refuse("no row has a label");
   const loaded = [...byName(decisions).values()];
-  const replaced = loaded.filter(({ name, isAccepted }) => review.decisions.get(name)?.isAccepted === !isAccepted);
+  const replaced = loaded.filter(
+    ({ name, isAccepted }) => review.decisions.get(name)?.isAccepted === !isAccepted,
+  );
   const refusal = contradictionIn(decisions) ?? change([], loaded);
   if (refusal) return refuse(refusal);
   showChange();
-  const overruled = replaced.length ? ` The file overrules ${figure(replaced.length)} made here.` : "";
-  return notify("step", `Loaded ${counted(loaded.length, "decision")} from ${file.name}. ${fitText(loaded)}${overruled}`, { Undo: undo });
+  const overruled = replaced.length
+    ? ` The file overrules ${figure(replaced.length)} made here.`
+    : "";
+  return notify(
+    "step",
+    `Loaded ${counted(loaded.length, "decision")} from ${file.name}. ${fitText(loaded)}${overruled}`,
+    { Undo: undo },
+  );
 }
 
 function announceRestored(changes) {
@@ -142,12 +171,16 @@ function announceRestored(changes) {
     showChange(change(among(review.decisions), among(given)));
   };
   const unfit = restored.some((decision) => !decision.fits) ? ` ${fitText(restored)}` : "";
-  notify("restored", `This browser kept ${counted(changes.size, "decision")} from your last visit.${unfit}`, { "Clear them": clear });
+  notify(
+    "restored",
+    `This browser kept ${counted(changes.size, "decision")} from your last visit.${unfit}`,
+    { "Clear them": clear },
+  );
 }
 
 function offerReleased(labels) {
   const use = () => {
-    // That page let decisions contradict each other. The earlier ones in the list win.
+    // That page let decisions contradict each other.
     const decisions = labels.flatMap(([pair, label]) => decisionsFor(pair, label));
     const usable = consistent(decisions);
     showChange(change([], usable));
@@ -169,7 +202,9 @@ const KEYS = {
   arrowup: () => moveBy(-1),
   a: onCurrent((pair) => decidePair(pair, ACCEPTED) && moveBy(1)),
   r: onCurrent((pair) => decidePair(pair, REJECTED) && moveBy(1)),
-  k: onCurrent((pair) => pair.seconds.size === 1 && canKeep(pair, pair.row) && keepRow(pair, pair.row)),
+  k: onCurrent(
+    (pair) => pair.seconds.size === 1 && canKeep(pair, pair.row) && keepRow(pair, pair.row),
+  ),
   x: onCurrent((pair) => decidePair(pair, null)),
   u: (event) => event.repeat || undo(),
   "/": () => byId("filter").select(),
@@ -192,7 +227,9 @@ on("view", "change", ({ target }) => {
   moveBy(0);
 });
 on("filter", "input", ({ target }) => changeSettings({ filter: target.value }));
-on("threshold", "input", ({ target }) => changeSettings({ threshold: Number(target.valueAsNumber.toFixed(2)) }));
+on("threshold", "input", ({ target }) =>
+  changeSettings({ threshold: Number(target.valueAsNumber.toFixed(2)) }),
+);
 on("previous", "click", () => moveTo(list.pairs[pageStart() - PAGE_SIZE]));
 on("next", "click", () => moveTo(list.pairs[pageStart() + PAGE_SIZE]));
 on("undo", "click", undo);
@@ -207,12 +244,7 @@ on("file", "change", async ({ target }) => {
 addEventListener("scroll", followScrolling);
 // After Back, a browser may put its own values into the controls.
 addEventListener("pageshow", showSettings);
-addEventListener("storage", ({ key }) => {
-  if (key && !key.startsWith(DECISION_PREFIX)) return;
-  restoreDecisions();
-  review.steps = [];
-  showChange();
-});
+followOtherPages(showChange);
 
 history.scrollRestoration = "manual";
 const [restored, released] = [restoreDecisions(), releasedLabels()];

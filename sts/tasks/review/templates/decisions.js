@@ -24,17 +24,23 @@ const groupsOf = (first, second) =>
 const pairsByGroups = grouped(pairs, (pair) => groupsOf(pair.head, pair.row));
 
 /** Return the pairs that a decision is about. If the page lists none, it gets one. */
-function pairsOf({ first, second, line }) {
+function pairsOf({ first, second, score }) {
   const covers = (pair, mine, theirs) =>
     mine.some((row) => pair.firsts.has(row)) && theirs.some((row) => pair.seconds.has(row));
   const onePerGroup = (rows) => [...grouped(rows, (row) => row.group).values()].map(([row]) => row);
-  const groups = onePerGroup(first).flatMap((one) => onePerGroup(second).map((other) => groupsOf(one, other)));
+  const groups = onePerGroup(first).flatMap((one) =>
+    onePerGroup(second).map((other) => groupsOf(one, other)),
+  );
   const found = groups
     .flatMap((own) => pairsByGroups.get(own) ?? [])
     .filter((pair) => covers(pair, first, second) || covers(pair, second, first));
   if (found.length) return found;
-  const score = Number(withPoint(line.prediction) || NaN);
-  const pair = makePair("other", first[0], second.find((row) => row !== first[0]), isNaN(score) ? null : score);
+  const pair = makePair(
+    "other",
+    first[0],
+    second.find((row) => row !== first[0]),
+    isNaN(score) ? null : score,
+  );
   pairs.splice(pairs.findLastIndex((own) => own.head === pair.head) + 1 || pairs.length, 0, pair);
   entry(pairsByGroups, groupsOf(pair.head, pair.row), () => []).push(pair);
   return [pair];
@@ -74,7 +80,8 @@ function apply(changes) {
   settle();
 }
 
-const verdictOf = (decision) => (decision ? `${decision.line.label} ${decision.kept?.key ?? ""}` : "");
+const verdictOf = (decision) =>
+  decision ? `${decision.line.label} ${decision.kept?.key ?? ""}` : "";
 
 /**
  * Drop some decisions and add others, as one step that can be undone. If the result would
@@ -87,20 +94,26 @@ function change(dropped, added, pair = null) {
   }
   const contradiction = !review.contradiction && contradictionAmong(withChanges(changes));
   if (contradiction || !changes.size) return contradiction;
-  review.steps.push({ pair, before: new Map([...changes.keys()].map((name) => [name, review.decisions.get(name)])) });
+  review.steps.push({
+    pair,
+    before: new Map([...changes.keys()].map((name) => [name, review.decisions.get(name)])),
+  });
   apply(changes);
   return null;
 }
 
 const isChanged = () =>
-  review.decisions.size !== given.size || [...given].some(([name, own]) => verdictOf(own) !== verdictOf(review.decisions.get(name)));
+  review.decisions.size !== given.size ||
+  [...given].some(([name, own]) => verdictOf(own) !== verdictOf(review.decisions.get(name)));
 
 /** Tell whether a row without a partner may get one that this page does not hold. */
-const isOpen = (row) => !review.partners.has(row) && (data.oneToOne ? review.isRedone : cutRows.has(row));
+const isOpen = (row) =>
+  !review.partners.has(row) && (data.oneToOne ? review.isRedone : cutRows.has(row));
 
 /** Return those of some new decisions that contradict neither the present ones nor earlier ones. */
 function consistent(decisions, taken = []) {
-  if (!contradictionAmong(withChanges(byName([...taken, ...decisions])))) return [...taken, ...decisions];
+  if (!contradictionAmong(withChanges(byName([...taken, ...decisions]))))
+    return [...taken, ...decisions];
   if (decisions.length <= 1) return taken;
   const half = decisions.length >> 1;
   return consistent(decisions.slice(half), consistent(decisions.slice(0, half), taken));
@@ -117,7 +130,8 @@ function undoStep() {
 function decisionsFor(pair, label, kept = null) {
   const needsEach = pair.kind === "repeats" || label === REJECTED;
   const firsts = left.hasIds ? [...pair.firsts] : [pair.head];
-  const seconds = right.hasIds && needsEach ? [...pair.seconds] : [pair.seconds.has(kept) ? kept : pair.row];
+  const seconds =
+    right.hasIds && needsEach ? [...pair.seconds] : [pair.seconds.has(kept) ? kept : pair.row];
   return firsts.flatMap((first) =>
     seconds.map((second) => {
       const keep = `${[first, second].indexOf(kept) + 1 || ""}`;

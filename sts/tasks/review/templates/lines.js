@@ -16,9 +16,11 @@ function decoded(bytes) {
   }
 }
 
-/** Return the records of a CSV file. Its header shows the delimiter. */
+/** Return the records of a CSV file from its header on. That shows the delimiter. */
 function records(content) {
-  const text = content.replace(/^"?sep=.*\r?\n/, "").trimStart();
+  const text = content.slice(
+    Math.max(0, content.search(/^(.*[,;\t])?[" ]*label[" ]*([,;\t]|$)/im)),
+  );
   const delimiter = text.match(/[,;\t]/)?.[0] ?? ",";
   const cell = new RegExp(
     `(?:"([^"]*(?:""[^"]*)*)"|(?!")([^${delimiter}\\r\\n]*))(${delimiter}|\\r\\n?|\\n|$)`,
@@ -27,7 +29,8 @@ function records(content) {
   const found = [[]];
   while (cell.lastIndex < text.length) {
     const parts = cell.exec(text);
-    if (!parts) throw new Error(`row ${found.length} has a stray quotation mark`);
+    if (!parts)
+      throw new Error(`row ${found.length - 1} below the header has a stray quotation mark`);
     found.at(-1).push(parts[1]?.replaceAll('""', '"') ?? parts[2]);
     if (parts[3] !== delimiter) found.push([]);
   }
@@ -62,7 +65,7 @@ function readLines(bytes) {
       "a key that was changed": [line.key_1, line.key_2].some((key) => key && !KEY.test(key)),
     };
     const fault = Object.keys(faults).find((own) => faults[own]);
-    if (fault) throw new Error(`row ${at + 2} has ${fault}`);
+    if (fault) throw new Error(`row ${at + 1} below the header has ${fault}`);
     return [{ ...line, label: `${label}`, keep: label && keep ? `${keep}` : "" }];
   });
 }
@@ -72,14 +75,21 @@ function writeLines(lines) {
   const isScore = (line, name) => name === "prediction" && isFinite(withPoint(line[name]));
   const cell = (line, name) => quoted((isScore(line, name) ? withPoint : guarded)(line[name]));
   const body = lines.map((line) => data.columns.map((name) => cell(line, name)).join());
-  return `\ufeff${[data.columns.join(), ...body, ""].join("\r\n")}`;
+  // sts compares a NUL as a space, and takes a file that holds one for no text file.
+  return `\ufeff${[data.columns.join(), ...body, ""].join("\r\n").replaceAll("\0", " ")}`;
 }
 
 const sideCells = (side, row) =>
   Object.fromEntries(ROW_COLUMNS.map((name) => [`${name}_${side}`, `${row[name]}`]));
 
 function makeLine(first, second, label, score, keep) {
-  return { ...sideCells(1, first), ...sideCells(2, second), label, keep, prediction: `${score ?? ""}` };
+  return {
+    ...sideCells(1, first),
+    ...sideCells(2, second),
+    label,
+    keep,
+    prediction: `${score ?? ""}`,
+  };
 }
 
 /**
@@ -97,7 +107,8 @@ function findSide(line, side) {
     return { rows, meant: rows };
   }
   if (!key) table.byText ??= grouped(table.rows, (row) => plain(row.text));
-  const found = (key ? table.byChecksum.get(textChecksum(key)) : table.byText.get(plain(text))) ?? [];
+  const found =
+    (key ? table.byChecksum.get(textChecksum(key)) : table.byText.get(plain(text))) ?? [];
   const exact = found.filter((row) => row.key === key);
   const meant = exact.length ? exact : found;
   if (line.label === REJECTED) return { rows: found, meant };
@@ -114,7 +125,12 @@ function makeSide(line, side) {
   let [text, number, id, key] = ROW_COLUMNS.map((name) => line[`${name}_${side}`]);
   if (rows.length) {
     // A spreadsheet may have changed the cells, and a line of an earlier release has no key.
-    [text, number, id, key] = [meant[0].text, meant[0].line, id && (meant[0].id || id), key || meant[0].key];
+    [text, number, id, key] = [
+      meant[0].text,
+      meant[0].line,
+      id && (meant[0].id || id),
+      key || meant[0].key,
+    ];
   }
   const name = key ? (id ? key : textChecksum(key)) : JSON.stringify([id, plain(text)]);
   const uid = isOneTable ? name : `${side} ${name}`;
@@ -123,7 +139,9 @@ function makeSide(line, side) {
     name,
     isFound: rows.length > 0,
     rows: rows.length ? rows : absent(),
-    preferred: (rows.length ? meant : absent()).reduce((best, row) => (row.turn < best.turn ? row : best)),
+    preferred: (rows.length ? meant : absent()).reduce((best, row) =>
+      row.turn < best.turn ? row : best,
+    ),
     cells: sideCells(side, { text, line: number, id, key }),
   };
 }
@@ -135,11 +153,13 @@ function makeDecision(line) {
   const names = sides.map((side) => side.name);
   const isOneRow = first.length + second.length === 2 && first[0] === second[0];
   return {
-    first, second,
+    first,
+    second,
     line: { ...line, ...sides[0].cells, ...sides[1].cells },
     name: (isOneTable ? names.sort() : names).join(" "),
     fits: !isOneRow && sides.every((side) => side.isFound),
     isAccepted: line.label === ACCEPTED,
+    score: Number(withPoint(line.prediction) || NaN),
     kept: isOneTable && line.keep ? sides[line.keep - 1].preferred : null,
   };
 }

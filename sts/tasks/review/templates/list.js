@@ -16,7 +16,10 @@ const list = {
 };
 
 const reaches = (pair) => pair.score >= list.threshold;
-const isForReview = (pair) => !["other", "rival"].includes(pair.kind) || decisionsOn(pair).length > 0 || (!isOneTable && isLinked(pair));
+const isForReview = (pair) =>
+  !["other", "rival"].includes(pair.kind) ||
+  decisionsOn(pair).length > 0 ||
+  (!isOneTable && isLinked(pair));
 const BY_OUTCOME = {
   all: isForReview,
   doubtful: (pair) => pair.kind in TAGS,
@@ -27,21 +30,24 @@ const BY_OUTCOME = {
 const BY_SCORE = { near: () => true, above: reaches, below: (pair) => !reaches(pair) };
 const isByScore = () => list.view in BY_SCORE;
 
-// The pairs that a threshold decides on. A question comes again on its card, and counts once.
+// The pairs that a threshold decides on.
 const isScored = (pair) => pair.score !== null && !["close", "rival"].includes(pair.kind);
-const scoredPairs = [...grouped(pairs.filter(isScored), (pair) => `${pair.head.uid} ${pair.row.uid}`).values()].map(([pair]) => pair);
+const scoredPairs = oneOfEach(pairs.filter(isScored));
 
 function hasWords(pair, words) {
   const rows = [...pair.firsts, ...pair.seconds];
-  pair.searched ??= [...new Set(rows.flatMap((row) => [row.name, row.text, ...row.cells]))].join("\n").toLowerCase();
+  pair.searched ??= [...new Set(rows.flatMap((row) => [row.name, row.text, ...row.cells]))]
+    .join("\n")
+    .toLowerCase();
   return words.every((word) => pair.searched.includes(word));
 }
 
 /** List the pairs of the view that pass the filter, and any of `also`. */
 function choosePairs(also = new Set()) {
   const words = list.filter.toLowerCase().split(/\s+/).filter(Boolean);
-  const isInView = (BY_OUTCOME[list.view] ?? BY_SCORE[list.view]);
-  const distance = (pair) => (list.view === "near" ? Math.abs(pair.score - list.threshold) : -pair.score);
+  const isInView = BY_OUTCOME[list.view] ?? BY_SCORE[list.view];
+  const distance = (pair) =>
+    list.view === "near" ? Math.abs(pair.score - list.threshold) : -pair.score;
   list.pairs = (isByScore() ? scoredPairs : pairs).filter(
     (pair) => also.has(pair) || (isInView(pair) && (!words.length || hasWords(pair, words))),
   );
@@ -58,7 +64,8 @@ function drawPage() {
   list.drawn = drawCards(list.pairs.slice(start, start + PAGE_SIZE));
   byId("nothing").hidden = list.pairs.length > 0;
   byId("place").parentElement.hidden = list.pairs.length <= PAGE_SIZE;
-  byId("place").textContent = `${figure(start + 1)}–${figure(start + list.drawn.size)} of ${figure(list.pairs.length)}`;
+  byId("place").textContent =
+    `${figure(start + 1)}–${figure(start + list.drawn.size)} of ${figure(list.pairs.length)}`;
   byId("previous").disabled = start === 0;
   byId("next").disabled = start + PAGE_SIZE >= list.pairs.length;
   paint();
@@ -72,14 +79,16 @@ function showAlso(more = []) {
   else inPlace(drawPage);
 }
 
+const isFocusInCards = () => byId("cards").contains(document.activeElement);
+const focusCurrent = () => list.drawn.get(list.current)?.focus({ preventScroll: true });
 const topOfCurrent = () => list.drawn.get(list.current)?.getBoundingClientRect().top;
 
 /** Redraw, and leave the current pair where it is on the screen. */
 function inPlace(draw) {
-  const [top, hadFocus] = [topOfCurrent(), byId("cards").contains(document.activeElement)];
+  const [top, hadFocus] = [topOfCurrent(), isFocusInCards()];
   draw();
   scrollBy(0, topOfCurrent() - top || 0);
-  if (hadFocus) list.drawn.get(list.current)?.focus({ preventScroll: true });
+  if (hadFocus) focusCurrent();
 }
 
 /** Return a pair's box, and the limits between which it is not hidden by its head or the footer. */
@@ -87,7 +96,13 @@ function sightOf(pair) {
   const drawn = list.drawn.get(pair);
   const { top, bottom, height } = drawn.getBoundingClientRect();
   const floor = Math.min(innerHeight, document.querySelector("footer").getBoundingClientRect().top);
-  return { top, bottom, height, floor, ceiling: drawn.parentElement.firstElementChild.offsetHeight };
+  return {
+    top,
+    bottom,
+    height,
+    floor,
+    ceiling: drawn.parentElement.firstElementChild.offsetHeight,
+  };
 }
 
 /** Tell whether all of a pair can be seen, or else enough of it to fill most of the window. */
@@ -109,19 +124,24 @@ function select(pair) {
 function moveTo(pair) {
   if (!pair) return;
   select(pair);
-  list.drawn.get(pair).focus({ preventScroll: true });
+  focusCurrent();
   const { top, bottom, floor, ceiling } = sightOf(pair);
   scrollBy(0, Math.min(Math.max(0, bottom + LOOK_AHEAD - floor), top - ceiling - 1));
   rememberPlace();
 }
 
-const moveBy = (step) => moveTo(list.pairs[Math.max(0, Math.min(position() + step, list.pairs.length - 1))]);
+const moveBy = (step) =>
+  moveTo(list.pairs[Math.max(0, Math.min(position() + step, list.pairs.length - 1))]);
 
 /** Keep the current pair among those in sight, as the user scrolls. */
 function followScrolling() {
   const inSight = isInSight(list.current) ? list.current : [...list.drawn.keys()].find(isInSight);
-  if (inSight && inSight !== list.current) select(inSight);
-  else rememberPlace();
+  if (inSight && inSight !== list.current) {
+    select(inSight);
+    // Or else Enter would press a button that is out of sight.
+    if (isFocusInCards()) focusCurrent();
+  }
+  rememberPlace();
 }
 
 function rememberPlace() {
@@ -136,4 +156,6 @@ function returnToPlace() {
   showSettings();
   drawPage();
   scrollBy(0, topOfCurrent() - top || 0);
+  // A message or another size of window may hide it now.
+  if (scrollY && !isInSight(list.current)) moveTo(list.current);
 }

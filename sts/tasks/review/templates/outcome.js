@@ -35,7 +35,9 @@ class Clusters {
     const [one, other] = [this.of(first), this.of(second)];
     if (one === other) return false;
     const [fewer, more] = one.marks.length < other.marks.length ? [one, other] : [other, one];
-    return Boolean(one.chosen && other.chosen) || fewer.marks.some((mark) => more.marks.includes(-mark));
+    return (
+      Boolean(one.chosen && other.chosen) || fewer.marks.some((mark) => more.marks.includes(-mark))
+    );
   }
 
   join(first, second) {
@@ -58,7 +60,9 @@ class Clusters {
       if (other !== row) {
         const between = chain(accepted, other, row).slice(1, -1);
         const through = between.length ? `through ${listed(between)}` : "by an accepted pair";
-        throw new Contradiction(`${other.name} and ${row.name} would be different, and also the same ${through}`);
+        throw new Contradiction(
+          `${other.name} and ${row.name} would be different, and also the same ${through}`,
+        );
       }
       this.of(row).marks.push(-mark);
     }
@@ -68,19 +72,28 @@ class Clusters {
   #choose(row) {
     const other = (this.of(row).chosen ??= row);
     if (other !== row) {
-      throw new Contradiction(`${other.name} and ${row.name} would be the same, and both are chosen to stay`);
+      throw new Contradiction(
+        `${other.name} and ${row.name} would be the same, and both are chosen to stay`,
+      );
     }
   }
 }
 
 /** Return the fewest rows by which accepted decisions lead from one row to another. */
 function chain(accepted, start, end) {
-  const sides = accepted.flatMap(({ first, second }) => [[first, second], [second, first]]);
-  const steps = grouped(sides.flatMap(([from, to]) => from.map((row) => [row, to])), ([row]) => row);
+  const sides = accepted.flatMap(({ first, second }) => [
+    [first, second],
+    [second, first],
+  ]);
+  const steps = grouped(
+    sides.flatMap(([from, to]) => from.map((row) => [row, to])),
+    ([row]) => row,
+  );
   const chains = new Map([[start, [start]]]);
   for (const [row, rows] of chains) {
     if (row === end) return rows;
-    for (const next of steps.get(row).flatMap(([, to]) => to)) entry(chains, next, () => [...rows, next]);
+    for (const next of steps.get(row).flatMap(([, to]) => to))
+      entry(chains, next, () => [...rows, next]);
   }
 }
 
@@ -108,15 +121,25 @@ const isRejected = (decisions, other) =>
 
 function checkMatches(decisions) {
   for (const [row, own] of decisionsByRow(decisions)) {
-    const other = own.find(({ isAccepted, second }) => isAccepted && second.some((each) => isRejected(own, each)));
-    if (other) throw new Contradiction(`${row.name} and ${other.second[0].name} would be both the same and different`);
+    const other = own.find(
+      ({ isAccepted, second }) => isAccepted && second.some((each) => isRejected(own, each)),
+    );
+    if (other)
+      throw new Contradiction(
+        `${row.name} and ${other.second[0].name} would be both the same and different`,
+      );
   }
   const accepted = data.oneToOne ? decisions.filter((decision) => decision.isAccepted) : [];
-  for (const [side, otherSide] of [["first", "second"], ["second", "first"]]) {
+  for (const [side, otherSide] of [
+    ["first", "second"],
+    ["second", "first"],
+  ]) {
     for (const [row, own] of grouped(accepted, (decision) => decision[side][0])) {
       if (own.length > own[0][side].length) {
         const partners = listed(own.map((decision) => decision[otherSide][0]));
-        throw new Contradiction(`a one-to-one match gives ${row.name} one partner, and it would have ${partners}`);
+        throw new Contradiction(
+          `a one-to-one match gives ${row.name} one partner, and it would have ${partners}`,
+        );
       }
     }
   }
@@ -132,12 +155,15 @@ function matches(decisions) {
       taken.add(other);
     }
   };
-  for (const { first, second } of decisions.filter((decision) => decision.isAccepted)) {
+  const accepted = decisions.filter((decision) => decision.isAccepted);
+  accepted.sort((a, b) => b.score - a.score || a.second[0].turn - b.second[0].turn);
+  for (const { first, second } of accepted) {
     const free = () => (data.oneToOne ? second.find((other) => !taken.has(other)) : second[0]);
     for (const row of first) if (free()) add(row, free());
   }
   for (const [row, other] of links) {
-    if ((found.get(row)?.length ?? 0) < data.top && !isRejected(byRow.get(row), other)) add(row, other);
+    if ((found.get(row)?.length ?? 0) < data.top && !isRejected(byRow.get(row), other))
+      add(row, other);
   }
   return found;
 }
@@ -155,4 +181,5 @@ function contradictionIn(decisions) {
 }
 
 /** Return a map from each row that goes, or that has a match, to its partners. */
-const partnersAfter = (decisions) => (isOneTable ? removals : matches)(decisions.filter((own) => own.fits));
+const partnersAfter = (decisions) =>
+  (isOneTable ? removals : matches)(decisions.filter((own) => own.fits));

@@ -27,7 +27,12 @@ const tables = data.tables.map((table, number) => {
     table,
     uid: `${number}:${at}`,
     name: id ? `id ${id}` : `line ${line}`,
-    line, id, key, turn, fields, cells,
+    line,
+    id,
+    key,
+    turn,
+    fields,
+    cells,
     group: `${number}:${group}`,
     text: fields.filter((field) => field.trim()).join(" "),
   }));
@@ -45,14 +50,24 @@ const links = data.links.map(([first, second]) => [left.rows[first], right.rows[
 /** Return a pair of a card's head and a row. Its two sets hold all rows that a decision is about. */
 function makePair(kind, head, row, score, differs = "", releasedKeys = []) {
   const withRepeats = (own) => (isOneTable || data.oneToOne ? [own] : own.repeats);
-  const seconds = kind === "repeats" ? head.repeats.filter((own) => own !== head) : withRepeats(row);
+  const seconds =
+    kind === "repeats" ? head.repeats.filter((own) => own !== head) : withRepeats(row);
   return {
-    kind, head, row, score, differs, releasedKeys,
+    kind,
+    head,
+    row,
+    score,
+    differs,
+    releasedKeys,
+    // A question may come again on its cluster's card, with the same subject.
+    subject: `${head.uid} ${row.uid}`,
     uid: `${kind} ${head.uid} ${row.uid}`,
     firsts: new Set(withRepeats(head)),
     seconds: new Set(seconds),
   };
 }
+
+const oneOfEach = (some) => [...new Map(some.map((pair) => [pair.subject, pair])).values()];
 
 const pairs = data.pairs.map(([kind, head, row, ...rest]) =>
   makePair(kind, left.rows[head], right.rows[row], ...rest),

@@ -9,7 +9,10 @@ function withStorage(use) {
   try {
     return use(localStorage);
   } catch {
-    notify("unsaved", "This browser does not store your decisions. Download them before you leave.");
+    notify(
+      "unsaved",
+      "This browser does not store your decisions. Download them before you leave.",
+    );
     return null;
   }
 }
@@ -19,7 +22,9 @@ function storeDecisions(changes) {
   withStorage((storage) => {
     for (const [name, decision] of changes) {
       const over = verdictOf(given.get(name));
-      const isLong = decision?.fits && decision.line.text_1.length + decision.line.text_2.length > LONGEST_STORED;
+      const isLong =
+        decision?.fits &&
+        decision.line.text_1.length + decision.line.text_2.length > LONGEST_STORED;
       const line = isLong ? { ...decision.line, text_1: "", text_2: "" } : decision?.line;
       if (verdictOf(decision) === over) storage.removeItem(DECISION_PREFIX + name);
       else storage.setItem(DECISION_PREFIX + name, JSON.stringify({ line, over }));
@@ -35,6 +40,11 @@ function storedDecisions() {
       const { line, over } = JSON.parse(storage.getItem(key));
       const decision = line && makeDecision(line);
       const name = decision?.name ?? key.slice(DECISION_PREFIX.length);
+      if (key !== DECISION_PREFIX + name) {
+        // A line without keys has found its rows since it was stored, and is now named by them.
+        storage.removeItem(key);
+        storage.setItem(DECISION_PREFIX + name, JSON.stringify({ line: decision.line, over }));
+      }
       // If the file of decisions says something new about the pair, the file is the later word.
       if (given.has(name) ? verdictOf(given.get(name)) === over : line) changes.set(name, decision);
     }
@@ -44,10 +54,29 @@ function storedDecisions() {
 
 function restoreDecisions() {
   const changes = storedDecisions();
-  review.decisions = new Map(given);
   review.decisions = withChanges(changes);
   settle();
   return changes;
+}
+
+/** Take over what another open page decides on these files, and then call `show`. */
+function followOtherPages(show) {
+  const names = new Set();
+  function takeOver() {
+    const stored = storedDecisions();
+    review.decisions = withChanges(
+      [...names].map((name) => [name, (stored.has(name) ? stored : given).get(name)]),
+    );
+    names.clear();
+    settle();
+    show();
+  }
+  addEventListener("storage", ({ key }) => {
+    if (!key?.startsWith(DECISION_PREFIX)) return;
+    // One step there can change thousands of keys.
+    if (!names.size) setTimeout(takeOver, 100);
+    names.add(key.slice(DECISION_PREFIX.length));
+  });
 }
 
 /** Return the undecided pairs on which the page of release 0.2.0 stored a label, with that label. */
@@ -63,7 +92,9 @@ function releasedLabels() {
 }
 
 function deleteReleasedLabels() {
-  withStorage((storage) => pairs.flatMap((pair) => pair.releasedKeys).forEach((key) => storage.removeItem(key)));
+  withStorage((storage) =>
+    pairs.flatMap((pair) => pair.releasedKeys).forEach((key) => storage.removeItem(key)),
+  );
 }
 
 // A page with other pairs starts from its top.

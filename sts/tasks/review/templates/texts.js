@@ -16,21 +16,36 @@ function button(label, className, onclick) {
 
 const segmentsOf = (text) => Array.from(segmenter.segment(text), ({ segment }) => segment);
 const isWord = (segment) => /[\p{L}\p{N}\p{S}%#]/u.test(segment);
-const wordsOf = (text) => segmentsOf(text).filter(isWord).map((word) => plain(word).toLowerCase());
+const wordsOf = (text) =>
+  segmentsOf(text)
+    .filter(isWord)
+    .map((word) => plain(word).toLowerCase());
 
-/** Tell for each word whether the other text lacks it or, if both have the same words, moves it. */
-function differences(words, others) {
-  const [mine, theirs] = [new Set(words), new Set(others)];
-  const areSame = words.length === others.length && mine.size === theirs.size && words.every((word) => theirs.has(word));
-  return words.map((word, at) => (areSame ? word !== others[at] : !theirs.has(word)));
+const trigramsOf = (words) =>
+  ["", "", ...words].map((word, at, all) => [word, all[at + 1], all[at + 2]].join(" "));
+
+/** Tell for each word whether it differs from the other text's words. */
+function differences(words, others, isLong) {
+  const [mine, theirs] = [words, others].map((own) => grouped(own, (word) => word));
+  const isSpare = (word) => mine.get(word).length > (theirs.get(word)?.length ?? 0);
+  const [trigrams, known] = [trigramsOf(words), new Set(trigramsOf(others))];
+  const isMoved = (at) => !trigrams.slice(at, at + 3).some((own) => known.has(own));
+  // A long text has most words somewhere, and a shuffled one has them all, so their place counts.
+  const placeCounts = isLong || (words.length === others.length && !words.some(isSpare));
+  return words.map(
+    (word, at) => !theirs.has(word) || ((placeCounts || isSpare(word)) && isMoved(at)),
+  );
 }
 
 /** Return a stretch without marks. A long one is folded, so that the marks are in sight. */
 function drawStretch(text) {
   if (text.length <= LONGEST_UNFOLDED) return [text];
   const characters = [...text];
-  const [start, middle, end] = [[0, SHOWN_BESIDE_A_FOLD], [SHOWN_BESIDE_A_FOLD, -SHOWN_BESIDE_A_FOLD], [-SHOWN_BESIDE_A_FOLD]]
-    .map((range) => characters.slice(...range).join(""));
+  const [start, middle, end] = [
+    [0, SHOWN_BESIDE_A_FOLD],
+    [SHOWN_BESIDE_A_FOLD, -SHOWN_BESIDE_A_FOLD],
+    [-SHOWN_BESIDE_A_FOLD],
+  ].map((range) => characters.slice(...range).join(""));
   const label = `… ${figure(characters.length - 2 * SHOWN_BESIDE_A_FOLD)} more characters …`;
   return [start, button(label, "quiet fold", ({ target }) => target.replaceWith(middle)), end];
 }
@@ -38,7 +53,9 @@ function drawStretch(text) {
 function drawText(text, others) {
   // A blank is no evidence, so it marks nothing.
   const words = wordsOf(text);
-  const marks = others.filter((other) => other.trim()).map((other) => differences(words, wordsOf(other)));
+  const marks = others
+    .filter((other) => other.trim())
+    .map((other) => differences(words, wordsOf(other), text.length > LONGEST_UNFOLDED));
   const drawn = Object.assign(element("div", "text"), { dir: "auto" });
   let [stretch, at] = ["", -1];
   for (const segment of segmentsOf(text)) {
@@ -56,7 +73,10 @@ function drawText(text, others) {
 
 /** Return the compared cells, field by field. A field is as wide in every row, so that they align. */
 function drawFields(row, others) {
-  const against = (at) => others.map((other) => (other.fields.length === row.fields.length ? other.fields[at] : other.text));
+  const against = (at) =>
+    others.map((other) =>
+      other.fields.length === row.fields.length ? other.fields[at] : other.text,
+    );
   if (row.fields.length === 1) return drawText(row.text, against(0));
   const fields = row.fields.map((text, at) => {
     const [name, width] = [row.table.fields[at], row.table.widths[at]];
@@ -69,6 +89,11 @@ function drawFields(row, others) {
 
 /** Return the cells that were not compared, without the blank ones. */
 function drawCells(row) {
-  const cell = (text, at) => element("span", "", element("span", "label", row.table.cells[at]), element("bdi", "", text));
-  return element("div", "cells", ...row.cells.flatMap((text, at) => (text ? [cell(text, at)] : [])));
+  const cell = (text, at) =>
+    element("span", "", element("span", "label", row.table.cells[at]), element("bdi", "", text));
+  return element(
+    "div",
+    "cells",
+    ...row.cells.flatMap((text, at) => (text ? [cell(text, at)] : [])),
+  );
 }
