@@ -23,10 +23,8 @@ def cluster_records(linkage: Linkage, threshold: float) -> Ints:
     chains = [own for own in np.split(order, np.cumsum(np.bincount(labels))) if len(own) > 2]
     inside = [make_links(*own[np.array(np.triu_indices(len(own), 1))]) for own in chains]
     linkage.add(pairs := joined(inside))
-    labelled = values_of(pairs, linkage.decided, np.nan)
-    scores = np.select(
-        [labelled == 1, labelled == 0], [top, _REJECTED], values_of(pairs, linkage.links, 0)
-    )
+    is_rejected = values_of(pairs, linkage.decided, np.nan) == 0
+    scores = np.where(is_rejected, _REJECTED, values_of(pairs, linkage.links, 0))
     ends = np.cumsum([len(own) for own in inside], dtype=int)
     for chain, own in zip(chains, np.split(scores, ends), strict=False):
         clusters = fcluster(merge_in_turn(top - own, "average"), top - threshold, "distance")

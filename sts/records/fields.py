@@ -29,11 +29,11 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _SIGNS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 
 # In a short list, any value would seem common. So its rarity counts this many more rows.
-_UNSEEN_ROWS = 50
+UNSEEN_ROWS = 50
 # Words that follow each other are not independent evidence.
 _FURTHER_WORDS = 0.5
-# A typo is likelier than another value only if there are so many characters for each edit.
-_DIGITS_AN_EDIT, _LETTERS_AN_EDIT, _MOST_TYPOS = 4, 4, 2
+# One typo, or two, is likelier than another value only from these lengths on.
+_DIGITS_FOR_TYPOS, _LETTERS_FOR_TYPOS = (4, 8), (3, 10)
 # These are similarities: of a code after one edit, of two ways to write one, and of Rob and Robert.
 _AFTER_AN_EDIT, _NEARLY_EQUAL, _CUT_SHORT = 0.65, 0.9, 0.65
 _UNRELATED = 0.2
@@ -78,7 +78,7 @@ class Field(ABC):
         words, frequency = [{*value.split()} for value in self.values], Counter[str]()
         for own, count in zip(words, counts, strict=True):
             frequency.update(dict.fromkeys(own, count))
-        rows = sum(counts[1:]) + _UNSEEN_ROWS
+        rows = sum(counts[1:]) + UNSEEN_ROWS
         nats = {word: float(np.log(rows / count)) for word, count in frequency.items()}
         each = ([nats[word] for word in own] or [0.0] for own in words)
         return np.array([max(own) + _FURTHER_WORDS * (sum(own) - max(own)) for own in each])
@@ -102,7 +102,7 @@ class Code(Field):
 
     def similarity(self, firsts: Ints, seconds: Ints) -> Floats:
         edits, _, longer = _edits(self.values[firsts], self.values[seconds])
-        is_typo = edits <= (longer // _DIGITS_AN_EDIT).clip(max=_MOST_TYPOS)
+        is_typo = edits <= _typos_allowed(longer, _DIGITS_FOR_TYPOS)
         is_alike = self._essences[firsts] == self._essences[seconds]
         return np.maximum(is_typo * _AFTER_AN_EDIT**edits, is_alike * _NEARLY_EQUAL)
 
@@ -131,9 +131,7 @@ class Amount(Field):
         amounts, ranks = self._amounts, np.argsort(np.argsort(self._amounts))
         mine, theirs = amounts[firsts], amounts[seconds]
         gaps = abs(mine - theirs) / np.maximum(abs(mine), abs(theirs)).clip(1e-9) / _LARGEST_GAP
-        between = np.log1p(abs(ranks[firsts] - ranks[seconds])) / np.log(
-            len(amounts) + _UNSEEN_ROWS
-        )
+        between = np.log1p(abs(ranks[firsts] - ranks[seconds])) / np.log(len(amounts) + UNSEEN_ROWS)
         return np.where(firsts == seconds, 1, np.nan_to_num(1 - np.maximum(gaps, between)).clip(0))
 
     @cached_property
@@ -157,8 +155,10 @@ class Words(Field):
         shared = row_products(self.vectors[firsts], self.vectors[seconds])
         spellings = self._unspaced[firsts], self._unspaced[seconds]
         edits, shorter, longer = _edits(*spellings)
-        is_typo = edits <= ((longer + 1) // _LETTERS_AN_EDIT).clip(max=_MOST_TYPOS)
-        is_cut_short = cpdist(*spellings, scorer=Prefix.similarity) == shorter
+        start = cpdist(*spellings, scorer=Prefix.similarity)
+        # A slip seldom changes the first letter, where Zarn and Barn differ.
+        is_typo = (edits <= _typos_allowed(longer, _LETTERS_FOR_TYPOS)) & (start > 0)
+        is_cut_short = start == shorter
         alike = np.max([shared, is_typo * (1 - edits / longer), is_cut_short * _CUT_SHORT], axis=0)
         # Ward 9 is spelt much as Ward 11 is. Numbers that all conflict halve the similarity.
         mine, theirs = self._numbers[firsts], self._numbers[seconds]
@@ -206,9 +206,13 @@ def row_products(firsts: Any, seconds: Any) -> Floats:
     return np.asarray(firsts.multiply(seconds).sum(axis=1)).ravel()
 
 
+def _typos_allowed(lengths: Ints, least: tuple[int, int]) -> Ints:
+    return np.searchsorted(least, lengths, side="right")
+
+
 def _edits(firsts: Any, seconds: Any) -> tuple[Floats, Ints, Ints]:
     """Return the edits between texts, as far as they can be typos, and the two lengths in order."""
-    edits = cpdist(firsts, seconds, scorer=OSA.distance, score_cutoff=_MOST_TYPOS)
+    edits = cpdist(firsts, seconds, scorer=OSA.distance, score_cutoff=len(_DIGITS_FOR_TYPOS))
     shorter, longer = np.sort(
         [np.fromiter(map(len, own), int) for own in (firsts, seconds)], axis=0
     )
@@ -246,5 +250,5 @@ def _shared_numbers(mine: frozenset[str], theirs: frozenset[str]) -> float:
 def _is_same_number(first: str, second: str) -> bool:
     """Tell whether two long numbers differ only by a typo, or one is a part of the other."""
     shorter, longer = sorted((first, second), key=len)
-    is_part = len(shorter) >= _DIGITS_AN_EDIT - 1 and shorter in longer
-    return is_part or (len(shorter) >= _DIGITS_AN_EDIT and OSA.distance(first, second) == 1)
+    is_part = len(shorter) >= _DIGITS_FOR_TYPOS[0] - 1 and shorter in longer
+    return is_part or (len(shorter) >= _DIGITS_FOR_TYPOS[0] and OSA.distance(first, second) == 1)

@@ -12,6 +12,7 @@ from scipy.special import expit, log_expit
 
 from sts.arrays import Floats, Ints
 from sts.records.comparison import Evidence
+from sts.records.fields import UNSEEN_ROWS
 
 # A field of this similarity votes neither way, and all fields together are worth so many nats.
 NEUTRAL, STEEPNESS = 0.55, 15.0
@@ -62,7 +63,9 @@ class Weights:
             duplicates = np.clip(
                 (2 * expit(log_odds).sum() + 1) / records, *_DUPLICATES_OF_A_RECORD
             )
-            weights = cls(records / duplicates, (share / _USUAL_AGREEMENT).clip(max=1) ** 2)
+            weights = cls(
+                (records + UNSEEN_ROWS) / duplicates, (share / _USUAL_AGREEMENT).clip(max=1) ** 2
+            )
         return weights
 
     def log_odds(self, evidence: Evidence) -> Floats:

@@ -42,7 +42,7 @@ COLUMNS = (
     *("id_1", "id_2", "keep", "key_1", "key_2"),
 )
 
-_KEY = re.compile(r"k2-([0-9a-f]{16})-([0-9a-f]{12})")
+_KEY = re.compile(r"k2-([0-9a-f]{16})-[0-9a-f]{12}")
 _TEXT_BYTES, _ROW_BYTES = 8, 6
 _CHARACTERS_QUOTED, _LINES_LISTED, _MOST_TITLE_ROWS = 40, 10, 20
 
@@ -204,15 +204,15 @@ class _Finder:
         by_text, has_id = self._by_text[_plain(text)], bool(id and self._rows.ids)
         if parts := _KEY.fullmatch(key):
             found = self._by_checksum[parts[1]]
-            meant = [at for at in found if self._checksums[at] == parts[2]]
+            meant = self._by_key.get(key, [])
             # A spreadsheet may turn 007 into 7. Any other row's text was put there on purpose.
-            if found and by_text and {*found}.isdisjoint(by_text) and not is_number(text):
+            if found and by_text and not self._has_text(found[0], text) and not is_number(text):
                 raise DataError(
                     f"{self._file.name}, line {number}: text_{side} and key_{side} name different "
                     "rows. Clear the key if the text is right."
                 )
         elif has_id:
-            meant = [at for at in self._with_id(id) if not text or at in by_text]
+            meant = [at for at in self._with_id(id) if not text or self._has_text(at, text)]
         elif text or not id:
             found, meant = by_text, []
         else:
@@ -228,7 +228,10 @@ class _Finder:
 
     def key(self, side: _Side) -> str:
         """Return the present key of a side's row."""
-        return f"k2-{_text_checksum(self._rows, side.meant[0])}-{self._checksums[side.meant[0]]}"
+        return self._keys[side.meant[0]]
+
+    def _has_text(self, row: int, text: str) -> bool:
+        return _plain(self._rows.texts[row]) == _plain(text)
 
     def _with_id(self, id: str) -> list[int]:
         return [self._by_id[id]] if id in self._by_id else []
@@ -238,12 +241,19 @@ class _Finder:
         return {id: at for at, id in enumerate(self._rows.ids) if self._numbers[at] != EMPTY}
 
     @cached_property
-    def _checksums(self) -> dict[int, str]:
-        """Return the checksum of each row that a line may name, from one pass over the table."""
+    def _by_key(self) -> dict[str, list[int]]:
+        by_key = defaultdict[str, list[int]](list)
+        for at, key in self._keys.items():
+            by_key[key].append(at)
+        return by_key
+
+    @cached_property
+    def _keys(self) -> dict[int, str]:
+        """Return the key of each row that a line may name, from one pass over the table."""
         ids = (line[own] for line in self._file.lines.values() for own in ("id_1", "id_2"))
         named = (*self._by_checksum.values(), *self._by_text.values(), *map(self._with_id, ids))
         rows = sorted(set(chain.from_iterable(named)))
-        return dict(zip(rows, _row_checksums(self._rows, np.array(rows, int)), strict=True))
+        return dict(zip(rows, row_keys(self._rows, np.array(rows, int)), strict=True))
 
 
 def _plain(text: str) -> str:

@@ -212,7 +212,7 @@ def _within(
 
     texts = distinct.numbers[filled]
     proposed, repeats = to_originals(preferred[kept[texts]]), make_links(filled, preferred[texts])
-    clusters = decided.with_links(joined([repeats, highest_first(proposed)]))
+    clusters = decided.with_links(joined([without_loops(repeats), highest_first(proposed)]))
     pairs, verdicts = _pairs(distinct, linked, search, decided)
     similar = linked.links[linked.links["value"] >= search.doubtful_from]
     return Duplicates(

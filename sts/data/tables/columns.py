@@ -235,10 +235,11 @@ def find_record_text(free: Sequence[Profile], layout: Layout, file: str) -> Prof
     elif len(main) == 1 and _is_no_category(main[0]):
         possible = main
     if len(possible) > 1:
+        are_fields = len(possible) > 2 or not any(column.has_sentences for column in possible)
         raise DataError(
             f"More than one column of {file} may hold the text: {list_columns(possible)}. Choose "
             f"with {layout.option('columns')}, which takes one column, or several that must agree."
-            + (_RECORDS_HINT.format(layout.option("records", True)) if len(possible) > 2 else "")
+            + (_RECORDS_HINT.format(layout.option("records", True)) if are_fields else "")
         )
     return (possible or find_texts(free, 1, layout, file))[0]
 
