@@ -53,7 +53,7 @@ features:
   respell: false # Give typos, variants and equal amounts one spelling in both texts of a pair.
   passage_length: null # Compare texts of more tokens than this passage by passage.
   topic: null # Shares of a long pair's score for what it is about, as {vectors: 0.4, words: 0.2}.
-  cascade: null # Run a slow group only for pairs that the others find similar, as {group: tuned}.
+  cascade: null # Run a slow group only for similar pairs, as {group: tuned, gate: embedding}.
 
 tracking:
   enabled: true

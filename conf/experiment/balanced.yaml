@@ -11,7 +11,7 @@ data:
 
 features:
   topic: {vectors: 0.4, words: 0.2}
-  cascade: {group: tuned, thresholds: [0.3, 0.66], lengths: [24, 48], width: 0.08}
+  cascade: {group: tuned, gate: embedding, thresholds: [0.0, 0.7], lengths: [16, 48], width: 0.08}
 
 group:
   embedding: {onnx_precision: int8}

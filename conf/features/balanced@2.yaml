@@ -7,11 +7,12 @@ topic:
   words: 0.2
 cascade:
   group: tuned
+  gate: embedding
   thresholds:
-  - 0.3
-  - 0.66
+  - 0.0
+  - 0.7
   lengths:
-  - 24
+  - 16
   - 48
   width: 0.08
 groups:

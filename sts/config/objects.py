@@ -50,7 +50,8 @@ def build_features(choice: Settings, group_settings: Settings) -> FeatureSet:
             layer_drops |= set(_names(settings.get("drop"))) & set(groups[member].columns())
     features = FeatureSet(groups, frozenset(layer_drops), layers, **reading_settings(choice))
     if features.cascade:  # A group that is not chosen needs no cascade, but a typo is an error.
-        _settings_of(features.cascade.group, group_settings)
+        for name in (features.cascade.group, features.cascade.gate):
+            _settings_of(name, group_settings)
 
     # What belongs to a group that is not chosen is dropped already, so a preset's `drop` can stay
     # while `groups` is overridden. Only a name that nothing has is a mistake.

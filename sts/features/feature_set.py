@@ -27,7 +27,7 @@ from sts.features.topic import COLUMNS, TOPIC, Topic
 from sts.parallel.executor import InProcess, chunked
 from sts.text.frozen.frequencies import rarity_resources
 from sts.text.frozen.respelling import respell, respelling_resources
-from sts.validation import check_integer, invalid
+from sts.validation import check_integer
 
 _SHORTEST_PASSAGE = 16
 
@@ -73,7 +73,7 @@ class FeatureSet:
             compared passage by passage. With None, the groups get every text whole.
         topic: How much it counts what two long texts are about as wholes. With a topic, passages
             also take over gradually.
-        cascade: Which group runs only for the pairs that the others find similar.
+        cascade: Which group runs only for the pairs that another finds similar.
     """
 
     groups: Mapping[str, FeatureGroup]
@@ -100,9 +100,9 @@ class FeatureSet:
             raise ConfigError(f"Two feature groups both give the column {repeated[0]}.")
         if self.topic and TOPIC in self.groups:
             raise ConfigError("Rename the feature group topic, or set features.topic to null.")
-        slow = self.cascade.group if self.cascade else None
-        if slow in self.groups and len(self.groups[slow].columns()) > 1:
-            raise invalid("features.cascade.group", slow, "a group that gives one score")
+        for name in (self.cascade.group, self.cascade.gate) if self.cascade else ():
+            if name in self.groups and len(self.groups[name].columns()) > 1:
+                raise ConfigError(f"A cascade needs groups of one score, and {name} gives several.")
 
     @cached_property
     def _layout(self) -> list[tuple[str, int, str]]:
@@ -211,7 +211,7 @@ class FeatureSet:
         quick = dict(self.groups)
         slow = {cascade.group: quick.pop(cascade.group)}
         blocks = _computed(quick, read)
-        rows = np.flatnonzero(cascade.estimate(split.pairs, self._by_column(blocks))[1])
+        rows = np.flatnonzero(cascade.weights(split.pairs, blocks))
         blocks[cascade.group] = np.zeros((len(read), 1))  # The other rows have no weight.
         if len(rows):
             blocks[cascade.group][rows] = _computed(slow, [read[r] for r in rows])[cascade.group]
@@ -251,7 +251,7 @@ class FeatureSet:
         assert self.cascade
         slow = self.cascade.group
         quick = {column: columns[column] for name, _, column in self._layout if name != slow}
-        if slow not in self.groups or not quick or not len(gold):
+        if not {slow, self.cascade.gate} <= self.groups.keys() or not len(gold):
             return self
         return replace(self, cascade=self.cascade.fitted(quick, gold))
 
@@ -261,9 +261,6 @@ class FeatureSet:
         if (cascade := self.cascade) and cascade.coefficients and cascade.group in self.groups:
             return cascade if cascade.coefficients.keys() <= set(self.columns) else None
         return None
-
-    def _by_column(self, blocks: Mapping[str, Floats]) -> dict[str, Floats]:
-        return {column: blocks[name][:, at] for name, at, column in self._layout if name in blocks}
 
     def table(self, extracted: Extracted) -> Floats:
         """Return a row for each pair, with the values of `columns`. A long pair's are means."""
@@ -276,11 +273,12 @@ class FeatureSet:
         if learned:
             read = self._respelled(extracted.split.pairs)
             blocks |= Extractor(cache=False, executor=InProcess()).extract(learned, read)
+        columns = {column: blocks[name][:, position] for name, position, column in self._layout}
         if cascade := self._fitted_cascade:
-            estimates, weights = cascade.estimate(extracted.split.pairs, self._by_column(blocks))
-            mixed = weights * blocks[cascade.group][:, 0] + (1 - weights) * estimates
-            blocks[cascade.group] = mixed[:, None]
-        return np.column_stack([blocks[name][:, position] for name, position, _ in self._layout])
+            (slow,) = self.groups[cascade.group].columns()
+            weights = cascade.weights(extracted.split.pairs, blocks)
+            columns[slow] = weights * columns[slow] + (1 - weights) * cascade.estimates(columns)
+        return np.column_stack(list(columns.values()))
 
 
 def _computed(groups: Mapping[str, FeatureGroup], pairs: Sequence[Pair]) -> dict[str, Floats]:

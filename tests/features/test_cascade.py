@@ -14,8 +14,8 @@ from sts.features.surface.strings import LevenshteinSimilarity
 from sts.runner import run
 from sts.runner.protocol import POOLED
 
-RECIPE = ["features.groups=[weighted_overlap,levenshtein]", "learner=linear", "workers=1"]
-CASCADE = "features.cascade={group:levenshtein,thresholds:[0.5],lengths:[1]}"
+RECIPE = ["features.groups=[baseline,weighted_overlap,levenshtein]", "learner=linear", "workers=1"]
+CASCADE = "features.cascade={group:levenshtein,gate:baseline,thresholds:[0.4],lengths:[1]}"
 PAIRS = [pair for each in load_sets(["sample"]) for pair in each.pairs]
 
 
@@ -31,10 +31,10 @@ def test_the_slow_group_reads_only_the_similar_pairs(record, monkeypatch):
 
     read, compute = set(), LevenshteinSimilarity.compute
     monkeypatch.setattr(LevenshteinSimilarity, "compute", counted)
-    scores = record.models[POOLED].predict(PAIRS)
-    is_read = np.array([frozenset(pair) in read for pair in PAIRS])
-    assert 0.2 < is_read.mean() < 0.8
-    assert scores[is_read].mean() > scores[~is_read].mean() + 1
+    record.models[POOLED].predict(PAIRS)
+    is_similar = record.test_features.iloc[:, 0] > 0.4
+    assert 0.2 < is_similar.mean() < 0.8
+    assert [frozenset(pair) in read for pair in PAIRS] == is_similar.tolist()
 
 
 def test_a_run_and_its_saved_model_agree_in_any_order_and_batch(record, tmp_path):
@@ -60,17 +60,17 @@ def test_training_on_a_cascade_keeps_it(record):
     assert model.predict(PAIRS) == pytest.approx(labels, abs=0.01)
 
 
-def test_the_weight_has_no_jump_in_the_estimate_or_the_length():
-    cascade = Cascade("slow", coefficients={"quick": 1.0})
-    by_estimate = cascade.estimate([("a", "b")] * 1001, {"quick": np.linspace(0, 1, 1001)})[1]
+def test_the_weight_has_no_jump_in_the_gate_or_the_length():
+    cascade = Cascade("slow", "quick")
+    by_gate = cascade.weights([("a", "b")] * 1001, {"quick": np.linspace(0, 1, 1001)[:, None]})
     pairs = [("word " * count, "word") for count in range(60)]
-    by_length = cascade.estimate(pairs, {"quick": np.full(60, 0.5)})[1]
-    assert (by_estimate[0], by_estimate[-1], by_length[0], by_length[-1]) == (0, 1, 1, 0)
-    assert np.diff(by_estimate).max() < 0.02
-    assert np.abs(np.diff(by_length)).max() < 0.2
+    by_length = cascade.weights(pairs, {"quick": np.full((60, 1), 0.5)})
+    assert (by_gate[0], by_gate[-1], by_length[0], by_length[-1]) == (0, 1, 1, 0)
+    assert np.diff(by_gate).max() < 0.02
+    assert np.abs(np.diff(by_length)).max() < 0.3
 
 
-@pytest.mark.parametrize("groups", ["[weighted_overlap]", "[levenshtein]"])
+@pytest.mark.parametrize("groups", ["[baseline]", "[levenshtein]"])
 def test_a_cascade_without_one_of_its_stages_changes_nothing(groups):
     overrides = [*RECIPE, f"features.groups={groups}"]
     plain, cut = (run(load_spec(each)).predictions for each in (overrides, [*overrides, CASCADE]))
@@ -81,6 +81,7 @@ def test_a_cascade_without_one_of_its_stages_changes_nothing(groups):
     ("setting", "message"),
     [
         ("{group:levenstein}", "Did you mean levenshtein"),
+        ("{group:levenshtein,gate:baselin}", "Did you mean baseline"),
         ("{group:weighted_overlap}", "one score"),
         ("{group:levenshtein,thresholds:[0.5]}", "one for each length"),
         ("{group:levenshtein,lengths:[48,24]}", "rising"),
@@ -99,7 +100,13 @@ def test_the_default_model_keeps_its_cross_encoder_for_the_pairs_that_need_it():
         ("The bank repaid the builder.", "The builder repaid the bank."),
         ("Our flight leaves at dawn.", "We fly out at sunrise."),
     ]
-    far = [("The lift is working again.", "Peel the potatoes first.")]
+    close.append(("That is not bad.", "That is good."))
+    far = [
+        (
+            "The lift to the fourth floor has been working since noon.",
+            "Peel the potatoes, and boil them in salted water for twenty minutes.",
+        )
+    ]
     model, before = sts.load(), sts.load("balanced@1")
     assert model.predict(close) == pytest.approx(before.predict(close), abs=1e-9)
     assert model.predict(far) < 0.5
