@@ -26,7 +26,6 @@ from sts.wording import counted
 DOWNLOAD = "decisions.csv"
 
 _MOST_OTHER_COLUMNS = 30
-_FIELD_WIDTHS = 6, 60  # In characters.
 _DIGEST_LENGTH = 16
 
 
@@ -166,10 +165,9 @@ def _table(
         if at not in file.table.text_columns
     ]
     others = [(name, cells) for name, cells in others if cells != ids][:_MOST_OTHER_COLUMNS]
-    is_ordered = isinstance(found, Duplicates) and file is found.rows
-    turns = np.argsort(found.order)[positions] if is_ordered else positions
-    lengths = np.array([list(map(len, own)) for own in fields or [file.columns]])
-    widths = np.maximum(np.quantile(lengths, 0.9, axis=0), list(map(len, file.columns)))
+    turns = positions
+    if isinstance(found, Duplicates) and file is found.rows:
+        turns = np.argsort(found.order)[positions]
     rows = zip(
         (file.lines[at] for at in shown),
         ids,
@@ -183,7 +181,6 @@ def _table(
     return {
         "hasIds": bool(file.ids),
         "fields": file.columns,
-        "widths": widths.round().clip(*_FIELD_WIDTHS).tolist(),
         "cells": [name for name, _ in others],
         "rows": list(rows),
     }

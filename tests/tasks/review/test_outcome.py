@@ -105,6 +105,18 @@ def test_any_decisions_have_the_outcome_that_the_page_shows(page, command):
     check(page, "--id" in command)
 
 
+def test_a_one_to_one_page_shows_how_the_command_dealt_out_repeats(page):
+    chance = random.Random(1)
+    write_table("left.csv", 14, chance)
+    write_table("right.csv", 12, chance)
+    page.make("match", "left.csv", "right.csv", "--one-to-one", "--columns", "text")
+    page.run(CLICK, [chance.random() for _ in range(30)])
+    page.apply("--html", "next.html")
+    page.open("next.html")
+    assert not page.text("#outcome").startswith("About")
+    check_match(page, has_ids=False)
+
+
 @pytest.mark.parametrize("command", ["dedupe people.csv", "match people.csv people.csv"])
 def test_records_are_asked_about_first_and_the_answers_hold(page, sts_cli, command):
     chance = random.Random(0)

@@ -97,6 +97,8 @@ function repeatsNote(row) {
   return more ? [element("span", "note", `with ${counted(more, "exact repeat")}`)] : [];
 }
 
+const rowsOf = (shown) => [shown[0].head, ...shown.map((pair) => pair.row)];
+
 function drawHead(shown) {
   const { head } = shown[0];
   const others = (isOneTable ? shown : shown.slice(0, 1)).map((pair) => pair.row);
@@ -105,7 +107,7 @@ function drawHead(shown) {
     "head",
     head,
     head.name,
-    drawFields(head, others),
+    drawFields(head, others, rowsOf(shown)),
     drawCells(head),
     element("div", "evidence", ...note),
   );
@@ -174,7 +176,7 @@ function drawEvidence(pair) {
   return element("div", "evidence", ...parts, ...notes);
 }
 
-function drawPair(pair) {
+function drawPair(pair, shown) {
   const isMany = pair.kind === "repeats" && pair.seconds.size > 1;
   const drawn = isMany
     ? drawRow("pair", pair.row, counted(pair.seconds.size, "exact repeat"), ...drawRepeats(pair))
@@ -182,7 +184,7 @@ function drawPair(pair) {
         "pair",
         pair.row,
         pair.row.name,
-        drawFields(pair.row, [pair.head]),
+        drawFields(pair.row, [pair.head], rowsOf(shown)),
         drawCells(pair.row),
         drawEvidence(pair),
       );
@@ -223,7 +225,7 @@ function drawCards(shown) {
     if (runs.at(-1)?.[0].head === pair.head) runs.at(-1).push(pair);
     else runs.push([pair]);
   }
-  const drawn = new Map(shown.map((pair) => [pair, drawPair(pair)]));
+  const drawn = new Map(runs.flatMap((run) => run.map((pair) => [pair, drawPair(pair, run)])));
   byId("cards").replaceChildren(
     ...runs.map((run) =>
       element("section", "card", drawHead(run), ...run.map((pair) => drawn.get(pair))),

@@ -246,6 +246,12 @@ addEventListener("scroll", followScrolling);
 addEventListener("pageshow", showSettings);
 followOtherPages(showChange);
 
+// A line must not break within a flag.
+const words = byId("command").textContent.split(/(--[\w-]+)/);
+byId("command").replaceChildren(
+  ...words.map((word, at) => (at % 2 ? element("span", "flag", word) : word)),
+);
+
 history.scrollRestoration = "manual";
 const [restored, released] = [restoreDecisions(), releasedLabels()];
 if (restored.size) announceRestored(restored);

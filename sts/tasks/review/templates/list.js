@@ -96,13 +96,9 @@ function sightOf(pair) {
   const drawn = list.drawn.get(pair);
   const { top, bottom, height } = drawn.getBoundingClientRect();
   const floor = Math.min(innerHeight, document.querySelector("footer").getBoundingClientRect().top);
-  return {
-    top,
-    bottom,
-    height,
-    floor,
-    ceiling: drawn.parentElement.firstElementChild.offsetHeight,
-  };
+  const head = drawn.parentElement.firstElementChild;
+  const ceiling = getComputedStyle(head).position === "sticky" ? head.offsetHeight : 0;
+  return { top, bottom, height, floor, ceiling };
 }
 
 /** Tell whether all of a pair can be seen, or else enough of it to fill most of the window. */

@@ -145,25 +145,38 @@ function checkMatches(decisions) {
   }
 }
 
-/** Return a map from each row of the first table that has matches to those. */
+/** Return a map from each row of the first table that has matches to those, the best first. */
 function matches(decisions) {
-  const [found, taken, byRow] = [new Map(), new Set(), decisionsByRow(decisions)];
-  const add = (row, other) => {
-    const isFree = !data.oneToOne || !(found.has(row) || taken.has(other));
-    if (isFree && !found.get(row)?.includes(other)) {
-      entry(found, row, () => []).push(other);
-      taken.add(other);
-    }
-  };
+  const [found, byRow] = [new Map(), decisionsByRow(decisions)];
   const accepted = decisions.filter((decision) => decision.isAccepted);
   accepted.sort((a, b) => b.score - a.score || a.second[0].turn - b.second[0].turn);
   for (const { first, second } of accepted) {
-    const free = () => (data.oneToOne ? second.find((other) => !taken.has(other)) : second[0]);
-    for (const row of first) if (free()) add(row, free());
+    for (const row of first) entry(found, row, () => new Set()).add(second[0]);
   }
   for (const [row, other] of links) {
-    if ((found.get(row)?.length ?? 0) < data.top && !isRejected(byRow.get(row), other))
-      add(row, other);
+    const isWanted = (found.get(row)?.size ?? 0) < data.top && !isRejected(byRow.get(row), other);
+    if (isWanted) entry(found, row, () => new Set()).add(other);
+  }
+  return new Map([...found].map(([row, others]) => [row, [...others]]));
+}
+
+/** Return the same for a one-to-one match: the accepted pairs, and the command's last that fit. */
+function assignment(decisions) {
+  const [found, taken, byRow] = [new Map(), new Set(), decisionsByRow(decisions)];
+  const lastPartners = new Map(links);
+  const isFree = (row) => !taken.has(row);
+  const assign = (row, other) => {
+    found.set(row, [other]);
+    taken.add(row).add(other);
+  };
+  for (const decision of decisions.filter((own) => own.isAccepted)) {
+    const [first, second] = [decision.first.filter(isFree), decision.second.filter(isFree)];
+    const paired = first.find((row) => second.includes(lastPartners.get(row)));
+    if (paired) assign(paired, lastPartners.get(paired));
+    else if (first.length && second.length) assign(first[0], second[0]);
+  }
+  for (const [row, other] of links) {
+    if (isFree(row) && isFree(other) && !isRejected(byRow.get(row), other)) assign(row, other);
   }
   return found;
 }
@@ -182,4 +195,6 @@ function contradictionIn(decisions) {
 
 /** Return a map from each row that goes, or that has a match, to its partners. */
 const partnersAfter = (decisions) =>
-  (isOneTable ? removals : matches)(decisions.filter((own) => own.fits));
+  (isOneTable ? removals : data.oneToOne ? assignment : matches)(
+    decisions.filter((own) => own.fits),
+  );

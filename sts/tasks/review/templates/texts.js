@@ -2,6 +2,7 @@
 
 const LONGEST_UNFOLDED = 300;
 const SHOWN_BESIDE_A_FOLD = 80;
+const WIDEST_FIELD = 80;
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
 
 function element(tag, className, ...children) {
@@ -71,18 +72,21 @@ function drawText(text, others) {
   return drawn;
 }
 
-/** Return the compared cells, field by field. A field is as wide in every row, so that they align. */
-function drawFields(row, others) {
-  const against = (at) =>
-    others.map((other) =>
-      other.fields.length === row.fields.length ? other.fields[at] : other.text,
-    );
+/**
+ * Return a row's compared cells, field by field. A field is as wide in all rows of a card, so that
+ * they align, and is left out if it is blank in all of them.
+ */
+function drawFields(row, others, card) {
+  const isAlike = (other) => other.fields.length === row.fields.length;
+  const against = (at) => others.map((other) => (isAlike(other) ? other.fields[at] : other.text));
   if (row.fields.length === 1) return drawText(row.text, against(0));
-  const fields = row.fields.map((text, at) => {
-    const [name, width] = [row.table.fields[at], row.table.widths[at]];
+  const fields = row.fields.flatMap((text, at) => {
+    const name = row.table.fields[at];
+    const longest = Math.max(...card.filter(isAlike).map((own) => own.fields[at].trim().length));
+    if (!longest) return [];
     const field = element("div", "", element("span", "label", name), drawText(text, against(at)));
-    field.style.flex = `${width} 1 ${width}ch`;
-    return field;
+    field.style.width = `${Math.min(Math.max(longest, name.length) + 1, WIDEST_FIELD)}ch`;
+    return [field];
   });
   return element("div", "fields", ...fields);
 }
