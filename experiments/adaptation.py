@@ -28,8 +28,8 @@ SAMPLES = {100: 20, 1_000: 5}
 def rows(name: str, reference: str) -> Iterator[str]:
     start = sts.load(name)
     (pairs,) = load_sets([reference])
-    table = start.features.table(start.features.extract(pairs.pairs, Extractor()))
-    ready = start.score_table(pairs.pairs, table)
+    extracted = start.features.extract(pairs.pairs, Extractor())
+    ready = start.score_extracted(extracted)
     keys = [pair_key(pair) for pair in pairs.pairs]
     for size, samples in SAMPLES.items():
         results = []
@@ -39,7 +39,7 @@ def rows(name: str, reference: str) -> Iterator[str]:
             model = run(replace(spec, cache=not start.features.learns)).models[POOLED]
             seen = set(map(pair_key, sample.pairs))
             rest = np.array([key not in seen for key in keys])
-            trained = model.score_table(pairs.pairs, table)
+            trained = model.score_extracted(extracted)
             results.append([pearson(pairs.gold[rest], each[rest]) for each in (ready, trained)])
         before, after = np.array(results).T
         gains = (after - before).round(3) + 0.0  # Without a sign on zero.

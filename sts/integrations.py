@@ -80,7 +80,8 @@ class SimilarityRegressor(RegressorMixin, BaseEstimator):
         if leaked := sum(record.leaks.values()):
             log.warning("%s was itself trained on %d of these pairs.", name, leaked)
         # The run's copy of the features holds the training texts, which a pickle would carry.
-        self.model_ = replace(record.models[POOLED], features=start.features)
+        model = record.models[POOLED]
+        self.model_ = replace(model, features=replace(start.features, topic=model.features.topic))
         return self
 
     def predict(self, X: Any) -> Floats:

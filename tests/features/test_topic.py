@@ -124,6 +124,8 @@ def test_training_adapts_the_whole_score_and_is_saved(tmp_path):
     assert model.explain(HARBOUR, SAME_STORY).contributions["topic"]
     again = sts.train(pairs, labels, scale=(10, 20), model=model, tracking=False)
     assert again.features.columns == model.features.columns
+    estimator = sts.SimilarityRegressor("basic", scale=(10, 20)).fit(pairs, labels)
+    assert estimator.predict(pairs) == pytest.approx(model.predict(pairs))
 
 
 def test_an_explanation_adds_up_with_the_topic():
