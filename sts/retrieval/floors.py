@@ -20,7 +20,7 @@ _LIKE_MINILM = (MINILM, MINILM_WEIGHTS, MPNET, MULTILINGUAL_MINILM)
 _NO_FLOORS = (-1.0,) * len(_SHARES)
 # A fitted floor is this quantile of the cosines that reach a score, less so many standard
 # deviations of all cosines, as other kinds of text may go lower.
-_QUANTILE, _MARGIN = 0.001, 0.25
+_QUANTILE, _MARGIN = 0.001, 0.5
 
 
 def cosine_floor(model: Model, method: str, threshold: float) -> float:

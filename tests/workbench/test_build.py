@@ -11,12 +11,18 @@ import sts
 from sts.data.loading import load_sets
 from sts.encoders.sentence_encoder import sentence_encoder
 from sts.errors import ConfigError
+from sts.features.feature_set import FeatureSet
+from sts.features.neural.embedding import Embedding
+from sts.model.explanation.labels import label_of
 from sts.retrieval.floors import cosine_floor
 from sts.workbench.building import build, gain
 from tests.encoders.models import needs_torch, record_inputs
 from tests.encoders.tiny import add_modules, save_model, write
 from tests.endpoints.mock import MockEndpoint, cosine
+from tests.guides import ROOT, save_files
+from tests.test_docs import commands
 
+GUIDE = "docs/guides/own-encoder.md"
 TEST = ["sample/captions", "sample/questions"]
 QUICK = ["--recipe", "basic", "--sample", "0"]
 FERRY = ("The ferry leaves at 9.", "The ferry leaves at 10.")
@@ -136,6 +142,28 @@ def test_no_candidate_is_lost_wherever_a_static_encoders_cosines_lie(tmp_path, s
         assert lowest < cosine_floor(sts.load("instant"), "embedding", 3)
     # A model that is trained on it has no floors of its own, and MiniLM's do not serve.
     assert cosine_floor(replace(model, training={}), "embedding", 3) == -1
+
+
+@needs_torch
+def test_the_guide(encoder, workspace, sts_cli, tmp_path):
+    save_files(GUIDE, workspace)
+    printed = {}
+    for name, *shown in commands(ROOT / GUIDE):
+        own = [each.replace("intfloat/e5-small-v2", str(tmp_path / encoder)) for each in shown]
+        printed[name] = sts_cli(name, *own, *(QUICK if name == "build" else ())).out
+    assert "Overall meaning" in printed["explain"]
+    assert "direction=forward" in printed["benchmark"]
+    runs = sts.load_runs()
+    swept = runs.filter(regex="embedding.(prompt|pooling)$").dropna()
+    assert swept.drop_duplicates().shape == (4, 2)
+    (pairs,) = load_sets(["sample/news"])
+    trained = sts.train(pairs.pairs, pairs.gold, model="mine", folds=2)
+    assert trained.features.group_that("encodes_texts").model == str(tmp_path / encoder)
+
+
+def test_an_explanation_tells_two_encoders_apart():
+    two = FeatureSet({"own": Embedding("mine/e5", "own"), "usual": Embedding()})
+    assert label_of("own", two) == "Overall meaning (e5)"
 
 
 @needs_torch

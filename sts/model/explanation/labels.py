@@ -1,5 +1,7 @@
 """Says in plain words what each term of a score stands for."""
 
+from pathlib import PurePath
+
 from sts.features.feature_set import FeatureSet
 from sts.features.group import FeatureGroup
 from sts.kinds import kind_of
@@ -79,7 +81,11 @@ _OTHER_TERMS = {
 def label_of(term: str, features: FeatureSet) -> str:
     """Return a few plain words for a contribution or an adjustment."""
     if term in features.groups:
-        return _of_group(features.groups[term])
+        group, label = features.groups[term], _of_group(features.groups[term])
+        is_shared = list(map(_of_group, features.groups.values())).count(label) > 1
+        model = getattr(group, "model", None)
+        # Two encoders may each give a cosine, as in a built model.
+        return f"{label} ({PurePath(model).name})" if is_shared and model else label
     return (LAYERS | _OTHER_TERMS).get(term, "Several measures together")
 
 

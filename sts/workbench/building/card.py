@@ -24,19 +24,27 @@ def write_card(model: Model, encoder: str, inside: float, sample: int) -> str:
     gains, ready = model.training["gains"], model.start_edition
     collections = dict.fromkeys(DATA_SETS[name].collection for name in model.training["sets"])
     seen = Exposure.of_groups([model.features.groups["encoder"]])
-    paragraphs = [
+    origin = (
         f"It scores English texts on the scale {model.scale}. It adds the encoder's features to "
         f"those of `{ready}`, and learned from {model.training['pairs']:,} pairs of "
-        f"{', '.join(collections)}, some of which are for non-commercial use only.",
-        f"The figures are Pearson r. Each gain is over the encoder's cosine, with its 95% "
-        f"interval. The {LEVEL:.0%} intervals of the scores hold {inside:.1%} of the labels of "
-        f"{SEMEVAL}."
-        + f' "{OTHERS.capitalize()}" is the mean of the rows below it, each a sample of about '
-        f"{sample:,} pairs." * (OTHERS in gains),
-        f"Pairs and corpora that a part of the model is known to have seen are left out. The "
-        f"labelled data that the encoder has seen is: {seen}.",
+        f"{', '.join(collections)}, some of which are for non-commercial use only."
+    )
+    method = "The figures are Pearson r, and each gain is over the encoder's cosine."
+    if OTHERS in gains:
+        method += (
+            f' "{OTHERS.capitalize()}" is the mean of the rows below it, each a sample of about '
+            f"{sample:,} pairs."
+        )
+    method += " Pairs and corpora that the model is known to have seen are left out."
+    if not seen.is_complete:
+        method += " What the encoder has seen is unknown, so it may have met some of the rest."
+    paragraphs = [
+        origin,
+        method,
+        f"The model's {LEVEL:.0%} intervals hold {inside:.1%} of the labels of {SEMEVAL}.",
     ]
-    if (own := gains[SEMEVAL])["model"] and own["ready"] and own["model"] <= own["ready"]:
+    own = gains[SEMEVAL]
+    if None not in own.values() and own["model"] <= own["ready"]:
         paragraphs.append(f"On {SEMEVAL}, `{ready}` does as well without this encoder.")
     first, *rest = (fill(each, 100, break_on_hyphens=False) for each in paragraphs)
     header = ("", "The cosine", "This model", "Gain", "95% interval", f"`{ready}`")
@@ -45,7 +53,10 @@ def write_card(model: Model, encoder: str, inside: float, sample: int) -> str:
 
 
 def _cells(row: dict[str, Any]) -> tuple[str, ...]:
-    own = {name: math.nan if value is None else value for name, value in row.items()}
+    # Adding zero turns -0.0 into 0.0.
+    own = {
+        name: math.nan if value is None else round(value, 3) + 0.0 for name, value in row.items()
+    }
     return (
         figure(own["cosine"]),
         figure(own["model"]),

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 _CHARACTERS_TIMED = 12_000
 # On one core, the learner of `fast` is fitted to so many pairs, and calibrated, in so many seconds.
-_PAIRS_FITTED, _SECONDS_TO_FIT = 13_592, 180
+_PAIRS_FITTED, _SECONDS_TO_FIT = 13_592, 90
 
 
 def announce_duration(spec: RunSpec, tested: Sequence[Pair]) -> None:
