@@ -13,8 +13,8 @@ from sts.records.people import are_two_people, personal_fields
 from sts.retrieval.links import Links
 
 _PAIRS_AT_ONCE = 20_000
-# A value that stands in the other record's wrong column counts for less, and only if it is close.
-_MISPLACED, _LEAST_MISPLACED = 0.85, 0.5
+# Values that have changed places count for less. One must be close, and the other leave a trace.
+_MISPLACED, _CLOSE, _TRACE = 0.85, 0.5, 0.15
 
 
 class Evidence(NamedTuple):
@@ -40,6 +40,7 @@ class Records:
 
     Attributes:
         fields: The fields.
+        personal: Those of them that tell one person from another.
         vectors: A sparse vector of length 1 for each record, by which candidates are found.
     """
 
@@ -49,7 +50,7 @@ class Records:
 
         columns = track(list(zip(names, zip(*rows, strict=True), strict=True)), "Reading fields")
         self.fields = [read_field(name, cells) for name, cells in columns]
-        self._personal = personal_fields(names)
+        self.personal = personal_fields(names)
         trigrams = self._weighted_terms(analyzer="char_wb", ngram_range=(3, 3))
         self._words: list[Words] = []
         for field, own in zip(self.fields, trigrams, strict=True):
@@ -69,7 +70,7 @@ class Records:
         parts = np.array_split(links, 1 + len(links) // _PAIRS_AT_ONCE)
         found = [self._compare(own["first"], own["second"]) for own in track(parts, "Comparing")]
         similarity, rarity = map(np.concatenate, zip(*found, strict=True))
-        return Evidence(similarity, rarity, are_two_people(similarity, self._personal))
+        return Evidence(similarity, rarity, are_two_people(similarity, self.personal))
 
     def _compare(self, firsts: Ints, seconds: Ints) -> tuple[Floats, Floats]:
         similarity = np.full((len(firsts), len(self.fields)), np.nan, np.float32)
@@ -91,10 +92,9 @@ class Records:
         """Return how well each record's value is found in other fields of the other record."""
         mine, theirs = (field.vectors[field.numbers[rows]] for rows in (firsts, seconds))
         found = row_products(mine, self._all_words[seconds]) - (own := row_products(mine, theirs))
-        likely = found > _LEAST_MISPLACED
-        back = row_products(theirs[likely], self._all_words[firsts[likely]]) - own[likely]
-        found[likely] = np.minimum(found[likely], back)
-        return _MISPLACED * found.clip(max=1) * (found > _LEAST_MISPLACED)
+        back = row_products(theirs, self._all_words[firsts]) - own
+        worse, better = np.sort([found, back], axis=0).clip(max=1)
+        return _MISPLACED * better * (better > _CLOSE) * (worse > _TRACE)
 
     def _weighted_terms(self, **settings: Any) -> list[Any]:
         """Return for each field the tf-idf vector of each value, with weights from all records."""

@@ -36,7 +36,7 @@ _FURTHER_WORDS = 0.5
 _DIGITS_FOR_TYPOS, _LETTERS_FOR_TYPOS = (4, 8), (3, 10)
 # These are similarities: of a code after one edit, of two ways to write one, and of Rob and Robert.
 _AFTER_AN_EDIT, _NEARLY_EQUAL, _CUT_SHORT = 0.65, 0.9, 0.65
-_UNRELATED = 0.2
+_SAME_YEAR, _UNRELATED = 0.3, 0.2
 _LOCAL_DIGITS = 7
 # Amounts that differ by this share of the larger have nothing in common.
 _LARGEST_GAP = 0.25
@@ -119,6 +119,14 @@ class Date(Code):
 
     def essence(self, value: str) -> str:
         return " ".join([value[:4], *sorted([value[4:6], value[6:]])])
+
+    def similarity(self, firsts: Ints, seconds: Ints) -> Floats:
+        shares_year = self._years[firsts] == self._years[seconds]
+        return np.maximum(super().similarity(firsts, seconds), shares_year * _SAME_YEAR)
+
+    @cached_property
+    def _years(self) -> Any:
+        return self.values.astype("U4")
 
 
 class Amount(Field):

@@ -63,7 +63,7 @@ class Linkage:
         self.method = "all" if method == "all" or (method == "auto" and is_short) else "tfidf"
         self.decided, self.links = self._as_pairs(decided), self._candidates()
         evidence = self._records.compare(self._in_records(self.links))
-        self._weights = Weights.estimated(evidence, max(1, len(self._records)))
+        self._weights = Weights.estimated(evidence, len(self._records), self._records.personal.all)
         if len(self.decided):
             taught = self._records.compare(self._in_records(self.decided))
             self._weights = self._weights.taught(taught, self.decided["value"])
@@ -77,6 +77,11 @@ class Linkage:
     def agreement(self, links: Links) -> Floats:
         """Return how far the fields of each pair agree, from 0 to 1, as a cosine would say it."""
         return (NEUTRAL + self._log_odds(links) / STEEPNESS).clip(0, 1)
+
+    def votes(self, links: Links) -> Floats:
+        """Return the log odds of pairs within a chain. Those with few fields to compare get 0."""
+        evidence = self._records.compare(self._in_records(links))
+        return self._weights.without_chance().log_odds(evidence)
 
     def add(self, links: Links) -> Links:
         """Score those of the links that are new and meet the conditions, and return them."""

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from sts.arrays import Floats, Ints
+from sts.arrays import Floats, Ints, Mask
 from sts.records.comparison import Evidence
 from sts.records.fields import UNSEEN_ROWS
 
@@ -21,7 +21,7 @@ NEUTRAL, STEEPNESS = 0.55, 15.0
 _MARGIN, _CONFLICT, _SHORTFALL = 1.5, 3.0, 0.5
 _LOG_ODDS_OF_TWO_PEOPLE = -1.0
 # A field counts in full if it agrees in this share of the likely duplicates. A timestamp does not.
-_USUAL_AGREEMENT, _AGREES, _IMAGINED_SHARE = 0.3, 0.6, 0.002
+_USUAL_AGREEMENT, _AGREES, _IMAGINED_SHARE = 0.3, 0.6, 0.01
 _DUPLICATES_OF_A_RECORD = 0.2, 3
 _ROUNDS, _BENEFIT_OF_DOUBT = 2, 1.5
 # The prior's standard deviations: of the intercept, of a field's vote, and of its conflicts.
@@ -50,8 +50,15 @@ class Weights:
     corrections: Floats | None = None
 
     @classmethod
-    def estimated(cls, evidence: Evidence, records: int) -> "Weights":
-        """Return the weights for a list, given the evidence on its candidate pairs."""
+    def estimated(cls, evidence: Evidence, records: int, trusted: Mask) -> "Weights":
+        """Return the weights for a list, without any labels.
+
+        Args:
+            evidence: The evidence on its candidate pairs.
+            records: Its length.
+            trusted: The fields that count in full even if they never agree. In a list without
+                duplicates, the likeliest pairs are namesakes, whose dates of birth all differ.
+        """
         weights = cls(records, np.ones(evidence.similarity.shape[1]))
         agrees, is_filled = evidence.similarity > _AGREES, ~np.isnan(evidence.similarity)
         imagined = 2 + records * _IMAGINED_SHARE  # A few namesakes must not discredit a field.
@@ -60,18 +67,21 @@ class Weights:
             likely = expit(log_odds + _BENEFIT_OF_DOUBT) ** 2
             agreed = likely @ agrees + imagined * 2 * _USUAL_AGREEMENT
             share = agreed / (likely @ is_filled + imagined)
+            reliability = np.where(trusted, 1, (share / _USUAL_AGREEMENT).clip(max=1) ** 2)
             duplicates = np.clip(
                 (2 * expit(log_odds).sum() + 1) / records, *_DUPLICATES_OF_A_RECORD
             )
-            weights = cls(
-                (records + UNSEEN_ROWS) / duplicates, (share / _USUAL_AGREEMENT).clip(max=1) ** 2
-            )
+            weights = cls((records + UNSEEN_ROWS) / duplicates, reliability)
         return weights
 
     def log_odds(self, evidence: Evidence) -> Floats:
         """Return the log of the odds that each pair is the same thing."""
         start, features = self._terms(evidence)
         return start if self.corrections is None else start + features @ self.corrections
+
+    def without_chance(self) -> "Weights":
+        """Return the weights for pairs that are known not to have met by chance."""
+        return replace(self, strangers=np.finfo(float).tiny)
 
     def shares(self, rarity: Floats) -> Floats:
         """Return each field's share of what conflicts cost, for values of this typical rarity."""

@@ -83,6 +83,19 @@ def test_one_field_alone_makes_no_duplicate(kept):
     assert sts.dedupe(table(INES, sparse, others=400), records=True)["duplicate_of"].isna().all()
 
 
+def test_a_record_with_gaps_does_not_join_two_that_conflict():
+    other = changed(
+        INES, born="1951-11-23", street="2 Quay Street", town="Ely", phone="0161 222 7345"
+    )
+    found = sts.dedupe(table([*INES[:2], "", "", "", ""], INES, other), records=True)
+    assert found["duplicate_of"].notna().sum() == 1
+
+
+def test_records_with_no_field_in_common_meet_through_a_whole_one():
+    found = sts.dedupe(table(INES, [*INES[:3], "", "", ""], ["", "", "", *INES[3:]]), records=True)
+    assert cells(found["duplicate_of"])[:3] == [None, 0, 0]
+
+
 def test_two_members_of_a_household_are_doubtful_and_kept():
     spouse = changed(INES, first_name="Tobias", born="1979-10-21")
     found = sts.dedupe(table(INES, spouse), records=True)
@@ -98,6 +111,15 @@ def test_a_column_in_which_duplicates_never_agree_is_discounted():
     found = sts.dedupe(rows, records=True)
     assert cells(found["duplicate_of"]) == [None] * 60 + [*range(60)]
     assert found.attrs["fields"]["token"]["weight"] < 0.02
+
+
+def test_namesakes_do_not_discredit_the_date_of_birth():
+    people = strangers(200)
+    namesakes = [
+        [*own[:2], other[2], "", *own[4:]] for own, other in zip(people, people[::-1], strict=True)
+    ]
+    found = sts.dedupe(pd.DataFrame(people + namesakes, columns=COLUMNS), records=True)
+    assert found.attrs["fields"]["born"]["weight"] > 0.1
 
 
 def test_the_ids_of_the_table_are_not_compared_and_the_order_of_rows_does_not_matter():
