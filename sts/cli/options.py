@@ -67,8 +67,8 @@ def add_model_option(
         "--model",
         default=None if usual else model,
         help=f"{role}: {', '.join(READY_MODELS)} (default: {usual}{model}; instant and "
-        "basic need no download), an edition such as fast@1, a folder from `sts train` or "
-        "`sts run`, or an MLflow URI",
+        "basic need no download), an edition such as fast@1, a folder from `sts train`, "
+        "`sts build` or `sts run`, or an MLflow URI",
     )
     add_endpoint_option(parser)
 

@@ -61,6 +61,8 @@ def test_a_model_on_an_endpoint_is_whole_and_its_card_is_true(sts_cli, tmp_path,
             model = sts.load("mine")
             own, explained = pearson(model.predict, TEST), model.explain(*FERRY)
             (verdict,) = model.verdict([FERRY], threshold=1)
+            unmet = sts.build("endpoint:letters training_data=sample", recipe="basic")
+            assert list(unmet.training["gains"]) == [gain.OTHERS, "new"]
             assert model.predict([("Rain.", "Rain."), ("Rain.", "")]).tolist() == [5, 0]
     assert explained.interval[0] < explained.score < explained.interval[1]
     assert "encoder" in explained.contributions
@@ -176,6 +178,7 @@ def test_mistakes_are_reported_before_any_work(encoder, sts_cli, tmp_path):
         ([encoder, "--prompt-name", "tell"], "no prompt named 'tell'"),
         ([f"{encoder} prompt=a", "--prompt", "b"], "prompt is given twice"),
         ([encoder, "--dimensions", "99"], "has 16"),
+        ([f"{encoder} training_data=sample"], "has seen all the pairs"),
         ([encoder, "--train-size", "5"], "train_size"),
         ([encoder, "--output", "notes"], "other files, such as card.md"),
         ([encoder, "--output", "tiny/mine"], "part of the encoder"),

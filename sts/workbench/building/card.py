@@ -12,13 +12,13 @@ from sts.runner.exposure import Exposure
 from sts.workbench.building.gain import LEVEL, OTHERS, SEMEVAL
 
 
-def write_card(model: Model, encoder: str, inside: float, sample: int) -> str:
+def write_card(model: Model, encoder: str, inside: float | None, sample: int) -> str:
     """Return the card in Markdown.
 
     Args:
         model: The model, whose `training` has its gains.
         encoder: The encoder's name, with its settings.
-        inside: The share of SemEval's labels that lie inside the model's intervals.
+        inside: The share of SemEval's labels that lie inside the model's intervals, if any.
         sample: How many pairs of each other corpus were drawn.
     """
     gains, ready = model.training["gains"], model.start_edition
@@ -38,14 +38,14 @@ def write_card(model: Model, encoder: str, inside: float, sample: int) -> str:
     method += " Pairs and corpora that the model is known to have seen are left out."
     if not seen.is_complete:
         method += " What the encoder has seen is unknown, so it may have met some of the rest."
-    paragraphs = [
-        origin,
-        method,
-        f"The model's {LEVEL:.0%} intervals hold {inside:.1%} of the labels of {SEMEVAL}.",
-    ]
-    own = gains[SEMEVAL]
-    if None not in own.values() and own["model"] <= own["ready"]:
-        paragraphs.append(f"On {SEMEVAL}, `{ready}` does as well without this encoder.")
+    paragraphs = [origin, method]
+    if inside is not None:
+        paragraphs.append(
+            f"Its {LEVEL:.0%} intervals hold {inside:.1%} of the labels of {SEMEVAL}."
+        )
+        own = gains[SEMEVAL]
+        if None not in own.values() and own["model"] <= own["ready"]:
+            paragraphs.append(f"On {SEMEVAL}, `{ready}` does as well without this encoder.")
     first, *rest = (fill(each, 100, break_on_hyphens=False) for each in paragraphs)
     header = ("", "The cosine", "This model", "Gain", "95% interval", f"`{ready}`")
     table = _table([header, *((name, *_cells(row)) for name, row in gains.items())])

@@ -10,6 +10,7 @@ import numpy as np
 from sts.arrays import Floats
 from sts.config.suites import load_suite
 from sts.data.pairs import Pair, PairSet
+from sts.errors import ConfigError
 from sts.evaluation.means import WEIGHTED_MEAN
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.scored_set import ScoredSet
@@ -37,7 +38,13 @@ class Trial:
         seen = Exposure.of_groups(spec.features.groups.values()) | Exposure.of_sets(sources)
         tasks = load_suite(_SUITE, sample=sample).tasks if sample else ()
         others = {task.name: task.test for task in tasks if not seen.covers(task)}
-        return cls({SEMEVAL: unseen_pairs(spec.test, seen.sets), **others})
+        semeval = unseen_pairs(spec.test, seen.sets)
+        if not semeval and not others:
+            raise ConfigError(
+                "The encoder has seen all the pairs on which its gain could be measured. Let "
+                "`sample` draw from the other corpora."
+            )
+        return cls({name: sets for name, sets in {SEMEVAL: semeval, **others}.items() if sets})
 
     @property
     def pairs(self) -> list[Pair]:
@@ -49,9 +56,11 @@ class Trial:
         systems = [self._estimates(scores) for scores in (model, cosine, ready)]
         return {name: _figures(*(each[name] for each in systems)) for name in systems[0]}
 
-    def share_inside(self, model: Model, scores: Floats) -> float:
-        """Return the share of SemEval's labels that lie inside the model's interval."""
-        gold = np.concatenate([[], *(each.gold for each in self.corpora[SEMEVAL])])
+    def share_inside(self, model: Model, scores: Floats) -> float | None:
+        """Return the share of SemEval's labels inside the model's intervals, if any are unseen."""
+        if SEMEVAL not in self.corpora:
+            return None
+        gold = np.concatenate([each.gold for each in self.corpora[SEMEVAL]])
         low, high = model.interval(scores[: len(gold)], LEVEL)
         return float(np.mean((low <= gold) & (gold <= high)))
 
@@ -65,8 +74,8 @@ class Trial:
                 for each in sets
             ]
             found[name] = estimates(scored, seed)[WEIGHTED_MEAN]
-        semeval, *others = found.values()
-        return {SEMEVAL: semeval} | ({OTHERS: Estimate.mean(others)} if others else {}) | found
+        first = {SEMEVAL: found.pop(SEMEVAL)} if SEMEVAL in found else {}
+        return first | ({OTHERS: Estimate.mean(list(found.values()))} if found else {}) | found
 
 
 def model_scores(model: Model, pairs: Sequence[Pair], spec: RunSpec) -> Floats:
