@@ -41,6 +41,7 @@ _LOCAL_DIGITS = 7
 # Amounts that differ by this share of the larger have nothing in common.
 _LARGEST_GAP = 0.25
 _MOST_NUMBERS = 50
+_MOST_LABELS = 0.2  # For each value.
 
 
 class Field(ABC):
@@ -75,7 +76,7 @@ class Field(ABC):
     def rarity(self) -> Floats:
         """Return for each value how unlikely another record is to share it by chance, in nats."""
         counts = np.bincount(self.numbers, minlength=len(self.values)).tolist()
-        words, frequency = [{*value.split()} for value in self.values], Counter[str]()
+        words, frequency = [dict.fromkeys(value.split()) for value in self.values], Counter[str]()
         for own, count in zip(words, counts, strict=True):
             frequency.update(dict.fromkeys(own, count))
         rows = sum(counts[1:]) + UNSEEN_ROWS
@@ -196,8 +197,11 @@ def read_field(name: str, cells: Sequence[str]) -> Field:
         return Date(name, cells)
     if mostly(_amount) and any(float(_amount(cell) or 0) % 1 for cell in filled):
         return Amount(name, cells)
-    is_code = mostly(lambda cell: sum(map(str.isdigit, cell)) >= sum(map(str.isalpha, cell)))
-    return Code(name, cells) if is_code else Words(name, cells)
+    # A code's only words are a few labels, such as "pages" or "ext".
+    words = {word for cell in filled for word in cell.casefold().split() if word.isalpha()}
+    has_names = len(words) > _MOST_LABELS * len(filled) + 1
+    has_digits = mostly(lambda cell: sum(map(str.isdigit, cell)) >= sum(map(str.isalpha, cell)))
+    return Code(name, cells) if has_digits and not has_names else Words(name, cells)
 
 
 def plain_words(text: str) -> str:

@@ -71,15 +71,16 @@ class Linkage:
 
     def scores(self, links: Links) -> Links:
         """Return any links with their scores: five times the probability of the same thing."""
-        scores = SEMEVAL_SCALE.high * expit(self._log_odds(links))
+        evidence = self._records.compare(self._in_records(links))
+        scores = SEMEVAL_SCALE.high * expit(self._weights.log_odds(evidence))
         return make_links(links["first"], links["second"], scores)
 
     def agreement(self, links: Links) -> Floats:
         """Return how far the fields of each pair agree, from 0 to 1, as a cosine would say it."""
-        return (NEUTRAL + self._log_odds(links) / STEEPNESS).clip(0, 1)
+        return (NEUTRAL + self.votes(links) / STEEPNESS).clip(0, 1)
 
     def votes(self, links: Links) -> Floats:
-        """Return the log odds of pairs within a chain. Those with few fields to compare get 0."""
+        """Return the pairs' log odds, apart from chance. With no field to compare, they are 0."""
         evidence = self._records.compare(self._in_records(links))
         return self._weights.without_chance().log_odds(evidence)
 
@@ -127,9 +128,6 @@ class Linkage:
         pairs = self._in_records(pool)
         ends = np.column_stack([pairs["first"], pairs["second"]])
         return pool[self._weights.questions(self._records.compare(pairs), ends, _QUESTIONS)]
-
-    def _log_odds(self, links: Links) -> Floats:
-        return self._weights.log_odds(self._records.compare(self._in_records(links)))
 
     def _candidates(self) -> Links:
         counts = len(self._left.texts), len(self._right.texts)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,13 @@ _UNITS = 1_000_000
 _OTHER_LEGAL_FORM = 0.98
 
 
+class ByField(NamedTuple):
+    """Says how far the fields of linked records agree, and how much of the characters that is."""
+
+    agreement: Callable[[Links], Floats]
+    weight: float
+
+
 def score_candidates(
     job: Job,
     left: Distinct,
@@ -43,7 +50,7 @@ def score_candidates(
     method: str,
     neighbours: int,
     accepted: Links,
-    by_field: Callable[[Links], Floats] | None = None,
+    by_field: ByField | None = None,
 ) -> tuple[Links, str]:
     """Score each left text with its candidates among the right ones.
 
@@ -56,7 +63,7 @@ def score_candidates(
         method: How to find candidates: one of `METHODS`.
         neighbours: How many candidates a left text has.
         accepted: Links that are scored even if they are no candidates.
-        by_field: Says how far the fields of linked records agree, in place of the trigrams.
+        by_field: The comparison of records field by field, which takes over from the trigrams.
 
     Returns:
         The links between the distinct texts, and the way in which they were found.
@@ -76,7 +83,11 @@ def score_candidates(
     def score(job: Job, links: Links) -> Links:
         scored = job.scored(read[:count], read[count:], links) if characters < 1 else links.copy()
         if characters:
-            shares = by_field(links) if by_field else cosines(*spaces["tfidf"], links)
+            shares = cosines(*spaces["tfidf"], links)
+            if by_field:
+                shares = (1 - by_field.weight) * shares + by_field.weight * by_field.agreement(
+                    links
+                )
             shares = shares.round(5).clip(0, 1)
             shares[forms[links["first"]] != forms[links["second"] + count]] *= _OTHER_LEGAL_FORM
             own = UNIT_SCALE.convert(shares.astype(float), to=scale)

@@ -26,7 +26,7 @@ from sts.retrieval.links import (
     make_links,
     without,
 )
-from sts.retrieval.matching import assignment, score_candidates, top_matches
+from sts.retrieval.matching import ByField, assignment, score_candidates, top_matches
 from sts.tasks.compared import Compared, Found, compared_rows
 from sts.tasks.rows import Column, Selection, labelled_pairs
 from sts.tasks.rows.frames import Given, as_tables
@@ -158,10 +158,13 @@ def find_matches(
     if one_to_one:
         check_one_to_one(compared.decisions.fitted, left, right)
     lowest = threshold if threshold is None or pairs_from is None else min(threshold, pairs_from)
-    linkage = None
+    linkage = by_field = None
     if job:
         if characters and left.has_columns_of(right):
             linkage = compared.linkage(candidates, most)
+            # Columns of other names may not mean the same, so the whole texts keep a say.
+            are_alike = compared.rows.columns == compared.others.columns
+            by_field = ByField(linkage.agreement, 1.0 if are_alike else 0.5)
         links, method = score_candidates(
             job,
             left,
@@ -171,7 +174,7 @@ def find_matches(
             method=candidates,
             neighbours=most,
             accepted=compared.accepted,
-            by_field=linkage.agreement if linkage else None,
+            by_field=by_field,
         )
     else:
         linkage = compared.linkage(candidates, most)

@@ -19,6 +19,7 @@ def similarity(first, second, *others):
         (["$4.50", "1,200.00", "3"], "Amount"),
         (["0113 496 0018", "(0113) 496-0999"], "Code"),
         (["pp. 12-30", "pages 101-119"], "Code"),
+        (["Bo Li 19620411 5530982", "Al Wu 19710302 7719004"], "Words"),
         (["12 Market Street 2020", "4 Mayfair Road 2031"], "Words"),
     ],
 )

@@ -194,6 +194,9 @@ def test_a_plain_match_of_several_columns_does_not_count_a_blank_against_a_row()
     right = pd.DataFrame({"name": ["Harbour Bakery"] * 2, "phone": ["0113 496 7745", ""]})
     found = sts.match(left, right, columns=["name", "phone"], model=MODEL, characters=1)
     assert found["match_index"].tolist() == [1]
+    assert found.attrs["fields"]["phone"]["kind"] == "code"
+    itself = sts.match(right, right, columns=["name", "phone"], model=MODEL)
+    assert itself["similarity"].tolist() == [5, 5]
 
 
 def test_a_plain_dedupe_says_when_its_rows_look_like_records(caplog):
