@@ -72,6 +72,11 @@ class Records:
         similarity, rarity = map(np.concatenate, zip(*found, strict=True))
         return Evidence(similarity, rarity, are_two_people(similarity, self.personal))
 
+    def are_equal(self, links: Links) -> Mask:
+        """Tell for each pair whether its records have the same value, or none, in every field."""
+        ends = ((own.numbers[links["first"]], own.numbers[links["second"]]) for own in self.fields)
+        return np.logical_and.reduce([mine == theirs for mine, theirs in ends])
+
     def _compare(self, firsts: Ints, seconds: Ints) -> tuple[Floats, Floats]:
         similarity = np.full((len(firsts), len(self.fields)), np.nan, np.float32)
         rarity = np.zeros_like(similarity)

@@ -77,7 +77,10 @@ class Linkage:
 
     def agreement(self, links: Links) -> Floats:
         """Return how far the fields of each pair agree, from 0 to 1, as a cosine would say it."""
-        return (NEUTRAL + self.votes(links) / STEEPNESS).clip(0, 1)
+        evidence = self._records.compare(self._in_records(links))
+        shares = (NEUTRAL + self._weights.log_odds(evidence) / STEEPNESS).clip(0, 1)
+        # Equal records agree in full, however common their values are.
+        return np.where(self._records.are_equal(self._in_records(links)), 1, shares)
 
     def votes(self, links: Links) -> Floats:
         """Return the pairs' log odds, apart from chance. With no field to compare, they are 0."""
