@@ -2,12 +2,15 @@
 
 import argparse
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import ndcg_score
+from sklearn.metrics.pairwise import paired_cosine_distances
 
 import sts
 from experiments.auc import auc, shown
@@ -19,12 +22,25 @@ from sts.cli.streams import log_to_stderr
 from sts.corpora.readers import read_documents
 from sts.data.loading import load_sets
 from sts.data.pairs import Pair
+from sts.evaluation.correlation import pearson
+from sts.evaluation.formatting import figure
 from sts.evaluation.paired import Estimate, estimates
 from sts.evaluation.scored_set import ScoredSet
-from sts.model import READY_MODELS
+from sts.features.passages import trigram_vectors
+from sts.model import editions
+from sts.model.model import Model
 from sts.text.frozen.passages import is_longer
 
-BASELINE = "fast@1"
+PAGE = "findings/studies.md"
+MODELS = ("balanced", "fast", "best", "multilingual", "instant", "basic")
+SLOW = ("best", "multilingual")
+ENCODERS = {"fast": "MiniLM, cosine", "best": "mpnet, cosine"}
+# Each part of CSFCube has its sets, and the most queries to take from them.
+PARTS = {
+    "all": (["csfcube"], None),
+    "test": (["csfcube/test"], None),
+    "two test": (["csfcube/test"], 2),
+}
 PASSAGE_LENGTH = 128
 _ARTICLES = 6_000
 # The lengths in characters, which keep the slowest model within minutes.
@@ -104,9 +120,62 @@ def _duplicates(project: str) -> Iterator[list[str]]:
         yield [reports[row]["Description"] for row in (first, second, other)]
 
 
+def own_cosines(model: Model, pairs: Sequence[Pair]) -> Floats:
+    """Return the cosine of the whole texts by a model's last encoder, or else by trigrams."""
+    groups = [g for g in model.features.groups.values() if getattr(g, "encodes_texts", False)]
+    texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+    encode = cast(Any, groups[-1]).sentence_vectors if groups else trigram_vectors
+    vectors, row_of = encode(texts), {text: row for row, text in enumerate(texts)}
+    first, second = (vectors[[row_of[pair[side]] for pair in pairs]] for side in (0, 1))
+    return 1 - paired_cosine_distances(first, second)
+
+
+def abstracts(name: str, part: str) -> list[str]:
+    """Return a model's row for a part of CSFCube, with its encoder's figures beside its own."""
+    references, most = PARTS[part]
+    sets = load_sets(references)
+    queries = np.array([query for each in sets for query in each.groups or ()])
+    rows = np.flatnonzero(np.isin(queries, list(dict.fromkeys(queries))[:most]))
+    every = [pair for each in sets for pair in each.pairs]
+    pairs, queries = [every[row] for row in rows], queries[rows]
+    gold, model = np.concatenate([each.gold for each in sets])[rows], sts.load(name)
+    scores, cosines = model.predict(pairs), own_cosines(model, pairs)
+    lists = [queries == query for query in np.unique(queries)]
+    figures = [pearson(gold, each) for each in (scores, cosines)]
+    figures += (
+        float(np.mean([ndcg_score([gold[own]], [each[own]]) for own in lists]))
+        for each in (scores, cosines)
+    )
+    means = ", ".join(f"{scores[gold == rating].mean():.1f}" for rating in np.unique(gold))
+    return [f"{name}, {part}", f"{len(pairs):,}", *map(figure, figures), means]
+
+
+def publish_abstracts(name: str) -> None:
+    header = ["Model and queries", "Pairs", "r", "Its encoder's", "nDCG", "Its encoder's"]
+    header.append("Mean score by rating")
+    order = [f"{each}, {part}" for each in MODELS for part in PARTS]
+    for part in ["two test"] if name in SLOW else ["all", "test"]:
+        table = ReportTable("", header, [abstracts(name, part)])
+        publish_rows(PAGE, "abstracts", table.markdown(), order)
+
+
+def publish_tasks(name: str, tasks: dict[str, Task]) -> None:
+    header = ["Model", *(f"{title} ({len(task.pairs)} pairs)" for title, task in tasks.items())]
+    model = sts.load(name)
+    measures = {str(model.edition): model.predict}
+    if name in ENCODERS:
+        measures[ENCODERS[name]] = partial(own_cosines, model)
+    rows = [
+        [title, *(shown(task.estimate(measure(task.pairs))) for task in tasks.values())]
+        for title, measure in measures.items()
+    ]
+    order = [*ENCODERS.values(), *(edition for each in MODELS for edition in editions(each))]
+    publish_rows(PAGE, "documents", ReportTable("", header, rows).markdown(), order)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", metavar="MODEL", default=[BASELINE, *READY_MODELS])
+    parser.add_argument("models", nargs="*", metavar="MODEL", default=MODELS)
     parser.add_argument("--sample", type=int, default=100, help="the most pairs of each task")
     options = parser.parse_args()
     log_to_stderr()
@@ -115,14 +184,10 @@ def main() -> None:
         "Bug reports, AUC": bug_reports(options.sample),
         "Articles, AUC": articles(options.sample),
     }
-    header = ["Model", *(f"{title} ({len(task.pairs)} pairs)" for title, task in tasks.items())]
     for name in options.models:
-        model = sts.load(name)
-        row = [name, *(shown(t.estimate(model.predict(t.pairs))) for t in tasks.values())]
-        order = [BASELINE, *READY_MODELS]
-        publish_rows(
-            "findings/studies.md", "documents", ReportTable("", header, [row]).markdown(), order
-        )
+        publish_tasks(name, tasks)
+        if name in MODELS:  # An earlier edition has no row there.
+            publish_abstracts(name)
 
 
 if __name__ == "__main__":

@@ -34,13 +34,18 @@ def _cosine(title: str, group: str) -> System:
     return System(title, "no STS labels", (f"features.groups=[{group}]", "learner=none"))
 
 
+# Each row names its edition, as measuring a new one can take hours.
+RECIPES = {
+    recipe.partition("@")[0]: recipe
+    for recipe in ("basic@2", "instant@1", "lexical", "fast@3", "balanced@1", "best@2")
+}
 SYSTEMS = {
     "baseline": System("Token cosine", "nothing", ("features=baseline",)),
     "minilm": _cosine("all-MiniLM-L6-v2, cosine", "embedding"),
     "mpnet": _cosine("all-mpnet-base-v2, cosine", "embedding_mpnet"),
     **{
-        name: System(f"experiment={name}", EARLIER_YEARS, (f"experiment={name}",))
-        for name in ("basic", "instant", "lexical", "fast", "balanced", "best")
+        name: System(f"experiment={recipe}", EARLIER_YEARS, (f"experiment={recipe}",))
+        for name, recipe in RECIPES.items()
     },
 }
 # From the organisers' overview papers, whose per-set figures are not among those of PUBLISHED.

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 import sts
 from experiments.machine import machine
 from experiments.pages import DOCS, publish
-from experiments.presets import EARLIER_YEARS, SYSTEMS, published_mean
+from experiments.presets import EARLIER_YEARS, RECIPES, SYSTEMS, published_mean
 from sts.analysis.report.table import ReportColumn, ReportTable
 from sts.config import load_spec
 from sts.data.loading import load_sets
@@ -57,7 +57,7 @@ def speed(model: Model, count: int) -> float:
 
 def trained(name: str) -> Model:
     if name in READY_MODELS:
-        return sts.load(name)
+        return sts.load(RECIPES[name])
     # A bare cosine learns nothing, and a learner's size depends on its training pairs.
     data = "sts2013" if SYSTEMS[name].trained_on == EARLIER_YEARS else "sample"
     spec = load_spec([*SYSTEMS[name].overrides, f"data={data}", "data.predict_unscored=false"])

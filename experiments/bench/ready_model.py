@@ -60,7 +60,8 @@ def beside(name: str, peer: Peer, sets: Sequence[PairSet]) -> Comparison:
     pairs = [pair for each in sets for pair in each.pairs]
     peer.cosines(_WARM_UP)
     ours, theirs = in_turns(
-        lambda: in_new_process(_ours, name, pairs), lambda: timed(lambda: peer.cosines(pairs))
+        lambda: in_new_process(timed_scoring, name, pairs),
+        lambda: timed(lambda: peer.cosines(pairs)),
     )
     own_r, peer_r = (_mean_r(sets, each.result) for each in (ours, theirs))
     return Comparison(
@@ -73,7 +74,7 @@ def beside(name: str, peer: Peer, sets: Sequence[PairSet]) -> Comparison:
     )
 
 
-def _ours(name: str, pairs: Sequence[Pair]) -> Timed[Floats]:
+def timed_scoring(name: str, pairs: Sequence[Pair]) -> Timed[Floats]:
     model = sts.load(name)
     model.predict(_WARM_UP)
     is_other_language(_NOT_ENGLISH)

@@ -211,9 +211,9 @@ class FeatureSet:
         quick = dict(self.groups)
         slow = {cascade.group: quick.pop(cascade.group)}
         blocks = _computed(quick, read)
-        rows = np.flatnonzero(cascade.weights(split.pairs, blocks))
+        rows = np.flatnonzero(cascade.weights(split.pairs, blocks)).tolist()
         blocks[cascade.group] = np.zeros((len(read), 1))  # The other rows have no weight.
-        if len(rows):
+        if rows:
             blocks[cascade.group][rows] = _computed(slow, [read[r] for r in rows])[cascade.group]
         return self._extracted(pairs, blocks, split)
 

@@ -41,6 +41,17 @@ def test_a_build_fits_its_groups_once_and_counts_only_unseen_pairs(tmp_path, mon
     assert "--replace" in capsys.readouterr().err
 
 
+@pytest.mark.real
+def test_an_edition_that_reuses_the_last_one_holds_no_arrays(tmp_path):
+    ready_models.build(
+        next_edition("basic"), ready_models.Plan(), tmp_path / "new", tmp_path, reuse=True
+    )
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["manifest.json"]
+    pairs = load_sets(["sample/news"])[0].pairs
+    before = sts.load(f"basic@{int(next_edition('basic').partition('@')[2]) - 1}")
+    assert sts.load(tmp_path / "new").predict(pairs).tolist() == before.predict(pairs).tolist()
+
+
 def test_the_next_edition_follows_the_released_ones(tmp_path, monkeypatch):
     (tmp_path / "SHA256SUMS").write_text("0  basic@9/arrays.npz\n0  basic@10/arrays.npz\n")
     shutil.copytree(READY_FOLDER / "basic@1", tmp_path / "basic@11")
@@ -93,7 +104,7 @@ def test_a_new_edition_takes_the_card_and_the_last_one_keeps_a_row():
         page = cards.with_edition(page, edition, [mark] * 5, f"Card {mark}.")
     assert [mark for mark in "abcd" if f"Card {mark}." in page] == ["b", "c"]
     order = [
-        "| `fast@99` | Most work | 90 MB | c |",
+        "| `fast@99` | Many pairs, matching and searching | 90 MB | c |",
         "| `new@1` |  |  | b |",
         "<!-- figures: earlier -->",
         "| `fast@1` | d |",
