@@ -156,7 +156,7 @@ def test_the_guide(encoder, workspace, sts_cli, tmp_path):
     assert "Overall meaning" in printed["explain"]
     assert "direction=forward" in printed["benchmark"]
     runs = sts.load_runs()
-    swept = runs.filter(regex="embedding.(prompt|pooling)$").dropna()
+    swept = runs.filter(regex="embedding.(prompt|pooling)$").dropna(how="all")
     assert swept.drop_duplicates().shape == (4, 2)
     (pairs,) = load_sets(["sample/news"])
     trained = sts.train(pairs.pairs, pairs.gold, model="mine", folds=2)
