@@ -16,7 +16,7 @@ SYSTEMS = {
     "mpnet": "sentence-transformers/all-mpnet-base-v2",
     **{name: name for name in ("basic", "instant", "fast", "balanced", "best")},
 }
-SAMPLE = 100
+SAMPLE = 500
 PARTS = {
     **{f"{suite}-sample": (SYSTEMS, suite, SAMPLE) for suite in ("domains", "mteb")},
     "mteb": (QUICK, "mteb", None),
