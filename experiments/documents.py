@@ -33,7 +33,8 @@ from sts.text.frozen.passages import is_longer
 
 PAGE = "findings/studies.md"
 MODELS = ("balanced", "fast", "best", "multilingual", "instant", "basic")
-SLOW = ("best", "multilingual")
+# The slowest models are measured on one part of CSFCube.
+ONLY_PART = {"best": "two test", "multilingual": "test"}
 ENCODERS = {"fast": "MiniLM, cosine", "best": "mpnet, cosine"}
 # Each part of CSFCube has its sets, and the most queries to take from them.
 PARTS = {
@@ -154,7 +155,7 @@ def publish_abstracts(name: str) -> None:
     header = ["Model and queries", "Pairs", "r", "Its encoder's", "nDCG", "Its encoder's"]
     header.append("Mean score by rating")
     order = [f"{each}, {part}" for each in MODELS for part in PARTS]
-    for part in ["two test"] if name in SLOW else ["all", "test"]:
+    for part in [ONLY_PART[name]] if name in ONLY_PART else ["all", "test"]:
         table = ReportTable("", header, [abstracts(name, part)])
         publish_rows(PAGE, "abstracts", table.markdown(), order)
 

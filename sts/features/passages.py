@@ -83,8 +83,12 @@ def split_pairs(
     If passages take over `gradually`, a pair that is only a little longer is also read whole.
     """
     read = _whole_and_passages if gradually else passages_of
-    split = (read(pair, most, vectorise) for pair in pairs if most)
-    if not (long := {row: passages for row, passages in enumerate(split) if passages}):
+    split = (
+        (row, read(pair, most, vectorise))
+        for row, pair in enumerate(pairs)
+        if most and (len(pair[0]) > most or len(pair[1]) > most)  # This settles most pairs at once.
+    )
+    if not (long := {row: passages for row, passages in split if passages}):
         return SplitPairs(pairs, np.ones(len(pairs)), np.ones(len(pairs), dtype=int))
     # In an order that is the same when the texts swap places, so that sums round alike.
     parts = [

@@ -76,8 +76,10 @@ class Scorer:
     def score_extracted(self, extracted: Extracted, passage_table: Floats | None = None) -> Floats:
         """Score pairs from their features. A long pair's score mixes its parts' with its topic."""
         scores, topic = self.score_parts(extracted, passage_table), self.features.topic
-        if topic and not topic.in_table and (topics := extracted.topics).any():
-            return self._with_rules(extracted.pairs, with_topic(scores, topics, self.scale))
+        if topic and not topic.in_table:
+            rows = np.flatnonzero(extracted.topics[:, 0])
+            mixed = with_topic(scores[rows], extracted.topics[rows], self.scale)
+            scores[rows] = self._with_rules([extracted.pairs[row] for row in rows], mixed)
         return scores
 
     def score_parts(self, extracted: Extracted, passage_table: Floats | None = None) -> Floats:

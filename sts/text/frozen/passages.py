@@ -29,9 +29,10 @@ def is_longer(text: str, most: int) -> bool:
     """Tell whether a text has more than `most` pieces. This is quick for a short one."""
     if len(text) <= most:
         return False
-    # Any other character is one piece at most, and ends one run of letters.
+    # Any other character ends one run of letters, and is one piece at most. A space is none.
     others = len(text.encode(errors="replace").translate(None, _LETTERS))
-    return 1 + 2 * others + (len(text) - others) // 8 > most and length(text) > most
+    bound = 1 + 2 * others - text.count(" ") + (len(text) - others) // 8
+    return bound > most and length(text) > most
 
 
 def split_sentences(text: str, most: int) -> list[str]:
