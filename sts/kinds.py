@@ -73,7 +73,7 @@ LEARNERS = {
     "pass_through": "sts.learners.PassThroughRegressor",
     "svr": "sts.learners.SupportVectorRegressor",
     "two_phase": "sts.learners.TwoPhaseRegressor",
-    "with_topic": "sts.learners.with_topic.WithTopicRegressor",
+    "with_topic": "sts.learners.WithTopicRegressor",
 }
 _BUILT_IN = GROUPS | LEARNERS
 # Importing runs code, so a stored file may name only these packages and modules already imported.

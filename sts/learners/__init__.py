@@ -9,6 +9,7 @@ from sts.learners.pass_through import PassThroughRegressor
 from sts.learners.selection import FeatureSelectionRegressor
 from sts.learners.standard import SupportVectorRegressor
 from sts.learners.two_phase import TwoPhaseRegressor
+from sts.learners.with_topic import WithTopicRegressor
 
 __all__ = [
     "AdaptedRegressor",
@@ -20,4 +21,5 @@ __all__ = [
     "PassThroughRegressor",
     "SupportVectorRegressor",
     "TwoPhaseRegressor",
+    "WithTopicRegressor",
 ]

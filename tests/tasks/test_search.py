@@ -88,9 +88,9 @@ def test_adding_encodes_only_new_texts(folder, monkeypatch):
 
 def test_another_model_is_refused(folder):
     assert len(sts.search(folder, QUERY, model=sts.load("instant", max_characters=50))) == 2
-    with pytest.raises(ConfigError, match="was made with instant@1"):
+    with pytest.raises(ConfigError, match="was made with instant@2"):
         sts.search(folder, QUERY, model=MODEL)
-    with pytest.raises(ConfigError, match="was made with instant@1"):
+    with pytest.raises(ConfigError, match="was made with instant@2"):
         sts.index(FAQ, folder, model=MODEL, add=True)
 
 
