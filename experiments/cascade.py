@@ -19,7 +19,6 @@ from experiments.pages import publish
 from sts.analysis.report.table import ReportTable
 from sts.config.suites import load_suite
 from sts.data.loading import load_sets
-from sts.evaluation.formatting import rate
 
 BASELINE = "balanced@1"
 EDITIONS = (BASELINE, "balanced@2", "fast@2", "fast@3")
@@ -78,7 +77,7 @@ def main() -> None:
     def cells(work: int, times: dict[str, float], name: str) -> list[str]:
         if name not in times:
             return ["", ""]
-        return [rate(work / times[name]), f"{times[BASELINE] / times[name]:.2f}x"]
+        return [f"{work / times[name]:.3g}", f"{times[BASELINE] / times[name]:.2f}x"]
 
     rows = [
         [name, *cells(count, seconds, name), *cells(options.queries, searched, name)]
