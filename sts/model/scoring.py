@@ -79,7 +79,7 @@ class Scorer:
         if topic and not topic.in_table:
             rows = np.flatnonzero(extracted.topics[:, 0])
             mixed = with_topic(scores[rows], extracted.topics[rows], self.scale)
-            scores[rows] = self._with_rules([extracted.pairs[row] for row in rows], mixed)
+            scores[rows] = self._with_rules([extracted.pairs[row] for row in rows.tolist()], mixed)
         return scores
 
     def score_parts(self, extracted: Extracted, passage_table: Floats | None = None) -> Floats:
