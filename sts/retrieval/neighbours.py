@@ -45,7 +45,8 @@ class NeighbourSearch:
         groups: A label for each query, and one for each vector. A query finds none of its own
             group. Unless the search is exact, a group must have one vector at most.
         conditions: Those of the queries and those of the vectors, which a neighbour must meet.
-        cosines_a_vector: How many exact cosines take as long as looking up one vector roughly.
+        cosines_a_vector: How many exact cosines take as long as looking up one vector roughly, if
+            that is not the usual number.
     """
 
     queries: Any
@@ -54,7 +55,7 @@ class NeighbourSearch:
     floor: float = -1.0
     groups: tuple[Ints, Ints] | None = None
     conditions: tuple[Conditions, Conditions] | None = None
-    cosines_a_vector: int = _COSINES_A_VECTOR
+    cosines_a_vector: int | None = None
 
     def within_conditions(self) -> Links:
         """Return the links of all queries, which each search only the vectors that may fit them."""
@@ -174,9 +175,9 @@ class NeighbourSearch:
         return index
 
 
-def is_exact(queries: int, vectors: int, cosines_a_vector: int = _COSINES_A_VECTOR) -> bool:
+def is_exact(queries: int, vectors: int, cosines_a_vector: int | None = None) -> bool:
     """Tell whether so many queries are compared with every one of so many vectors."""
-    return queries * vectors <= cosines_a_vector * (queries + vectors)
+    return queries * vectors <= (cosines_a_vector or _COSINES_A_VECTOR) * (queries + vectors)
 
 
 def cosines(firsts: Any, seconds: Any, links: Links) -> Floats:
