@@ -8,9 +8,10 @@ import numpy as np
 
 from sts.arrays import Floats, Ints, Mask
 from sts.progress import track
-from sts.records.fields import Words, read_field, row_products
+from sts.records.fields import Words, read_field
 from sts.records.people import are_two_people, personal_fields
 from sts.retrieval.links import Links
+from sts.retrieval.neighbours import row_products
 
 _PAIRS_AT_ONCE = 20_000
 # Values that have changed places count for less. One must be close, and the other leave a trace.

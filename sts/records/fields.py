@@ -14,6 +14,7 @@ from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.process import cpdist
 
 from sts.arrays import Floats, Ints
+from sts.retrieval.neighbours import row_products
 from sts.retrieval.trigrams import plain_codes
 from sts.text.standard import standard_name
 from sts.verdict.placeholders import is_placeholder
@@ -211,11 +212,6 @@ def plain_words(text: str) -> str:
         plain = _ACCENTS.sub("", unicodedata.normalize("NFD", plain.casefold()))
         plain = unicodedata.normalize("NFC", plain)
     return " ".join(_SIGNS.sub(" ", plain).split())
-
-
-def row_products(firsts: Any, seconds: Any) -> Floats:
-    """Return the product of each row of one sparse matrix with that of another."""
-    return np.asarray(firsts.multiply(seconds).sum(axis=1)).ravel()
 
 
 def _typos_allowed(lengths: Ints, least: tuple[int, int]) -> Ints:

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from sts.arrays import Floats, Ints
 from sts.data.pairs import SEMEVAL_SCALE
-from sts.records.comparison import Records
+from sts.records.comparison import Evidence, Records
 from sts.records.weights import NEUTRAL, STEEPNESS, Weights
 from sts.retrieval.distinct import Distinct
 from sts.retrieval.links import (
@@ -62,29 +62,29 @@ class Linkage:
         is_short = len(left.texts) * len(right.texts) <= _MOST_PAIRS_IN_FULL
         self.method = "all" if method == "all" or (method == "auto" and is_short) else "tfidf"
         self.decided, self.links = self._as_pairs(decided), self._candidates()
-        evidence = self._records.compare(self._in_records(self.links))
+        evidence = self._evidence(self.links)
         self._weights = Weights.estimated(evidence, len(self._records), self._records.personal.all)
         if len(self.decided):
-            taught = self._records.compare(self._in_records(self.decided))
+            taught = self._evidence(self.decided)
             self._weights = self._weights.taught(taught, self.decided["value"])
         self.links["value"] = SEMEVAL_SCALE.high * expit(self._weights.log_odds(evidence))
 
     def scores(self, links: Links) -> Links:
         """Return any links with their scores: five times the probability of the same thing."""
-        evidence = self._records.compare(self._in_records(links))
+        evidence = self._evidence(links)
         scores = SEMEVAL_SCALE.high * expit(self._weights.log_odds(evidence))
         return make_links(links["first"], links["second"], scores)
 
     def agreement(self, links: Links) -> Floats:
         """Return how far the fields of each pair agree, from 0 to 1, as a cosine would say it."""
-        evidence = self._records.compare(self._in_records(links))
+        evidence = self._evidence(links)
         shares = (NEUTRAL + self._weights.log_odds(evidence) / STEEPNESS).clip(0, 1)
         # Equal records agree in full, however common their values are.
         return np.where(self._records.are_equal(self._in_records(links)), 1, shares)
 
     def votes(self, links: Links) -> Floats:
         """Return the pairs' log odds, apart from chance. With no field to compare, they are 0."""
-        evidence = self._records.compare(self._in_records(links))
+        evidence = self._evidence(links)
         return self._weights.without_chance().log_odds(evidence)
 
     def add(self, links: Links) -> Links:
@@ -131,6 +131,9 @@ class Linkage:
         pairs = self._in_records(pool)
         ends = np.column_stack([pairs["first"], pairs["second"]])
         return pool[self._weights.questions(self._records.compare(pairs), ends, _QUESTIONS)]
+
+    def _evidence(self, links: Links) -> Evidence:
+        return self._records.compare(self._in_records(links))
 
     def _candidates(self) -> Links:
         counts = len(self._left.texts), len(self._right.texts)

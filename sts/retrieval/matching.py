@@ -25,7 +25,7 @@ from sts.retrieval.links import (
 )
 from sts.retrieval.neighbours import NeighbourSearch, cosines
 from sts.retrieval.trigrams import Trigrams
-from sts.text.standard import Name, is_name, standard_name
+from sts.text.standard import is_name, standard_name
 
 _MOST_PAIRS_IN_FULL = 5_000
 _UNITS = 1_000_000
@@ -114,7 +114,9 @@ def _spellings(texts: list[str], standard: bool) -> tuple[list[str], list[str], 
     In the `standard` spelling, numerals and legal forms cannot decide against a name. The model
     still reads a sentence as it was written.
     """
-    names = [standard_name(text) if standard else Name(text, "") for text in texts]
+    if not standard:
+        return texts, texts, np.zeros(len(texts), int)
+    names = list(map(standard_name, texts))
     read = [own.text if is_name(text) else text for text, own in zip(texts, names, strict=True)]
     forms = np.unique([name.legal_form for name in names], return_inverse=True)[1]
     return [name.text for name in names], read, forms

@@ -185,7 +185,12 @@ def cosines(firsts: Any, seconds: Any, links: Links) -> Floats:
     width = 1 + firsts.size // max(firsts.shape[0], 1)
     values = []
     for part in np.array_split(links, 1 + len(links) * width // _NUMBERS_AT_ONCE):
-        first, second = firsts[part["first"]], seconds[part["second"]]
-        is_dense = isinstance(first, np.ndarray)
-        values.append(np.vecdot(first, second) if is_dense else first.multiply(second).sum(axis=1))
-    return np.concatenate([np.asarray(each).ravel() for each in values])
+        values.append(row_products(firsts[part["first"]], seconds[part["second"]]))
+    return np.concatenate(values)
+
+
+def row_products(firsts: Any, seconds: Any) -> Floats:
+    """Return the product of each row of a dense or sparse matrix with that of another."""
+    if isinstance(firsts, np.ndarray):
+        return np.vecdot(firsts, seconds)
+    return np.asarray(firsts.multiply(seconds).sum(axis=1)).ravel()
